@@ -1,0 +1,95 @@
+/* Compiles MLIR in this process, and runs its functions on the caller's arrays.
+ *
+ * A function that can fail returns null on success, and otherwise an error for
+ * the caller to destroy. Any number of threads may use a module at once. */
+
+#ifndef POOL_C_POOL_H
+#define POOL_C_POOL_H
+
+#include "pool-c/Runtime.h"
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct PoolError PoolError;
+typedef struct PoolModule PoolModule;
+typedef struct PoolFunction PoolFunction;
+
+POOL_EXPORT const char *poolErrorGetMessage(const PoolError *error);
+POOL_EXPORT void poolErrorDestroy(PoolError *error);
+
+/* A row-major array without gaps, aligned to the size of its elements. */
+typedef struct PoolArray {
+  void *data;
+  /* As MLIR spells it: "f32", "bf16", "i8", "ui8". `index` is "i64", `si8` is
+   * "i8", and an "i1" takes a byte. */
+  const char *elementType;
+  int64_t rank;
+  const int64_t *sizes;
+} PoolArray;
+
+/* What an array stands for in a function's signature. */
+typedef enum PoolKind {
+  /* Never written, if it is an argument. */
+  PoolKindTensor,
+  /* May be written. */
+  PoolKindMemRef,
+  /* An array of rank 0. */
+  PoolKindScalar,
+  /* A `!pool.shape<N>`, which is an array of N "i64". */
+  PoolKindShape
+} PoolKind;
+
+/* Compiles MLIR text or bytecode. `sourceName` appears in diagnostics. `target`
+ * is "cpu" or "reference". `isa` is "host", or one that this CPU has of
+ * "sse4.2", "avx2", "avx512" and "neon". Null means the first in each list. */
+POOL_EXPORT PoolError *poolModuleCompile(const char *source, size_t sourceSize,
+                                         const char *sourceName,
+                                         const char *target, const char *isa,
+                                         PoolModule **module);
+/* Also ends the life of the module's functions, and of all that they return. */
+POOL_EXPORT void poolModuleDestroy(PoolModule *module);
+
+/* The public functions, in the order of the source. Null past the last. */
+POOL_EXPORT const PoolFunction *poolModuleGetFunction(const PoolModule *module,
+                                                      size_t position);
+/* Null if there is none of that name. */
+POOL_EXPORT const PoolFunction *poolModuleFindFunction(const PoolModule *module,
+                                                       const char *name);
+
+POOL_EXPORT const char *poolFunctionGetName(const PoolFunction *function);
+POOL_EXPORT size_t poolFunctionGetNumArguments(const PoolFunction *function);
+POOL_EXPORT size_t poolFunctionGetNumResults(const PoolFunction *function);
+
+/* Describes an argument or a result, which must exist, as an array without
+ * data. A size is -1 where only the run time knows it. */
+POOL_EXPORT PoolKind poolFunctionGetArgumentType(const PoolFunction *function,
+                                                 size_t position,
+                                                 PoolArray *type);
+POOL_EXPORT PoolKind poolFunctionGetResultType(const PoolFunction *function,
+                                               size_t position,
+                                               PoolArray *type);
+
+/* Checks the arguments and writes the sizes of all results, one after another.
+ * `sizes` must have room for the sum of their ranks. */
+POOL_EXPORT PoolError *poolFunctionGetResultSizes(const PoolFunction *function,
+                                                  const PoolArray *arguments,
+                                                  size_t numArguments,
+                                                  int64_t *sizes);
+
+/* Checks all the arrays and runs the function. A result must not overlap any
+ * other array. After an error, the contents of the results are unspecified. */
+POOL_EXPORT PoolError *poolFunctionRun(const PoolFunction *function,
+                                       const PoolArray *arguments,
+                                       size_t numArguments,
+                                       const PoolArray *results,
+                                       size_t numResults);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // POOL_C_POOL_H

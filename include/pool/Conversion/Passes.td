@@ -1,0 +1,132 @@
+// Passes that convert to or from the pool dialect. Those whose summary starts
+// with "Internal" are steps of the pipelines, and may change.
+
+#ifndef POOL_CONVERSION_PASSES
+#define POOL_CONVERSION_PASSES
+
+include "mlir/Pass/PassBase.td"
+
+class IsaOption : Option<"isa", "isa", "std::string", [{"host"}],
+    "The instruction set: host, sse4.2, avx2, avx512 or neon">;
+
+def LinalgToPoolPass : Pass<"linalg-to-pool"> {
+  let summary = "Converts linalg pooling ops to `pool.reduce_window`";
+  let description = [{
+    Takes all the named `linalg.pooling_*` ops, on tensors and memrefs, and keeps
+    their meaning: the values in `outs`, the cast, and the treatment of NaN and
+    signed zero. Only the order of a float sum may change. A `linalg.fill` of the
+    destination tensor is absorbed. Ops on types that the dialect lacks stay.
+  }];
+  let dependentDialects = ["::mlir::pool::PoolDialect"];
+}
+
+def PoolToCorePass : Pass<"pool-to-core"> {
+  let summary = "Converts the front ops to the core ops";
+  let description = [{
+    What the verifier could not check becomes a `pool.check`. Shape arithmetic
+    becomes `arith`. Every tensor must have a rank.
+  }];
+  let dependentDialects = [
+    "::mlir::math::MathDialect", "::mlir::pool::PoolDialect"
+  ];
+}
+
+def ChooseCpuSchedulePass : Pass<"pool-choose-cpu-schedule"> {
+  let summary = "Gives each `pool.reduce_window` a complete CPU schedule";
+  let description = [{
+    Keeps what the op's `pool.schedule` already says, and reports an error if the
+    op cannot run that way.
+  }];
+  let options = [
+    IsaOption<>,
+    Option<"remarks", "remarks", "bool", "false",
+           "Explain each choice in a remark">
+  ];
+  let dependentDialects = ["::mlir::pool::PoolDialect"];
+}
+
+def PoolToVectorPass : Pass<"pool-to-vector"> {
+  let summary = "Emits `scf` and `vector` code for core ops on memrefs";
+  let description = [{
+    Follows each op's complete schedule. Work that may run on threads is in an
+    `scf.forall`.
+  }];
+  let options = [IsaOption<>];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"
+  ];
+}
+
+def LowerTypesPass : Pass<"pool-lower-types"> {
+  let summary = "Internal. Makes shapes vectors, and integers signless";
+  let dependentDialects = ["::mlir::vector::VectorDialect"];
+}
+
+def BufferizePass : Pass<"pool-bufferize", "::mlir::ModuleOp"> {
+  let summary = "Internal. Bufferizes without ever writing to a tensor argument";
+  let dependentDialects = [
+    "::mlir::bufferization::BufferizationDialect", "::mlir::linalg::LinalgDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"
+  ];
+}
+
+def DeallocatePass : Pass<"pool-deallocate", "::mlir::ModuleOp"> {
+  let summary = "Internal. Frees the buffers that `--pool-bufferize` allocated";
+  let dependentDialects = [
+    "::mlir::bufferization::BufferizationDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect"
+  ];
+}
+
+def ExpandCopiesPass : Pass<"pool-expand-copies"> {
+  let summary = "Internal. Makes strided copies loops instead of library calls";
+  let dependentDialects = ["::mlir::linalg::LinalgDialect"];
+}
+
+def ExpandFloat8Pass : Pass<"pool-expand-float8"> {
+  let summary = "Internal. Converts to and from 8-bit floats with integer ops";
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
+def StoreBFloat16AsBitsPass : Pass<"pool-store-bf16-as-bits"> {
+  let summary = "Internal. Moves bf16 values as i16, in the LLVM dialect";
+}
+
+def CreateEntryPointsPass : Pass<"pool-create-entry-points", "::mlir::ModuleOp"> {
+  let summary = "Internal. Gives each public function its two entry points";
+  let dependentDialects = [
+    "::mlir::bufferization::BufferizationDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::pool::PoolDialect"
+  ];
+}
+
+def InsertChecksPass : Pass<"pool-insert-checks"> {
+  let summary = "Internal. Checks at run time what would otherwise be undefined";
+  let dependentDialects = [
+    "::mlir::cf::ControlFlowDialect", "::mlir::pool::PoolDialect",
+    "::mlir::scf::SCFDialect"
+  ];
+}
+
+def OutlineTasksPass : Pass<"pool-outline-tasks", "::mlir::ModuleOp"> {
+  let summary = "Internal. Moves each parallel loop into a function of its own";
+  let dependentDialects = ["::mlir::func::FuncDialect"];
+}
+
+def LowerChecksPass : Pass<"pool-lower-checks"> {
+  let summary = "Internal. Makes checks abort, but not those in entry points";
+  let dependentDialects = [
+    "::mlir::cf::ControlFlowDialect", "::mlir::pool::PoolDialect"
+  ];
+}
+
+def CallRuntimePass : Pass<"pool-call-runtime", "::mlir::ModuleOp"> {
+  let summary = "Internal. Hands tasks, checks and allocations to the runtime";
+  let options = [
+    Option<"threads", "threads", "bool", "true", "Run tasks on the thread pool">
+  ];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
+#endif // POOL_CONVERSION_PASSES

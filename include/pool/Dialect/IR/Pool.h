@@ -1,0 +1,49 @@
+// The pool dialect: its type, attributes, interfaces and ops.
+
+#ifndef POOL_DIALECT_IR_POOL_H
+#define POOL_DIALECT_IR_POOL_H
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpDefinition.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Interfaces/DestinationStyleOpInterface.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+namespace mlir::pool {
+
+/// The discardable attribute that holds an op's schedule.
+inline constexpr StringLiteral kScheduleAttrName = "pool.schedule";
+
+// Internal, and defined in headers that are not installed.
+class Evaluator;
+struct Geometry;
+
+} // namespace mlir::pool
+
+#include "pool/Dialect/IR/PoolDialect.h.inc"
+#include "pool/Dialect/IR/PoolEnums.h.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "pool/Dialect/IR/PoolAttrs.h.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "pool/Dialect/IR/PoolTypes.h.inc"
+
+#include "pool/Dialect/IR/PoolInterfaces.h.inc"
+
+#define GET_OP_CLASSES
+#include "pool/Dialect/IR/PoolOps.h.inc"
+
+namespace mlir::pool::detail {
+
+OpFoldResult foldShapeArithmetic(ShapeArithmeticInterface op,
+                                 ArrayRef<Attribute> operands);
+LogicalResult verifyShapeArithmetic(ShapeArithmeticInterface op);
+
+} // namespace mlir::pool::detail
+
+#endif // POOL_DIALECT_IR_POOL_H

@@ -1,0 +1,68 @@
+// The attributes of the pool dialect.
+
+#ifndef POOL_ATTRS
+#define POOL_ATTRS
+
+include "mlir/IR/EnumAttr.td"
+include "pool/Dialect/IR/PoolBase.td"
+
+class Pool_Enum<string name, string summary, list<EnumCase> cases>
+    : I32Enum<name, summary, cases> {
+  let cppNamespace = "::mlir::pool";
+}
+
+// Each case is spelled, and behaves, like the `arith` op of that name.
+def Pool_Combiner : Pool_Enum<"Combiner", "how two taps combine", [
+  I32EnumCase<"AddF", 0, "addf">,
+  I32EnumCase<"MaximumF", 1, "maximumf">,
+  I32EnumCase<"MinimumF", 2, "minimumf">,
+  I32EnumCase<"MaxNumF", 3, "maxnumf">,
+  I32EnumCase<"MinNumF", 4, "minnumf">,
+  I32EnumCase<"AddI", 5, "addi">,
+  I32EnumCase<"MaxSI", 6, "maxsi">,
+  I32EnumCase<"MinSI", 7, "minsi">,
+  I32EnumCase<"MaxUI", 8, "maxui">,
+  I32EnumCase<"MinUI", 9, "minui">
+]>;
+
+def Pool_CombinerAttr : EnumAttr<Pool_Dialect, Pool_Combiner, "combiner"> {
+  let assemblyFormat = "`<` $value `>`";
+}
+
+def Pool_CpuStrategy : Pool_Enum<"CpuStrategy", "a CPU loop nest", [
+  I32EnumCase<"Direct", 0, "direct">,
+  I32EnumCase<"Separable", 1, "separable">,
+  I32EnumCase<"Reduce", 2, "reduce">
+]>;
+
+def Pool_LaneAxis : Pool_Enum<"LaneAxis", "the axis that vectors lie along", [
+  I32EnumCase<"Channels", 0, "channels">,
+  I32EnumCase<"Columns", 1, "columns">
+]>;
+
+def Pool_CpuScheduleAttr : AttrDef<Pool_Dialect, "CpuSchedule"> {
+  let mnemonic = "cpu_schedule";
+  let summary = "How a pooling runs on a CPU";
+  let description = [{
+    The value of `pool.schedule` on a front op, a linalg pooling op or the core
+    op. `--pool-choose-cpu-schedule` fills in whatever is left out.
+
+    `lanes` is the number of elements in a vector. `tile` is the number of output
+    rows, columns and channels in a unit of work, where 0 means all.
+
+    ```mlir
+    #pool.cpu_schedule<strategy = direct>
+    #pool.cpu_schedule<strategy = separable, along = columns, lanes = 16, tile = [8, 256, 0]>
+    ```
+  }];
+  let parameters = (ins
+    EnumParameter<Pool_CpuStrategy>:$strategy,
+    OptionalParameter<"std::optional<LaneAxis>">:$along,
+    OptionalParameter<"std::optional<int64_t>">:$lanes,
+    OptionalParameter<"::mlir::DenseI64ArrayAttr">:$tile
+  );
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
+#endif // POOL_ATTRS

@@ -1,0 +1,145 @@
+// The ops that the back ends compile.
+
+#ifndef POOL_CORE_OPS
+#define POOL_CORE_OPS
+
+include "mlir/Interfaces/ControlFlowInterfaces.td"
+include "mlir/Interfaces/DestinationStyleOpInterface.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+include "pool/Dialect/IR/PoolAttrs.td"
+
+def Pool_Array : AnyTypeOf<[AnyRankedTensor, AnyStridedMemRef]>;
+
+class Pool_DestinationOp<string mnemonic, list<Trait> traits = []>
+    : Pool_Op<mnemonic, traits # [DestinationStyleOpInterface,
+        DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
+        DeclareOpInterfaceMethods<ReifyRankedShapedTypeOpInterface,
+                                  ["reifyResultShapes"]>]> {
+  let results = (outs Variadic<AnyRankedTensor>:$results);
+  let hasVerifier = 1;
+}
+
+def Pool_ReduceWindowOp
+    : Pool_DestinationOp<"reduce_window", [AttrSizedOperandSegments]> {
+  let summary = "Combines the elements of each window, in destination style";
+  let description = [{
+    The dimensions in `dims` are pooled and the others pass through, so the op
+    has no notion of a layout. Each output element is made in these steps:
+
+    1. `prologue` maps each tap inside the input to the accumulator's type.
+    2. The combiner reduces the taps, in any order. A tap in the padding counts as
+       `pad_value`, or is skipped if there is none. No taps give the combiner's
+       identity. With `nsz`, the sign of a zero result is unspecified.
+    3. With `accumulate`, the element already in `outs` is combined too.
+    4. `epilogue` maps the result and the number of taps to the output's type.
+
+    Both regions are optional, hold elementwise ops on scalars, and may use
+    scalars from outside. A second operand in `outs` receives the index of each
+    winning tap, row-major over the pooled dimensions, or -1 if there is none.
+
+    The output's size decides how many windows there are. They must fit in the
+    padded input; with `overhang`, it is enough that they start inside the input
+    or its low pad. With `bins` there is no window: an axis of size `n` is cut into
+    as many bins as the output has elements.
+
+    ```mlir
+    %y = pool.reduce_window <maximumf> ins(%x : tensor<1x112x112x64xf32>)
+        outs(%empty : tensor<1x56x56x64xf32>) dims [1, 2]
+        window [3, %k] strides [2, 2] dilations [1, 1] pads [1, 1, 1, 1]
+        -> tensor<1x56x56x64xf32>
+    ```
+  }];
+  let arguments = (ins
+    Pool_CombinerAttr:$combiner, Pool_Array:$input, Variadic<Pool_Array>:$outs,
+    DenseI64ArrayAttr:$dims,
+    Variadic<Index>:$window, DefaultValuedAttr<DenseI64ArrayAttr, "{}">:$static_window,
+    Variadic<Index>:$strides, DefaultValuedAttr<DenseI64ArrayAttr, "{}">:$static_strides,
+    Variadic<Index>:$dilations, DefaultValuedAttr<DenseI64ArrayAttr, "{}">:$static_dilations,
+    Variadic<Index>:$pads, DefaultValuedAttr<DenseI64ArrayAttr, "{}">:$static_pads,
+    Optional<AnyType>:$pad_value,
+    UnitAttr:$bins, UnitAttr:$overhang, UnitAttr:$accumulate, UnitAttr:$nsz
+  );
+  // A region that is left out yields its first argument. It is not empty, since
+  // upstream's canonicalizations crash when they clone an empty region.
+  let regions = (region SizedRegion<1>:$prologue, SizedRegion<1>:$epilogue);
+  let assemblyFormat = [{
+    $combiner `ins` `(` $input `:` type($input) `)`
+    `outs` `(` $outs `:` type($outs) `)` `dims` $dims
+    (`bins` $bins^) : (
+      `window` custom<DynamicIndexList>($window, $static_window)
+      `strides` custom<DynamicIndexList>($strides, $static_strides)
+      `dilations` custom<DynamicIndexList>($dilations, $static_dilations)
+      `pads` custom<DynamicIndexList>($pads, $static_pads))?
+    (`pad_value` `(` $pad_value^ `:` type($pad_value) `)`)?
+    oilist(`overhang` $overhang | `accumulate` $accumulate | `nsz` $nsz)
+    attr-dict `` custom<ScalarRegions>($prologue, $epilogue, ref(type($input)))
+    (`->` type($results)^)?
+  }];
+  let builders = [OpBuilder<(ins
+    "Combiner":$combiner, "::mlir::Value":$input, "::mlir::ValueRange":$outs,
+    "const Geometry &":$geometry)>];
+  let hasRegionVerifier = 1;
+  let extraClassDeclaration = [{
+    ::mlir::MutableOperandRange getDpsInitsMutable() { return getOutsMutable(); }
+    ::mlir::Value getOutput() { return getOuts().front(); }
+    /// The destination of the indices, or null.
+    ::mlir::Value getIndices() {
+      return getOuts().size() > 1 ? getOuts()[1] : ::mlir::Value();
+    }
+    /// The type that the combiner works on.
+    ::mlir::Type getAccumulatorType();
+    /// Internal. Reads the op's geometry without checking it.
+    Geometry getGeometry(Evaluator &evaluator);
+    /// Internal. Checks that the windows are sound and fit the input.
+    ::llvm::LogicalResult checkGeometry(Evaluator &evaluator);
+  }];
+}
+
+def Pool_ScatterOp : Pool_DestinationOp<"scatter"> {
+  let summary = "Zeroes the output, then writes each element at its index";
+  let description = [{
+    The neighbouring dimensions in `dims` form a plane, and the others pass
+    through. An index is a row-major position in the output's plane; one outside
+    it is skipped. Of duplicates the last wins. Memrefs must be row-major.
+
+    ```mlir
+    %x = pool.scatter ins(%y, %indices : tensor<1x4x8xf32>, tensor<1x4x8xi64>)
+        outs(%empty : tensor<1x9x8xf32>) dims [1] -> tensor<1x9x8xf32>
+    ```
+  }];
+  let arguments = (ins Pool_Array:$input, Pool_Array:$indices, Pool_Array:$output,
+                       DenseI64ArrayAttr:$dims);
+  let assemblyFormat = [{
+    `ins` `(` $input `,` $indices `:` type($input) `,` type($indices) `)`
+    `outs` `(` $output `:` type($output) `)` `dims` $dims attr-dict
+    (`->` type($results)^)?
+  }];
+  let extraClassDeclaration = [{
+    ::mlir::MutableOperandRange getDpsInitsMutable() { return getOutputMutable(); }
+    /// Internal. Checks that the operands' sizes agree.
+    ::llvm::LogicalResult checkGeometry(Evaluator &evaluator);
+  }];
+}
+
+def Pool_YieldOp : Pool_Op<"yield",
+    [Pure, ReturnLike, Terminator, HasParent<"ReduceWindowOp">]> {
+  let summary = "Ends a prologue or an epilogue";
+  let arguments = (ins AnyType:$value);
+  let assemblyFormat = "$value attr-dict `:` type($value)";
+}
+
+def Pool_CheckOp : Pool_Op<"check", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Internal. Fails the call unless a condition holds";
+  let description = [{
+    Each `{}` in the message stands for one of the values. An entry point returns
+    the message to its caller; any other function aborts, as with `cf.assert`.
+    `on_elements` marks a check that the sizes of results do not depend on.
+  }];
+  let arguments = (ins I1:$condition, StrAttr:$message, Variadic<I64>:$values,
+                       UnitAttr:$on_elements);
+  let assemblyFormat = "$condition `,` $message (`(` $values^ `)`)? attr-dict";
+  let hasCanonicalizeMethod = 1;
+}
+
+#endif // POOL_CORE_OPS

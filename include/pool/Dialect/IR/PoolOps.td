@@ -1,0 +1,10 @@
+// Every op of the pool dialect.
+
+#ifndef POOL_OPS
+#define POOL_OPS
+
+include "pool/Dialect/IR/PoolCoreOps.td"
+include "pool/Dialect/IR/PoolFrontOps.td"
+include "pool/Dialect/IR/PoolShapeOps.td"
+
+#endif // POOL_OPS

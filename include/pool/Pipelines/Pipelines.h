@@ -1,0 +1,45 @@
+// The pipelines, whole and stage by stage.
+
+#ifndef POOL_PIPELINES_PIPELINES_H
+#define POOL_PIPELINES_PIPELINES_H
+
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassOptions.h"
+
+namespace mlir::pool {
+
+struct CpuPipelineOptions : PassPipelineOptions<CpuPipelineOptions> {
+  Option<std::string> isa{
+      *this, "isa",
+      llvm::cl::desc("The instruction set: host, sse4.2, avx2, avx512 or neon"),
+      llvm::cl::init("host")};
+  Option<bool> threads{
+      *this, "threads",
+      llvm::cl::desc("Run on the thread pool, which is in libpool_runtime"),
+      llvm::cl::init(false)};
+  Option<bool> remarks{*this, "remarks",
+                       llvm::cl::desc("Explain each schedule in a remark"),
+                       llvm::cl::init(false)};
+};
+
+// Each of these adds passes to a pass manager on modules.
+
+/// Front ops and linalg pooling ops to core ops.
+void populateToCorePasses(OpPassManager &pm);
+/// Tensors to memrefs, and `!pool.shape` to vectors.
+void populateBufferizationPasses(OpPassManager &pm);
+/// Core ops on memrefs to `scf` and `vector`.
+void populateVectorizationPasses(OpPassManager &pm,
+                                 const CpuPipelineOptions &options);
+/// Everything that is left to the LLVM dialect.
+void populateToLLVMPasses(OpPassManager &pm, const CpuPipelineOptions &options);
+
+/// All of the above: `--pool-lower-to-cpu`.
+void buildLowerToCpuPipeline(OpPassManager &pm,
+                             const CpuPipelineOptions &options);
+
+void registerPoolPipelines();
+
+} // namespace mlir::pool
+
+#endif // POOL_PIPELINES_PIPELINES_H

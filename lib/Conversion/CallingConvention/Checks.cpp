@@ -1,0 +1,121 @@
+// Where run-time checks come from, other than the front ops, and where they go.
+
+#include "pool/Conversion/Passes.h"
+
+#include "Conversion/CallingConvention/EntryPoints.h"
+#include "Dialect/IR/Evaluator.h"
+#include "Support/Lanes.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Interfaces/RuntimeVerifiableOpInterface.h"
+
+namespace mlir::pool {
+
+#define GEN_PASS_DEF_INSERTCHECKSPASS
+#define GEN_PASS_DEF_LOWERCHECKSPASS
+#include "pool/Conversion/Passes.h.inc"
+
+static std::string describeFailure(Operation *op, StringRef message) {
+  return (op->getName().getStringRef() + describePosition(op->getLoc()) + ": " +
+          message)
+      .str();
+}
+
+static bool isSignedDivision(Operation *op) {
+  return isa<arith::DivSIOp, arith::RemSIOp, arith::CeilDivSIOp,
+             arith::FloorDivSIOp>(op);
+}
+
+/// The CPU traps on a zero divisor, and on the least integer divided by -1.
+static void checkDivision(IRBuilder &b, Operation *op) {
+  Type type = op->getResult(0).getType();
+  auto differs = [&](Value value, const APInt &bits) -> Value {
+    return b.createOrFold<arith::CmpIOp>(
+        arith::CmpIPredicate::ne, value,
+        arith::ConstantOp::create(b, IntegerAttr::get(type, bits)));
+  };
+  unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+  Value isDefined = differs(op->getOperand(1), APInt::getZero(width));
+  if (isSignedDivision(op))
+    isDefined = arith::AndIOp::create(
+        b, isDefined,
+        arith::OrIOp::create(
+            b, differs(op->getOperand(0), APInt::getSignedMinValue(width)),
+            differs(op->getOperand(1), APInt::getAllOnes(width))));
+  CheckOp::create(b, isDefined,
+                  describeFailure(op, "division by zero, or overflow"),
+                  ValueRange());
+}
+
+static LogicalResult insertChecks(Operation *op) {
+  IRBuilder b(op->getLoc(), op);
+  Evaluator evaluator(op, &b);
+  if (auto core = dyn_cast<ReduceWindowOp>(op))
+    return core.checkGeometry(evaluator);
+  if (auto core = dyn_cast<ScatterOp>(op))
+    return core.checkGeometry(evaluator);
+  if (auto verifiable = dyn_cast<RuntimeVerifiableOpInterface>(op))
+    verifiable.generateRuntimeVerification(b, op->getLoc(), describeFailure);
+  else if ((isSignedDivision(op) ||
+            isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(op)) &&
+           op->getResult(0).getType().isIntOrIndex() && !isSpeculatable(op) &&
+           !op->getParentOfType<ReduceWindowOp>())
+    checkDivision(b, op);
+  return success();
+}
+
+/// Upstream's lowering lets the size of an allocation wrap around.
+static void checkAllocationSize(memref::AllocOp alloc) {
+  IRBuilder b(alloc.getLoc(), alloc);
+  Value elements = createFloatSplat(b, b.getF64Type(), 1);
+  for (OpFoldResult size : alloc.getMixedSizes()) {
+    Value count = Evaluator(alloc, &b).getInt(size).getAs(b, b.getI64Type());
+    elements = b.createOrFold<arith::MulFOp>(
+        elements, b.createOrFold<arith::UIToFPOp>(b.getF64Type(), count));
+  }
+  Value fits = b.createOrFold<arith::CmpFOp>(
+      arith::CmpFPredicate::OLE, elements,
+      createFloatSplat(b, b.getF64Type(), 0x1p48));
+  CheckOp::create(b, fits,
+                  "a tensor" + describePosition(alloc.getLoc()) +
+                      " has a negative size, or more than 2^48 elements",
+                  ValueRange());
+}
+
+static void lowerChecks(func::FuncOp function) {
+  bool returnsStatus = function->hasAttr(kEntryPointAttrName);
+  function.walk([&](Operation *op) {
+    IRBuilder b(op->getLoc(), op);
+    if (auto alloc = dyn_cast<memref::AllocOp>(op); alloc && returnsStatus) {
+      checkAllocationSize(alloc);
+    } else if (auto assertion = dyn_cast<cf::AssertOp>(op);
+               assertion && returnsStatus) {
+      CheckOp::create(b, assertion.getArg(), assertion.getMsg(), ValueRange());
+      op->erase();
+    } else if (auto check = dyn_cast<CheckOp>(op); check && !returnsStatus) {
+      cf::AssertOp::create(
+          b, check.getCondition(),
+          llvm::join(llvm::split(check.getMessage(), "{}"), "?"));
+      op->erase();
+    }
+  });
+}
+
+namespace {
+struct InsertChecks : impl::InsertChecksPassBase<InsertChecks> {
+  void runOnOperation() override {
+    SmallVector<Operation *> ops;
+    getOperation()->walk([&](Operation *op) { ops.push_back(op); });
+    for (Operation *op : ops)
+      if (op != getOperation() && failed(insertChecks(op)))
+        signalPassFailure();
+  }
+};
+
+struct LowerChecks : impl::LowerChecksPassBase<LowerChecks> {
+  void runOnOperation() override { getOperation()->walk(lowerChecks); }
+};
+} // namespace
+
+} // namespace mlir::pool

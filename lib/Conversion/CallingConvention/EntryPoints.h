@@ -1,0 +1,42 @@
+// The calling convention of compiled code. A public function gets two entry
+// points, which take a `PoolCall *` and then only memrefs, and return a status:
+//
+//   sizes(call, arguments..., sizes of all results, one after another)
+//   run(call, arguments..., results...)
+//
+// `run` relies on results of the sizes that `sizes` gave. Where all results
+// have static shapes, there is no `sizes`.
+
+#ifndef POOL_LIB_CONVERSION_CALLINGCONVENTION_ENTRYPOINTS_H
+#define POOL_LIB_CONVERSION_CALLINGCONVENTION_ENTRYPOINTS_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
+
+namespace mlir::pool {
+
+inline constexpr StringLiteral kEntryPointAttrName = "pool.entry_point";
+
+/// The functions that get entry points. Those are named by the position in this
+/// list, so that no name of the user's becomes a symbol.
+SmallVector<func::FuncOp> getPublicFunctions(ModuleOp module);
+
+std::string getSizesEntryName(size_t position);
+std::string getRunEntryName(size_t position);
+
+/// Reports why a public function of `module` can have no entry points, if so.
+LogicalResult verifyCallable(ModuleOp module);
+
+/// The memref that an argument or a result of `type` travels in, or null if it
+/// cannot. A scalar has rank 0, and a shape is a list of `index`.
+MemRefType getCarrierType(Type type);
+
+/// Loads the scalar or shape of `type` from its carrier, or views it as a
+/// tensor or a memref.
+Value readCarrier(ImplicitLocOpBuilder &b, Value carrier, Type type);
+/// Copies `value` into its carrier.
+void writeCarrier(ImplicitLocOpBuilder &b, Value value, Value carrier);
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_CONVERSION_CALLINGCONVENTION_ENTRYPOINTS_H

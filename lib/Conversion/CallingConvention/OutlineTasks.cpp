@@ -1,0 +1,86 @@
+// Replaces each of the emitters' parallel loops with `task(0, count,
+// captures...)`, a function that runs a range of the loop's iterations.
+
+#include "pool/Conversion/Passes.h"
+
+#include "Support/Loops.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::pool {
+
+#define GEN_PASS_DEF_OUTLINETASKSPASS
+#include "pool/Conversion/Passes.h.inc"
+
+/// The values that `region` uses from above, once it has its own constants.
+static SmallVector<Value> getCaptures(Region &region) {
+  SetVector<Value> used;
+  getUsedValuesDefinedAbove(region, used);
+  OpBuilder b(region);
+  SmallVector<Value> captures;
+  for (Value value : used) {
+    if (matchPattern(value, m_Constant()))
+      replaceAllUsesInRegionWith(
+          value, b.clone(*value.getDefiningOp())->getResult(0), region);
+    else
+      captures.push_back(value);
+  }
+  return captures;
+}
+
+static void outline(scf::ForallOp loop, SymbolTable &symbols) {
+  SmallVector<Value> captures = getCaptures(loop.getRegion());
+  IRBuilder b(loop.getLoc(), loop);
+  SmallVector<Value> arguments = {Int(0).get(b), loop.getUpperBound(b).front()};
+  arguments.append(captures);
+
+  auto task = func::FuncOp::create(
+      loop.getLoc(), "pool.task",
+      b.getFunctionType(ValueRange(arguments).getTypes(), {}));
+  task.setPrivate();
+  task.setNoInline(true);
+  task->setDiscardableAttr(kTasksAttrName, b.getUnitAttr());
+  task->setDiscardableAttr(
+      "llvm.linkage", b.getAttr<LLVM::LinkageAttr>(LLVM::Linkage::Internal));
+  symbols.insert(task);
+  func::CallOp::create(b, task, arguments);
+
+  Block *entry = task.addEntryBlock();
+  b.setInsertionPointToStart(entry);
+  auto range = scf::ForOp::create(b, task.getArgument(0), task.getArgument(1),
+                                  Int(1).get(b));
+  func::ReturnOp::create(b);
+  for (auto [capture, argument] :
+       llvm::zip_equal(captures, task.getArguments().drop_front(2)))
+    replaceAllUsesInRegionWith(capture, argument, loop.getRegion());
+  Block &body = loop.getRegion().front();
+  body.getTerminator()->erase();
+  IRRewriter(b).inlineBlockBefore(&body, range.getBody()->getTerminator(),
+                                  range.getInductionVar());
+  loop.erase();
+
+  // In a loop, each iteration would take more of the stack.
+  range.walk([&](memref::AllocaOp scratch) { scratch->moveBefore(range); });
+}
+
+namespace {
+struct OutlineTasks : impl::OutlineTasksPassBase<OutlineTasks> {
+  void runOnOperation() override {
+    SmallVector<scf::ForallOp> loops;
+    getOperation().walk([&](scf::ForallOp loop) {
+      if (loop->hasAttr(kTasksAttrName))
+        loops.push_back(loop);
+    });
+    SymbolTableCollection symbols;
+    for (scf::ForallOp loop : loops)
+      outline(loop,
+              symbols.getSymbolTable(SymbolTable::getNearestSymbolTable(loop)));
+  }
+};
+} // namespace
+
+} // namespace mlir::pool

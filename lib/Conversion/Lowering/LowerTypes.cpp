@@ -1,0 +1,70 @@
+// Removes the types that upstream's lowerings do not know: a `!pool.shape<N>`
+// becomes a `vector<Nxindex>`, and signed and unsigned integers become
+// signless.
+
+#include "pool/Conversion/Passes.h"
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/AttrTypeSubElements.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "pool/Dialect/IR/Pool.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::pool {
+
+#define GEN_PASS_DEF_LOWERTYPESPASS
+#include "pool/Conversion/Passes.h.inc"
+
+/// The value that replaces the result of `op`, whose types are already lowered,
+/// or null if it stays.
+static Value lowerOp(Operation *op) {
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  return TypeSwitch<Operation *, Value>(op)
+      .Case([&](ConstShapeOp shape) {
+        return arith::ConstantOp::create(
+            b, b.getIndexVectorAttr(shape.getValues()));
+      })
+      .Case([&](MakeShapeOp) {
+        return vector::FromElementsOp::create(b, op->getResult(0).getType(),
+                                              op->getOperands());
+      })
+      .Case([&](ExtentOp extent) {
+        return vector::ExtractOp::create(b, op->getOperand(0),
+                                         extent.getPositionAttr().getInt());
+      })
+      .Case([&](tensor::BitcastOp cast) -> Value {
+        if (cast.getSource().getType() == cast.getType())
+          return cast.getSource();
+        return arith::BitcastOp::create(b, cast.getType(), cast.getSource());
+      })
+      .Default(Value());
+}
+
+namespace {
+struct LowerTypes : impl::LowerTypesPassBase<LowerTypes> {
+  void runOnOperation() override {
+    AttrTypeReplacer replacer;
+    replacer.addReplacement([](ShapeType type) -> Type {
+      return VectorType::get(type.getSize(), IndexType::get(type.getContext()));
+    });
+    replacer.addReplacement([](IntegerType type) -> Type {
+      return IntegerType::get(type.getContext(), type.getWidth());
+    });
+    replacer.recursivelyReplaceElementsIn(getOperation(),
+                                          /*replaceAttrs=*/false,
+                                          /*replaceLocs=*/false,
+                                          /*replaceTypes=*/true);
+    getOperation()->walk([&](Operation *op) {
+      if (auto function = dyn_cast<FunctionOpInterface>(op)) {
+        function.setType(replacer.replace(function.getFunctionType()));
+      } else if (Value lowered = lowerOp(op)) {
+        op->getResult(0).replaceAllUsesWith(lowered);
+        op->erase();
+      }
+    });
+  }
+};
+} // namespace
+
+} // namespace mlir::pool

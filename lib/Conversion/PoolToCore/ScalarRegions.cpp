@@ -1,0 +1,170 @@
+#include "Conversion/PoolToCore/ScalarRegions.h"
+
+#include "Dialect/IR/Combiners.h"
+#include "Dialect/IR/Regions.h"
+#include "Support/Lanes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/Matchers.h"
+
+namespace mlir::pool {
+
+void makeMaximum(IRBuilder &b, ReduceWindowOp core, const Geometry &geometry) {
+  // The identity of `maxnumf` is NaN, but an empty window gives -inf.
+  if (!ignoresNaN(core.getCombiner()) || !geometry.mayHaveEmptyWindows())
+    return;
+  setEpilogue(b, core, [&](Value maximum, Value taps) {
+    Value least = arith::ConstantOp::create(
+        b, getIdentity(Combiner::MaximumF, maximum.getType()));
+    return arith::SelectOp::create(b, (Int(b, taps) == 0).get(b), least,
+                                   maximum);
+  });
+}
+
+/// Widens the taps to the type that floats are summed in, then applies `map`.
+static void widenTaps(IRBuilder &b, ReduceWindowOp core, bool needsF64,
+                      function_ref<Value(Value)> map = nullptr) {
+  Type element = getElementTypeOrSelf(core.getInput());
+  Type wide =
+      needsF64 || element.isF64() ? Type(b.getF64Type()) : b.getF32Type();
+  if (element == wide && !map)
+    return;
+  setPrologue(b, core, [&](Value tap) {
+    Value widened = castFloat(b, tap, wide);
+    return map ? map(widened) : widened;
+  });
+}
+
+/// An empty window sums to 0, so it may be divided by anything but that.
+static Int getDivisor(IRBuilder &b, const Geometry &geometry,
+                      const Average &average, Value taps) {
+  if (average.divisor)
+    return *average.divisor;
+  bool mayBeZero = geometry.mayHaveEmptyWindows() ||
+                   isa<IntegerType>(average.element); // in an idle lane
+  return mayBeZero ? max(Int(b, taps), 1) : Int(b, taps);
+}
+
+static void makeFloatAverage(IRBuilder &b, ReduceWindowOp core,
+                             const Geometry &geometry, const Average &average) {
+  widenTaps(b, core, average.accumulator && average.accumulator.isF64());
+  if (average.divisor == 1 && core.getAccumulatorType() == average.element)
+    return;
+  setEpilogue(b, core, [&](Value sum, Value taps) {
+    // Few CPUs convert vectors of i64.
+    bool isNarrow = llvm::isInt<32>(average.divisor.value_or(
+        geometry.getWindowVolume().constantOr(kMaxExtent)));
+    Value divisor = arith::SIToFPOp::create(
+        b, sum.getType(),
+        getDivisor(b, geometry, average, taps)
+            .getAs(b, b.getIntegerType(isNarrow ? 32 : 64)));
+    Value reciprocal = arith::DivFOp::create(
+        b, createFloatSplat(b, sum.getType(), 1), divisor);
+    return castFloat(b, arith::MulFOp::create(b, sum, reciprocal),
+                     average.element);
+  });
+}
+
+/// Extends or truncates `value`, a signed integer, to `type`.
+static Value castInteger(IRBuilder &b, Value value, Type type) {
+  unsigned bits = value.getType().getIntOrFloatBitWidth();
+  if (bits == type.getIntOrFloatBitWidth())
+    return value;
+  if (bits < type.getIntOrFloatBitWidth())
+    return b.createOrFold<arith::ExtSIOp>(type, value);
+  return b.createOrFold<arith::TruncIOp>(type, value);
+}
+
+/// TOSA's rounded division of `sum`, an i64, by `count`.
+static Value divideAsTosa(IRBuilder &b, Value sum, Value count) {
+  auto constant = [&](int64_t x) {
+    return createIntSplat(b, sum.getType(), x);
+  };
+  Value log2 = arith::SubIOp::create(
+      b, constant(64),
+      math::CountLeadingZerosOp::create(
+          b, arith::SubIOp::create(b, count, constant(1))));
+  Value multiplier = arith::DivUIOp::create(
+      b, arith::ShLIOp::create(b, constant((1 << 30) + 1), log2), count);
+  Value half = arith::ShLIOp::create(b, constant(1 << 29), log2);
+  Value scaled =
+      arith::AddIOp::create(b, arith::MulIOp::create(b, sum, multiplier), half);
+  return arith::ShRSIOp::create(b, scaled,
+                                arith::AddIOp::create(b, log2, constant(30)));
+}
+
+static void makeIntegerAverage(IRBuilder &b, ReduceWindowOp core,
+                               const Geometry &geometry,
+                               const Average &average) {
+  unsigned bits = average.element.getIntOrFloatBitWidth();
+  bool isUnsigned = average.element.isUnsignedInteger();
+  // 128 bytes less their zero point sum to under 2^15, in twice the lanes.
+  bool isShort = bits == 8 && (geometry.getWindowVolume() <= 128).isTrue();
+  Type wide = b.getIntegerType(isShort ? 16 : 32);
+  setPrologue(b, core, [&](Value tap) -> Value {
+    Value widened = isUnsigned ? arith::ExtUIOp::create(b, wide, tap)
+                               : castInteger(b, tap, wide);
+    if (!average.inputZeroPoint)
+      return widened;
+    return arith::SubIOp::create(b, widened,
+                                 castInteger(b, average.inputZeroPoint, wide));
+  });
+
+  setEpilogue(b, core, [&](Value sum, Value taps) {
+    Type i64 = b.getI64Type();
+    Value mean =
+        divideAsTosa(b, castInteger(b, sum, i64),
+                     getDivisor(b, geometry, average, taps).getAs(b, i64));
+    // Only a sum that is not divided by its own count can be near i32's limits.
+    if (!average.divisor)
+      mean = castInteger(b, mean, wide);
+    Type type = mean.getType();
+    if (average.outputZeroPoint)
+      mean = arith::AddIOp::create(
+          b, mean, castInteger(b, average.outputZeroPoint, type));
+    int64_t least = isUnsigned ? 0 : llvm::minIntN(bits);
+    int64_t most = least + (int64_t(1) << bits) - 1;
+    mean = arith::MaxSIOp::create(b, mean, createIntSplat(b, type, least));
+    mean = arith::MinSIOp::create(b, mean, createIntSplat(b, type, most));
+    return castInteger(b, mean, b.getIntegerType(bits));
+  });
+}
+
+void makeAverage(IRBuilder &b, ReduceWindowOp core, const Geometry &geometry,
+                 const Average &average) {
+  if (isa<FloatType>(average.element))
+    makeFloatAverage(b, core, geometry, average);
+  else
+    makeIntegerAverage(b, core, geometry, average);
+  if (average.countsPadding && !average.divisor)
+    core.getPadValueMutable().assign(
+        arith::ConstantOp::create(b, b.getZeroAttr(core.getAccumulatorType())));
+}
+
+/// `base`, which is not negative, to the power of `exponent`.
+static Value raise(IRBuilder &b, Value base, double exponent) {
+  if (exponent == 1)
+    return base;
+  if (exponent == 0.5)
+    return math::SqrtOp::create(b, base);
+  // `powf` is a library call for each lane.
+  if (exponent > 64 || exponent != std::floor(exponent))
+    return math::PowFOp::create(b, base,
+                                createFloatSplat(b, base.getType(), exponent));
+  Value root = raise(b, base, std::floor(exponent / 2));
+  Value square = arith::MulFOp::create(b, root, root);
+  return std::fmod(exponent, 2) == 0 ? square
+                                     : arith::MulFOp::create(b, square, base);
+}
+
+void makeLpNorm(IRBuilder &b, ReduceWindowOp core, double p) {
+  widenTaps(b, core, /*needsF64=*/false, [&](Value tap) {
+    return raise(b, math::AbsFOp::create(b, tap), p);
+  });
+  setEpilogue(b, core, [&](Value sum, Value) {
+    return castFloat(b, raise(b, sum, 1 / p),
+                     getElementTypeOrSelf(core.getInput()));
+  });
+}
+
+} // namespace mlir::pool

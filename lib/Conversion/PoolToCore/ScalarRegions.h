@@ -1,0 +1,30 @@
+// The prologues and epilogues that make a `pool.reduce_window` mean a front op.
+
+#ifndef POOL_LIB_CONVERSION_POOLTOCORE_SCALARREGIONS_H
+#define POOL_LIB_CONVERSION_POOLTOCORE_SCALARREGIONS_H
+
+#include "Dialect/IR/Geometry.h"
+
+namespace mlir::pool {
+
+/// What an average adds to a sum.
+struct Average {
+  /// The front op's element type, with its signedness.
+  Type element;
+  /// The least precision of the sum, or null.
+  Type accumulator;
+  /// Of type i32, or null for 0.
+  Value inputZeroPoint, outputZeroPoint;
+  bool countsPadding = false;
+  std::optional<int64_t> divisor;
+};
+
+/// Each of these completes `core`, in front of which `b` stands.
+void makeMaximum(IRBuilder &b, ReduceWindowOp core, const Geometry &geometry);
+void makeAverage(IRBuilder &b, ReduceWindowOp core, const Geometry &geometry,
+                 const Average &average);
+void makeLpNorm(IRBuilder &b, ReduceWindowOp core, double p);
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_CONVERSION_POOLTOCORE_SCALARREGIONS_H

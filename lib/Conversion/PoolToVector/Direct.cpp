@@ -1,0 +1,78 @@
+// The direct strategy goes straight from the input to the output:
+//
+//   for row, for column, for channel:       // one vector of outputs
+//     for each tap of the window:
+//       accumulate a vector of inputs
+//     finish and store
+
+#include "Conversion/PoolToVector/Kernel.h"
+
+#include "Support/Lanes.h"
+
+namespace mlir::pool {
+
+/// Adds a row of the window, where all lanes are channels of one column.
+static void addChannelTaps(const Kernel &kernel, const Outputs &outputs,
+                           Accumulator &accumulator, Tap row) {
+  visitWindow(accumulator, kernel.nest.columns(), outputs.position.back(),
+              outputs.columnsInside, row, [&](Accumulator &inner, Tap tap) {
+                Value elements = kernel.input.load(tap.offset + outputs.channel,
+                                                   outputs.getLanes(),
+                                                   {0, outputs.activeLanes});
+                inner.add(kernel.reducer.prepare(elements), tap.index);
+              });
+}
+
+/// Adds a row of the windows of several columns.
+static void addColumnTaps(const Kernel &kernel, const Outputs &outputs,
+                          Accumulator &accumulator, Tap row) {
+  const Axis &axis = kernel.nest.columns();
+  Int first = outputs.position.back();
+  Interval taps{0, axis.window};
+  if (!outputs.columnsInside && !axis.unrolled) {
+    Int last = first + outputs.activeLanes / outputs.channels - 1;
+    taps = {axis.getTapsInInput(last).begin, axis.getTapsInInput(first).end};
+  }
+  visitRange(
+      accumulator, taps, axis.window, axis.unrolled,
+      [&](Accumulator &inner, Int number) {
+        ColumnTap tap{axis.getStart(first), number * axis.dilation,
+                      outputs.columns, outputs.channels, outputs.columnsInside};
+        // Lanes that hold no output need no mask.
+        Interval lanes = getLanesInInput(axis, tap);
+        if (!axis.hasBorder() || (lanes.end >= outputs.activeLanes).isTrue())
+          lanes.end = outputs.getLanes();
+        Value elements =
+            loadColumns(kernel.b, kernel.input, row.offset, axis, tap);
+        inner.add(kernel.reducer.prepare(elements),
+                  row.index + tap.distance * axis.planeStride,
+                  getLaneMask(kernel.b, lanes, outputs.getLanes()));
+      });
+}
+
+static void emitVector(const Kernel &kernel, const Outputs &outputs) {
+  auto *addTaps = outputs.columns > 1 ? addColumnTaps : addChannelTaps;
+  Accumulator accumulator(kernel.reducer, outputs.getLanes());
+  visitWindow(accumulator, kernel.nest.allButColumns(),
+              outputs.getRowPosition(), outputs.rowInside, {},
+              [&](Accumulator &inner, Tap row) {
+                addTaps(kernel, outputs, inner, row);
+              });
+  kernel.finish(outputs, accumulator.get());
+}
+
+void emitDirect(const Kernel &kernel) {
+  bool separateInterior =
+      !handlesBordersCheaply(kernel.nest.allButColumns(), kernel.reducer);
+  kernel.forEachTile([&](const Tile &tile) {
+    kernel.forEachRow(tile, separateInterior, [&](const Outputs &row) {
+      kernel.forEachColumn(tile, row, [&](const Outputs &column) {
+        kernel.forEachChannel(tile, column, [&](const Outputs &outputs) {
+          emitVector(kernel, outputs);
+        });
+      });
+    });
+  });
+}
+
+} // namespace mlir::pool

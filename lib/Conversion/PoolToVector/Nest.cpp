@@ -1,0 +1,163 @@
+#include "Conversion/PoolToVector/Nest.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+namespace mlir::pool {
+
+/// Only constants count, so that a nest has one form with or without a builder.
+static bool areEqual(Int lhs, Int rhs) {
+  return lhs.getConstant() && lhs.getConstant() == rhs.getConstant();
+}
+
+namespace {
+/// One of the op's arrays.
+struct Layout {
+  Value array;
+  Int Axis::*stride;
+  Int AxisGeometry::*size;
+
+  bool isRowMajor() const {
+    auto type = dyn_cast<MemRefType>(array.getType());
+    return !type || type.getLayout().isIdentity();
+  }
+  bool isInnermost(const Axis &axis) const {
+    return isRowMajor() || (axis.*stride).is(1);
+  }
+  /// Whether `outer`, the axis before `inner`, steps over exactly `inner`.
+  bool areAdjacent(const Axis &outer, const Axis &inner) const {
+    return isRowMajor() || areEqual(outer.*stride, inner.*stride * inner.*size);
+  }
+  void readStrides(Evaluator &evaluator, IRBuilder *builder,
+                   MutableArrayRef<Axis> axes) const;
+};
+} // namespace
+
+void Layout::readStrides(Evaluator &evaluator, IRBuilder *builder,
+                         MutableArrayRef<Axis> axes) const {
+  if (isRowMajor()) {
+    Int step = 1;
+    for (Axis &axis : llvm::reverse(axes)) {
+      axis.*stride = step;
+      step = step * axis.*size;
+    }
+    return;
+  }
+  auto strides = cast<MemRefType>(array.getType()).getStridesAndOffset().first;
+  for (auto [dim, axis] : llvm::enumerate(axes)) {
+    if (ShapedType::isStatic(strides[dim]))
+      axis.*stride = strides[dim];
+    else if (!builder)
+      axis.*stride = Int::unknown();
+    else
+      axis.*stride = evaluator.getInt(
+          memref::ExtractStridedMetadataOp::create(*builder, array)
+              .getStrides()[dim]);
+  }
+}
+
+/// One axis for each dimension of `op`, still without its strides in memory.
+static SmallVector<Axis, 4> readAxes(ReduceWindowOp op, Evaluator &evaluator) {
+  Geometry geometry = op.getGeometry(evaluator);
+  SmallVector<Axis, 4> axes;
+  for (Int size : geometry.outputShape)
+    axes.push_back({{size, size}});
+  Int planeStride = 1;
+  for (auto [dim, window] :
+       llvm::reverse(llvm::zip_equal(geometry.dims, geometry.axes))) {
+    Axis &axis = axes[dim];
+    axis = {window};
+    axis.planeStride = planeStride;
+    planeStride = planeStride * axis.input;
+    bool isUnit = !axis.bins && axis.window.is(1) && axis.padLow.is(0) &&
+                  areEqual(axis.input, axis.output) &&
+                  (axis.input.is(1) || (axis.stride.is(1) && !op.getIndices()));
+    axis.pooled = !isUnit;
+  }
+  return axes;
+}
+
+/// Whether the axis has a single window, which is the whole input.
+static bool isGlobal(const Axis &axis) {
+  if (!axis.pooled || !axis.output.is(1))
+    return false;
+  return axis.bins || (areEqual(axis.window, axis.input) &&
+                       axis.dilation.is(1) && axis.padLow.is(0));
+}
+
+/// The axis that runs over both `outer` and `inner`.
+static Axis merge(const Axis &outer, Axis inner) {
+  inner.input = outer.input * inner.input;
+  inner.output = outer.output * inner.output;
+  if (inner.pooled)
+    inner.window = inner.input;
+  return inner;
+}
+
+/// Turns bins of one size into windows, which more strategies take.
+static void simplifyBins(Axis &axis) {
+  bool even = axis.output.is(1) ||
+              (axis.input.getConstant() && axis.output.getConstant() &&
+               (axis.input % axis.output).is(0));
+  if (!axis.bins || !even)
+    return;
+  axis.bins = false;
+  axis.window = axis.input / axis.output;
+  axis.stride = axis.output.is(1) ? 1 : axis.window;
+}
+
+void chooseUnrolledAxes(MutableArrayRef<Axis> axes) {
+  int64_t budget = kMaxUnrolledTaps;
+  for (Axis &axis : llvm::reverse(axes)) {
+    int64_t taps = axis.window.constantOr(kMaxExtent);
+    axis.unrolled = !axis.bins && taps <= budget;
+    budget = axis.unrolled ? budget / std::max<int64_t>(taps, 1) : 1;
+  }
+}
+
+Nest Nest::get(ReduceWindowOp op, IRBuilder *builder) {
+  Evaluator evaluator(op, builder);
+  SmallVector<Axis, 4> dims = readAxes(op, evaluator);
+  SmallVector<Layout, 3> layouts = {
+      {op.getInput(), &Axis::inputStride, &Axis::input},
+      {op.getOutput(), &Axis::outputStride, &Axis::output}};
+  if (op.getIndices())
+    layouts.push_back({op.getIndices(), &Axis::indicesStride, &Axis::output});
+  for (const Layout &layout : layouts)
+    layout.readStrides(evaluator, builder, dims);
+  auto isInnermost = [&](const Axis &axis) {
+    return llvm::all_of(layouts,
+                        [&](const Layout &l) { return l.isInnermost(axis); });
+  };
+  auto areAdjacent = [&](const Axis &outer, const Axis &inner) {
+    return llvm::all_of(
+        layouts, [&](const Layout &l) { return l.areAdjacent(outer, inner); });
+  };
+
+  Nest nest;
+  SmallVectorImpl<Axis> &axes = nest.axes;
+  for (const Axis &axis : dims) {
+    if (!axis.pooled && axis.input.is(1))
+      continue;
+    bool actAsOne =
+        !axes.empty() && ((!axes.back().pooled && !axis.pooled &&
+                           areAdjacent(axes.back(), axis)) ||
+                          (isGlobal(axes.back()) && isGlobal(axis) &&
+                           layouts.front().areAdjacent(axes.back(), axis)));
+    axes.push_back(actAsOne ? merge(axes.pop_back_val(), axis) : axis);
+  }
+
+  if (!axes.empty() && !axes.back().pooled && isInnermost(axes.back())) {
+    Axis channels = axes.pop_back_val();
+    nest.channels = channels.input;
+    nest.denseRows = axes.empty() || areAdjacent(axes.back(), channels);
+  } else {
+    nest.denseRows = axes.empty() || isInnermost(axes.back());
+  }
+  while (axes.size() < 2)
+    axes.insert(axes.begin(), Axis{{1, 1}});
+  llvm::for_each(axes, simplifyBins);
+  chooseUnrolledAxes(axes);
+  return nest;
+}
+
+} // namespace mlir::pool

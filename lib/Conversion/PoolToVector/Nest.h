@@ -1,0 +1,52 @@
+// The form in which the CPU back end sees every pooling:
+//
+//   outer axes... x rows x columns x channels
+//
+// The channels are contiguous and not pooled; there is one where the innermost
+// dimension is pooled. Any other axis may be pooled or pass through.
+
+#ifndef POOL_LIB_CONVERSION_POOLTOVECTOR_NEST_H
+#define POOL_LIB_CONVERSION_POOLTOVECTOR_NEST_H
+
+#include "Dialect/IR/Geometry.h"
+
+namespace mlir::pool {
+
+struct Axis : AxisGeometry {
+  /// The distance in elements between neighbours in each array.
+  Int inputStride = 0;
+  Int outputStride = 0;
+  Int indicesStride = 0;
+  /// What a step along the input adds to an element's index in its plane.
+  Int planeStride = 0;
+  bool pooled = false;
+  /// Whether the window is constant and small enough to visit without a loop.
+  bool unrolled = false;
+};
+
+struct Nest {
+  /// The outer axes, the rows and the columns.
+  SmallVector<Axis, 4> axes;
+  Int channels = 1;
+  /// Whether each column directly follows the one before in every array.
+  bool denseRows = true;
+
+  /// Drops unit dimensions of `op` and merges those that act as one. Sizes that
+  /// are not constant are unknown unless there is a builder.
+  static Nest get(ReduceWindowOp op, IRBuilder *builder);
+
+  const Axis &rows() const { return axes[axes.size() - 2]; }
+  const Axis &columns() const { return axes.back(); }
+  ArrayRef<Axis> outerAxes() const { return ArrayRef(axes).drop_back(2); }
+  ArrayRef<Axis> allButColumns() const { return ArrayRef(axes).drop_back(); }
+};
+
+/// The most taps that one stretch of straight-line code visits.
+inline constexpr int64_t kMaxUnrolledTaps = 32;
+
+/// Sets `Axis::unrolled` for loops over the windows of `axes`, one in another.
+void chooseUnrolledAxes(MutableArrayRef<Axis> axes);
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_CONVERSION_POOLTOVECTOR_NEST_H

@@ -1,0 +1,315 @@
+#include "Conversion/PoolToVector/Reducer.h"
+
+#include "Dialect/IR/Combiners.h"
+#include "Support/Lanes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::pool {
+
+using arith::CmpFPredicate;
+using arith::CmpIPredicate;
+
+/// CPUs cannot compare floats of under 32 bits. Those become integer keys that
+/// sort the same way, or f32 where indices need equal zeros to compare equal.
+Type Reducer::getStateType(ReduceWindowOp op) {
+  Type type = op.getAccumulatorType();
+  unsigned bits = type.getIntOrFloatBitWidth();
+  if (!isa<FloatType>(type) || isSum(op.getCombiner()) || bits >= 32)
+    return type;
+  if (op.getIndices())
+    return Float32Type::get(op.getContext());
+  return IntegerType::get(op.getContext(), bits);
+}
+
+static bool usesKeys(ReduceWindowOp op) {
+  return isFloatCombiner(op.getCombiner()) &&
+         isa<IntegerType>(Reducer::getStateType(op));
+}
+
+/// Flips the magnitude of negative floats, which orders their bits as integers.
+static Value flipNegatives(IRBuilder &b, Value bits) {
+  Type type = bits.getType();
+  unsigned width = getElementTypeOrSelf(type).getIntOrFloatBitWidth();
+  Value sign =
+      b.createOrFold<arith::ShRSIOp>(bits, createIntSplat(b, type, width - 1));
+  Value magnitude = createIntSplat(b, type, llvm::maxIntN(width));
+  return b.createOrFold<arith::XOrIOp>(
+      bits, b.createOrFold<arith::AndIOp>(sign, magnitude));
+}
+
+/// Ordered bits have NaNs at both ends. Adding this wraps one group around, so
+/// that all NaNs win or all lose.
+static int64_t getKeyRotation(ReduceWindowOp op) {
+  Type type = op.getAccumulatorType();
+  APFloat greatest =
+      cast<FloatAttr>(getIdentity(Combiner::MinimumF, type)).getValue();
+  int64_t nansPerSign = llvm::maxIntN(type.getIntOrFloatBitWidth()) -
+                        greatest.bitcastToAPInt().getSExtValue();
+  bool nansOnTop = isMax(op.getCombiner()) != ignoresNaN(op.getCombiner());
+  return nansOnTop ? -nansPerSign : nansPerSign;
+}
+
+static bool fitsInI32(const Nest &nest) {
+  int64_t bound = 0;
+  for (const Axis &axis : nest.axes) {
+    if (!axis.pooled)
+      continue;
+    int64_t extent = axis.getExtent().constantOr(kMaxExtent);
+    int64_t stride = axis.planeStride.constantOr(kMaxExtent);
+    if (!llvm::isInt<30>(extent) || !llvm::isInt<30>(stride))
+      return false;
+    bound += extent * stride;
+  }
+  // Half of the range is left for lanes that run past a window's end.
+  return llvm::isInt<31>(bound);
+}
+
+Reducer::Reducer(IRBuilder &b, const CpuTarget &target, ReduceWindowOp op,
+                 const Nest &nest)
+    : b(b), target(target), op(op), stateType(getStateType(op)),
+      combiner(op.getCombiner()) {
+  if (usesKeys(op))
+    combiner = isMax(combiner) ? Combiner::MaxSI : Combiner::MinSI;
+  if (op.getIndices())
+    indexType = b.getIntegerType(fitsInI32(nest) ? 32 : 64);
+}
+
+bool Reducer::mayRepeatTaps() const {
+  return !isSum(combiner) && !hasIndices();
+}
+
+Value Reducer::encode(Value values) const {
+  if (getElementTypeOrSelf(values) == stateType)
+    return values;
+  if (!usesKeys(op))
+    return castFloat(b, values, stateType);
+  Value ordered = flipNegatives(b, bitcast(b, values, stateType));
+  return b.createOrFold<arith::AddIOp>(
+      ordered, createIntSplat(b, ordered.getType(), getKeyRotation(op)));
+}
+
+Value Reducer::prepare(Value elements) const {
+  return encode(vectorizeRegion(b, op.getPrologue(), elements));
+}
+
+Value Reducer::conclude(Value states) const {
+  Type type = op.getAccumulatorType();
+  if (type == stateType)
+    return states;
+  if (!usesKeys(op))
+    return castFloat(b, states, type);
+  Value ordered = arith::SubIOp::create(
+      b, states, createIntSplat(b, states.getType(), getKeyRotation(op)));
+  return bitcast(b, flipNegatives(b, ordered), type);
+}
+
+Partial Reducer::getEmpty(int64_t lanes) const {
+
+  Type type = op.getAccumulatorType();
+  // A positive zero is free to make, and is what masked loads give anyway.
+  TypedAttr identity = roundsAsItGoes() && op.getNsz()
+                           ? b.getZeroAttr(type)
+                           : getIdentity(op.getCombiner(), type);
+  return {encode(createSplat(b, VectorType::get(lanes, type), identity)),
+          hasIndices()
+              ? createIntSplat(b, VectorType::get(lanes, indexType), -1)
+              : Value()};
+}
+
+Value Reducer::beats(Value challenger, Value holder) const {
+  if (!isMax(combiner) && !isFloatCombiner(combiner))
+    std::swap(challenger, holder);
+  if (!isFloatCombiner(combiner)) {
+    bool isSigned = combiner == Combiner::MaxSI || combiner == Combiner::MinSI;
+    return arith::CmpIOp::create(
+        b, isSigned ? CmpIPredicate::sgt : CmpIPredicate::ugt, challenger,
+        holder);
+  }
+  Value better = arith::CmpFOp::create(
+      b, isMax(combiner) ? CmpFPredicate::OGT : CmpFPredicate::OLT, challenger,
+      holder);
+  Value decisive = ignoresNaN(combiner) ? holder : challenger;
+  return arith::OrIOp::create(
+      b, better,
+      arith::CmpFOp::create(b, CmpFPredicate::UNO, decisive, decisive));
+}
+
+Partial Reducer::reduceLanes(Partial partial) const {
+  for (int64_t half = getLanes(partial.value) / 2; half > 0; half /= 2) {
+    auto slice = [&](int64_t first) {
+      auto of = [&](Value vector) -> Value {
+        if (!vector)
+          return {};
+        return vector::ExtractStridedSliceOp::create(b, vector, first, half, 1);
+      };
+      return Partial{of(partial.value), of(partial.index)};
+    };
+    Partial low = slice(0);
+    Partial high = slice(half);
+    if (hasIndices()) {
+      // Ties go by position, so each lane must meet its two winners in order.
+      Value inOrder =
+          arith::CmpIOp::create(b, CmpIPredicate::slt, low.index, high.index);
+      auto pick = [&](Partial first, Partial second) {
+        return Partial{
+            arith::SelectOp::create(b, inOrder, first.value, second.value),
+            arith::SelectOp::create(b, inOrder, first.index, second.index)};
+      };
+      Partial earlier = pick(low, high);
+      high = pick(high, low);
+      low = earlier;
+    }
+    Accumulator pair(*this, half);
+    pair.add(low);
+    pair.add(high);
+    partial = pair.get();
+  }
+  return partial;
+}
+
+/// LLVM keeps the mask of a wide vector in one register, and spends shuffles on
+/// packing it. As a 2-D vector, each register has a mask of its own.
+Value Accumulator::split(Value vector) {
+  int64_t native = reducer.target.getLanes(reducer.stateType);
+  if (!vector || lanes <= native || lanes % native != 0 ||
+      !(emulatesIeee() || reducer.hasIndices()))
+    return vector;
+  return vector::ShapeCastOp::create(
+      b,
+      VectorType::get({lanes / native, native}, getElementTypeOrSelf(vector)),
+      vector);
+}
+
+Value Accumulator::join(Value vector) {
+  if (!vector)
+    return {};
+  return b.createOrFold<vector::ShapeCastOp>(
+      VectorType::get(lanes, getElementTypeOrSelf(vector)), vector);
+}
+
+bool Accumulator::emulatesIeee() const {
+  return !reducer.target.hasIeeeMaximum && !reducer.hasIndices() &&
+         (reducer.combiner == Combiner::MaximumF ||
+          reducer.combiner == Combiner::MinimumF);
+}
+
+void Accumulator::add(Value states, Int index, Bool valid) {
+  if (valid.isFalse())
+    return;
+  if (reducer.hasIndices()) {
+    Value number = index.getAs(b, reducer.indexType, lanes);
+    return addWithIndex(split(states), split(number),
+                        valid.isTrue() ? Value() : split(valid.get(b, lanes)));
+  }
+  if (!valid.isTrue())
+    states = arith::SelectOp::create(b, valid.get(b), states,
+                                     reducer.getEmpty(lanes).value);
+  addValue(split(states));
+}
+
+void Accumulator::add(Partial partial) {
+  if (!reducer.hasIndices())
+    return addValue(split(partial.value));
+  Value index = split(partial.index);
+  addWithIndex(split(partial.value), index,
+               arith::CmpIOp::create(b, CmpIPredicate::sge, index,
+                                     createIntSplat(b, index.getType(), 0)));
+}
+
+void Accumulator::addWithIndex(Value value, Value index, Value valid) {
+  Value take = valid;
+  if (!best.value) {
+    Partial empty = reducer.getEmpty(lanes);
+    best = valid ? Partial{split(empty.value), split(empty.index)}
+                 : Partial{value, index};
+    mayHaveNoWinner = valid != nullptr;
+    if (!valid)
+      return;
+  } else {
+    take = reducer.beats(value, best.value);
+    // A tap that equals the identity must still win over nothing.
+    if (mayHaveNoWinner)
+      take = arith::OrIOp::create(
+          b, take,
+          arith::CmpIOp::create(b, CmpIPredicate::slt, best.index,
+                                createIntSplat(b, index.getType(), 0)));
+    if (valid)
+      take = arith::AndIOp::create(b, take, valid);
+    else
+      mayHaveNoWinner = false;
+  }
+  best = {arith::SelectOp::create(b, take, value, best.value),
+          arith::SelectOp::create(b, take, index, best.index)};
+}
+
+void Accumulator::testForNaN(Value lhs, Value rhs) {
+  Value both = arith::CmpFOp::create(b, CmpFPredicate::ORD, lhs, rhs);
+  ordered = ordered ? arith::AndIOp::create(b, ordered, both) : both;
+  untested = {};
+}
+
+/// x86's maximum is `x > best ? x : best`, which keeps a NaN in `best` and
+/// drops one in `x`. One comparison finds the dropped NaNs of two taps. The
+/// sign of a maximum, zero or not, is the AND of all signs, and that of a
+/// minimum their OR.
+void Accumulator::addValue(Value value) {
+  Combiner combiner = reducer.combiner;
+  if (!best.value) {
+    best.value = value;
+    return;
+  }
+  if (!emulatesIeee()) {
+    best.value = createCombinerOp(b, combiner, best.value, value);
+    return;
+  }
+  if (!reducer.op.getNsz()) {
+    Type integer = b.getIntegerType(reducer.stateType.getIntOrFloatBitWidth());
+    Value before = signs ? signs : bitcast(b, best.value, integer);
+    Value bits = bitcast(b, value, integer);
+    signs = isMax(combiner) ? Value(arith::AndIOp::create(b, before, bits))
+                            : arith::OrIOp::create(b, before, bits);
+  }
+  Value better = arith::CmpFOp::create(
+      b, isMax(combiner) ? CmpFPredicate::OGT : CmpFPredicate::OLT, value,
+      best.value);
+  best.value = arith::SelectOp::create(b, better, value, best.value);
+  if (untested)
+    testForNaN(untested, value);
+  else
+    untested = value;
+}
+
+/// `value` with the sign in the top bit of `signs`, which it can differ from in
+/// one direction only.
+static Value applySigns(IRBuilder &b, Value value, Value signs, bool isMax) {
+  Type integer = getElementTypeOrSelf(signs);
+  int64_t magnitude = llvm::maxIntN(integer.getIntOrFloatBitWidth());
+  Value mask =
+      createIntSplat(b, signs.getType(), isMax ? magnitude : ~magnitude);
+  Value bits = bitcast(b, value, integer);
+  if (isMax)
+    bits = arith::AndIOp::create(b, bits, arith::OrIOp::create(b, signs, mask));
+  else
+    bits = arith::OrIOp::create(b, bits, arith::AndIOp::create(b, signs, mask));
+  return bitcast(b, bits, getElementTypeOrSelf(value));
+}
+
+Partial Accumulator::get() {
+  if (!best.value)
+    return reducer.getEmpty(lanes);
+  if (untested)
+    testForNaN(untested, untested);
+  Value value = best.value;
+  if (signs)
+    value = applySigns(b, value, signs, isMax(reducer.combiner));
+  if (ordered)
+    value = arith::SelectOp::create(
+        b, ordered, value,
+        createFloatSplat(b, value.getType(),
+                         std::numeric_limits<double>::quiet_NaN()));
+  return {join(value), join(best.index)};
+}
+
+} // namespace mlir::pool

@@ -1,0 +1,99 @@
+// How taps are combined, whatever the loop nest around them.
+
+#ifndef POOL_LIB_CONVERSION_POOLTOVECTOR_REDUCER_H
+#define POOL_LIB_CONVERSION_POOLTOVECTOR_REDUCER_H
+
+#include "Conversion/PoolToVector/Nest.h"
+#include "Target/CpuTarget.h"
+
+namespace mlir::pool {
+
+/// The reduction of some taps, one window to a lane.
+struct Partial {
+  Value value;
+  /// The winner's index, counted from the window's start, or -1 if there is no
+  /// winner yet. Null unless the op has indices.
+  Value index;
+};
+
+/// Maps an op's taps to a state that the CPU combines quickly, and back.
+class Reducer {
+public:
+  Reducer(IRBuilder &b, const CpuTarget &target, ReduceWindowOp op,
+          const Nest &nest);
+
+  /// The element type of `Partial::value` for `op`.
+  static Type getStateType(ReduceWindowOp op);
+  Type getStateType() const { return stateType; }
+
+  /// Input elements to states.
+  Value prepare(Value elements) const;
+  /// States to values of the op's accumulator type.
+  Value conclude(Value states) const;
+  /// The reduction of no taps.
+  Partial getEmpty(int64_t lanes) const;
+  /// Reduces the lanes, a power of two of them, to one.
+  Partial reduceLanes(Partial partial) const;
+
+  bool hasIndices() const { return indexType != nullptr; }
+  /// Whether visiting a tap twice does no harm.
+  bool mayRepeatTaps() const;
+  /// Whether a long run of taps loses accuracy.
+  bool roundsAsItGoes() const { return combiner == Combiner::AddF; }
+
+  IRBuilder &b;
+
+private:
+  friend class Accumulator;
+
+  Value encode(Value values) const;
+  /// Whether `challenger`, a later tap, takes the place of `holder`.
+  Value beats(Value challenger, Value holder) const;
+
+  const CpuTarget &target;
+  mutable ReduceWindowOp op;
+  Type stateType;
+  Type indexType;
+  /// The combiner of states.
+  Combiner combiner;
+};
+
+/// Combines a stream of taps in straight-line code. Seeing several at once lets
+/// it share the tests for NaN between them.
+class Accumulator {
+public:
+  Accumulator(const Reducer &reducer, int64_t lanes)
+      : reducer(reducer), b(reducer.b), lanes(lanes) {}
+
+  /// Adds the tap numbered `index` to the lanes in `valid`.
+  void add(Value states, Int index = 0, Bool valid = true);
+  /// Adds taps that come after all that were added so far.
+  void add(Partial partial);
+  Partial get();
+
+  const Reducer &getReducer() const { return reducer; }
+  int64_t getLanes() const { return lanes; }
+
+private:
+  void addValue(Value value);
+  void addWithIndex(Value value, Value index, Value valid);
+  void testForNaN(Value lhs, Value rhs);
+  Value split(Value vector);
+  Value join(Value vector);
+  /// Whether to do `maximumf` or `minimumf` by parts, as x86 needs.
+  bool emulatesIeee() const;
+
+  const Reducer &reducer;
+  IRBuilder &b;
+  int64_t lanes;
+  Partial best;
+  bool mayHaveNoWinner = false;
+  /// A tap that has not been tested for NaN, and the lanes that have seen none.
+  Value untested, ordered;
+  /// Holds the sign of the result in its top bit.
+  Value signs;
+};
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_CONVERSION_POOLTOVECTOR_REDUCER_H

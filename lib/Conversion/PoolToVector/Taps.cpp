@@ -1,0 +1,169 @@
+#include "Conversion/PoolToVector/Taps.h"
+
+#include "Support/Loops.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+namespace mlir::pool {
+
+/// A float sum of more terms than this is split into blocks, each summed from
+/// zero, so that the terms do not vanish next to the total.
+static constexpr int64_t kSumBlock = 512;
+/// Past this many blocks, the blocks grow instead.
+static constexpr int64_t kMaxSumBlocks = 1 << 14;
+/// Up to this stride, whole vectors and a shuffle are faster than a gather.
+static constexpr int64_t kMaxShuffledStride = 4;
+
+static void visitInLoop(Accumulator &accumulator, Interval range, Int step,
+                        Visitor<Int> visit) {
+  const Reducer &reducer = accumulator.getReducer();
+  auto pack = [](Partial partial) {
+    return partial.index ? Values{partial.value, partial.index}
+                         : Values{partial.value};
+  };
+  auto unpack = [](ValueRange values) {
+    return Partial{values[0], values.size() > 1 ? values[1] : Value()};
+  };
+  int64_t lanes = accumulator.getLanes();
+  Values result =
+      accumulate(reducer.b, range, step, pack(reducer.getEmpty(lanes)),
+                 [&](Int i, ValueRange carried) {
+                   // Unless the order matters, the carried value comes last, so
+                   // that the next iteration has only one step to wait for.
+                   Accumulator iteration(reducer, lanes);
+                   if (reducer.hasIndices())
+                     iteration.add(unpack(carried));
+                   visit(iteration, i);
+                   if (!reducer.hasIndices())
+                     iteration.add(unpack(carried));
+                   return pack(iteration.get());
+                 });
+  accumulator.add(unpack(result));
+}
+
+void visitRange(Accumulator &accumulator, Interval range, Int bound,
+                bool unroll, Visitor<Int> visit) {
+  std::optional<int64_t> size = range.size().getConstant();
+  if (size && (unroll || *size <= 1)) {
+    for (int64_t i = 0; i < *size; ++i)
+      visit(accumulator, range.begin + i);
+    return;
+  }
+  if (!accumulator.getReducer().roundsAsItGoes() ||
+      bound.constantOr(kMaxExtent) <= kSumBlock)
+    return visitInLoop(accumulator, range, 1, visit);
+  Int block = max(bound / kMaxSumBlocks, kSumBlock);
+  visitInLoop(accumulator, range, block, [&](Accumulator &outer, Int first) {
+    visitInLoop(outer, {first, min(first + block, range.end)}, 1, visit);
+  });
+}
+
+/// Whether a tap outside the input may be replaced by the nearest one inside.
+static bool mayClampTaps(const Axis &axis, const Reducer &reducer) {
+  return axis.unrolled && reducer.mayRepeatTaps() && axis.dilation.is(1) &&
+         !axis.mayHaveEmptyWindows();
+}
+
+bool handlesBordersCheaply(ArrayRef<Axis> axes, const Reducer &reducer) {
+  return llvm::all_of(axes, [&](const Axis &axis) {
+    return !axis.hasBorder() || !axis.unrolled || mayClampTaps(axis, reducer);
+  });
+}
+
+void visitWindow(Accumulator &accumulator, ArrayRef<Axis> axes,
+                 ArrayRef<Int> position, bool inside, Tap origin,
+                 Visitor<Tap> visit) {
+  if (axes.empty())
+    return visit(accumulator, origin);
+  const Axis &axis = axes.front();
+  Int start = axis.getStart(position.front());
+  Interval taps = inside && !axis.bins ? Interval{0, axis.window}
+                                       : axis.getTapsInInput(position.front());
+  bool clamps =
+      !taps.isConstant() && mayClampTaps(axis, accumulator.getReducer());
+  if (clamps)
+    taps = {0, axis.window};
+  visitRange(accumulator, taps, axis.window, axis.unrolled,
+             [&](Accumulator &inner, Int tap) {
+               Int distance = tap * axis.dilation;
+               Int source = start + distance;
+               if (clamps)
+                 source = clamp(source, 0, axis.input - 1);
+               visitWindow(inner, axes.drop_front(), position.drop_front(),
+                           inside,
+                           {origin.offset + source * axis.inputStride,
+                            origin.index + distance * axis.planeStride},
+                           visit);
+             });
+}
+
+static bool isShuffled(const AxisGeometry &axis) {
+  return axis.stride.constantOr(kMaxExtent) <= kMaxShuffledStride;
+}
+
+Int getColumnReach(const AxisGeometry &axis) {
+  return isShuffled(axis) ? max(axis.getExtent(), axis.stride)
+                          : axis.getExtent();
+}
+
+Interval getLanesInInput(const AxisGeometry &axis, const ColumnTap &tap) {
+  if (tap.inside)
+    return {0, tap.columns * tap.channels};
+  auto countLanesBelow = [&](Int bound) {
+    Int gap = max(bound - (tap.start + tap.distance), 0);
+    return min(ceilDiv(gap, axis.stride), tap.columns) * tap.channels;
+  };
+  return {axis.padLow.is(0) ? 0 : countLanesBelow(0),
+          countLanesBelow(axis.input)};
+}
+
+static Value gatherColumns(IRBuilder &b, const Buffer &buffer, Int row,
+                           const AxisGeometry &axis, const ColumnTap &tap) {
+  int64_t lanes = tap.columns * tap.channels;
+  Int column =
+      Int::vector(b, lanes, [&](int64_t lane) { return lane / tap.channels; });
+  Int channel =
+      Int::vector(b, lanes, [&](int64_t lane) { return lane % tap.channels; });
+  Int offsets = column * (axis.stride * tap.channels) + channel;
+  bool isNarrow = llvm::isInt<32>(axis.stride.constantOr(kMaxExtent) * lanes);
+  return buffer.gather(row + (tap.start + tap.distance) * tap.channels,
+                       offsets.getAs(b, b.getIntegerType(isNarrow ? 32 : 64)),
+                       getLanesInInput(axis, tap));
+}
+
+Value loadColumns(IRBuilder &b, const Buffer &buffer, Int row,
+                  const AxisGeometry &axis, const ColumnTap &tap) {
+  if (!isShuffled(axis))
+    return gatherColumns(b, buffer, row, axis, tap);
+
+  // The tap is every `stride`th column of a span. Neighbouring taps share a
+  // span where they can, and none reaches past the last window.
+  int64_t stride = axis.stride.constantOr(1);
+  Int shift =
+      min(tap.distance / stride * stride, getColumnReach(axis) - stride);
+  Int first = tap.start + shift;
+  int64_t spanLanes = tap.columns * stride * tap.channels;
+  Interval active{0, spanLanes};
+  if (!tap.inside)
+    active = {axis.padLow.is(0) ? 0 : (0 - first) * tap.channels,
+              (axis.input - first) * tap.channels};
+  Value span = buffer.load(row + first * tap.channels, spanLanes, active);
+  if (stride == 1)
+    return span;
+
+  auto takePhase = [&](int64_t phase) -> Value {
+    SmallVector<int64_t> sources;
+    for (int64_t column : llvm::seq(tap.columns))
+      for (int64_t channel : llvm::seq(tap.channels))
+        sources.push_back((column * stride + phase) * tap.channels + channel);
+    return vector::ShuffleOp::create(b, span, span, sources);
+  };
+  Int phase = tap.distance - shift;
+  Value result = takePhase(phase.constantOr(0));
+  if (!phase.getConstant())
+    for (int64_t other : llvm::seq<int64_t>(1, stride))
+      result = arith::SelectOp::create(b, (phase == other).get(b),
+                                       takePhase(other), result);
+  return result;
+}
+
+} // namespace mlir::pool

@@ -1,0 +1,40 @@
+// Facts about the combiners and the element types that they work on.
+
+#ifndef POOL_LIB_DIALECT_IR_COMBINERS_H
+#define POOL_LIB_DIALECT_IR_COMBINERS_H
+
+#include "pool/Dialect/IR/Pool.h"
+
+namespace mlir::pool {
+
+inline bool isFloatCombiner(Combiner combiner) {
+  return combiner < Combiner::AddI;
+}
+
+inline bool isSum(Combiner combiner) {
+  return combiner == Combiner::AddF || combiner == Combiner::AddI;
+}
+
+inline bool isMax(Combiner combiner) {
+  return llvm::is_contained(
+      {Combiner::MaximumF, Combiner::MaxNumF, Combiner::MaxSI, Combiner::MaxUI},
+      combiner);
+}
+
+inline bool ignoresNaN(Combiner combiner) {
+  return combiner == Combiner::MaxNumF || combiner == Combiner::MinNumF;
+}
+
+/// Whether `type` is one of the floats or integers that the dialect pools.
+bool isPoolableType(Type type);
+
+/// The value that leaves any other unchanged when `combiner` combines the two.
+TypedAttr getIdentity(Combiner combiner, Type type);
+
+/// Emits the `arith` op that `combiner` is named after.
+Value createCombinerOp(ImplicitLocOpBuilder &b, Combiner combiner, Value lhs,
+                       Value rhs);
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_DIALECT_IR_COMBINERS_H

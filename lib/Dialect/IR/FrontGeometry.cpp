@@ -1,0 +1,198 @@
+#include "Dialect/IR/FrontGeometry.h"
+
+namespace mlir::pool {
+
+static int64_t getSize(Value shape) {
+  return cast<ShapeType>(shape.getType()).getSize();
+}
+
+/// The dimensions of `spatialRank` axes in `type`, which may lack a batch axis.
+static FailureOr<SmallVector<int64_t, 3>>
+getSpatialDims(Evaluator &evaluator, ShapedType type, StringRef what,
+               int64_t spatialRank, bool channelsFirst) {
+  int64_t rank = type.getRank();
+  if (failed(evaluator.require(
+          rank == spatialRank + 1 || rank == spatialRank + 2, "rank",
+          what + " of rank {}, or {} without a batch axis, found rank {}",
+          {spatialRank + 2, spatialRank + 1, rank})))
+    return failure();
+  int64_t end = channelsFirst ? rank : rank - 1;
+  return llvm::to_vector<3>(llvm::seq(end - spatialRank, end));
+}
+
+/// A geometry with the input's sizes alone.
+static FailureOr<Geometry> readInput(Evaluator &evaluator, Value input,
+                                     int64_t spatialRank, bool channelsFirst) {
+  if (failed(evaluator.require(spatialRank <= 3, "spatial-rank",
+                               "1 to 3 spatial axes, found {}", {spatialRank})))
+    return failure();
+  Geometry geometry;
+  geometry.axes.assign(spatialRank, {Int::unknown(), Int::unknown()});
+  auto type = cast<ShapedType>(input.getType());
+  if (!type.hasRank())
+    return geometry;
+  auto dims =
+      getSpatialDims(evaluator, type, "an input", spatialRank, channelsFirst);
+  if (failed(dims))
+    return failure();
+  geometry.dims = *dims;
+  geometry.outputShape = evaluator.getDims(input);
+  for (auto [axis, dim] : llvm::zip_equal(geometry.axes, geometry.dims))
+    axis.input = geometry.outputShape[dim];
+  return geometry;
+}
+
+static void updateOutputShape(Geometry &geometry) {
+  for (auto [dim, axis] : llvm::zip_first(geometry.dims, geometry.axes))
+    geometry.outputShape[dim] = axis.output;
+}
+
+/// Checks one axis and sets its output size.
+static LogicalResult inferAxis(Evaluator &evaluator, AxisGeometry &axis,
+                               int64_t index, bool allowEmptyWindows) {
+  if (failed(checkWindow(evaluator, axis, index)) ||
+      failed(checkExtent(evaluator, axis.input, 1, "input-size",
+                         "an input size", index)))
+    return failure();
+  Int extent = axis.getExtent();
+  for (Int pad : {axis.padLow, axis.padHigh})
+    if (!allowEmptyWindows &&
+        failed(evaluator.require(
+            pad < extent, "empty-window",
+            "pads below the window's extent of {} on spatial axis {}, found {} "
+            "(allow_empty_windows permits it)",
+            {extent, index, pad})))
+      return failure();
+  axis.output = countWindows(axis);
+  return evaluator.require(
+      axis.output >= 1, "output-size",
+      "an output size of at least 1 on spatial axis {}, found a window of "
+      "extent {} over a padded input of {}",
+      {index, extent, axis.input + axis.padLow + axis.padHigh});
+}
+
+FailureOr<Geometry> inferGeometry(Evaluator &evaluator,
+                                  const WindowOperands &operands) {
+  int64_t spatialRank = getSize(operands.kernel);
+  auto hasWrongSize = [&](Value shape, StringRef what, int64_t expected) {
+    return shape && failed(evaluator.require(
+                        getSize(shape) == expected, "shape-size",
+                        what + " of {} extents for a kernel of {}, found {}",
+                        {expected, spatialRank, getSize(shape)}));
+  };
+  if (hasWrongSize(operands.stride, "a stride", spatialRank) ||
+      hasWrongSize(operands.pad, "a pad", 2 * spatialRank) ||
+      hasWrongSize(operands.dilation, "a dilation", spatialRank))
+    return failure();
+  FailureOr<Geometry> geometry =
+      readInput(evaluator, operands.input, spatialRank, operands.channelsFirst);
+  if (failed(geometry))
+    return failure();
+
+  Extents kernel = evaluator.getExtents(operands.kernel);
+  Extents stride = evaluator.getExtents(operands.stride);
+  Extents pad = evaluator.getExtents(operands.pad);
+  Extents dilation = operands.dilation ? evaluator.getExtents(operands.dilation)
+                                       : Extents(spatialRank, 1);
+  for (int64_t i : llvm::seq(spatialRank)) {
+    AxisGeometry &axis = geometry->axes[i];
+    axis.window = kernel[i];
+    axis.stride = stride[i];
+    axis.dilation = dilation[i];
+    axis.padLow = pad[2 * i];
+    axis.padHigh = pad[2 * i + 1];
+    axis.overhang = operands.ceilMode;
+    if (failed(inferAxis(evaluator, axis, i, operands.allowEmptyWindows)))
+      return failure();
+  }
+  if (failed(checkProduct(evaluator, kernel, "the kernel's extents")))
+    return failure();
+  updateOutputShape(*geometry);
+  return geometry;
+}
+
+FailureOr<Geometry> inferGeometry(Evaluator &evaluator,
+                                  const SizeOperands &operands) {
+  FailureOr<Geometry> geometry =
+      readInput(evaluator, operands.input, getSize(operands.size),
+                operands.channelsFirst);
+  if (failed(geometry))
+    return failure();
+  Extents size = evaluator.getExtents(operands.size);
+  for (auto [i, axis] : llvm::enumerate(geometry->axes)) {
+    if (failed(checkBins(evaluator, axis.input, size[i], i)))
+      return failure();
+    axis = AxisGeometry::getBins(axis.input, size[i]);
+  }
+  updateOutputShape(*geometry);
+  return geometry;
+}
+
+static LogicalResult joinResultType(Evaluator &evaluator, ShapedType type,
+                                    bool channelsFirst, Geometry &geometry) {
+  Extents &shape = geometry.outputShape;
+  if (shape.empty()) {
+    auto dims = getSpatialDims(evaluator, type, "a result",
+                               static_cast<int64_t>(geometry.axes.size()),
+                               channelsFirst);
+    if (failed(dims))
+      return failure();
+    geometry.dims = *dims;
+    shape.assign(type.getRank(), Int::unknown());
+    updateOutputShape(geometry);
+  }
+  auto rank = static_cast<int64_t>(shape.size());
+  if (failed(evaluator.require(type.getRank() == rank, "result-shape",
+                               "a result of rank {}, found rank {}",
+                               {rank, type.getRank()})))
+    return failure();
+
+  for (int64_t dim : llvm::seq(rank)) {
+    if (type.isDynamicDim(dim))
+      continue;
+    int64_t size = type.getDimSize(dim);
+    std::string role = "batch or channel";
+    if (llvm::is_contained(geometry.dims, dim)) {
+      int64_t axis = dim - geometry.dims.front();
+      if (failed(checkExtent(evaluator, size, 1, "output-size",
+                             "an output size", axis)))
+        return failure();
+      role = "spatial axis " + std::to_string(axis);
+      geometry.axes[axis].output = size;
+    }
+    if (failed(evaluator.require(shape[dim] == size, "result-shape",
+                                 "size {} on result dimension {} (" + role +
+                                     "), found {}",
+                                 {shape[dim], dim, size})))
+      return failure();
+    shape[dim] = size;
+  }
+  return success();
+}
+
+LogicalResult joinResultTypes(Evaluator &evaluator, FrontOpInterface op,
+                              Geometry &geometry) {
+  for (Type result : op->getResultTypes()) {
+    auto type = cast<ShapedType>(result);
+    if (type.hasRank() &&
+        failed(
+            joinResultType(evaluator, type, op.getChannelsFirst(), geometry)))
+      return failure();
+  }
+  return success();
+}
+
+FailureOr<Geometry> emitGeometry(IRBuilder &b, FrontOpInterface op) {
+  if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<UnrankedTensorType>))
+    return op.emitOpError("cannot be compiled until its operands have a rank");
+  Evaluator evaluator(op, &b);
+  return computeGeometry(op, evaluator);
+}
+
+SmallVector<int64_t> getStaticShape(ArrayRef<Int> extents) {
+  return llvm::map_to_vector(extents, [](Int extent) {
+    return extent.constantOr(ShapedType::kDynamic);
+  });
+}
+
+} // namespace mlir::pool

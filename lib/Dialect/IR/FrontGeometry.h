@@ -1,0 +1,61 @@
+// The geometry of the front ops, from their operands.
+
+#ifndef POOL_LIB_DIALECT_IR_FRONTGEOMETRY_H
+#define POOL_LIB_DIALECT_IR_FRONTGEOMETRY_H
+
+#include "Dialect/IR/Geometry.h"
+
+namespace mlir::pool {
+
+/// What decides the output shape of a windowed op.
+struct WindowOperands {
+  Value input, kernel, stride, pad, dilation;
+  bool channelsFirst, ceilMode, allowEmptyWindows;
+
+  template <typename OpOrAdaptor>
+  static WindowOperands from(OpOrAdaptor op) {
+    return {op.getInput(),    op.getKernel(),           op.getStride(),
+            op.getPad(),      op.getDilation(),         op.getChannelsFirst(),
+            op.getCeilMode(), op.getAllowEmptyWindows()};
+  }
+};
+
+/// What decides the output shape of an op that is given its output size.
+struct SizeOperands {
+  Value input, size;
+  bool channelsFirst;
+
+  template <typename OpOrAdaptor>
+  static SizeOperands from(OpOrAdaptor op) {
+    return {op.getInput(), op.getSize(), op.getChannelsFirst()};
+  }
+};
+
+/// Checks the operands and returns the geometry that they give.
+FailureOr<Geometry> inferGeometry(Evaluator &evaluator,
+                                  const WindowOperands &operands);
+FailureOr<Geometry> inferGeometry(Evaluator &evaluator,
+                                  const SizeOperands &operands);
+
+/// Checks `geometry` against the result types of `op`, and takes over the sizes
+/// that only they know.
+LogicalResult joinResultTypes(Evaluator &evaluator, FrontOpInterface op,
+                              Geometry &geometry);
+
+/// Makes all of the checks on the sizes and values of `op`.
+FailureOr<Geometry> computeGeometry(FrontOpInterface op, Evaluator &evaluator);
+
+/// Checks the operands of `op` and returns the extents of its result.
+FailureOr<Extents> computeExtents(ShapeArithmeticInterface op,
+                                  Evaluator &evaluator);
+
+/// The geometry of `op` for a lowering: with nothing unknown, and with run-time
+/// checks emitted through `b`. Fails on an unranked operand.
+FailureOr<Geometry> emitGeometry(IRBuilder &b, FrontOpInterface op);
+
+/// The sizes in `extents` as those of a shaped type.
+SmallVector<int64_t> getStaticShape(ArrayRef<Int> extents);
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_DIALECT_IR_FRONTGEOMETRY_H

@@ -1,0 +1,213 @@
+// Verifiers and shape inference of the front ops.
+
+#include "Dialect/IR/Combiners.h"
+#include "Dialect/IR/FrontGeometry.h"
+
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::pool {
+
+template <typename Operands, typename OpT>
+static FailureOr<Geometry> computeGeometryOf(OpT op, Evaluator &evaluator) {
+  FailureOr<Geometry> geometry = inferGeometry(evaluator, Operands::from(op));
+  if (failed(geometry) || failed(joinResultTypes(evaluator, op, *geometry)))
+    return failure();
+  return geometry;
+}
+
+/// Infers the first result. The indices, if the op has them, have its shape.
+template <typename Operands, typename Adaptor>
+static LogicalResult
+inferOutput(std::optional<Location> location, Adaptor adaptor,
+            SmallVectorImpl<ShapedTypeComponents> &shapes) {
+  Evaluator evaluator(location);
+  FailureOr<Geometry> geometry =
+      inferGeometry(evaluator, Operands::from(adaptor));
+  if (failed(geometry))
+    return failure();
+  Type element = getElementTypeOrSelf(adaptor.getInput());
+  if (geometry->outputShape.empty())
+    shapes.emplace_back(element);
+  else
+    shapes.emplace_back(getStaticShape(geometry->outputShape), element);
+  return success();
+}
+
+#define POOL_INFER_FROM(OpT, Operands)                                         \
+  LogicalResult OpT::inferReturnTypeComponents(                                \
+      MLIRContext *, std::optional<Location> location, Adaptor adaptor,        \
+      SmallVectorImpl<ShapedTypeComponents> &shapes) {                         \
+    return inferOutput<Operands>(location, adaptor, shapes);                   \
+  }
+POOL_INFER_FROM(MaxPoolOp, WindowOperands)
+POOL_INFER_FROM(AvgPoolOp, WindowOperands)
+POOL_INFER_FROM(LpPoolOp, WindowOperands)
+POOL_INFER_FROM(MaxPoolToSizeOp, SizeOperands)
+POOL_INFER_FROM(AvgPoolToSizeOp, SizeOperands)
+POOL_INFER_FROM(MaxUnpoolOp, SizeOperands)
+#undef POOL_INFER_FROM
+
+/// What every front op requires. `allowed` describes the op's element types.
+static LogicalResult verifyFrontOp(FrontOpInterface op, bool isAllowedType,
+                                   StringRef allowed) {
+  // A misspelled option would otherwise be ignored, and change the result.
+  for (NamedAttribute attribute : op->getDiscardableAttrs())
+    if (!attribute.getName().strref().contains('.'))
+      return emitExpected(op, "attribute")
+             << "only the op's own attributes or ones with a dialect prefix, "
+             << "found '" << attribute.getName().strref() << "'";
+
+  Type element = op.getInput().getType().getElementType();
+  if (!isPoolableType(element) || !isAllowedType)
+    return emitExpected(op, "element-type")
+           << "elements of type f64, f32, f16, bf16, f8E4M3FN" << allowed
+           << ", found " << element;
+  Type resultElement = getElementTypeOrSelf(op->getResult(0));
+  if (resultElement != element)
+    return emitExpected(op, "result-type")
+           << "a result with the input's elements of type " << element
+           << ", found " << resultElement;
+  Evaluator evaluator(op);
+  return computeGeometry(op, evaluator);
+}
+
+static LogicalResult verifyAnyType(FrontOpInterface op) {
+  return verifyFrontOp(op, true,
+                       ", f8E5M2 or an integer of 8, 16, 32 or 64 bits");
+}
+
+template <typename OpT>
+static LogicalResult verifyAverage(OpT op) {
+  Type element = op.getInput().getType().getElementType();
+  bool isFloat = isa<FloatType>(element);
+  bool isAllowed = isFloat || element.isInteger(8) ||
+                   (element.isInteger(16) && !element.isUnsignedInteger());
+  if (isFloat && (op.getInputZp() || op.getOutputZp()))
+    return emitExpected(op, "zero-point")
+           << "zero points on integers only, found them on " << element;
+  if (failed(verifyFrontOp(op, isAllowed, ", f8E5M2, i8, ui8 or i16")))
+    return failure();
+
+  Type accumulator = op.getAccType().value_or(Type());
+  if (!accumulator)
+    return success();
+  if (!isFloat && !accumulator.isSignlessInteger(32))
+    return emitExpected(op, "accumulator-type")
+           << "an accumulator of type i32, found " << accumulator;
+  if (isFloat && (!isa<Float16Type, Float32Type, Float64Type>(accumulator) ||
+                  accumulator.getIntOrFloatBitWidth() <
+                      element.getIntOrFloatBitWidth() + element.isBF16()))
+    return emitExpected(op, "accumulator-type")
+           << "an accumulator of type f16, f32 or f64 that holds every "
+           << element << ", found " << accumulator;
+  return success();
+}
+
+/// Adds the checks on an integer average's zero points and window.
+template <typename Operands, typename OpT>
+static FailureOr<Geometry> computeAverageGeometry(OpT op,
+                                                  Evaluator &evaluator) {
+  FailureOr<Geometry> geometry = computeGeometryOf<Operands>(op, evaluator);
+  auto type = dyn_cast<IntegerType>(op.getInput().getType().getElementType());
+  if (failed(geometry) || !type)
+    return geometry;
+
+  int64_t least = type.isUnsigned() ? 0 : llvm::minIntN(type.getWidth());
+  int64_t most = least + (int64_t(1) << type.getWidth()) - 1;
+  auto read = [&](Value zeroPoint) {
+    return zeroPoint ? evaluator.getInt(zeroPoint) : Int(0);
+  };
+  Int inputZeroPoint = read(op.getInputZp());
+  for (Int zeroPoint : {inputZeroPoint, read(op.getOutputZp())})
+    if (failed(evaluator.require(
+            (zeroPoint >= least) & (zeroPoint <= most), "zero-point",
+            "a zero point from {} to {}, found {}", {least, most, zeroPoint})))
+      return failure();
+
+  // An unknown zero point is taken at its best: the run time checks the rest.
+  Int center = inputZeroPoint.isUnknown() ? (least + most) / 2 : inputZeroPoint;
+  Int limit = min(llvm::maxIntN(32) / max(most - center, 1),
+                  -llvm::minIntN(32) / max(center - least, 1));
+  Int volume = geometry->getWindowVolume();
+  if (failed(evaluator.require(volume <= limit, "accumulator-overflow",
+                               "at most {} taps in a window, so that its sum "
+                               "fits in i32, found {}",
+                               {limit, volume})))
+    return failure();
+  return geometry;
+}
+
+LogicalResult MaxPoolOp::verify() { return verifyAnyType(*this); }
+
+LogicalResult AvgPoolOp::verify() {
+  if (IntegerAttr attribute = getDivisorAttr()) {
+    int64_t divisor = attribute.getInt();
+    if (isa<IntegerType>(getInput().getType().getElementType()) &&
+        (divisor < 1 || !llvm::isInt<32>(divisor)))
+      return emitExpected(*this, "divisor")
+             << "a divisor from 1 to 2^31-1 on integers, found " << divisor;
+    if (divisor == 0)
+      return emitExpected(*this, "divisor") << "a nonzero divisor, found 0";
+  }
+  return verifyAverage(*this);
+}
+
+LogicalResult LpPoolOp::verify() {
+  if (!getP().isFiniteNonZero() || getP().isNegative())
+    return emitExpected(*this, "exponent")
+           << "a finite p above 0, found " << getP().convertToDouble();
+  return verifyFrontOp(*this,
+                       isa<FloatType>(getInput().getType().getElementType()),
+                       " or f8E5M2");
+}
+
+LogicalResult MaxPoolToSizeOp::verify() { return verifyAnyType(*this); }
+
+LogicalResult AvgPoolToSizeOp::verify() { return verifyAverage(*this); }
+
+LogicalResult MaxUnpoolOp::verify() { return verifyAnyType(*this); }
+
+static FailureOr<Geometry> computeUnpoolGeometry(MaxUnpoolOp op,
+                                                 Evaluator &evaluator) {
+  if (op.getInput().getType().hasRank() &&
+      op.getIndices().getType().hasRank()) {
+    int64_t rank = op.getInput().getType().getRank();
+    int64_t found = op.getIndices().getType().getRank();
+    if (failed(evaluator.require(found == rank, "indices-shape",
+                                 "indices of rank {}, found rank {}",
+                                 {rank, found})))
+      return failure();
+    for (int64_t dim : llvm::seq(rank)) {
+      Int expected = evaluator.getDim(op.getInput(), dim);
+      Int size = evaluator.getDim(op.getIndices(), dim);
+      if (failed(evaluator.require(
+              size == expected, "indices-shape",
+              "size {} on dimension {} of the indices, found {}",
+              {expected, dim, size})))
+        return failure();
+    }
+  }
+  return computeGeometryOf<SizeOperands>(op, evaluator);
+}
+
+FailureOr<Geometry> computeGeometry(FrontOpInterface front,
+                                    Evaluator &evaluator) {
+  return TypeSwitch<Operation *, FailureOr<Geometry>>(front)
+      .Case<MaxPoolOp, LpPoolOp>([&](auto op) {
+        return computeGeometryOf<WindowOperands>(op, evaluator);
+      })
+      .Case([&](AvgPoolOp op) {
+        return computeAverageGeometry<WindowOperands>(op, evaluator);
+      })
+      .Case([&](MaxPoolToSizeOp op) {
+        return computeGeometryOf<SizeOperands>(op, evaluator);
+      })
+      .Case([&](AvgPoolToSizeOp op) {
+        return computeAverageGeometry<SizeOperands>(op, evaluator);
+      })
+      .Case(
+          [&](MaxUnpoolOp op) { return computeUnpoolGeometry(op, evaluator); });
+}
+
+} // namespace mlir::pool

@@ -1,0 +1,145 @@
+#include "Dialect/IR/Geometry.h"
+
+namespace mlir::pool {
+
+AxisGeometry AxisGeometry::getBins(Int input, Int output) {
+  AxisGeometry axis{input, output};
+  axis.bins = true;
+  axis.window = min(ceilDiv(input, max(output, 1)) + 1, input);
+  return axis;
+}
+
+Int AxisGeometry::getStart(Int position) const {
+  return bins ? position * input / output : position * stride - padLow;
+}
+
+Interval AxisGeometry::getTapsInInput(Int position) const {
+  if (bins)
+    return {0, ceilDiv((position + 1) * input, output) - getStart(position)};
+  if (!hasBorder())
+    return {0, window};
+  Int start = getStart(position);
+  auto countTapsBelow = [&](Int bound) {
+    return min(ceilDiv(max(bound - start, 0), dilation), window);
+  };
+  return {padLow.is(0) ? 0 : countTapsBelow(0), countTapsBelow(input)};
+}
+
+Int AxisGeometry::countTapsInPaddedInput(Int position) const {
+  if (bins)
+    return getTapsInInput(position).end;
+  if (!overhang)
+    return window;
+  return min(ceilDiv(input + padHigh - getStart(position), dilation), window);
+}
+
+Interval AxisGeometry::getInterior(Int reach) const {
+  if (bins || (!hasBorder() && (reach <= getExtent()).isTrue()))
+    return {0, output};
+  Int begin = min(ceilDiv(padLow, stride), output);
+  Int end = max(input + padLow - reach + stride, 0) / stride;
+  return {begin, clamp(end, begin, output)};
+}
+
+bool AxisGeometry::hasBorder() const {
+  if (!padLow.is(0))
+    return true;
+  if (padHigh.is(0) && !overhang)
+    return false;
+  if (!output.getConstant() || !stride.getConstant())
+    return true;
+  return !(getStart(output - 1) + getExtent() <= input).isTrue();
+}
+
+bool AxisGeometry::mayHaveEmptyWindows() const {
+  if (!hasBorder())
+    return false;
+  // A dilated window can also step over a short input.
+  Bool dense = (dilation == 1) | (dilation <= input);
+  return !(dense & (padLow < getExtent()) & (padHigh < getExtent())).isTrue();
+}
+
+Int Geometry::getWindowVolume() const {
+  Int volume = 1;
+  for (const AxisGeometry &axis : axes)
+    volume = volume * axis.window;
+  return volume;
+}
+
+bool Geometry::mayHaveEmptyWindows() const {
+  return llvm::any_of(axes, std::mem_fn(&AxisGeometry::mayHaveEmptyWindows));
+}
+
+LogicalResult checkExtent(Evaluator &evaluator, Int value, int64_t least,
+                          StringRef label, StringRef what, size_t axis) {
+  Int index = static_cast<int64_t>(axis);
+  if (failed(evaluator.require(value >= least, label,
+                               what + " of at least {} on spatial axis {}, "
+                                      "found {}",
+                               {least, index, value})))
+    return failure();
+  return evaluator.require(
+      value <= kMaxExtent, "overflow",
+      what + " of at most 2^48 on spatial axis {}, found {}", {index, value});
+}
+
+LogicalResult checkWindow(Evaluator &evaluator, const AxisGeometry &axis,
+                          size_t index, int64_t leastWindow) {
+  auto isBad = [&](Int value, int64_t least, StringRef label, StringRef what) {
+    return failed(checkExtent(evaluator, value, least, label, what, index));
+  };
+  if (isBad(axis.window, leastWindow, "kernel", "a kernel") ||
+      isBad(axis.stride, 1, "stride", "a stride") ||
+      isBad(axis.dilation, 1, "dilation", "a dilation") ||
+      isBad(axis.padLow, 0, "pad", "a low pad") ||
+      isBad(axis.padHigh, 0, "pad", "a high pad"))
+    return failure();
+  return evaluator.require(
+      axis.window - 1 <= (kMaxExtent - 1) / axis.dilation, "overflow",
+      "a dilated kernel of at most 2^48 on spatial axis {}, found kernel {} "
+      "with dilation {}",
+      {static_cast<int64_t>(index), axis.window, axis.dilation});
+}
+
+LogicalResult checkBins(Evaluator &evaluator, Int input, Int output,
+                        size_t index) {
+  return success(succeeded(checkExtent(evaluator, input, 1, "input-size",
+                                       "an input size", index)) &&
+                 succeeded(checkExtent(evaluator, output, 1, "output-size",
+                                       "an output size", index)) &&
+                 succeeded(checkProduct(evaluator, {input, output},
+                                        "the input size and the output size")));
+}
+
+LogicalResult checkProduct(Evaluator &evaluator, ArrayRef<Int> factors,
+                           StringRef what) {
+  Int product = 1;
+  for (Int factor : factors) {
+    if (failed(evaluator.require(factor <= kMaxProduct / product, "overflow",
+                                 "the product of " + what +
+                                     " to be at most 2^62, found {} times {}",
+                                 {product, factor})))
+      return failure();
+    product = product * factor;
+  }
+  return success();
+}
+
+Int countWindows(const AxisGeometry &axis) {
+  Int slack = axis.input + axis.padLow + axis.padHigh - axis.getExtent();
+  // A stride is added before the division so that it sees no negative number.
+  if (!axis.overhang)
+    return max(slack + axis.stride, 0) / axis.stride;
+  Int count = ceilDiv(max(slack + axis.stride, 0), axis.stride);
+  return select(axis.getStart(count - 1) < axis.input, count, count - 1);
+}
+
+std::pair<Int, Int> getSamePads(const AxisGeometry &axis, bool lower) {
+  Int output = ceilDiv(axis.input, axis.stride);
+  Int total =
+      max((output - 1) * axis.stride + axis.getExtent() - axis.input, 0);
+  Int half = total / 2;
+  return lower ? std::pair(total - half, half) : std::pair(half, total - half);
+}
+
+} // namespace mlir::pool

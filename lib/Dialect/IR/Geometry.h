@@ -1,0 +1,88 @@
+// The size and window formulas behind the verifiers, shape inference and every
+// lowering. Only the reference interpreter has its own.
+
+#ifndef POOL_LIB_DIALECT_IR_GEOMETRY_H
+#define POOL_LIB_DIALECT_IR_GEOMETRY_H
+
+#include "Dialect/IR/Evaluator.h"
+
+namespace mlir::pool {
+
+/// The limit on a size, a stride, a pad and a dilated window. It leaves the
+/// formulas room not to overflow.
+inline constexpr int64_t kMaxExtent = int64_t(1) << 48;
+/// The limit on a product of such numbers.
+inline constexpr int64_t kMaxProduct = int64_t(1) << 62;
+
+/// How the outputs of one axis map to its inputs. The defaults pass it through.
+/// Tap `t` of output `o` is the input at `getStart(o) + t * dilation`.
+struct AxisGeometry {
+  Int input;
+  Int output;
+  Int window = 1;
+  Int stride = 1;
+  Int dilation = 1;
+  Int padLow = 0;
+  Int padHigh = 0;
+  /// Whether the last window may reach past the high pad.
+  bool overhang = false;
+  /// Whether the axis is cut into bins. `window` is then the largest bin's
+  /// bound.
+  bool bins = false;
+
+  static AxisGeometry getBins(Int input, Int output);
+
+  /// The distance from a window's first tap to its last, inclusive.
+  Int getExtent() const { return dilation * (window - 1) + 1; }
+  Int getStart(Int position) const;
+  /// The taps of a window that lie in the input.
+  Interval getTapsInInput(Int position) const;
+  /// The number of a window's taps that lie in the input or its padding.
+  Int countTapsInPaddedInput(Int position) const;
+  /// The outputs for which `reach` inputs from the window's start all exist.
+  Interval getInterior(Int reach) const;
+
+  /// Whether a window may have a tap outside the input.
+  bool hasBorder() const;
+  /// Whether a window may have no tap inside the input.
+  bool mayHaveEmptyWindows() const;
+};
+
+/// The pooled axes of an op.
+struct Geometry {
+  /// The dimension of each axis. Empty if the input is unranked.
+  SmallVector<int64_t, 3> dims;
+  SmallVector<AxisGeometry, 3> axes;
+  /// The output's whole shape. Empty if the input is unranked.
+  Extents outputShape;
+
+  /// A bound on the number of taps in a window.
+  Int getWindowVolume() const;
+  bool mayHaveEmptyWindows() const;
+};
+
+/// Requires `value` to be from `least` to `kMaxExtent`.
+LogicalResult checkExtent(Evaluator &evaluator, Int value, int64_t least,
+                          StringRef label, StringRef what, size_t axis);
+
+/// Checks the window, stride, dilation and pads of the axis numbered `index`.
+LogicalResult checkWindow(Evaluator &evaluator, const AxisGeometry &axis,
+                          size_t index, int64_t leastWindow = 1);
+
+/// Checks the input and output size of an axis that is cut into bins.
+LogicalResult checkBins(Evaluator &evaluator, Int input, Int output,
+                        size_t index);
+
+/// Checks that the product of `factors`, all at least 1, is within the limit.
+LogicalResult checkProduct(Evaluator &evaluator, ArrayRef<Int> factors,
+                           StringRef what);
+
+/// The number of windows, which may be below 1. It rounds up with `overhang`.
+Int countWindows(const AxisGeometry &axis);
+
+/// The low and the high pad that give `ceil(input / stride)` windows.
+std::pair<Int, Int> getSamePads(const AxisGeometry &axis, bool lower);
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_DIALECT_IR_GEOMETRY_H

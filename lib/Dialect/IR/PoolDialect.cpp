@@ -1,0 +1,96 @@
+// The dialect itself, its type and its attributes.
+
+#include "pool/Dialect/IR/Pool.h"
+
+#include "Dialect/IR/Regions.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "mlir/Interfaces/ViewLikeInterface.h"
+#include "mlir/Transforms/InliningUtils.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::pool;
+
+#include "pool/Dialect/IR/PoolDialect.cpp.inc"
+#include "pool/Dialect/IR/PoolEnums.cpp.inc"
+#include "pool/Dialect/IR/PoolInterfaces.cpp.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "pool/Dialect/IR/PoolAttrs.cpp.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "pool/Dialect/IR/PoolTypes.cpp.inc"
+
+#define GET_OP_CLASSES
+#include "pool/Dialect/IR/PoolOps.cpp.inc"
+
+namespace {
+struct PoolInlinerInterface : DialectInlinerInterface {
+  using DialectInlinerInterface::DialectInlinerInterface;
+
+  bool isLegalToInline(Operation *, Region *, bool, IRMapping &) const final {
+    return true;
+  }
+};
+} // namespace
+
+void PoolDialect::initialize() {
+  addAttributes<
+#define GET_ATTRDEF_LIST
+#include "pool/Dialect/IR/PoolAttrs.cpp.inc"
+      >();
+  addTypes<
+#define GET_TYPEDEF_LIST
+#include "pool/Dialect/IR/PoolTypes.cpp.inc"
+      >();
+  addOperations<
+#define GET_OP_LIST
+#include "pool/Dialect/IR/PoolOps.cpp.inc"
+      >();
+  addInterfaces<PoolInlinerInterface>();
+  declarePromisedInterfaces<bufferization::BufferizableOpInterface,
+                            ReduceWindowOp, ScatterOp>();
+}
+
+Operation *PoolDialect::materializeConstant(OpBuilder &builder, Attribute value,
+                                            Type type, Location loc) {
+  if (isa<ShapeType>(type))
+    return ConstShapeOp::create(builder, loc, type,
+                                cast<DenseI64ArrayAttr>(value));
+  return arith::ConstantOp::materialize(builder, value, type, loc);
+}
+
+LogicalResult PoolDialect::verifyOperationAttribute(Operation *op,
+                                                    NamedAttribute attribute) {
+  if (attribute.getName() == kScheduleAttrName &&
+      !isa<CpuScheduleAttr>(attribute.getValue()))
+    return op->emitOpError()
+           << "expected '" << kScheduleAttrName
+           << "' to be a #pool.cpu_schedule, found " << attribute.getValue();
+  return success();
+}
+
+LogicalResult ShapeType::verify(function_ref<InFlightDiagnostic()> emitError,
+                                int64_t size) {
+  if (size < 1 || size > 64)
+    return emitError() << "[shape-size] expected a shape of 1 to 64 extents, "
+                       << "found " << size;
+  return success();
+}
+
+LogicalResult
+CpuScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                        CpuStrategy, std::optional<LaneAxis>,
+                        std::optional<int64_t> lanes, DenseI64ArrayAttr tile) {
+  if (lanes && (*lanes < 1 || *lanes > 512))
+    return emitError() << "expected 1 to 512 lanes, found " << *lanes;
+  auto isSize = [](int64_t size) { return size >= 0 && size <= (1 << 20); };
+  if (tile && (tile.size() != 3 || !llvm::all_of(tile.asArrayRef(), isSize)))
+    return emitError() << "expected a tile of 3 sizes from 0 to 2^20, found "
+                       << tile;
+  return success();
+}

@@ -1,0 +1,77 @@
+#include "Dialect/IR/Regions.h"
+
+#include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::pool {
+
+static void setBody(ImplicitLocOpBuilder &b, Region &region,
+                    ArrayRef<Type> arguments,
+                    function_ref<Value(ValueRange)> build) {
+  OpBuilder::InsertionGuard guard(b);
+  region.dropAllReferences();
+  region.getBlocks().clear();
+  Block *block =
+      b.createBlock(&region, {}, arguments,
+                    SmallVector<Location>(arguments.size(), b.getLoc()));
+  YieldOp::create(b, build(block->getArguments()));
+}
+
+void setIdentity(Region &region, Location location, ArrayRef<Type> arguments) {
+  ImplicitLocOpBuilder b(location, location.getContext());
+  setBody(b, region, arguments, [](ValueRange values) { return values[0]; });
+}
+
+void setPrologue(ImplicitLocOpBuilder &b, ReduceWindowOp op,
+                 function_ref<Value(Value)> build) {
+  setBody(b, op.getPrologue(), getElementTypeOrSelf(op.getInput()),
+          [&](ValueRange values) { return build(values[0]); });
+  setEpilogue(b, op, [](Value accumulator, Value) { return accumulator; });
+}
+
+void setEpilogue(ImplicitLocOpBuilder &b, ReduceWindowOp op,
+                 function_ref<Value(Value, Value)> build) {
+  setBody(b, op.getEpilogue(), {op.getAccumulatorType(), b.getIndexType()},
+          [&](ValueRange values) { return build(values[0], values[1]); });
+}
+
+/// What `region` yields, or null if it is malformed.
+static Value getYielded(Region &region) {
+  if (region.empty() || region.front().empty())
+    return {};
+  auto yield = dyn_cast<YieldOp>(region.front().back());
+  return yield && yield->getNumOperands() == 1 ? yield.getValue() : Value();
+}
+
+ParseResult parseScalarRegions(OpAsmParser &parser, Region &prologue,
+                               Region &epilogue, Type input) {
+  auto parse = [&](StringRef keyword, Region &region,
+                   ArrayRef<Type> arguments) {
+    if (succeeded(parser.parseOptionalKeyword(keyword)))
+      return parser.parseRegion(region);
+    setIdentity(region, parser.getEncodedSourceLoc(parser.getNameLoc()),
+                arguments);
+    return ParseResult(success());
+  };
+  Type element = getElementTypeOrSelf(input);
+  if (parse("prologue", prologue, element))
+    return failure();
+  Value tap = getYielded(prologue);
+  return parse(
+      "epilogue", epilogue,
+      {tap ? tap.getType() : element, parser.getBuilder().getIndexType()});
+}
+
+void printScalarRegions(OpAsmPrinter &printer, Operation *, Region &prologue,
+                        Region &epilogue, Type) {
+  auto print = [&](StringRef keyword, Region &region) {
+    if (llvm::hasSingleElement(region.front()) &&
+        getYielded(region) == region.getArgument(0))
+      return;
+    printer << ' ' << keyword << ' ';
+    printer.printRegion(region);
+  };
+  print("prologue", prologue);
+  print("epilogue", epilogue);
+}
+
+} // namespace mlir::pool

@@ -1,0 +1,29 @@
+// Building, parsing and printing the regions of `pool.reduce_window`.
+
+#ifndef POOL_LIB_DIALECT_IR_REGIONS_H
+#define POOL_LIB_DIALECT_IR_REGIONS_H
+
+#include "pool/Dialect/IR/Pool.h"
+
+namespace mlir::pool {
+
+/// Makes `region` yield the first of its `arguments`.
+void setIdentity(Region &region, Location location, ArrayRef<Type> arguments);
+
+/// Makes the prologue of `op` yield `build(tap)`, and resets its epilogue.
+void setPrologue(ImplicitLocOpBuilder &b, ReduceWindowOp op,
+                 function_ref<Value(Value)> build);
+
+/// Makes the epilogue of `op` yield `build(accumulator, tapCount)`.
+void setEpilogue(ImplicitLocOpBuilder &b, ReduceWindowOp op,
+                 function_ref<Value(Value, Value)> build);
+
+/// The directive `custom<ScalarRegions>`, which leaves out identities.
+ParseResult parseScalarRegions(OpAsmParser &parser, Region &prologue,
+                               Region &epilogue, Type input);
+void printScalarRegions(OpAsmPrinter &printer, Operation *op, Region &prologue,
+                        Region &epilogue, Type input);
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_DIALECT_IR_REGIONS_H

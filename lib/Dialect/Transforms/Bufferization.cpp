@@ -1,0 +1,69 @@
+// Bufferization of the core ops.
+
+#include "pool/Dialect/Transforms/Bufferization.h"
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Bufferization/IR/DstBufferizableOpInterfaceImpl.h"
+#include "mlir/Dialect/Utils/StructuredOpsUtils.h"
+#include "pool/Dialect/IR/Pool.h"
+
+namespace mlir::pool {
+
+using namespace bufferization;
+
+namespace {
+template <typename OpT>
+struct CoreOpModel
+    : DstBufferizableOpInterfaceExternalModel<CoreOpModel<OpT>, OpT> {
+  bool bufferizesToMemoryRead(Operation *op, OpOperand &operand,
+                              const AnalysisState &) const {
+    auto reduction = dyn_cast<ReduceWindowOp>(op);
+    return !cast<OpT>(op).isDpsInit(&operand) ||
+           (reduction && reduction.getAccumulate());
+  }
+
+  LogicalResult bufferize(Operation *op, RewriterBase &rewriter,
+                          const BufferizationOptions &options,
+                          BufferizationState &state) const {
+    SmallVector<Value> operands, destinations;
+    for (OpOperand &operand : op->getOpOperands()) {
+      FailureOr<Value> buffer = operand.get();
+      if (isa<TensorType>(operand.get().getType()))
+        buffer = getBuffer(rewriter, operand.get(), options, state);
+      if (succeeded(buffer) && cast<OpT>(op).isDpsInit(&operand))
+        destinations.push_back(*buffer);
+      if (succeeded(buffer) && isa<ScatterOp>(op))
+        buffer = makeRowMajor(rewriter, *buffer, options);
+      if (failed(buffer))
+        return failure();
+      operands.push_back(*buffer);
+    }
+    Operation *made = mlir::clone(rewriter, op, TypeRange(), operands);
+    for (auto [written, wanted] :
+         llvm::zip_equal(cast<OpT>(made).getDpsInits(), destinations))
+      if (written != wanted &&
+          failed(options.createMemCpy(rewriter, op->getLoc(), written, wanted)))
+        return failure();
+    replaceOpWithBufferizedValues(rewriter, op, destinations);
+    return success();
+  }
+
+  static FailureOr<Value> makeRowMajor(OpBuilder &b, Value buffer,
+                                       const BufferizationOptions &options) {
+    auto type = cast<MemRefType>(buffer.getType());
+    if (type.getLayout().isIdentity())
+      return buffer;
+    return castOrReallocMemRefValue(
+        b, buffer, MemRefType::Builder(type).setLayout({}), options);
+  }
+};
+} // namespace
+
+void registerBufferizableOpInterfaceExternalModels(DialectRegistry &registry) {
+  registry.addExtension(+[](MLIRContext *context, PoolDialect *) {
+    ReduceWindowOp::attachInterface<CoreOpModel<ReduceWindowOp>>(*context);
+    ScatterOp::attachInterface<CoreOpModel<ScatterOp>>(*context);
+  });
+}
+
+} // namespace mlir::pool

@@ -1,0 +1,133 @@
+// Refines types in one sweep. A refined value is cast back for its users, and
+// the users that can do with the refined one look through that cast.
+
+#include "pool/Dialect/Transforms/Passes.h"
+
+#include "Dialect/IR/FrontGeometry.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Iterators.h"
+#include "mlir/Transforms/FoldUtils.h"
+
+namespace mlir::pool {
+
+#define GEN_PASS_DEF_INFERSHAPESPASS
+#include "pool/Dialect/Transforms/Passes.h.inc"
+
+/// The value that `value` is cast from, as far as that has a more static type.
+static Value lookThroughCasts(Value value) {
+  while (auto cast = value.getDefiningOp<tensor::CastOp>()) {
+    TensorType source = cast.getSource().getType();
+    if (!source.hasRank() ||
+        (cast.getType().hasRank() &&
+         !tensor::preservesStaticInformation(cast.getType(), source)))
+      break;
+    value = cast.getSource();
+  }
+  return value;
+}
+
+static void useRefinedOperands(Operation *op) {
+  for (OpOperand &operand : op->getOpOperands())
+    operand.set(lookThroughCasts(operand.get()));
+}
+
+static void refineResults(Operation *op, ArrayRef<int64_t> shape) {
+  OpBuilder b(op->getContext());
+  b.setInsertionPointAfter(op);
+  for (Value result : op->getResults()) {
+    auto old = cast<TensorType>(result.getType());
+    if (old.hasRank() && old.getShape() == shape)
+      continue;
+    auto cast = tensor::CastOp::create(b, op->getLoc(), old, result);
+    result.replaceAllUsesExcept(cast, cast);
+    result.setType(old.clone(shape));
+  }
+}
+
+static LogicalResult refineFrontOp(FrontOpInterface op) {
+  useRefinedOperands(op);
+  Evaluator evaluator(op);
+  FailureOr<Geometry> geometry = computeGeometry(op, evaluator);
+  if (succeeded(geometry) && !geometry->outputShape.empty())
+    refineResults(op, getStaticShape(geometry->outputShape));
+  return geometry;
+}
+
+/// Gives all the tensors of an elementwise op the sizes that any of them has.
+static void refineElementwiseOp(Operation *op) {
+  SmallVector<Type> types(op->getResultTypes());
+  for (Value operand : op->getOperands())
+    types.push_back(lookThroughCasts(operand).getType());
+  llvm::erase_if(types, [](Type type) { return !isa<RankedTensorType>(type); });
+  if (types.empty() || failed(verifyCompatibleShapes(types)))
+    return;
+  SmallVector<int64_t> shape(cast<ShapedType>(types.front()).getShape());
+  for (Type type : types)
+    for (auto [joined, size] :
+         llvm::zip_equal(shape, cast<ShapedType>(type).getShape()))
+      joined = ShapedType::isDynamic(size) ? joined : size;
+
+  useRefinedOperands(op);
+  OpBuilder b(op);
+  for (OpOperand &operand : op->getOpOperands())
+    if (auto type = dyn_cast<TensorType>(operand.get().getType());
+        type && (!type.hasRank() || type.getShape() != ArrayRef(shape)))
+      operand.set(tensor::CastOp::create(b, op->getLoc(), type.clone(shape),
+                                         operand.get()));
+  refineResults(op, shape);
+}
+
+static void refineFunction(func::ReturnOp op) {
+  auto function = cast<func::FuncOp>(op->getParentOp());
+  Operation *scope = function->getParentOp();
+  while (scope && scope->getParentOp())
+    scope = scope->getParentOp();
+  if (!function.getBody().hasOneBlock() || !scope ||
+      !SymbolTable::symbolKnownUseEmpty(function, scope))
+    return;
+  useRefinedOperands(op);
+  function.setType(function.getFunctionType().clone(function.getArgumentTypes(),
+                                                    op.getOperandTypes()));
+}
+
+/// Whether `op` computes a shape or a number that could go into one.
+static bool computesSizes(Operation *op) {
+  return op->getNumResults() == 1 && op->getNumRegions() == 0 &&
+         !op->hasTrait<OpTrait::ConstantLike>() &&
+         isa<ShapeType, IndexType, IntegerType>(op->getResult(0).getType());
+}
+
+namespace {
+struct InferShapes : impl::InferShapesPassBase<InferShapes> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    OperationFolder folder(&getContext());
+    getOperation()->walk([&](Operation *op) {
+      if (auto front = dyn_cast<FrontOpInterface>(op)) {
+        if (failed(refineFrontOp(front)))
+          signalPassFailure();
+      } else if (computesSizes(op)) {
+        if (isa<tensor::DimOp, tensor::RankOp>(op))
+          useRefinedOperands(op);
+        (void)folder.tryToFold(op);
+      } else if (auto done = dyn_cast<func::ReturnOp>(op)) {
+        if (refineFunctions)
+          refineFunction(done);
+      } else if (OpTrait::hasElementwiseMappableTraits(op) &&
+                 op->getNumResults() > 0 &&
+                 isa<TensorType>(op->getResult(0).getType())) {
+        refineElementwiseOp(op);
+      }
+    });
+    getOperation()->walk<WalkOrder::PostOrder, ReverseIterator>(
+        [](tensor::CastOp cast) {
+          if (cast->use_empty())
+            cast.erase();
+        });
+  }
+};
+} // namespace
+
+} // namespace mlir::pool

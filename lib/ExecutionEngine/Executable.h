@@ -1,0 +1,65 @@
+// A compiled module whose functions run on the caller's arrays.
+
+#ifndef POOL_LIB_EXECUTIONENGINE_EXECUTABLE_H
+#define POOL_LIB_EXECUTIONENGINE_EXECUTABLE_H
+
+#include "ExecutionEngine/ReferenceCalls.h"
+#include "mlir/ExecutionEngine/ExecutionEngine.h"
+#include "pool-c/Pool.h"
+
+namespace mlir::pool {
+
+/// An argument or a result.
+struct Parameter {
+  PoolKind kind;
+  std::string elementType;
+  size_t elementBytes;
+  /// -1 where only the run time knows.
+  SmallVector<int64_t> sizes;
+};
+
+class Function {
+public:
+  /// Checks the arguments, and gives the sizes of all results, one after
+  /// another.
+  llvm::Expected<SmallVector<int64_t, 8>>
+  getResultSizes(ArrayRef<PoolArray> values) const;
+  llvm::Error run(ArrayRef<PoolArray> values,
+                  ArrayRef<PoolArray> destinations) const;
+
+  std::string name;
+  std::vector<Parameter> arguments;
+  std::vector<Parameter> results;
+
+private:
+  friend class Executable;
+  using Entry = void (*)(void **);
+
+  /// Null where all results have static shapes.
+  Entry sizesEntry = nullptr;
+  Entry runEntry = nullptr;
+};
+
+class Executable {
+public:
+  /// `source` is MLIR text or bytecode. An error holds MLIR's diagnostics.
+  static llvm::Expected<std::unique_ptr<Executable>>
+  compile(StringRef source, StringRef sourceName, StringRef target,
+          StringRef isa);
+
+  ArrayRef<Function> getFunctions() const { return functions; }
+
+private:
+  LogicalResult build(ModuleOp module, bool isReference, StringRef isa);
+  LogicalResult lower(ModuleOp module, bool isReference, StringRef isa);
+
+  /// Kept only while there are interpreted ops.
+  std::unique_ptr<MLIRContext> context;
+  InterpretedOps interpretedOps;
+  std::unique_ptr<ExecutionEngine> jit;
+  std::vector<Function> functions;
+};
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_EXECUTIONENGINE_EXECUTABLE_H

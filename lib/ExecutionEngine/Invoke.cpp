@@ -1,0 +1,145 @@
+// Checks the caller's arrays, and calls the entry points on them.
+
+#include "ExecutionEngine/Executable.h"
+
+#include "Runtime/Runtime.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace mlir::pool {
+
+static ArrayRef<int64_t> getSizes(const PoolArray &array) {
+  return {array.sizes, static_cast<size_t>(array.rank)};
+}
+
+/// As in "1x?x4xf32".
+static std::string describe(ArrayRef<int64_t> sizes, StringRef elementType) {
+  std::string text;
+  for (int64_t size : sizes)
+    text += (size < 0 ? "?" : std::to_string(size)) + "x";
+  return text + elementType.str();
+}
+
+static llvm::Error checkCount(const Function &function, StringRef role,
+                              size_t expected, size_t found) {
+  if (expected == found)
+    return llvm::Error::success();
+  return llvm::createStringError(
+      llvm::formatv("'{0}' has {1} {2}{3}, but got {4}", function.name,
+                    expected, role, expected == 1 ? "" : "s", found));
+}
+
+static llvm::Error checkArray(const Function &function, StringRef role,
+                              size_t position, const Parameter &parameter,
+                              ArrayRef<int64_t> sizes, const PoolArray &array) {
+  auto refuse = [&](const Twine &problem) {
+    return llvm::createStringError(role + " " + Twine(position) + " of '" +
+                                   function.name + "' " + problem);
+  };
+  if (array.rank < 0 || !array.elementType || (array.rank > 0 && !array.sizes))
+    return refuse("has no element type, no sizes or a negative rank");
+  auto fits = [](int64_t expected, int64_t size) {
+    return size >= 0 && (expected < 0 || expected == size);
+  };
+  if (parameter.elementType != array.elementType ||
+      !llvm::equal(sizes, getSizes(array), fits))
+    return refuse("must be " + describe(sizes, parameter.elementType) +
+                  ", but is " + describe(getSizes(array), array.elementType));
+  if (!array.data && !llvm::is_contained(getSizes(array), 0))
+    return refuse("has no data");
+  if (llvm::bit_cast<uintptr_t>(array.data) % parameter.elementBytes != 0)
+    return refuse("is not aligned to the size of its elements");
+  return llvm::Error::success();
+}
+
+static bool overlap(const PoolArray &first, const Parameter &firstParameter,
+                    const PoolArray &second, const Parameter &secondParameter) {
+  auto getRange = [](const PoolArray &array, const Parameter &parameter) {
+    auto begin = llvm::bit_cast<uintptr_t>(array.data);
+    return std::pair(begin, begin + llvm::product_of(getSizes(array)) *
+                                        parameter.elementBytes);
+  };
+  auto [firstBegin, firstEnd] = getRange(first, firstParameter);
+  auto [secondBegin, secondEnd] = getRange(second, secondParameter);
+  return std::max(firstBegin, secondBegin) < std::min(firstEnd, secondEnd);
+}
+
+/// Passes each array as the fields of a row-major memref descriptor.
+static llvm::Error invoke(void (*entry)(void **), ArrayRef<PoolArray> inputs,
+                          ArrayRef<PoolArray> outputs) {
+  PoolCall call;
+  SmallVector<int64_t, 64> words = {llvm::bit_cast<int64_t>(&call)};
+  for (const PoolArray &array :
+       llvm::concat<const PoolArray>(inputs, outputs)) {
+    auto address = llvm::bit_cast<int64_t>(array.data);
+    words.append({address, address, /*offset=*/0});
+    ArrayRef<int64_t> sizes = getSizes(array);
+    llvm::append_range(words, sizes);
+    for (size_t dim : llvm::seq(sizes.size()))
+      words.push_back(llvm::product_of(sizes.drop_front(dim + 1)));
+  }
+  int32_t status = 0;
+  SmallVector<void *, 64> addresses(llvm::make_pointer_range(words));
+  addresses.push_back(&status);
+  entry(addresses.data());
+  if (status == 0)
+    return llvm::Error::success();
+  std::string detail = takeInterpreterError();
+  return llvm::createStringError(detail.empty() ? call.message : detail);
+}
+
+llvm::Expected<SmallVector<int64_t, 8>>
+Function::getResultSizes(ArrayRef<PoolArray> values) const {
+  if (llvm::Error error =
+          checkCount(*this, "argument", arguments.size(), values.size()))
+    return error;
+  for (auto [i, parameter, array] : llvm::enumerate(arguments, values))
+    if (llvm::Error error =
+            checkArray(*this, "argument", i, parameter, parameter.sizes, array))
+      return error;
+
+  SmallVector<int64_t, 8> sizes;
+  for (const Parameter &result : results)
+    sizes.append(result.sizes);
+  if (!sizesEntry)
+    return sizes;
+  auto count = static_cast<int64_t>(sizes.size());
+  if (llvm::Error error =
+          invoke(sizesEntry, values, PoolArray{sizes.data(), "i64", 1, &count}))
+    return error;
+  if (llvm::any_of(sizes, [](int64_t size) { return size < 0; }))
+    return llvm::createStringError("a result of '" + name +
+                                   "' has a negative size");
+  return sizes;
+}
+
+llvm::Error Function::run(ArrayRef<PoolArray> values,
+                          ArrayRef<PoolArray> destinations) const {
+  auto sizes = getResultSizes(values);
+  if (!sizes)
+    return sizes.takeError();
+  if (llvm::Error error =
+          checkCount(*this, "result", results.size(), destinations.size()))
+    return error;
+  ArrayRef<int64_t> rest = *sizes;
+  for (auto [i, parameter, array] : llvm::enumerate(results, destinations)) {
+    if (llvm::Error error =
+            checkArray(*this, "result", i, parameter,
+                       rest.take_front(parameter.sizes.size()), array))
+      return error;
+    rest = rest.drop_front(parameter.sizes.size());
+
+    bool overlaps = false;
+    for (auto [other, value] : llvm::zip_equal(arguments, values))
+      overlaps |= overlap(array, parameter, value, other);
+    for (size_t j : llvm::seq(i))
+      overlaps |= overlap(array, parameter, destinations[j], results[j]);
+    if (overlaps)
+      return llvm::createStringError(
+          "result " + Twine(i) + " of '" + name +
+          "' overlaps an argument or another result");
+  }
+  return invoke(runEntry, values, destinations);
+}
+
+} // namespace mlir::pool

@@ -1,0 +1,93 @@
+#include "pool/Pipelines/Pipelines.h"
+
+#include "mlir/Conversion/Passes.h"
+
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Transforms/Passes.h"
+#include "pool/Conversion/Passes.h"
+#include "pool/Dialect/Transforms/Passes.h"
+
+namespace mlir::pool {
+
+static void addCleanup(OpPassManager &pm) {
+  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createCSEPass());
+}
+
+void populateToCorePasses(OpPassManager &pm) {
+  pm.addPass(createInferShapesPass({/*refineFunctions=*/false}));
+  addCleanup(pm);
+  pm.addPass(createLinalgToPoolPass());
+  pm.addPass(createPoolToCorePass());
+}
+
+void populateBufferizationPasses(OpPassManager &pm) {
+  pm.addPass(createLowerTypesPass());
+  pm.addPass(createConvertElementwiseToLinalgPass());
+  pm.addPass(memref::createResolveShapedTypeResultDimsPass());
+  addCleanup(pm);
+  pm.addPass(bufferization::createEmptyTensorEliminationPass());
+  pm.addPass(createBufferizePass());
+  addCleanup(pm);
+}
+
+void populateVectorizationPasses(OpPassManager &pm,
+                                 const CpuPipelineOptions &options) {
+  pm.addPass(createChooseCpuSchedulePass({options.isa, options.remarks}));
+  pm.addPass(createPoolToVectorPass({options.isa}));
+  pm.addPass(createOutlineTasksPass());
+  addCleanup(pm);
+}
+
+void populateToLLVMPasses(OpPassManager &pm,
+                          const CpuPipelineOptions &options) {
+  // Not sooner: upstream's deallocation refuses an op with two regions.
+  pm.addPass(createDeallocatePass());
+  pm.addPass(bufferization::createBufferDeallocationSimplificationPass());
+  pm.addPass(bufferization::createLowerDeallocationsPass());
+  pm.addPass(createConvertBufferizationToMemRefPass());
+
+  pm.addPass(memref::createExpandReallocPass());
+  pm.addPass(createExpandCopiesPass());
+  pm.addPass(createConvertLinalgToLoopsPass());
+  pm.addPass(createConvertVectorToSCFPass());
+  pm.addPass(memref::createExpandStridedMetadataPass());
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(createLowerChecksPass());
+
+  // LLVM has no fp8, and for bf16 it calls functions that few systems have.
+  pm.addPass(math::createMathExtendToSupportedTypes());
+  pm.addPass(arith::createArithEmulateUnsupportedFloats(
+      {{"bf16", "f8E4M3FN", "f8E5M2"}, "f32"}));
+  pm.addPass(createExpandFloat8Pass());
+  pm.addPass(arith::createArithExpandOpsPass({/*includeBf16=*/true}));
+
+  pm.addPass(createSCFToControlFlowPass());
+  pm.addPass(createConvertVectorToLLVMPass());
+  pm.addPass(createConvertToLLVMPass());
+  pm.addPass(createReconcileUnrealizedCastsPass());
+  pm.addPass(createStoreBFloat16AsBitsPass());
+  pm.addPass(createCallRuntimePass({options.threads}));
+}
+
+void buildLowerToCpuPipeline(OpPassManager &pm,
+                             const CpuPipelineOptions &options) {
+  populateToCorePasses(pm);
+  populateBufferizationPasses(pm);
+  populateVectorizationPasses(pm, options);
+  populateToLLVMPasses(pm, options);
+}
+
+void registerPoolPipelines() {
+  PassPipelineRegistration<CpuPipelineOptions>(
+      "pool-lower-to-cpu",
+      "Lowers pooling ops to vector code, and the whole module to the LLVM "
+      "dialect",
+      buildLowerToCpuPipeline);
+}
+
+} // namespace mlir::pool

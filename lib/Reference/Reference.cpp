@@ -1,0 +1,182 @@
+#include "Reference/Reference.h"
+
+#include "llvm/Support/MathExtras.h"
+
+#include <cmath>
+#include <cstring>
+
+namespace mlir::pool::reference {
+
+Axis slide(int64_t inputSize, const Sliding &sliding) {
+  auto [kernel, stride, dilation, padLow, padHigh, ceilMode] = sliding;
+  int64_t slack = inputSize + padLow + padHigh - (dilation * (kernel - 1) + 1);
+  int64_t outputSize = 1 + (ceilMode ? llvm::divideCeilSigned(slack, stride)
+                                     : llvm::divideFloorSigned(slack, stride));
+  if (ceilMode && (outputSize - 1) * stride >= inputSize + padLow)
+    --outputSize;
+
+  Axis axis(outputSize);
+  for (int64_t output = 0; output < outputSize; ++output)
+    for (int64_t tap = 0; tap < kernel; ++tap) {
+      int64_t position = output * stride - padLow + tap * dilation;
+      if (position >= 0 && position < inputSize)
+        axis[output].taps.push_back(position);
+      if (position < inputSize + padHigh)
+        ++axis[output].paddedCount;
+    }
+  return axis;
+}
+
+Axis cutIntoBins(int64_t inputSize, int64_t outputSize) {
+  Axis axis(outputSize);
+  for (int64_t bin = 0; bin < outputSize; ++bin)
+    for (int64_t position = bin * inputSize / outputSize;
+         position * outputSize < (bin + 1) * inputSize; ++position) {
+      axis[bin].taps.push_back(position);
+      ++axis[bin].paddedCount;
+    }
+  return axis;
+}
+
+Layout Layout::get(ArrayRef<int64_t> shape, size_t spatialRank,
+                   bool channelsFirst) {
+  Layout layout;
+  if (!channelsFirst)
+    layout.after = shape.consume_back();
+  layout.spatial.assign(shape.take_back(spatialRank));
+  layout.before = ShapedType::getNumElements(shape.drop_back(spatialRank));
+  return layout;
+}
+
+namespace {
+/// The window of one output, on all axes.
+struct Box {
+  SmallVector<const Window *, 3> windows;
+  const Layout &layout;
+  /// Where the output's (batch, channel) plane starts in the input.
+  int64_t origin;
+
+  /// Calls `visit(element, index in the plane)` for each tap, in row-major
+  /// order.
+  void forEachTap(function_ref<void(int64_t, int64_t)> visit, size_t axis = 0,
+                  int64_t index = 0) const {
+    if (axis == windows.size())
+      return visit(origin + index * layout.after, index);
+    for (int64_t position : windows[axis]->taps)
+      forEachTap(visit, axis + 1, index * layout.spatial[axis] + position);
+  }
+};
+} // namespace
+
+/// Calls `visit(element, its window)` for each element of `output`.
+static void forEachOutput(const Pooling &pooling, const Array &output,
+                          function_ref<void(int64_t, const Box &)> visit) {
+  const Layout &layout = pooling.layout;
+  int64_t planeSize = ShapedType::getNumElements(layout.spatial);
+  for (int64_t element : llvm::seq(output.getSize())) {
+    Box box{{}, layout, element % layout.after};
+    int64_t rest = element / layout.after;
+    for (const Axis &axis : llvm::reverse(pooling.axes)) {
+      auto size = static_cast<int64_t>(axis.size());
+      box.windows.insert(box.windows.begin(), &axis[rest % size]);
+      rest /= size;
+    }
+    box.origin += rest * planeSize * layout.after;
+    visit(element, box);
+  }
+}
+
+void maxPool(const Pooling &pooling, bool ignoreNaN, const Array &output,
+             const Array *indices) {
+  const Array &input = pooling.input;
+  auto replaces = [&](int64_t later, int64_t earlier) {
+    if (!input.isFloat())
+      return input.getInteger(later) > input.getInteger(earlier);
+    double value = input.getFloat(later);
+    double best = input.getFloat(earlier);
+    return value > best || std::isnan(ignoreNaN ? best : value);
+  };
+  forEachOutput(pooling, output, [&](int64_t element, const Box &box) {
+    int64_t winner = -1;
+    int64_t winnerIndex = -1;
+    box.forEachTap([&](int64_t tap, int64_t index) {
+      if (winner < 0 || replaces(tap, winner)) {
+        winner = tap;
+        winnerIndex = index;
+      }
+    });
+    if (winner < 0)
+      output.setLeast(element);
+    else
+      output.copy(element, input, winner);
+    if (indices)
+      indices->setInteger(element, winnerIndex);
+  });
+}
+
+static int64_t getDivisor(const Box &box, const Average &average) {
+  int64_t count = 1;
+  for (const Window *window : box.windows)
+    count *= average.countIncludePad
+                 ? window->paddedCount
+                 : static_cast<int64_t>(window->taps.size());
+  return average.divisor.value_or(count);
+}
+
+/// TOSA's `apply_scale_32` with its `reciprocal_scale` of `count`.
+static int64_t divideAsTosa(int64_t sum, int64_t count) {
+  unsigned log2 = llvm::Log2_64_Ceil(count);
+  int64_t multiplier = (((int64_t(1) << 30) + 1) << log2) / count;
+  return (sum * multiplier + (int64_t(1) << (29 + log2))) >> (30 + log2);
+}
+
+void avgPool(const Pooling &pooling, const Average &average,
+             const Array &output) {
+  const Array &input = pooling.input;
+  forEachOutput(pooling, output, [&](int64_t element, const Box &box) {
+    int64_t divisor = getDivisor(box, average);
+    if (input.isFloat()) {
+      double sum = 0;
+      box.forEachTap([&](int64_t tap, int64_t) { sum += input.getFloat(tap); });
+      output.setFloat(element,
+                      divisor ? sum / static_cast<double>(divisor) : 0);
+      return;
+    }
+    int64_t sum = 0;
+    box.forEachTap([&](int64_t tap, int64_t) {
+      sum += input.getInteger(tap).getExtValue() - average.inputZeroPoint;
+    });
+    output.setInteger(element, (divisor ? divideAsTosa(sum, divisor) : 0) +
+                                   average.outputZeroPoint);
+  });
+}
+
+void lpPool(const Pooling &pooling, double p, const Array &output) {
+  forEachOutput(pooling, output, [&](int64_t element, const Box &box) {
+    double sum = 0;
+    box.forEachTap([&](int64_t tap, int64_t) {
+      sum += std::pow(std::abs(pooling.input.getFloat(tap)), p);
+    });
+    output.setFloat(element, std::pow(sum, 1 / p));
+  });
+}
+
+std::optional<int64_t> maxUnpool(const Array &input, const Array &indices,
+                                 const Layout &layout, int64_t outputPlaneSize,
+                                 const Array &output) {
+  std::fill_n(output.data, output.getSize() * output.getElementBytes(), 0);
+  int64_t planeSize = ShapedType::getNumElements(layout.spatial);
+  for (int64_t element : llvm::seq(input.getSize())) {
+    int64_t index = indices.getInteger(element).getExtValue();
+    if (index < -1 || index >= outputPlaneSize)
+      return index;
+    int64_t before = element / layout.after / planeSize;
+    int64_t after = element % layout.after;
+    if (index != -1)
+      output.copy((before * outputPlaneSize + index) * layout.after + after,
+                  input, element);
+  }
+  return std::nullopt;
+}
+
+} // namespace mlir::pool::reference

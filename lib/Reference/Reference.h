@@ -1,0 +1,70 @@
+// The meaning of the front ops, as plain loops that read like docs/spec.md. It
+// shares no formula with the compiler, so that each can catch the other's
+// mistakes, and is written to be read, never to be fast.
+
+#ifndef POOL_LIB_REFERENCE_REFERENCE_H
+#define POOL_LIB_REFERENCE_REFERENCE_H
+
+#include "Reference/Array.h"
+
+#include <vector>
+
+namespace mlir::pool::reference {
+
+/// The window of one output on one axis.
+struct Window {
+  /// The positions of the taps that are inside the input.
+  std::vector<int64_t> taps;
+  /// The number of taps that are inside the input or its padding.
+  int64_t paddedCount = 0;
+};
+
+/// The windows of all outputs on one axis.
+using Axis = std::vector<Window>;
+
+struct Sliding {
+  int64_t kernel, stride, dilation, padLow, padHigh;
+  bool ceilMode;
+};
+
+Axis slide(int64_t inputSize, const Sliding &sliding);
+Axis cutIntoBins(int64_t inputSize, int64_t outputSize);
+
+/// An array's axes, as what precedes the spatial ones, those, and what follows.
+struct Layout {
+  int64_t before = 1;
+  SmallVector<int64_t, 3> spatial;
+  int64_t after = 1;
+
+  static Layout get(ArrayRef<int64_t> shape, size_t spatialRank,
+                    bool channelsFirst);
+};
+
+struct Pooling {
+  Array input;
+  Layout layout;
+  SmallVector<Axis, 3> axes;
+};
+
+struct Average {
+  bool countIncludePad = false;
+  std::optional<int64_t> divisor;
+  int64_t inputZeroPoint = 0;
+  int64_t outputZeroPoint = 0;
+};
+
+/// `indices` may be null.
+void maxPool(const Pooling &pooling, bool ignoreNaN, const Array &output,
+             const Array *indices);
+void avgPool(const Pooling &pooling, const Average &average,
+             const Array &output);
+void lpPool(const Pooling &pooling, double p, const Array &output);
+
+/// Stops at the first index that is out of range, and returns it.
+std::optional<int64_t> maxUnpool(const Array &input, const Array &indices,
+                                 const Layout &layout, int64_t outputPlaneSize,
+                                 const Array &output);
+
+} // namespace mlir::pool::reference
+
+#endif // POOL_LIB_REFERENCE_REFERENCE_H

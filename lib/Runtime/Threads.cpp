@@ -1,0 +1,60 @@
+// The thread pool, which is oneTBB's.
+
+#include "Runtime/Runtime.h"
+
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+#include <pthread.h>
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+
+static std::atomic<int64_t> requestedThreads = 0;
+/// A forked child has none of the workers, and their locks may be held for
+/// ever.
+static std::atomic<bool> lostWorkers = false;
+
+static int getProcessorCount() {
+  static const int count = tbb::info::default_concurrency();
+  return count;
+}
+
+/// An arena starts no thread before its first use. They are never destroyed, as
+/// other threads may be in them while the process exits.
+static tbb::task_arena &getArena(int64_t threads) {
+  static auto *const arenas = [] {
+    pthread_atfork(nullptr, nullptr, [] { lostWorkers = true; });
+    auto *made = new std::deque<tbb::task_arena>;
+    for (int count = 1; count <= getProcessorCount(); ++count)
+      made->emplace_back(count);
+    return made;
+  }();
+  return (*arenas)[threads - 1];
+}
+
+void poolSetNumThreads(int64_t count) { requestedThreads = count; }
+
+int64_t poolGetNumThreads() {
+  if (lostWorkers)
+    return 1;
+  int64_t requested = requestedThreads;
+  return requested > 0 ? std::min<int64_t>(requested, getProcessorCount())
+                       : getProcessorCount();
+}
+
+void poolParallelFor(int64_t count, PoolTask task, void *captures) {
+  int64_t threads = count > 1 ? poolGetNumThreads() : 1;
+  if (threads == 1)
+    return task(0, count, captures);
+  // A static partition gives each thread the same data as in the last call.
+  getArena(threads).execute([&] {
+    tbb::parallel_for(
+        tbb::blocked_range<int64_t>(0, count),
+        [&](const tbb::blocked_range<int64_t> &range) {
+          task(range.begin(), range.end(), captures);
+        },
+        tbb::static_partitioner());
+  });
+}

@@ -1,0 +1,91 @@
+#include "Support/Lanes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::pool {
+
+int64_t getLanes(Value value) {
+  auto type = dyn_cast<VectorType>(value.getType());
+  return type ? type.getNumElements() : 0;
+}
+
+Type withElement(Type like, Type element) {
+  auto type = dyn_cast<VectorType>(like);
+  return type ? type.clone(element) : element;
+}
+
+Value createSplat(IRBuilder &b, Type type, TypedAttr element) {
+  if (auto vector = dyn_cast<VectorType>(type))
+    element = DenseElementsAttr::get(vector, element);
+  return arith::ConstantOp::create(b, element);
+}
+
+Value createIntSplat(IRBuilder &b, Type type, int64_t element) {
+  Type scalar = getElementTypeOrSelf(type);
+  APInt bits(scalar.getIntOrFloatBitWidth(), element, /*isSigned=*/true,
+             /*implicitTrunc=*/true);
+  return createSplat(b, type, IntegerAttr::get(scalar, bits));
+}
+
+Value createFloatSplat(IRBuilder &b, Type type, double element) {
+  return createSplat(b, type,
+                     FloatAttr::get(getElementTypeOrSelf(type), element));
+}
+
+Value bitcast(IRBuilder &b, Value value, Type element) {
+  return b.createOrFold<arith::BitcastOp>(withElement(value.getType(), element),
+                                          value);
+}
+
+Value castFloat(IRBuilder &b, Value value, Type element) {
+  Type source = getElementTypeOrSelf(value);
+  if (source == element)
+    return value;
+  // The back end converts narrow floats to and from f32 alone.
+  if (!source.isF32() && !element.isF32())
+    return castFloat(b, castFloat(b, value, b.getF32Type()), element);
+  Type type = withElement(value.getType(), element);
+  if (source.getIntOrFloatBitWidth() < element.getIntOrFloatBitWidth())
+    return arith::ExtFOp::create(b, type, value);
+  return arith::TruncFOp::create(b, type, value);
+}
+
+Bool getLaneMask(IRBuilder &b, Interval active, int64_t lanes) {
+  // Comparing in 32 bits takes half the registers that `index` would.
+  Value numbers = arith::ConstantOp::create(
+      b, b.getI32VectorAttr(llvm::to_vector(llvm::seq<int32_t>(lanes))));
+  auto compare = [&](arith::CmpIPredicate predicate, Int bound) {
+    Value narrow = clamp(bound, 0, lanes).getAs(b, b.getI32Type(), lanes);
+    return Bool(b, b.createOrFold<arith::CmpIOp>(predicate, numbers, narrow));
+  };
+  Bool mask = true;
+  if (!(active.begin <= 0).isTrue())
+    mask = compare(arith::CmpIPredicate::sge, active.begin);
+  if (!(active.end >= lanes).isTrue())
+    mask = mask & compare(arith::CmpIPredicate::slt, active.end);
+  return mask;
+}
+
+Value vectorizeRegion(IRBuilder &b, Region &region, ValueRange arguments) {
+
+  int64_t lanes = getLanes(arguments.front());
+  IRMapping mapping;
+  mapping.map(region.getArguments(), arguments);
+  for (Operation &scalarOp : region.front().without_terminator()) {
+    Operation *op = b.clone(scalarOp, mapping);
+    if (llvm::none_of(op->getOperandTypes(), llvm::IsaPred<VectorType>))
+      continue;
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPoint(op);
+    for (OpOperand &operand : op->getOpOperands())
+      operand.set(broadcast(b, operand.get(), lanes));
+    for (Value result : op->getResults())
+      result.setType(VectorType::get(lanes, result.getType()));
+  }
+  Value yielded = region.front().getTerminator()->getOperand(0);
+  return broadcast(b, mapping.lookupOrDefault(yielded), lanes);
+}
+
+} // namespace mlir::pool

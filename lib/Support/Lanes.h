@@ -1,0 +1,37 @@
+// Small builders for code that works on scalars and vectors alike.
+
+#ifndef POOL_LIB_SUPPORT_LANES_H
+#define POOL_LIB_SUPPORT_LANES_H
+
+#include "Support/Int.h"
+
+namespace mlir::pool {
+
+/// The number of elements in a vector, or 0 for a scalar.
+int64_t getLanes(Value value);
+
+/// `like`, a scalar or a vector type, with elements of type `element`.
+Type withElement(Type like, Type element);
+
+/// A constant of the scalar or vector type `type`, filled with `element`.
+Value createSplat(IRBuilder &b, Type type, TypedAttr element);
+Value createIntSplat(IRBuilder &b, Type type, int64_t element);
+Value createFloatSplat(IRBuilder &b, Type type, double element);
+
+/// Reinterprets each element of `value` as an `element`.
+Value bitcast(IRBuilder &b, Value value, Type element);
+
+/// Widens or rounds each float in `value` to an `element`.
+Value castFloat(IRBuilder &b, Value value, Type element);
+
+/// The lanes, out of `lanes`, whose numbers are in `active`.
+Bool getLaneMask(IRBuilder &b, Interval active, int64_t lanes);
+
+/// Emits the elementwise ops of `region` on `arguments`, of which the first is
+/// a vector, and returns the vector that they yield. An op whose operands are
+/// all scalars stays scalar.
+Value vectorizeRegion(IRBuilder &b, Region &region, ValueRange arguments);
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_SUPPORT_LANES_H

@@ -1,0 +1,174 @@
+// The C API for Python, on objects with the buffer protocol. The package checks
+// element types, since that protocol cannot name bf16 or fp8.
+
+#include "pool-c/Pool.h"
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <memory>
+
+namespace nb = nanobind;
+
+static_assert(sizeof(Py_ssize_t) == sizeof(int64_t));
+
+using GetType = PoolKind (*)(const PoolFunction *, size_t, PoolArray *);
+
+/// Diagnostics quote the source, which may be anything.
+static nb::object decode(const char *text) {
+  return nb::bytes(text).attr("decode")("utf-8", "replace");
+}
+
+/// Raises `error`, if there is one, as a `ValueError`.
+static void check(PoolError *error) {
+  if (!error)
+    return;
+  std::unique_ptr<PoolError, void (*)(PoolError *)> owner(error,
+                                                          poolErrorDestroy);
+  PyErr_SetObject(PyExc_ValueError, decode(poolErrorGetMessage(error)).ptr());
+  throw nb::python_error();
+}
+
+template <typename Call>
+static void checkWithoutGil(Call call) {
+  PoolError *error = nullptr;
+  {
+    nb::gil_scoped_release release;
+    error = call();
+  }
+  check(error);
+}
+
+namespace {
+
+/// The memory of a list of objects, held for as long as this lives.
+class Arrays {
+public:
+  Arrays() = default;
+  Arrays(const Arrays &) = delete;
+  Arrays &operator=(const Arrays &) = delete;
+  ~Arrays() {
+    for (Py_buffer &view : views)
+      PyBuffer_Release(&view);
+  }
+
+  void hold(const nb::list &objects, const PoolFunction *function,
+            GetType getType, size_t count) {
+    if (objects.size() != count)
+      throw nb::type_error("the wrong number of arrays");
+    views.resize(count);
+    arrays.resize(count);
+    for (size_t i = 0; i < count; ++i) {
+      PoolKind kind = getType(function, i, &arrays[i]);
+      bool isWritten =
+          kind == PoolKindMemRef || getType == poolFunctionGetResultType;
+      if (PyObject_GetBuffer(objects[i].ptr(), &views[i],
+                             PyBUF_ND | (isWritten ? PyBUF_WRITABLE : 0)) != 0)
+        throw nb::python_error();
+      arrays[i].data = views[i].buf;
+      arrays[i].rank = views[i].ndim;
+      arrays[i].sizes = reinterpret_cast<const int64_t *>(views[i].shape);
+    }
+  }
+
+  std::vector<PoolArray> arrays;
+
+private:
+  std::vector<Py_buffer> views;
+};
+
+struct Function {
+  std::shared_ptr<PoolModule> module;
+  const PoolFunction *handle;
+
+  size_t getNumArguments() const { return poolFunctionGetNumArguments(handle); }
+  size_t getNumResults() const { return poolFunctionGetNumResults(handle); }
+
+  nb::list describe(GetType getType, size_t count) const {
+    static constexpr const char *kKinds[] = {"tensor", "memref", "scalar",
+                                             "shape"};
+    nb::list types;
+    for (size_t i = 0; i < count; ++i) {
+      PoolArray type;
+      PoolKind kind = getType(handle, i, &type);
+      types.append(
+          nb::make_tuple(kKinds[kind], type.elementType,
+                         std::vector(type.sizes, type.sizes + type.rank)));
+    }
+    return types;
+  }
+
+  std::vector<int64_t> getResultSizes(const nb::list &arguments) const {
+    Arrays inputs;
+    inputs.hold(arguments, handle, poolFunctionGetArgumentType,
+                getNumArguments());
+    std::vector<int64_t> sizes;
+    for (size_t i = 0; i < getNumResults(); ++i) {
+      PoolArray type;
+      poolFunctionGetResultType(handle, i, &type);
+      sizes.resize(sizes.size() + type.rank);
+    }
+    checkWithoutGil([&] {
+      return poolFunctionGetResultSizes(handle, inputs.arrays.data(),
+                                        inputs.arrays.size(), sizes.data());
+    });
+    return sizes;
+  }
+
+  void run(const nb::list &arguments, const nb::list &results) const {
+    Arrays inputs, outputs;
+    inputs.hold(arguments, handle, poolFunctionGetArgumentType,
+                getNumArguments());
+    outputs.hold(results, handle, poolFunctionGetResultType, getNumResults());
+    checkWithoutGil([&] {
+      return poolFunctionRun(handle, inputs.arrays.data(), inputs.arrays.size(),
+                             outputs.arrays.data(), outputs.arrays.size());
+    });
+  }
+};
+
+} // namespace
+
+static std::vector<Function> compile(const nb::bytes &source,
+                                     const nb::bytes &name,
+                                     const std::string &target,
+                                     const std::string &isa) {
+  PoolModule *made = nullptr;
+  checkWithoutGil(
+      [&, text = source.c_str(), size = source.size(), path = name.c_str()] {
+        return poolModuleCompile(text, size, path, target.c_str(), isa.c_str(),
+                                 &made);
+      });
+  std::shared_ptr<PoolModule> module(made, poolModuleDestroy);
+  std::vector<Function> functions;
+  while (const PoolFunction *handle =
+             poolModuleGetFunction(made, functions.size()))
+    functions.push_back({module, handle});
+  return functions;
+}
+
+NB_MODULE(_native, module) {
+  // Cached kernels and daemon threads may outlive the interpreter.
+  nb::set_leak_warnings(false);
+  nb::class_<Function>(module, "Function")
+      .def_prop_ro("name",
+                   [](const Function &f) {
+                     return decode(poolFunctionGetName(f.handle));
+                   })
+      .def_prop_ro("arguments",
+                   [](const Function &f) {
+                     return f.describe(poolFunctionGetArgumentType,
+                                       f.getNumArguments());
+                   })
+      .def_prop_ro("results",
+                   [](const Function &f) {
+                     return f.describe(poolFunctionGetResultType,
+                                       f.getNumResults());
+                   })
+      .def("result_sizes", &Function::getResultSizes)
+      .def("run", &Function::run);
+  module.def("compile", compile);
+  module.def("set_num_threads", poolSetNumThreads);
+  module.def("get_num_threads", poolGetNumThreads);
+}

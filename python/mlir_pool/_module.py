@@ -1,0 +1,141 @@
+"""Compiled modules and their functions."""
+
+import itertools
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mlir_pool import _arrays, _native, _parameters
+from mlir_pool._arrays import Array
+
+
+class CompileError(Exception):
+    """The IR does not compile. The message holds MLIR's diagnostics."""
+
+
+class Function:
+    """A compiled function. Any number of threads may call it at once."""
+
+    def __init__(self, native: _native.Function) -> None:
+        self.name = native.name
+        self._native = native
+        self._arguments = _parameters.describe(self.name, "argument", native.arguments)
+        self._results = _parameters.describe(self.name, "result", native.results)
+        self._memrefs = [i for i, p in enumerate(self._arguments) if p.kind == "memref"]
+        self._has_static_results = all(-1 not in p.shape for p in self._results)
+
+    def __repr__(self) -> str:
+        return f"<mlir_pool.Function {self.name!r}>"
+
+    def __call__(self, *arguments: object, out: Array | tuple[Array, ...] | None = None) -> Any:
+        """Runs the function, and returns its result, or a tuple of several.
+
+        A tensor is an array and is never written. A memref is a NumPy array and is
+        updated in place. A `!pool.shape` is a tuple. `out` receives the results.
+        """
+        if len(arguments) != len(self._arguments):
+            raise TypeError(
+                f"'{self.name}' takes {len(self._arguments)} arguments, but got {len(arguments)}"
+            )
+        inputs = list(map(_parameters.Parameter.to_input, self._arguments, arguments))
+        # Pairs of the caller's array and the plain one that the kernel writes.
+        written = [
+            (self._arguments[i].check_writable(arguments[i]), inputs[i]) for i in self._memrefs
+        ]
+        if out is None:
+            results = outputs = self._allocate_results(inputs)
+        else:
+            results = self._check_destinations(out)
+            outputs = [self._stand_in(array, inputs) for array in results]
+            written += zip(results, outputs, strict=True)
+
+        self._native.run(inputs, outputs)
+        for destination, source in written:
+            if destination is not source:
+                destination[...] = source
+        values = tuple(map(_parameters.Parameter.to_python, self._results, results))
+        return values[0] if len(values) == 1 else values or None
+
+    def _allocate_results(self, inputs: list[Array]) -> list[Array]:
+        if self._has_static_results:
+            return [_arrays.empty(p.shape, p.dtype) for p in self._results]
+        sizes = iter(self._native.result_sizes(inputs))
+        return [
+            _arrays.empty(tuple(itertools.islice(sizes, len(p.shape))), p.dtype)
+            for p in self._results
+        ]
+
+    def _check_destinations(self, out: object) -> list[Array]:
+        given = out if isinstance(out, tuple | list) else (out,)
+        if len(given) != len(self._results):
+            raise TypeError(
+                f"'{self.name}' has {len(self._results)} results, but out holds {len(given)} arrays"
+            )
+        return list(map(_parameters.Parameter.check_writable, self._results, given))
+
+    @staticmethod
+    def _stand_in(destination: Array, inputs: list[Array]) -> Array:
+        """Returns `destination` if the kernel can write it, or else a new array."""
+        dtype = _arrays.in_native_order(destination.dtype)
+        is_usable = _arrays.is_plain(destination, dtype)
+        for array in inputs:
+            is_usable = is_usable and not np.may_share_memory(array, destination)
+        return destination if is_usable else _arrays.empty(destination.shape, dtype)
+
+
+class Module:
+    """The public functions of compiled IR, as attributes and by `module[name]`.
+
+    Iterating gives their names.
+    """
+
+    def __init__(self, functions: list[Function]) -> None:
+        self.__functions = {function.name: function for function in functions}
+
+    def __repr__(self) -> str:
+        return f"<mlir_pool.Module with {list(self)}>"
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.__functions)
+
+    def __dir__(self) -> list[str]:
+        return list(self)
+
+    def __getitem__(self, name: str) -> Function:
+        return self.__functions[name]
+
+    def __getattr__(self, name: str) -> Function:
+        # Through `vars`, so that a module that `copy` has not filled in yet ends here.
+        functions: dict[str, Function] = vars(self).get("_Module__functions", {})
+        if name not in functions:
+            raise AttributeError(
+                f"the module has no public function '{name}'; it has {list(functions)}"
+            )
+        return functions[name]
+
+
+def compile(
+    source: str | bytes | os.PathLike[str], target: str = "cpu", *, isa: str = "host"
+) -> Module:
+    """Compiles MLIR text, bytecode, or a file of either.
+
+    `target` is "cpu", or "reference" for the plain interpreter. `isa` limits the
+    code to "sse4.2", "avx2", "avx512" or "neon". Raises `CompileError`.
+    """
+    if target not in ("cpu", "reference"):
+        raise ValueError(f"expected the target to be 'cpu' or 'reference', found {target!r}")
+    name = b"<source>"
+    if isinstance(source, os.PathLike):
+        name, source = os.fsencode(source), Path(source).read_bytes()
+    elif isinstance(source, str):
+        source = source.encode()
+    elif not isinstance(source, bytes):
+        raise TypeError(f"expected MLIR text or a Path, found {type(source).__name__}")
+    try:
+        functions = _native.compile(source, name, target, isa)
+    except ValueError as error:
+        raise CompileError(str(error)) from None
+    return Module([Function(function) for function in functions])

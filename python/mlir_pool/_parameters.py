@@ -1,0 +1,80 @@
+"""A function's arguments and results, and the Python values that go into them."""
+
+import numbers
+import operator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mlir_pool import _arrays
+from mlir_pool._arrays import Array, DType
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """An argument or a result. A size is -1 where only the run time knows it."""
+
+    #: Says which one this is, in messages.
+    label: str
+    #: "tensor", "memref", "scalar" or "shape".
+    kind: str
+    dtype: DType
+    shape: tuple[int, ...]
+
+    def to_input(self, value: object) -> Array:
+        """Returns `value` in memory that a kernel can read."""
+        if self.kind in ("scalar", "shape"):
+            return self._from_numbers(value)
+        array = _arrays.as_array(value)
+        if _arrays.is_plain(array, self.dtype):
+            return array
+        self._check_dtype(array)
+        return _arrays.plain_copy(array, self.dtype)
+
+    def check_writable(self, value: object) -> Array:
+        """Returns `value`, which must be an array that can take this parameter."""
+        if not isinstance(value, np.ndarray):
+            raise TypeError(
+                f"{self.label} is written in place, so it must be a NumPy array, "
+                f"but is {type(value).__name__}"
+            )
+        self._check_dtype(value)
+        if not value.flags.writeable:
+            raise ValueError(f"{self.label} is written in place, but is read-only")
+        return value
+
+    def to_python(self, array: Array) -> Any:
+        """Returns a result as an array, a NumPy scalar or a tuple."""
+        if self.kind == "shape":
+            return tuple(array.tolist())
+        return array[()] if self.kind == "scalar" else array
+
+    def _check_dtype(self, array: Array) -> None:
+        if _arrays.in_native_order(array.dtype) != self.dtype:
+            raise TypeError(
+                f"{self.label} must have elements of type {self.dtype}, but has {array.dtype}"
+            )
+
+    def _from_numbers(self, value: Any) -> Array:
+        try:
+            if self.kind == "shape":
+                return np.array([operator.index(x) for x in value], self.dtype)
+            if self.dtype.kind in "iu":
+                return np.array(operator.index(value), self.dtype)
+        except OverflowError:
+            raise ValueError(f"{self.label} must fit in {self.dtype}, but is {value}") from None
+        except TypeError:
+            wanted = "a tuple of integers" if self.kind == "shape" else "an integer"
+            raise TypeError(f"{self.label} must be {wanted}, but is {value!r}") from None
+        if not isinstance(value, numbers.Real | np.generic | np.ndarray):
+            raise TypeError(f"{self.label} must be a number, but is {value!r}")
+        return np.array(value, self.dtype)
+
+
+def describe(function: str, role: str, types: list[tuple[str, str, list[int]]]) -> list[Parameter]:
+    """Makes parameters from the extension module's descriptions."""
+    return [
+        Parameter(f"{role} {i} of '{function}'", kind, _arrays.DTYPES[element], tuple(sizes))
+        for i, (kind, element, sizes) in enumerate(types)
+    ]

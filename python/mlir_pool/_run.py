@@ -1,0 +1,159 @@
+"""`pool-run`: compiles an MLIR file and runs one of its functions."""
+
+import argparse
+import statistics
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+import numpy as np
+
+import mlir_pool
+from mlir_pool import _arrays, _compare, _values
+from mlir_pool._arrays import Array
+
+_BENCHMARK_SECONDS = 0.5
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(1, f"{self.format_usage()}{self.prog}: error: {message}\n")
+
+
+def _parse_options(arguments: Sequence[str] | None) -> argparse.Namespace:
+    parser = _Parser(prog="pool-run", description="Compiles an MLIR file and runs a function.")
+    add = parser.add_argument
+    add("file", type=Path, help="MLIR text or bytecode")
+    add("--entry", metavar="NAME", help="the function, if there are several")
+    add(
+        "--input",
+        action="extend",
+        nargs="+",
+        metavar="VALUE",
+        help="one for each argument: a .npy file, `random`, a number, or a shape "
+        "such as 3,3 (default: random arrays)",
+    )
+    add(
+        "--output",
+        action="extend",
+        nargs="+",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="a .npy file for each result, or for each of the last memref arguments "
+        "of a function without results",
+    )
+    add("--target", choices=["cpu", "reference"], default="cpu")
+    add("--threads", type=int, metavar="N", help="default: one for each processor")
+    add("--check", action="store_true", help="compare with the reference interpreter")
+    add("--benchmark", action="store_true", help="print the time of a call")
+    return parser.parse_args(arguments)
+
+
+def _choose_function(module: mlir_pool.Module, name: str | None) -> mlir_pool.Function:
+    names = list(module)
+    if not names:
+        raise ValueError("the file has no public function")
+    if name is None and len(names) == 1:
+        return module[names[0]]
+    if name is None or name not in names:
+        problem = "there are several functions" if name is None else f"there is no '{name}'"
+        raise ValueError(f"{problem}; give --entry one of: {', '.join(names)}")
+    return module[name]
+
+
+def _get_inputs(function: mlir_pool.Function, given: list[str] | None) -> list[Array]:
+    parameters = function._arguments
+    texts = given or ["random"] * len(parameters)
+    if len(texts) != len(parameters):
+        raise ValueError(
+            f"'{function.name}' takes {len(parameters)} arguments, but --input gives {len(texts)}"
+        )
+    random = np.random.default_rng(0)
+    return [
+        _values.make_up(parameter, random) if text == "random" else _values.read(text, parameter)
+        for text, parameter in zip(texts, parameters, strict=True)
+    ]
+
+
+def _call(function: mlir_pool.Function, inputs: list[Array]) -> dict[str, Array]:
+    """Returns the results, then the memref arguments, by name. `inputs` stay as they are."""
+    arguments = [x.copy() if i in function._memrefs else x for i, x in enumerate(inputs)]
+    returned = function(*arguments)
+    results = [returned] if len(function._results) == 1 else returned or []
+    return {f"result {i}": np.asarray(x) for i, x in enumerate(results)} | {
+        f"argument {i}": arguments[i] for i in function._memrefs
+    }
+
+
+def _check(found: dict[str, Array], expected: dict[str, Array]) -> None:
+    for name, array in found.items():
+        if array.shape != expected[name].shape:
+            raise ValueError(f"{name} has shape {expected[name].shape} in the reference")
+        comparison = _compare.compare(array, expected[name])
+        if (where := comparison.first_wrong) is not None:
+            raise ValueError(
+                f"{name} differs from the reference in {comparison.wrong} elements; "
+                f"at {where} it is {array[where]} instead of {expected[name][where]}"
+            )
+        rounding = f", but for rounding in {comparison.unequal}" if comparison.unequal else ""
+        print(f"check: {name} equals the reference in all {array.size} elements{rounding}")
+
+
+def _benchmark(function: mlir_pool.Function, inputs: list[Array]) -> None:
+    arrays = [
+        _arrays.plain_copy(parameter.to_input(x), parameter.dtype)
+        for x, parameter in zip(inputs, function._arguments, strict=True)
+    ]
+    outputs = function._allocate_results(arrays)
+    times: list[float] = []
+    end = time.perf_counter() + _BENCHMARK_SECONDS
+    while len(times) < 3 or time.perf_counter() < end:
+        start = time.perf_counter()
+        function._native.run(arrays, outputs)
+        times.append(1e6 * (time.perf_counter() - start))
+    print(
+        f"time: {statistics.median(times):.1f} us median, {min(times):.1f} us least, "
+        f"over {len(times)} calls, threads: {mlir_pool.get_num_threads()}"
+    )
+
+
+def _run(options: argparse.Namespace) -> None:
+    if options.threads is not None:
+        mlir_pool.set_num_threads(options.threads)
+    function = _choose_function(mlir_pool.compile(options.file, options.target), options.entry)
+    count, results = len(options.output), len(function._results)
+    if count and (count != results if results else count > len(function._memrefs)):
+        raise ValueError(f"'{function.name}' has {results} results, but --output gives {count}")
+
+    inputs = _get_inputs(function, options.input)
+    outputs = _call(function, inputs)
+    for name, array in outputs.items():
+        print(f"{name}: {array.dtype} of shape {array.shape}")
+        if not options.output and array.size <= 64:
+            print(array)
+    if options.check:
+        reference = mlir_pool.compile(options.file, "reference")[function.name]
+        _check(outputs, _call(reference, inputs))
+    if options.benchmark:
+        _benchmark(function, inputs)
+    arrays = list(outputs.values())
+    saved = arrays[:count] if results else arrays[len(arrays) - count :]
+    for path, array in zip(options.output, saved, strict=True):
+        _values.write(path, array)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns the exit status."""
+    options = _parse_options(arguments)
+    try:
+        _run(options)
+    except mlir_pool.CompileError as error:
+        print(error, file=sys.stderr)
+    except (OSError, ValueError, TypeError, MemoryError) as error:
+        print(f"pool-run: error: {error}", file=sys.stderr)
+    else:
+        return 0
+    return 1

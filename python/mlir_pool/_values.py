@@ -1,0 +1,77 @@
+"""The values that `pool-run` reads, makes up and writes."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from mlir_pool import _arrays
+from mlir_pool._arrays import Array
+from mlir_pool._parameters import Parameter
+
+#: The sizes that a random input has where its type leaves them open.
+_RANDOM_BATCH = 2
+_RANDOM_SIZE = 32
+
+
+def read(text: str, parameter: Parameter) -> Array:
+    """Reads a `.npy` file, or a scalar or a shape such as `3,3` from `text` itself."""
+    if parameter.kind in ("scalar", "shape") and not text.endswith(".npy"):
+        return _parse(text, parameter)
+    try:
+        with open(text, "rb") as file:
+            array = np.lib.format.read_array(file)
+    except ValueError as error:
+        raise ValueError(f"{text} is not a readable .npy file: {error}") from None
+    # The format stores bf16 and fp8 as opaque bytes.
+    dtype = parameter.dtype
+    if array.dtype.kind == "V" and _is_opaque(dtype) and array.itemsize == dtype.itemsize:
+        return array.view(dtype)
+    return array
+
+
+def _is_opaque(dtype: _arrays.DType) -> bool:
+    return not issubclass(dtype.type, np.number | np.bool_)
+
+
+def _parse(text: str, parameter: Parameter) -> Array:
+    number = float if _arrays.is_float(parameter.dtype) else int
+    try:
+        if parameter.kind == "shape":
+            return parameter.to_input([int(x) for x in text.strip("[]()").split(",")])
+        return parameter.to_input(number(text))
+    except ValueError as error:
+        raise ValueError(f"{parameter.label} cannot be {text!r}: {error}") from None
+
+
+def make_up(parameter: Parameter, random: np.random.Generator) -> Array:
+    """Returns random values for a tensor or a memref."""
+    if parameter.kind in ("scalar", "shape"):
+        raise ValueError(
+            f"{parameter.label} is a {parameter.kind}, so --input must give it; "
+            "there, `random` stands for a random array"
+        )
+    shape = [
+        size if size >= 0 else _RANDOM_SIZE if axis else _RANDOM_BATCH
+        for axis, size in enumerate(parameter.shape)
+    ]
+    if _arrays.is_float(parameter.dtype):
+        return random.standard_normal(shape, np.float32).astype(parameter.dtype)
+    return random.integers(0, 256, shape, np.uint8).astype(parameter.dtype)
+
+
+def write(path: Path, array: Array) -> None:
+    """Saves `array` as a `.npy` file. A failure leaves what was at `path` alone."""
+    if _is_opaque(array.dtype):
+        array = array.view(f"V{array.itemsize}")
+    destination = path.resolve()
+    if destination.exists() and not destination.is_file():
+        raise ValueError(f"cannot write {path}: it is not a regular file")
+    try:
+        with tempfile.TemporaryDirectory(dir=destination.parent) as folder:
+            draft = Path(folder, "draft.npy")
+            np.save(draft, array)
+            os.replace(draft, destination)
+    except OSError as error:
+        raise ValueError(f"cannot write {path}: {error.strerror or error}") from None

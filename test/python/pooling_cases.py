@@ -1,0 +1,210 @@
+"""One front op with all its settings, as IR; and seeded random ones."""
+
+import math
+import random
+from dataclasses import dataclass, field
+
+import ml_dtypes
+import numpy as np
+
+from mlir_pool._arrays import DTYPES, is_float
+
+FLOATS = ["f64", "f32", "f16", "bf16", "f8E4M3FN", "f8E5M2"]
+INTEGERS = [f"{sign}i{bits}" for bits in (8, 16, 32, 64) for sign in ("", "u")]
+TYPES = {
+    "max_pool": FLOATS + INTEGERS,
+    "avg_pool": [*FLOATS, "i8", "ui8", "i16"],
+    "lp_pool": FLOATS,
+    "max_pool_to_size": FLOATS + INTEGERS,
+    "avg_pool_to_size": [*FLOATS, "i8", "ui8", "i16"],
+    "max_unpool": FLOATS + INTEGERS,
+}
+
+
+def tensor_type(shape, element):
+    return "tensor<" + "".join(f"{size}x" for size in shape) + element + ">"
+
+
+@dataclass
+class Case:
+    op: str
+    element: str
+    spatial: list
+    batch: int | None = 1
+    channels: int = 1
+    channels_first: bool = False
+    #: kernel, stride, pad and dilation; or size.
+    shapes: dict = field(default_factory=dict)
+    #: input_zp and output_zp.
+    zero_points: dict = field(default_factory=dict)
+    flags: list = field(default_factory=list)
+    p: float | None = None
+    indices: bool = False
+    #: The operands that are arguments, and the input dimensions that are `?`.
+    run_time: set = field(default_factory=set)
+    dynamic_dims: set = field(default_factory=set)
+    schedule: str = ""
+
+    def arrange(self, batch, channels, spatial):
+        rest = [channels, *spatial] if self.channels_first else [*spatial, channels]
+        return rest if self.batch is None else [batch, *rest]
+
+    @property
+    def shape(self):
+        return self.arrange(self.batch, self.channels, self.spatial)
+
+    def source(self):
+        """A function @f. Its results are left for inference to fill in."""
+        dims = ["?" if i in self.dynamic_dims else size for i, size in enumerate(self.shape)]
+        types = {"x": tensor_type(dims, self.element)}
+        if self.op == "max_unpool":
+            types["indices"] = tensor_type(dims, "i64")
+        arguments, body = list(types), []
+        for name, value in (self.shapes | self.zero_points).items():
+            is_shape = name in self.shapes
+            types[name] = f"!pool.shape<{len(value)}>" if is_shape else "i32"
+            maker = "pool.const_shape" if is_shape else "arith.constant"
+            if name in self.run_time:
+                arguments.append(name)
+            else:
+                body.append(f"%{name} = {maker} {value} : {types[name]}")
+
+        named = ("dilation", "input_zp", "output_zp")
+        words = [", ".join(f"%{name}" for name in types if name not in named)]
+        words += [f"{name} %{name}" for name in named if name in types]
+        words += [f"p({self.p:.17e})"] if self.p else []
+        words += self.flags + ["channels_first"] * self.channels_first
+        if self.schedule:
+            words.append(f"{{pool.schedule = #pool.cpu_schedule<{self.schedule}>}}")
+        elements = [self.element] + ["i64"] * self.indices
+        results = ", ".join(tensor_type(["?"] * len(dims), element) for element in elements)
+        names = ", ".join(["%y", "%i"][: len(elements)])
+        body.append(
+            f"{names} = pool.{self.op} {' '.join(words)} "
+            f": ({', '.join(types.values())}) -> ({results})"
+        )
+        signature = ", ".join(f"%{name}: {types[name]}" for name in arguments)
+        lines = "\n  ".join([*body, f"return {names} : {results}"])
+        return f"func.func @f({signature}) -> ({results}) {{\n  {lines}\n}}\n"
+
+    def arguments(self, seed):
+        generator = np.random.default_rng(seed)
+        arrays = [random_array(generator, self.shape, self.element, "max" in self.op)]
+        if self.op == "max_unpool":
+            arrays.append(generator.integers(-1, math.prod(self.shapes["size"]), self.shape))
+        values = self.shapes | self.zero_points
+        return arrays + [value for name, value in values.items() if name in self.run_time]
+
+
+def random_array(generator, shape, element, any_bits=False):
+    """Values with ties, and often with zeros of both signs, NaNs and infinities."""
+    dtype = DTYPES[element]
+    style = generator.integers(4)
+    if not is_float(dtype) or (any_bits and style == 0):
+        size = math.prod(shape) * dtype.itemsize
+        values = generator.integers(0, 256, size, np.uint8).view(dtype).reshape(shape)
+        if style == 1:
+            values = generator.choice(
+                np.array([np.iinfo(dtype).min, 1, np.iinfo(dtype).max], dtype), shape
+            )
+        return values
+    values = generator.standard_normal(shape)
+    if style == 1:
+        values = -np.abs(np.round(values)) * generator.choice([1, 1, 1, -0.0], shape)
+    if style != 2:
+        specials = generator.choice([np.nan, -np.nan, np.inf, -np.inf, -np.inf], shape)
+        share = generator.choice([0.003, 0.03, 0.8])
+        values = np.where(generator.random(shape) < share, specials, values)
+    return values.astype(dtype)
+
+
+def _add_window(case, draw):
+    """Draws an input and a window for each axis; the last axis is the longest."""
+    rank = len(case.spatial)
+    allow_empty, ceil_mode, dilated = draw.random() < 0.2, draw.random() < 0.4, draw.random() < 0.3
+    shapes = {"kernel": [], "stride": [], "pad": [], "dilation": []}
+    for axis in range(rank):
+        is_large = draw.random() < (0.3, 0.25, 0.08)[rank - 1]
+        kernel = draw.randint(5, 40 if rank == 1 else 15) if is_large else draw.randint(1, 4)
+        stride = draw.choice([1, 1, 1, 2, 2, 3, 4, 7, kernel])
+        dilation = draw.randint(1, 3) if dilated else 1
+        extent = dilation * (kernel - 1) + 1
+        most = draw.choice([0, extent // 2, extent - 1]) + 3 * allow_empty
+        low, high = draw.randint(0, most), draw.randint(0, most)
+        least = max(1, extent - low - high - (stride - 1) * ceil_mode)
+        longest = draw.choice([0, 6, 40, 150]) if axis == rank - 1 else (0, 20, 5)[rank - 1]
+        case.spatial[axis] = least + draw.randint(0, longest)
+        for name, values in zip(shapes, ([kernel], [stride], [low, high], [dilation]), strict=True):
+            shapes[name] += values
+    if not dilated:
+        del shapes["dilation"]
+    case.shapes = shapes
+    case.flags += ["allow_empty_windows"] * allow_empty + ["ceil_mode"] * ceil_mode
+
+
+def random_case(seed, op=None, element=None, dynamic=None):
+    """A valid case. Whatever is not given is drawn."""
+    draw = random.Random(f"{seed} {op} {element} {dynamic}")
+    op = op or draw.choice([*TYPES, "max_pool", "max_pool", "avg_pool", "avg_pool"])
+    case = Case(
+        op,
+        element or draw.choice(TYPES[op]),
+        [0] * draw.choice([1, 2, 2, 3]),
+        batch=draw.choices([None, 0, 1, 2, 3], [3, 1, 8, 6, 3])[0],
+        channels=draw.choices([0, 1, 2, 3, 5, 8, 16, 19, 35, 64], [1, *[4] * 8, 2])[0],
+        channels_first=draw.random() < 0.5,
+    )
+    if case.channels_first:
+        case.channels = min(case.channels, 3)
+    if op.endswith("_pool"):
+        _add_window(case, draw)
+    else:
+        case.spatial = [draw.randint(1, (150, 24, 9)[len(case.spatial) - 1]) for _ in case.spatial]
+        is_global = draw.random() < 0.3
+        case.shapes["size"] = [
+            1 if is_global else draw.choice([1, n, n // 2 + 1, draw.randint(1, 9)])
+            for n in case.spatial
+        ]
+
+    dtype = DTYPES[case.element]
+    if op.startswith("max_pool"):
+        case.indices = draw.random() < 0.35
+        case.flags += ["ignore_nan"] * (draw.random() < 0.3)
+    if op == "avg_pool":
+        divisors = ["divisor 1", "divisor 7", "divisor -3" if is_float(dtype) else "divisor 3"]
+        case.flags += draw.choice([[], [], ["count_include_pad"], [draw.choice(divisors)]])
+    if op.startswith("avg") and not is_float(dtype):
+        limits = np.iinfo(dtype)
+        for name in ("input_zp", "output_zp"):
+            if draw.random() < 0.6:
+                case.zero_points[name] = draw.randint(limits.min, limits.max)
+    if op == "lp_pool":
+        case.p = draw.choice([1, 2, 2, 3, 1.5])
+
+    if draw.random() < 0.35 if dynamic is None else dynamic:
+        share = draw.choice([0, 0.5, 1])
+        case.run_time = {name for name in case.shapes | case.zero_points if draw.random() < share}
+        case.dynamic_dims = {i for i in range(len(case.shape)) if draw.random() < 0.7}
+    return case
+
+
+def assert_agrees(found, expected, summed=None):
+    """Demands equality, or for a float sum of terms about as large as `summed`, closeness."""
+    assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
+    if not is_float(expected.dtype):
+        np.testing.assert_array_equal(found, expected)
+        return
+    limits = ml_dtypes.finfo(expected.dtype)
+    with np.errstate(invalid="ignore"):  # Signalling NaNs
+        found, expected = found.astype(np.float64), expected.astype(np.float64)
+    if summed is None:
+        np.testing.assert_array_equal(found, expected)
+        return
+    # One rounding to the type, and a few in the accumulator.
+    noise = 32 * min(float(limits.eps), 2**-23)
+    np.testing.assert_allclose(
+        found,
+        expected,
+        rtol=float(limits.eps) + noise,
+        atol=noise * summed + float(limits.smallest_subnormal),
+    )

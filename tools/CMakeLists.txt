@@ -1,0 +1,4 @@
+add_executable(pool-opt pool-opt/pool-opt.cpp)
+target_link_libraries(pool-opt PRIVATE PoolCompileOptions MLIRPoolPipelines)
+mlir_target_link_libraries(pool-opt PRIVATE
+  MLIROptLib MLIRRegisterAllDialects MLIRRegisterAllExtensions MLIRRegisterAllPasses)

@@ -1,0 +1,50 @@
+"""Installs PyTorch, onnxruntime and oneDNN from conda-forge into a folder.
+
+The tests use PyTorch as an oracle and the benchmark times all three. They come
+from conda-forge because it has CPU-only builds and a current oneDNN.
+"""
+
+import argparse
+import asyncio
+import sys
+from pathlib import Path
+
+import rattler
+
+PACKAGES = (
+    # The extension module is built for this minor version.
+    f"python {sys.version_info.major}.{sys.version_info.minor}.*",
+    "pytorch-cpu >=2.10",
+    "onnxruntime >=1.24 *cpu*",
+    "onednn 3.* omp*",
+    "onnx",
+    "numpy",
+    "ml_dtypes",
+    "pytest",
+)
+
+
+async def install(prefix: Path) -> None:
+    """Solves for PACKAGES and installs them into `prefix`."""
+    records = await rattler.solve(
+        ["conda-forge"], PACKAGES, virtual_packages=rattler.VirtualPackage.detect()
+    )
+    await rattler.install(records, prefix, show_progress=False)
+
+
+def main() -> None:
+    """Installs the packages, unless the folder already has this very list."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("prefix", type=Path)
+    prefix = parser.parse_args().prefix.resolve()
+    stamp = prefix / "requested-packages.txt"
+    requested = "\n".join(PACKAGES)
+    if stamp.exists() and stamp.read_text() == requested:
+        return
+    print(f"Installing PyTorch, onnxruntime and oneDNN into {prefix} (about 2 GB)")
+    asyncio.run(install(prefix))
+    stamp.write_text(requested)
+
+
+if __name__ == "__main__":
+    main()
