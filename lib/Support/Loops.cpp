@@ -64,6 +64,20 @@ void specialize(IRBuilder &b, Bool condition, function_ref<void(bool)> body) {
   body(false);
 }
 
+Value specializeValue(IRBuilder &b, Bool condition, Type type,
+                      function_ref<Value(bool)> body) {
+  if (condition.getConstant())
+    return body(condition.isTrue());
+  auto branch =
+      scf::IfOp::create(b, type, condition.get(b), /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard guard(b);
+  for (bool holds : {true, false}) {
+    b.setInsertionPointToStart(holds ? branch.thenBlock() : branch.elseBlock());
+    scf::YieldOp::create(b, body(holds));
+  }
+  return branch.getResult(0);
+}
+
 void forEachInParallel(IRBuilder &b, Int count, Int bytesPerItem,
                        function_ref<void(Int)> body) {
   Int itemsPerTask = ceilDiv(kBytesPerTask, max(bytesPerItem, 1));

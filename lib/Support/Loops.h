@@ -27,6 +27,10 @@ void forEachVector(IRBuilder &b, Interval range, int64_t lanes, bool mayOverlap,
 /// if condition: body(true) else: body(false)
 void specialize(IRBuilder &b, Bool condition, function_ref<void(bool)> body);
 
+/// condition ? body(true) : body(false), which are of `type`.
+Value specializeValue(IRBuilder &b, Bool condition, Type type,
+                      function_ref<Value(bool)> body);
+
 /// Visits `0 .. count` in an `scf.forall` that the CPU back end may run on
 /// threads. Items that move `bytesPerItem` each are grouped into tasks that are
 /// worth a thread's while.

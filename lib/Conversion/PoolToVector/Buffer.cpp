@@ -1,6 +1,7 @@
 #include "Conversion/PoolToVector/Buffer.h"
 
 #include "Support/Lanes.h"
+#include "Support/Loops.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -53,17 +54,45 @@ Value Buffer::load(Int offset, int64_t lanes, Interval active) const {
       return createZeros(b, type);
     if (count == lanes)
       return vector::LoadOp::create(b, type, flat, offset.get(b));
-    if (getElementBits() < target.maskedLoadBits)
+    if (!hasMasks())
       return vector::InsertStridedSliceOp::create(
           b, load(offset + begin, count), createZeros(b, type), begin, 1);
+  }
+  if (!hasMasks()) {
+    Int size(b, memref::DimOp::create(b, flat, 0));
+    Bool isWhole = (offset >= 0) & (offset + lanes <= size);
+    return specializeValue(b, isWhole, type, [&](bool whole) {
+      return whole ? load(offset, lanes)
+                   : loadInLoop(lanes, active,
+                                [&](Int lane) { return offset + lane; });
+    });
   }
   Value mask = getLaneMask(b, active, lanes).get(b, lanes);
   return vector::MaskedLoadOp::create(b, type, flat, offset.get(b), mask,
                                       createZeros(b, type));
 }
 
-Value Buffer::gather(Int offset, Value laneOffsets, Interval active) const {
-  int64_t lanes = getLanes(laneOffsets);
+Value Buffer::loadInLoop(int64_t lanes, Interval active,
+                         function_ref<Int(Int)> offsetOfLane) const {
+  VectorType type = getVectorType(lanes);
+  Buffer staging = allocate(b, target, type.getElementType(), lanes);
+  staging.store(createZeros(b, type), 0);
+  forEach(b, {max(active.begin, 0), min(active.end, lanes)}, 1,
+          [&](Int lane) { staging.store(load(offsetOfLane(lane), 1), lane); });
+  return staging.load(0, lanes);
+}
+
+Value Buffer::gather(Int offset, Int step, int64_t run, int64_t lanes,
+                     Interval active) const {
+  if (!hasMasks() || getElementBits() < 32)
+    return loadInLoop(lanes, active, [&](Int lane) {
+      return offset + lane / run * step + lane % run;
+    });
+  Int offsets =
+      Int::vector(b, lanes, [&](int64_t lane) { return lane / run; }) * step +
+      Int::vector(b, lanes, [&](int64_t lane) { return lane % run; });
+  bool isNarrow = step.constantOr(INT32_MAX) < INT32_MAX / lanes;
+  Value laneOffsets = offsets.getAs(b, b.getIntegerType(isNarrow ? 32 : 64));
   VectorType type = getVectorType(lanes);
   Value mask = getLaneMask(b, active, lanes).get(b, lanes);
   return vector::GatherOp::create(b, type, flat, offset.get(b), laneOffsets,
@@ -83,6 +112,13 @@ void Buffer::store(Value vector, Int offset, Int count) const {
     return store(vector::ExtractStridedSliceOp::create(
                      b, vector, ArrayRef<int64_t>{0}, *size, 1),
                  offset);
+  if (!hasMasks()) {
+    Buffer staging = allocate(b, target, getElementTypeOrSelf(vector), lanes);
+    staging.store(vector, 0);
+    return forEach(b, {0, count}, 1, [&](Int lane) {
+      store(staging.load(lane, 1), offset + lane);
+    });
+  }
   Value mask = getLaneMask(b, {0, count}, lanes).get(b, lanes);
   vector::MaskedStoreOp::create(b, flat, offset.get(b), mask, vector);
 }

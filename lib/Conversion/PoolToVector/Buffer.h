@@ -19,10 +19,12 @@ public:
   Value load(Int offset, int64_t lanes) const {
     return load(offset, lanes, {0, lanes});
   }
-  /// Touches only the memory of the lanes in `active`. The others are zero.
+  /// Only the lanes in `active` need be in the buffer. The others are
+  /// arbitrary.
   Value load(Int offset, int64_t lanes, Interval active) const;
-  /// Lane `i` comes from `offset + laneOffsets[i]` if it is in `active`.
-  Value gather(Int offset, Value laneOffsets, Interval active) const;
+  /// Loads runs of `run` neighbours, which start `step` elements apart.
+  Value gather(Int offset, Int step, int64_t run, int64_t lanes,
+               Interval active) const;
 
   /// Stores the first `count` lanes.
   void store(Value vector, Int offset, Int count) const;
@@ -33,6 +35,11 @@ public:
 private:
   VectorType getVectorType(int64_t lanes) const;
   int64_t getElementBits() const;
+  /// LLVM does a masked access that the CPU lacks with a branch for each lane,
+  /// which takes long to compile and to run. A loop is better on both counts.
+  bool hasMasks() const { return getElementBits() >= target.maskedLoadBits; }
+  Value loadInLoop(int64_t lanes, Interval active,
+                   function_ref<Int(Int)> offsetOfLane) const;
 
   IRBuilder &b;
   const CpuTarget &target;

@@ -93,14 +93,21 @@ bool Chooser::prefersSeparable() const {
     return false;
   constexpr double kPassCost = 4;
   auto window = static_cast<double>(estimateWindow(nest.columns()));
-  auto stride = static_cast<double>(estimate(nest.columns().stride));
+  // The inputs that each further output brings.
+  auto getStep = [](const Axis &axis) {
+    int64_t outputs = estimate(axis.output);
+    return static_cast<double>(
+               (outputs - 1) * estimate(axis.stride) +
+               std::min(estimateWindow(axis), estimate(axis.input))) /
+           static_cast<double>(outputs);
+  };
+  double stride = getStep(nest.columns());
   double down = estimateTaps() / window;
   double across =
       std::min(window, (std::sqrt(window) + 2) * stride + std::sqrt(window));
   if (nest.rows().dilation.is(1)) {
     auto rows = static_cast<double>(estimateWindow(nest.rows()));
-    auto step = static_cast<double>(estimate(nest.rows().stride));
-    down *= std::min(1.0, (2 * step + kPassCost) / rows);
+    down *= std::min(1.0, (2 * getStep(nest.rows()) + kPassCost) / rows);
   }
   return (down + kPassCost) * stride + across < estimateTaps();
 }

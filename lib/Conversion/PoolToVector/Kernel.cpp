@@ -220,6 +220,10 @@ void Kernel::storeIndices(const Outputs &outputs, Value inWindow) const {
                    outputs.activeLanes);
 }
 
+bool Kernel::countsTaps() const {
+  return !op.getPadValue() && !op.getEpilogue().getArgument(1).use_empty();
+}
+
 void Kernel::finish(const Outputs &outputs, Partial partial) const {
   Int taps = 1;
   Int paddedTaps = 1;

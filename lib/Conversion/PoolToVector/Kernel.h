@@ -54,6 +54,8 @@ public:
   void forEachChannel(const Tile &tile, Outputs column,
                       OutputsVisitor visit) const;
 
+  /// Whether `finish` has less to do for a window that is inside the input.
+  bool countsTaps() const;
   /// Applies the padding, the old output and the epilogue, and stores.
   void finish(const Outputs &outputs, Partial partial) const;
 

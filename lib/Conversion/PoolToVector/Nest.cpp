@@ -95,10 +95,9 @@ static Axis merge(const Axis &outer, Axis inner) {
 
 /// Turns bins of one size into windows, which more strategies take.
 static void simplifyBins(Axis &axis) {
-  bool even = axis.output.is(1) ||
-              (axis.input.getConstant() && axis.output.getConstant() &&
-               (axis.input % axis.output).is(0));
-  if (!axis.bins || !even)
+  if (!axis.bins || !axis.output.getConstant() ||
+      !(axis.output.is(1) ||
+        (axis.input.getConstant() && (axis.input % axis.output).is(0))))
     return;
   axis.bins = false;
   axis.window = axis.input / axis.output;

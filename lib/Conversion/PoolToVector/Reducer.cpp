@@ -2,6 +2,7 @@
 
 #include "Dialect/IR/Combiners.h"
 #include "Support/Lanes.h"
+#include "Support/Loops.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -169,24 +170,39 @@ Partial Reducer::reduceLanes(Partial partial) const {
   return partial;
 }
 
-/// LLVM keeps the mask of a wide vector in one register, and spends shuffles on
-/// packing it. As a 2-D vector, each register has a mask of its own.
-Value Accumulator::split(Value vector) {
-  int64_t native = reducer.target.getLanes(reducer.stateType);
-  if (!vector || lanes <= native || lanes % native != 0 ||
-      !(emulatesIeee() || reducer.hasIndices()))
+Value Reducer::split(Value vector) const {
+  int64_t native = target.getLanes(stateType);
+  int64_t lanes = vector ? getLanes(vector) : 0;
+  if (lanes <= native || lanes % native != 0)
     return vector;
-  return vector::ShapeCastOp::create(
-      b,
+  return b.createOrFold<vector::ShapeCastOp>(
       VectorType::get({lanes / native, native}, getElementTypeOrSelf(vector)),
       vector);
 }
 
-Value Accumulator::join(Value vector) {
+Value Reducer::join(Value vector) const {
   if (!vector)
     return {};
   return b.createOrFold<vector::ShapeCastOp>(
-      VectorType::get(lanes, getElementTypeOrSelf(vector)), vector);
+      VectorType::get(getLanes(vector), getElementTypeOrSelf(vector)), vector);
+}
+
+Partial Reducer::carry(Interval range, Int step, Partial initial,
+                       function_ref<Partial(Int, Partial)> body) const {
+  auto pack = [&](Partial partial) {
+    Values values = {split(partial.value)};
+    if (partial.index)
+      values.push_back(split(partial.index));
+    return values;
+  };
+  auto unpack = [&](ValueRange values) {
+    return Partial{join(values[0]),
+                   values.size() > 1 ? join(values[1]) : Value()};
+  };
+  return unpack(
+      accumulate(b, range, step, pack(initial), [&](Int i, ValueRange carried) {
+        return pack(body(i, unpack(carried)));
+      }));
 }
 
 bool Accumulator::emulatesIeee() const {
@@ -200,20 +216,21 @@ void Accumulator::add(Value states, Int index, Bool valid) {
     return;
   if (reducer.hasIndices()) {
     Value number = index.getAs(b, reducer.indexType, lanes);
-    return addWithIndex(split(states), split(number),
-                        valid.isTrue() ? Value() : split(valid.get(b, lanes)));
+    return addWithIndex(reducer.split(states), reducer.split(number),
+                        valid.isTrue() ? Value()
+                                       : reducer.split(valid.get(b, lanes)));
   }
   if (!valid.isTrue())
     states = arith::SelectOp::create(b, valid.get(b), states,
                                      reducer.getEmpty(lanes).value);
-  addValue(split(states));
+  addValue(reducer.split(states));
 }
 
 void Accumulator::add(Partial partial) {
   if (!reducer.hasIndices())
-    return addValue(split(partial.value));
-  Value index = split(partial.index);
-  addWithIndex(split(partial.value), index,
+    return addValue(reducer.split(partial.value));
+  Value index = reducer.split(partial.index);
+  addWithIndex(reducer.split(partial.value), index,
                arith::CmpIOp::create(b, CmpIPredicate::sge, index,
                                      createIntSplat(b, index.getType(), 0)));
 }
@@ -222,8 +239,9 @@ void Accumulator::addWithIndex(Value value, Value index, Value valid) {
   Value take = valid;
   if (!best.value) {
     Partial empty = reducer.getEmpty(lanes);
-    best = valid ? Partial{split(empty.value), split(empty.index)}
-                 : Partial{value, index};
+    best = valid
+               ? Partial{reducer.split(empty.value), reducer.split(empty.index)}
+               : Partial{value, index};
     mayHaveNoWinner = valid != nullptr;
     if (!valid)
       return;
@@ -309,7 +327,7 @@ Partial Accumulator::get() {
         b, ordered, value,
         createFloatSplat(b, value.getType(),
                          std::numeric_limits<double>::quiet_NaN()));
-  return {join(value), join(best.index)};
+  return {reducer.join(value), reducer.join(best.index)};
 }
 
 } // namespace mlir::pool

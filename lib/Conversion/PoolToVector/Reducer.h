@@ -32,6 +32,9 @@ public:
   Value conclude(Value states) const;
   /// The reduction of no taps.
   Partial getEmpty(int64_t lanes) const;
+  /// for i in range step step: partial = body(i, partial)
+  Partial carry(Interval range, Int step, Partial initial,
+                function_ref<Partial(Int, Partial)> body) const;
   /// Reduces the lanes, a power of two of them, to one.
   Partial reduceLanes(Partial partial) const;
 
@@ -46,6 +49,11 @@ public:
 private:
   friend class Accumulator;
 
+  /// Views a wide vector as 2-D, a register to a row, and back. Left whole,
+  /// LLVM spends shuffles on packing its masks, and carries odd sizes through a
+  /// loop as scalars.
+  Value split(Value vector) const;
+  Value join(Value vector) const;
   Value encode(Value values) const;
   /// Whether `challenger`, a later tap, takes the place of `holder`.
   Value beats(Value challenger, Value holder) const;
@@ -78,8 +86,7 @@ private:
   void addValue(Value value);
   void addWithIndex(Value value, Value index, Value valid);
   void testForNaN(Value lhs, Value rhs);
-  Value split(Value vector);
-  Value join(Value vector);
+
   /// Whether to do `maximumf` or `minimumf` by parts, as x86 needs.
   bool emulatesIeee() const;
 

@@ -49,6 +49,7 @@ private:
 
   const Kernel &kernel;
   IRBuilder &b;
+  const Reducer &reducer;
   const Tile &tile;
   const Outputs &slice;
   const int64_t lanes;
@@ -93,8 +94,8 @@ static Buffer allocateScratch(const Kernel &kernel, int64_t pitch) {
 
 SeparableTile::SeparableTile(const Kernel &kernel, const Tile &tile,
                              const Outputs &slice)
-    : kernel(kernel), b(kernel.b), tile(tile), slice(slice),
-      lanes(kernel.schedule.lanes),
+    : kernel(kernel), b(kernel.b), reducer(kernel.reducer), tile(tile),
+      slice(slice), lanes(kernel.schedule.lanes),
       channels(kernel.schedule.getVectorChannels(kernel.nest)),
       pitch(getScratchPitch(kernel.nest, kernel.schedule)),
       run(chooseRun(kernel.nest.columns())),
@@ -114,7 +115,7 @@ SeparableTile::SeparableTile(const Kernel &kernel, const Tile &tile,
 
 /// Whole vectors will do: what they spill into is written later, or is slack.
 void SeparableTile::fillMargins() {
-  Value identity = kernel.reducer.getEmpty(lanes).value;
+  Value identity = reducer.getEmpty(lanes).value;
   Interval left{0, (inputColumns.begin - origin) * channels};
   Interval right{(inputColumns.end - origin) * channels,
                  scratchAxis.input * channels};
@@ -145,7 +146,7 @@ void SeparableTile::addInput(Accumulator &accumulator, Strip strip,
   Value elements = kernel.input.load(offset + strip.inputOffset, lanes, active);
   // The idle lanes of a short strip land in the margin.
   bool spills = kernel.schedule.along == LaneAxis::Columns;
-  accumulator.add(kernel.reducer.prepare(elements), 0,
+  accumulator.add(reducer.prepare(elements), 0,
                   spills ? getLaneMask(b, active, lanes) : Bool(true));
 }
 
@@ -173,34 +174,33 @@ void SeparableTile::reduceDownSharing(Interval rows, Strip strip) {
   const Axis &axis = kernel.nest.rows();
   auto windowEnd = [&](Int row) { return axis.getStart(row) + axis.window; };
   auto place = [&](Int row) { return getRowOffset(row) + strip.scratchOffset; };
-  auto extend = [&](Value carried, Int first) {
-    Accumulator accumulator(kernel.reducer, lanes);
+  auto extend = [&](Partial carried, Int first) {
+    Accumulator accumulator(reducer, lanes);
     addInputRows(accumulator, strip, {first, first + axis.stride}, axis.stride);
     accumulator.add(carried);
-    return accumulator.get().value;
+    return accumulator.get();
   };
 
   Int last = rows.end - 1;
-  Accumulator shared(kernel.reducer, lanes);
+  Accumulator shared(reducer, lanes);
   addInputRows(shared, strip, {axis.getStart(last), windowEnd(rows.begin)},
                axis.window);
-  Value common = shared.get().value;
-  tall.store(common, place(last));
-  accumulate(b, {1, rows.size()}, 1, common, [&](Int i, ValueRange carried) {
-    Value upper = extend(carried[0], axis.getStart(last - i));
-    tall.store(upper, place(last - i));
-    return Values{upper};
+  Partial common = shared.get();
+  tall.store(common.value, place(last));
+  reducer.carry({1, rows.size()}, 1, common, [&](Int i, Partial carried) {
+    Partial upper = extend(carried, axis.getStart(last - i));
+    tall.store(upper.value, place(last - i));
+    return upper;
   });
-  accumulate(b, {rows.begin + 1, rows.end}, 1,
-             kernel.reducer.getEmpty(lanes).value,
-             [&](Int row, ValueRange carried) {
-               Value lower = extend(carried[0], windowEnd(row - 1));
-               Accumulator both(kernel.reducer, lanes);
-               both.add(tall.load(place(row), lanes));
-               both.add(lower);
-               tall.store(both.get().value, place(row));
-               return Values{lower};
-             });
+  reducer.carry({rows.begin + 1, rows.end}, 1, reducer.getEmpty(lanes),
+                [&](Int row, Partial carried) {
+                  Partial lower = extend(carried, windowEnd(row - 1));
+                  Accumulator both(reducer, lanes);
+                  both.add(tall.load(place(row), lanes));
+                  both.add(lower);
+                  tall.store(both.get().value, place(row));
+                  return lower;
+                });
 }
 
 void SeparableTile::reduceDown() {
@@ -214,10 +214,10 @@ void SeparableTile::reduceDown() {
   }
   SmallVector<Axis, 4> axes(kernel.nest.allButColumns());
   chooseUnrolledAxes(axes);
-  bool separateInterior = !handlesBordersCheaply(axes, kernel.reducer);
+  bool separateInterior = !handlesBordersCheaply(axes, reducer);
   kernel.forEachRow(tile, separateInterior, [&](const Outputs &row) {
     forEachStrip([&](Strip strip) {
-      Accumulator accumulator(kernel.reducer, lanes);
+      Accumulator accumulator(reducer, lanes);
       visitWindow(accumulator, axes, row.getRowPosition(), row.rowInside, {},
                   [&](Accumulator &inner, Tap tap) {
                     addInput(inner, strip, tap.offset);
@@ -235,7 +235,7 @@ void SeparableTile::reduceRuns() {
   forEach(b, tile.rows, 1, [&](Int row) {
     forEach(b, starts, lanes, [&](Int start) {
       Int offset = getRowOffset(row) + start;
-      Accumulator accumulator(kernel.reducer, lanes);
+      Accumulator accumulator(reducer, lanes);
       visitRange(accumulator, {0, run}, run, run <= kMaxUnrolledTaps,
                  [&](Accumulator &inner, Int tap) {
                    inner.add(tall.load(offset + tap * step, lanes));
@@ -249,7 +249,7 @@ void SeparableTile::reduceAcross(const Outputs &outputs) {
   Int row = getRowOffset(outputs.getRowPosition().back());
   Int start =
       scratchAxis.getStart(outputs.position.back() - tile.columns.begin);
-  Accumulator accumulator(kernel.reducer, lanes);
+  Accumulator accumulator(reducer, lanes);
   auto addEvery = [&](const Buffer &buffer, Int first, int64_t step,
                       int64_t count) {
     visitRange(accumulator, {0, count}, count, count <= kMaxUnrolledTaps,
@@ -267,7 +267,7 @@ void SeparableTile::reduceAcross(const Outputs &outputs) {
   int64_t window = scratchAxis.window.constantOr(1);
   int64_t rest = window % run;
   addEvery(run > 1 ? wide : tall, 0, run, window / run);
-  if (rest > 1 && kernel.reducer.mayRepeatTaps())
+  if (rest > 1 && reducer.mayRepeatTaps())
     addEvery(wide, window - run, run, 1);
   else
     addEvery(tall, window - rest, 1, rest);
@@ -279,14 +279,15 @@ void SeparableTile::emit() {
   reduceDown();
   if (run > 1)
     reduceRuns();
-  kernel.forEachRow(tile, /*separateInterior=*/false, [&](Outputs row) {
-    row.channel = slice.channel;
-    kernel.forEachColumn(tile, row, [&](Outputs outputs) {
-      if (kernel.schedule.along == LaneAxis::Channels)
-        outputs.activeLanes = slice.activeLanes;
-      reduceAcross(outputs);
-    });
-  });
+  kernel.forEachRow(tile, /*separateInterior=*/kernel.countsTaps(),
+                    [&](Outputs row) {
+                      row.channel = slice.channel;
+                      kernel.forEachColumn(tile, row, [&](Outputs outputs) {
+                        if (kernel.schedule.along == LaneAxis::Channels)
+                          outputs.activeLanes = slice.activeLanes;
+                        reduceAcross(outputs);
+                      });
+                    });
 }
 
 void emitSeparable(const Kernel &kernel) {

@@ -1,6 +1,5 @@
 #include "Conversion/PoolToVector/Taps.h"
 
-#include "Support/Loops.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::pool {
@@ -16,28 +15,19 @@ static constexpr int64_t kMaxShuffledStride = 4;
 static void visitInLoop(Accumulator &accumulator, Interval range, Int step,
                         Visitor<Int> visit) {
   const Reducer &reducer = accumulator.getReducer();
-  auto pack = [](Partial partial) {
-    return partial.index ? Values{partial.value, partial.index}
-                         : Values{partial.value};
-  };
-  auto unpack = [](ValueRange values) {
-    return Partial{values[0], values.size() > 1 ? values[1] : Value()};
-  };
   int64_t lanes = accumulator.getLanes();
-  Values result =
-      accumulate(reducer.b, range, step, pack(reducer.getEmpty(lanes)),
-                 [&](Int i, ValueRange carried) {
-                   // Unless the order matters, the carried value comes last, so
-                   // that the next iteration has only one step to wait for.
-                   Accumulator iteration(reducer, lanes);
-                   if (reducer.hasIndices())
-                     iteration.add(unpack(carried));
-                   visit(iteration, i);
-                   if (!reducer.hasIndices())
-                     iteration.add(unpack(carried));
-                   return pack(iteration.get());
-                 });
-  accumulator.add(unpack(result));
+  auto addOne = [&](Int i, Partial carried) {
+    // Unless the order matters, the carried value comes last, so that the next
+    // iteration has only one step to wait for.
+    Accumulator iteration(reducer, lanes);
+    if (reducer.hasIndices())
+      iteration.add(carried);
+    visit(iteration, i);
+    if (!reducer.hasIndices())
+      iteration.add(carried);
+    return iteration.get();
+  };
+  accumulator.add(reducer.carry(range, step, reducer.getEmpty(lanes), addOne));
 }
 
 void visitRange(Accumulator &accumulator, Interval range, Int bound,
@@ -116,24 +106,13 @@ Interval getLanesInInput(const AxisGeometry &axis, const ColumnTap &tap) {
           countLanesBelow(axis.input)};
 }
 
-static Value gatherColumns(IRBuilder &b, const Buffer &buffer, Int row,
-                           const AxisGeometry &axis, const ColumnTap &tap) {
-  int64_t lanes = tap.columns * tap.channels;
-  Int column =
-      Int::vector(b, lanes, [&](int64_t lane) { return lane / tap.channels; });
-  Int channel =
-      Int::vector(b, lanes, [&](int64_t lane) { return lane % tap.channels; });
-  Int offsets = column * (axis.stride * tap.channels) + channel;
-  bool isNarrow = llvm::isInt<32>(axis.stride.constantOr(kMaxExtent) * lanes);
-  return buffer.gather(row + (tap.start + tap.distance) * tap.channels,
-                       offsets.getAs(b, b.getIntegerType(isNarrow ? 32 : 64)),
-                       getLanesInInput(axis, tap));
-}
-
 Value loadColumns(IRBuilder &b, const Buffer &buffer, Int row,
                   const AxisGeometry &axis, const ColumnTap &tap) {
   if (!isShuffled(axis))
-    return gatherColumns(b, buffer, row, axis, tap);
+    return buffer.gather(row + (tap.start + tap.distance) * tap.channels,
+                         axis.stride * tap.channels, tap.channels,
+                         tap.columns * tap.channels,
+                         getLanesInInput(axis, tap));
 
   // The tap is every `stride`th column of a span. Neighbouring taps share a
   // span where they can, and none reaches past the last window.

@@ -1,0 +1,62 @@
+"""onnxruntime, with I/O binding, with and without its blocked layout."""
+
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+import onnxruntime
+from onnx import helper
+from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKernel
+from workloads import Case, Runner
+
+#: From opset 19 on, AveragePool is far slower.
+_OPSET = 12
+
+
+def _make_node(case: Case, outputs: list[str]) -> Any:
+    w = case.workload
+    window: dict[str, Any] = {"kernel_shape": w.kernel, "strides": w.stride, "pads": w.pad * 2}
+    window["ceil_mode"] = int(w.ceil_mode)
+    if w.op == "max" and w.dtype == "i8" and case.channels_last:
+        return helper.make_node("NhwcMaxPool", ["x"], outputs, domain="com.microsoft", **window)
+    if case.channels_last or w.dtype == "bf16" or w.op == "adaptive_avg":
+        return None
+    if w.is_max:
+        return helper.make_node("MaxPool", ["x"], outputs, **window)
+    if w.dtype != "f32":
+        return None
+    if w.op == "global_avg":
+        return helper.make_node("GlobalAveragePool", ["x"], outputs)
+    window["count_include_pad"] = int(w.count_include_pad)
+    return helper.make_node("AveragePool", ["x"], outputs, **window)
+
+
+def prepare(case: Case, threads: int) -> Iterator[Runner]:
+    outputs = {f"y{i}": case.new_output(i) for i in range(len(case.expected))}
+    node = _make_node(case, list(outputs))
+    if node is None:
+        return
+    values = [
+        helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(x.dtype), x.shape)
+        for name, x in ({"x": case.input} | outputs).items()
+    ]
+    model = helper.make_model(
+        helper.make_graph([node], "pool", values[:1], values[1:]),
+        opset_imports=[helper.make_opsetid("", _OPSET), helper.make_opsetid("com.microsoft", 1)],
+        ir_version=8,
+    )
+    levels = onnxruntime.GraphOptimizationLevel
+    for level in (levels.ORT_ENABLE_BASIC, levels.ORT_ENABLE_ALL):
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.graph_optimization_level = level
+        try:
+            session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+        except NoKernel:
+            return
+        binding = session.io_binding()
+        binding.bind_cpu_input("x", case.input)
+        for name, y in outputs.items():
+            binding.bind_output(name, "cpu", 0, y.dtype, y.shape, y.ctypes.data)
+        # `read` also keeps the bound arrays alive.
+        yield Runner(functools.partial(session.run_with_iobinding, binding), lambda: outputs["y0"])

@@ -1,0 +1,130 @@
+"""Pooling layers, each in one layout and with its data."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+import mlir_pool as mp
+from mlir_pool import _arrays
+from mlir_pool._arrays import Array
+
+
+@dataclass(frozen=True)
+class Workload:
+    """One entry of a workload list. `shape` is (N, C, spatial...); pads are symmetric."""
+
+    name: str
+    op: str
+    shape: list[int]
+    dtype: str
+    kernel: list[int] = field(default_factory=list)
+    stride: list[int] = field(default_factory=list)
+    pad: list[int] = field(default_factory=list)
+    output_size: list[int] = field(default_factory=list)
+    ceil_mode: bool = False
+    count_include_pad: bool = False
+
+    @property
+    def spatial(self) -> list[int]:
+        return self.shape[2:]
+
+    @property
+    def is_max(self) -> bool:
+        return self.op.startswith("max")
+
+    @property
+    def has_indices(self) -> bool:
+        return self.op == "max_with_indices"
+
+
+@dataclass(frozen=True)
+class Runner:
+    """One way to compute a case. `read` gives the last result, in the case's layout."""
+
+    run: Callable[[], object]
+    read: Callable[[], Array] | None
+
+
+def read_workloads(path: Path) -> list[Workload]:
+    return [Workload(**entry) for entry in json.loads(path.read_bytes())]
+
+
+def shaped_type(kind: str, shape: Sequence[object], element: str) -> str:
+    return f"{kind}<{''.join(f'{size}x' for size in shape)}{element}>"
+
+
+class Case:
+    """A workload in a layout, with random input and the reference's results."""
+
+    def __init__(self, workload: Workload, channels_last: bool) -> None:
+        self.workload = workload
+        self.channels_last = channels_last
+        dtype = _arrays.DTYPES[workload.dtype]
+        batch, channels = workload.shape[:2]
+        shape = [batch, *workload.spatial, channels] if channels_last else workload.shape
+        random = np.random.default_rng(0)
+        self.input = _arrays.plain_copy(
+            random.standard_normal(shape, np.float32)
+            if _arrays.is_float(dtype)
+            else random.integers(-128, 128, shape, np.int8),
+            dtype,
+        )
+        results = mp.compile(self.source(), "reference").pool(self.input)
+        self.expected: tuple[Array, ...] = results if workload.has_indices else (results,)
+
+    def to_logical(self, array: Array) -> Array:
+        """Views an array in this layout as (N, C, spatial...)."""
+        return np.moveaxis(array, -1, 1) if self.channels_last else array
+
+    def from_logical(self, array: Array) -> Array:
+        return np.moveaxis(array, 1, -1) if self.channels_last else array
+
+    def new_output(self, position: int = 0) -> Array:
+        return _arrays.empty(self.expected[position].shape, self.expected[position].dtype)
+
+    def window(self) -> tuple[list[int], list[int], list[int], list[int]] | None:
+        """The kernel, stride, low and high pads in floor mode, or None for uneven bins."""
+        w = self.workload
+        if w.op == "adaptive_avg":
+            return None
+        if w.op == "global_avg":
+            return w.spatial, [1] * len(w.spatial), [0] * len(w.spatial), [0] * len(w.spatial)
+        outputs = self.to_logical(self.expected[0]).shape[2:]
+        axes = zip(w.spatial, outputs, w.kernel, w.stride, w.pad, strict=True)
+        return (
+            w.kernel,
+            w.stride,
+            w.pad,
+            [max((o - 1) * s + k - n - p, p) for n, o, k, s, p in axes],
+        )
+
+    def source(self) -> str:
+        """The case as a function @pool."""
+        w = self.workload
+        if w.kernel:
+            op = "max_pool" if w.is_max else "avg_pool"
+            pads = [pad for pad in w.pad for _ in range(2)]
+            shapes = {"kernel": w.kernel, "stride": w.stride, "pad": pads}
+        else:
+            op = "avg_pool_to_size"
+            shapes = {"size": w.output_size or [1] * len(w.spatial)}
+        flags = ["ceil_mode"] * w.ceil_mode + ["count_include_pad"] * w.count_include_pad
+        flags += ["channels_first"] * (not self.channels_last)
+        tensor = shaped_type("tensor", self.input.shape, w.dtype)
+        types = {name: f"!pool.shape<{len(value)}>" for name, value in shapes.items()}
+        elements = [w.dtype] + ["i64"] * w.has_indices
+        results = ", ".join(shaped_type("tensor", "?" * len(w.shape), e) for e in elements)
+        names = "%y, %indices" if w.has_indices else "%y"
+
+        def lines() -> Iterator[str]:
+            yield f"func.func @pool(%x: {tensor}) -> ({results}) {{"
+            for name, value in shapes.items():
+                yield f"  %{name} = pool.const_shape {value} : {types[name]}"
+            yield f"  {names} = pool.{op} %x, %{', %'.join(shapes)} {' '.join(flags)}"
+            yield f"      : ({tensor}, {', '.join(types.values())}) -> ({results})"
+            yield f"  return {names} : {results}\n}}"
+
+        return "\n".join(lines())

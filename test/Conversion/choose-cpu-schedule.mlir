@@ -1,0 +1,67 @@
+// RUN: pool-opt %s --linalg-to-pool --pool-to-core --split-input-file --verify-diagnostics \
+// RUN:   --pool-choose-cpu-schedule="isa=avx2 remarks" -o /dev/null
+
+// A named linalg op gets the schedule of the pool op with its shapes.
+
+!s2 = !pool.shape<2>
+!s4 = !pool.shape<4>
+
+func.func @small(%x: tensor<1x32x32x16xf32>, %w: tensor<2x2xf32>, %y: tensor<1x16x16x16xf32>) {
+  %two = pool.const_shape [2, 2] : !s2
+  %pad = pool.const_shape [0, 0, 0, 0] : !s4
+  // expected-remark @below {{strategy = direct, along = channels, lanes = 16, tile = [0, 0, 0]>: neighbouring windows have little work to share}}
+  %a = pool.max_pool %x, %two, %two, %pad : (tensor<1x32x32x16xf32>, !s2, !s2, !s4) -> tensor<1x16x16x16xf32>
+  // expected-remark @below {{strategy = direct, along = channels, lanes = 16, tile = [0, 0, 0]>}}
+  %b = linalg.pooling_nhwc_max {strides = dense<2> : tensor<2xi64>}
+      ins(%x, %w : tensor<1x32x32x16xf32>, tensor<2x2xf32>) outs(%y : tensor<1x16x16x16xf32>) -> tensor<1x16x16x16xf32>
+  return
+}
+
+func.func @overlapping(%x: tensor<1x4x40x40xf32>, %w: tensor<9x9xf32>, %y: tensor<1x4x32x32xf32>) {
+  %nine = pool.const_shape [9, 9] : !s2
+  %one = pool.const_shape [1, 1] : !s2
+  %pad = pool.const_shape [0, 0, 0, 0] : !s4
+  // expected-remark @below {{strategy = separable, along = columns, lanes = 8,}}
+  %a = pool.avg_pool %x, %nine, %one, %pad channels_first : (tensor<1x4x40x40xf32>, !s2, !s2, !s4) -> tensor<1x4x32x32xf32>
+  // expected-remark @below {{strategy = separable, along = columns, lanes = 8,}}
+  %b = linalg.pooling_nchw_sum ins(%x, %w : tensor<1x4x40x40xf32>, tensor<9x9xf32>)
+      outs(%y : tensor<1x4x32x32xf32>) -> tensor<1x4x32x32xf32>
+  return
+}
+
+func.func @global(%x: tensor<1x64x7x7xf32>, %w: tensor<7x7xf32>, %y: tensor<1x64x1x1xf32>) {
+  %one = pool.const_shape [1, 1] : !s2
+  // expected-remark @below {{strategy = reduce, along = columns, lanes = 8,}}
+  %a = pool.avg_pool_to_size %x, %one channels_first : (tensor<1x64x7x7xf32>, !s2) -> tensor<1x64x1x1xf32>
+  // expected-remark @below {{strategy = reduce, along = columns, lanes = 8,}}
+  %b = linalg.pooling_nchw_sum ins(%x, %w : tensor<1x64x7x7xf32>, tensor<7x7xf32>)
+      outs(%y : tensor<1x64x1x1xf32>) -> tensor<1x64x1x1xf32>
+  return
+}
+
+// -----
+
+func.func @overridden(%x: memref<1x8x16xf32>, %w: memref<2xf32>, %y: memref<1x7x16xf32>) {
+  // expected-remark-re @below {{strategy = separable, along = channels, lanes = 4, {{.*}}: it was asked for}}
+  linalg.pooling_nwc_max {pool.schedule = #pool.cpu_schedule<strategy = separable, lanes = 4>}
+      ins(%x, %w : memref<1x8x16xf32>, memref<2xf32>) outs(%y : memref<1x7x16xf32>)
+  return
+}
+
+// -----
+
+func.func @impossible(%x: memref<1x8x16xf32>, %w: memref<2xf32>, %y: memref<1x7x16xf32>) {
+  // expected-error @below {{the taps in a row of its window are not contiguous}}
+  linalg.pooling_nwc_max {pool.schedule = #pool.cpu_schedule<strategy = reduce>}
+      ins(%x, %w : memref<1x8x16xf32>, memref<2xf32>) outs(%y : memref<1x7x16xf32>)
+  return
+}
+
+// -----
+
+func.func @too_much_scratch(%x: memref<1x1x999999xf32>, %w: memref<99999xf32>, %y: memref<1x1x9xf32>) {
+  // expected-error @below {{a tile needs more than 256 KiB of scratch memory}}
+  linalg.pooling_ncw_max {pool.schedule = #pool.cpu_schedule<strategy = separable>}
+      ins(%x, %w : memref<1x1x999999xf32>, memref<99999xf32>) outs(%y : memref<1x1x9xf32>)
+  return
+}

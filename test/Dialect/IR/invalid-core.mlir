@@ -1,0 +1,93 @@
+// RUN: pool-opt %s --split-input-file --verify-diagnostics
+
+func.func @f(%x: tensor<2x8xf32>, %y: memref<2x4xf32>) {
+  // expected-error @below {{[core-operands] expected only tensors or only memrefs}}
+  pool.reduce_window <addf> ins(%x : tensor<2x8xf32>) outs(%y : memref<2x4xf32>)
+      dims [1] window [2] strides [2] dilations [1] pads [0, 0]
+  return
+}
+
+// -----
+
+func.func @f(%x: memref<2x8xf32>, %y: memref<2x4xf32>) {
+  // expected-error @below {{[core-dims] expected 1 to 8 increasing dimensions below 2, found [2]}}
+  pool.reduce_window <addf> ins(%x : memref<2x8xf32>) outs(%y : memref<2x4xf32>)
+      dims [2] bins
+  return
+}
+
+// -----
+
+func.func @f(%x: memref<2x8xf32>, %y: memref<2x4xf32>) {
+  // expected-error @below {{[core-dims] expected bins, or a window, a stride, a dilation and two pads}}
+  pool.reduce_window <addf> ins(%x : memref<2x8xf32>) outs(%y : memref<2x4xf32>)
+      dims [1] window [2] strides [2] dilations [1] pads [0]
+  return
+}
+
+// -----
+
+func.func @f(%x: memref<2x8xf32>, %y: memref<2x5xf32>) {
+  // expected-error @below {{[core-windows] expected at most 4 windows on spatial axis 0, found an output size of 5}}
+  pool.reduce_window <addf> ins(%x : memref<2x8xf32>) outs(%y : memref<2x5xf32>)
+      dims [1] window [2] strides [2] dilations [1] pads [0, 0]
+  return
+}
+
+// -----
+
+func.func @f(%x: memref<2x8xf32>, %y: memref<3x4xf32>) {
+  // expected-error @below {{[core-shapes] expected the output's size 3 on dimension 0 of the other operands, found 2}}
+  pool.reduce_window <addf> ins(%x : memref<2x8xf32>) outs(%y : memref<3x4xf32>)
+      dims [1] window [2] strides [2] dilations [1] pads [0, 0]
+  return
+}
+
+// -----
+
+func.func @f(%x: memref<2x8xf32>, %y: memref<2x4xf32>, %i: memref<2x4xi64>) {
+  // expected-error @below {{[core-indices] expected indices of type i64, on a minimum or maximum}}
+  pool.reduce_window <addf> ins(%x : memref<2x8xf32>) outs(%y, %i : memref<2x4xf32>, memref<2x4xi64>)
+      dims [1] window [2] strides [2] dilations [1] pads [0, 0]
+  return
+}
+
+// -----
+
+func.func @f(%x: memref<2x8xf32>, %y: memref<2x4xf32>) {
+  // expected-error @below {{[core-types] expected a combiner for 'f32', found addi}}
+  pool.reduce_window <addi> ins(%x : memref<2x8xf32>) outs(%y : memref<2x4xf32>)
+      dims [1] window [2] strides [2] dilations [1] pads [0, 0]
+  return
+}
+
+// -----
+
+func.func @f(%x: memref<2x8xf32>, %y: memref<2x4xf64>) {
+  // expected-error @below {{[core-types] expected output elements of type 'f32', found 'f64'}}
+  pool.reduce_window <addf> ins(%x : memref<2x8xf32>) outs(%y : memref<2x4xf64>)
+      dims [1] window [2] strides [2] dilations [1] pads [0, 0]
+  return
+}
+
+// -----
+
+func.func @f(%x: memref<2x8xf32>, %y: memref<2x4xf32>) {
+  // expected-error @below {{[core-region] expected only elementwise ops on scalars in the epilogue, found 'memref.load'}}
+  pool.reduce_window <addf> ins(%x : memref<2x8xf32>) outs(%y : memref<2x4xf32>)
+      dims [1] bins epilogue {
+      ^bb0(%sum: f32, %taps: index):
+        %v = memref.load %x[%taps, %taps] : memref<2x8xf32>
+        pool.yield %v : f32
+      }
+  return
+}
+
+// -----
+
+func.func @f(%x: memref<2x2x2xi64>) {
+  // expected-error @below {{[core-dims] expected neighbouring dimensions below 3, found [0, 2]}}
+  pool.scatter ins(%x, %x : memref<2x2x2xi64>, memref<2x2x2xi64>)
+      outs(%x : memref<2x2x2xi64>) dims [0, 2]
+  return
+}

@@ -1,0 +1,10 @@
+import pytest
+
+import mlir_pool as mp
+
+
+@pytest.fixture(autouse=True)
+def _restore_threads():
+    before = mp.get_num_threads()
+    yield
+    mp.set_num_threads(before)

@@ -1,0 +1,106 @@
+"""Seeded random ops, compiled and compared with the reference."""
+
+import dataclasses
+import itertools
+
+import numpy as np
+import pytest
+from differential import check_case, host_isas
+from pooling_cases import TYPES, Case, random_case
+
+import mlir_pool as mp
+
+OPS_AND_TYPES = [(op, element) for op, elements in TYPES.items() for element in elements]
+
+
+def pick_isa(seed):
+    return host_isas()[seed % len(host_isas())]
+
+
+@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("op", ["max_pool", "avg_pool"])
+def test_f32(op, seed):
+    check_case(random_case(seed, op, "f32"), seed, pick_isa(seed))
+
+
+@pytest.mark.parametrize("dynamic", [False, True])
+@pytest.mark.parametrize(("op", "element"), OPS_AND_TYPES)
+def test_every_type_in_every_rank_and_layout(op, element, dynamic):
+    """Three ranks, in layouts that alternate with the type and with `dynamic`."""
+    cases = ((seed, random_case(seed, op, element, dynamic)) for seed in itertools.count())
+    for rank in (1, 2, 3):
+        channels_first = bool((rank + dynamic + TYPES[op].index(element)) % 2)
+        seed, case = next(
+            (seed, case)
+            for seed, case in cases
+            if (len(case.spatial), case.channels_first) == (rank, channels_first)
+            and 0 not in case.shape
+        )
+        check_case(case, seed, pick_isa(seed))
+
+
+@pytest.mark.parametrize("op", [op for op in TYPES if op != "max_unpool"])
+@pytest.mark.parametrize(
+    "schedule",
+    [
+        "direct, along = channels",
+        "direct, along = columns",
+        "direct, along = channels, lanes = 4, tile = [2, 3, 7]",
+        "separable, along = channels",
+        "separable, along = columns",
+        "separable, tile = [3, 9, 0]",
+        "reduce",
+        "reduce, lanes = 4, tile = [1, 2, 0]",
+    ],
+)
+def test_every_strategy_on_every_op(op, schedule):
+    accepted = 0
+    for seed in range(1000):
+        case = dataclasses.replace(random_case(seed, op), schedule=f"strategy = {schedule}")
+        try:
+            check_case(case, seed, pick_isa(seed))
+        except mp.CompileError as error:
+            if "cannot run with" not in str(error):
+                raise
+        else:
+            accepted += 1
+        if accepted == 4:
+            break
+    assert accepted == 4
+
+
+@pytest.mark.parametrize("channels_first", [False, True])
+@pytest.mark.parametrize(
+    ("op", "spatial", "channels", "shapes"),
+    [
+        ("max_pool", [99, 131], 19, {"kernel": [3, 3], "stride": [2, 2], "pad": [1, 1, 1, 1]}),
+        ("avg_pool", [70, 90], 24, {"kernel": [9, 11], "stride": [1, 1], "pad": [4, 4, 5, 5]}),
+        ("max_pool", [40, 2500], 1, {"kernel": [15, 21], "stride": [1, 1], "pad": [7, 7, 0, 9]}),
+        ("avg_pool", [100_003], 2, {"kernel": [5], "stride": [3], "pad": [2, 2]}),
+        ("avg_pool_to_size", [40, 41], 300, {"size": [1, 1]}),
+        ("max_unpool", [50, 50], 9, {"size": [100, 101]}),
+    ],
+)
+def test_work_that_is_split_among_threads(op, spatial, channels, shapes, channels_first):
+    check_case(Case(op, "f32", spatial, 2, channels, channels_first, shapes), seed=2)
+
+
+@pytest.mark.parametrize("dynamic_dims", [set(), {1}])
+@pytest.mark.parametrize("schedule", ["", "strategy = direct, along = channels"])
+def test_the_mean_of_very_many_ones_is_one(schedule, dynamic_dims):
+    case = Case("avg_pool_to_size", "f32", [2**25], shapes={"size": [1]}, schedule=schedule)
+    case.dynamic_dims = dynamic_dims
+    assert mp.compile(case.source()).f(np.ones(case.shape, np.float32)).item() == 1
+
+
+@pytest.mark.parametrize("strategy", ["direct", "separable", "reduce"])
+@pytest.mark.parametrize("outlier", [np.nan, np.inf, 1e30])
+def test_an_average_depends_on_its_own_window_alone(strategy, outlier):
+    shapes = {"kernel": [9, 9], "stride": [1, 1], "pad": [0, 0, 0, 0]}
+    case = Case("avg_pool", "f32", [40, 40], shapes=shapes, flags=["divisor 1"])
+    case.schedule = f"strategy = {strategy}"
+    x = np.ones(case.shape, np.float32)
+    x[0, 20, 20] = outlier
+    expected = np.full((1, 32, 32, 1), 81, np.float32)
+    expected[0, 12:21, 12:21] = outlier
+    np.testing.assert_array_equal(mp.compile(case.source()).f(x), expected)

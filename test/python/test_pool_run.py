@@ -1,0 +1,102 @@
+"""The `pool-run` command."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+from mlir_pool import _compare, _run
+
+SOURCE = """
+func.func @bins(%x: tensor<?x1xbf16>, %size: !pool.shape<1>) -> (tensor<?x1xbf16>, tensor<?x1xi64>) {
+  %y, %i = pool.max_pool_to_size %x, %size
+      : (tensor<?x1xbf16>, !pool.shape<1>) -> (tensor<?x1xbf16>, tensor<?x1xi64>)
+  return %y, %i : tensor<?x1xbf16>, tensor<?x1xi64>
+}
+func.func @sums(%x: memref<1x3x2xf32>, %y: memref<1x2x2xf32>) {
+  %w = memref.alloca() : memref<2xf32>
+  linalg.pooling_nwc_sum ins(%x, %w : memref<1x3x2xf32>, memref<2xf32>) outs(%y : memref<1x2x2xf32>)
+  return
+}"""
+X = np.arange(6, dtype=np.float32).reshape(1, 3, 2)
+
+
+@pytest.fixture(autouse=True)
+def _files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("f.mlir").write_text(SOURCE)
+    Path("bad.mlir").write_text("func.func @f(")
+    np.save("x.npy", np.asfortranarray(X).astype(">f4"))
+    np.save("ones.npy", np.ones((1, 2, 2), np.float32))
+    np.save("doubles.npy", X.astype(np.float64))
+    Path("cut.npy").write_bytes(Path("x.npy").read_bytes()[:-5])
+
+
+def test_the_readme_example():
+    examples = Path(__file__).parents[2] / "examples"
+    subprocess.check_call([sys.executable, examples / "stem_input.py", "in.npy"])
+    command = [Path(sys.executable).with_name("pool-run"), examples / "stem.mlir"]
+    options = "--input in.npy --output out.npy --check --benchmark --threads 1"
+    printed = subprocess.check_output(command + options.split(), text=True)
+    assert "equals the reference in all 200704 elements\n" in printed
+    assert " us median" in printed
+    x = np.load("in.npy")
+    np.testing.assert_array_equal(np.load("out.npy")[0, 1, 2], x[0, 1:4, 3:6].max(axis=(0, 1)))
+
+
+@pytest.mark.parametrize("target", ["cpu", "reference"])
+def test_memrefs(target):
+    command = f"f.mlir --entry sums --input x.npy ones.npy --output y.npy --target {target} --check"
+    assert _run.main(command.split()) == 0
+    np.testing.assert_array_equal(np.load("y.npy"), 1 + X[:, :2] + X[:, 1:])
+
+
+def test_shapes_narrow_floats_and_two_results():
+    np.save("b.npy", np.array([[1], [5], [3], [2]], ml_dtypes.bfloat16))
+    command = "f.mlir --entry bins --input b.npy --input 2 --output y.npy --output i.npy"
+    assert _run.main(command.split()) == 0
+    assert np.load("y.npy").view(ml_dtypes.bfloat16).tolist() == [[5], [3]]
+    assert np.load("i.npy").tolist() == [[1], [2]]
+
+
+def test_random_inputs(capsys):
+    assert _run.main(["f.mlir", "--entry", "sums", "--check"]) == 0
+    assert "argument 1 equals the reference" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("missing.mlir", "No such file or directory: 'missing.mlir'"),
+        ("bad.mlir", "bad.mlir:1:14: error"),
+        ("f.mlir", "give --entry one of: bins, sums"),
+        ("f.mlir --entry bins --output y.npy i.npy", "argument 1 of 'bins' is a shape"),
+        ("f.mlir --entry bins", "'bins' has 2 results, but --output gives 1"),
+        ("f.mlir --entry sums --threads 0", "at least 1 thread"),
+        ("f.mlir --entry sums --input x.npy", "takes 2 arguments, but --input gives 1"),
+        ("f.mlir --entry sums --input missing.npy random", "'missing.npy'"),
+        ("f.mlir --entry sums --input f.mlir random", "f.mlir is not a readable .npy file"),
+        ("f.mlir --entry sums --input cut.npy random", "cut.npy is not a readable .npy file"),
+        ("f.mlir --entry sums --input doubles.npy random", "float32, but has float64"),
+        ("f.mlir --entry sums --input ones.npy random", "must be 1x3x2xf32, but is 1x2x2xf32"),
+        ("f.mlir --entry sums --output missing/y.npy", "cannot write missing/y.npy"),
+    ],
+)
+def test_errors_name_the_cause_and_spare_the_output(command, message, capsys):
+    Path("y.npy").write_text("precious")
+    assert _run.main((command + " --output y.npy" * ("--output" not in command)).split()) == 1
+    assert message in capsys.readouterr().err
+    assert Path("y.npy").read_text() == "precious"
+
+
+def test_the_check_can_fail():
+    expected = np.array([1, 2, np.nan, 1e30, np.inf], np.float32)
+    assert _compare.compare(np.nextafter(expected, np.inf), expected).wrong == 0
+    for position in range(len(expected)):
+        found = expected.copy()
+        found[position] = 1.01
+        with pytest.raises(ValueError, match=rf"differs from the reference .* at \({position},\)"):
+            _run._check({"result 0": found}, {"result 0": expected})

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Runs the linters and the type checker, after utils/test.sh has set things up.
+set -euo pipefail
+source "$(dirname "$0")/environment.sh"
+
+find benchmarks cmake examples include lib python test tools -regex '.*\.\(c\|cpp\|h\)' -print0 |
+  xargs -0 clang-format --dry-run -Werror
+ruff check --quiet
+ruff format --quiet --check
+mypy
+python utils/tidy.py build
+clang-tidy --quiet benchmarks/Peers.cpp -- -std=c++17 -isystem .peers/include
