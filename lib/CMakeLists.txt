@@ -25,7 +25,7 @@ add_pool_library(MLIRPoolToVector Conversion/PoolToVector
   MLIR MLIRPass)
 add_pool_library(MLIRPoolLowering Conversion/Lowering
   LINK MLIRPoolDialect
-  MLIR MLIRBufferizationTransforms MLIRLinalgDialect MLIRLLVMDialect)
+  MLIR MLIRArithTransforms MLIRBufferizationTransforms MLIRLinalgDialect MLIRLLVMDialect)
 add_pool_library(MLIRPoolCallingConvention Conversion/CallingConvention
   LINK MLIRPoolDialect
   MLIR MLIRControlFlowDialect MLIRFuncDialect MLIRLLVMDialect MLIRTransformUtils)

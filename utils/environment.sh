@@ -8,4 +8,4 @@ llvm_prefix=${LLVM_PREFIX:-/usr/lib/llvm-22}
 
 # Without these, ccache refuses files that use a precompiled header.
 export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
-export PATH=$PWD/.venv/bin:$llvm_prefix/bin:$PATH
+export PATH=$PWD/build/bin:$PWD/.venv/bin:$llvm_prefix/bin:$PATH

@@ -63,8 +63,7 @@ void populateToLLVMPasses(OpPassManager &pm,
   pm.addPass(math::createMathExtendToSupportedTypes());
   pm.addPass(arith::createArithEmulateUnsupportedFloats(
       {{"bf16", "f8E4M3FN", "f8E5M2"}, "f32"}));
-  pm.addPass(createExpandFloat8Pass());
-  pm.addPass(arith::createArithExpandOpsPass({/*includeBf16=*/true}));
+  pm.addPass(createExpandArithPass());
 
   pm.addPass(createSCFToControlFlowPass());
   pm.addPass(createConvertVectorToLLVMPass());

@@ -1,4 +1,4 @@
-/* RUN: pool-capi-test | FileCheck %s */
+// RUN: pool-capi-test | FileCheck %s
 
 #include "pool-c/Pool.h"
 
@@ -22,18 +22,18 @@ static void report(PoolError *error) {
 
 int main(void) {
   PoolModule *module = NULL;
-  /* CHECK: bad.mlir:1:1: error: custom op 'nonsense' is unknown */
+  // CHECK: bad.mlir:1:1: error: custom op 'nonsense' is unknown
   report(poolModuleCompile("nonsense", 8, "bad.mlir", NULL, NULL, &module));
-  /* CHECK: expected the target to be cpu or reference, found 'tpu' */
+  // CHECK: expected the target to be cpu or reference, found 'tpu'
   report(poolModuleCompile("", 0, NULL, "tpu", NULL, &module));
-  /* CHECK-NEXT: ok */
+  // CHECK-NEXT: ok
   report(
       poolModuleCompile(kSource, strlen(kSource), NULL, NULL, NULL, &module));
 
   const PoolFunction *function = poolModuleFindFunction(module, "halve");
   PoolArray type;
   PoolKind kind = poolFunctionGetArgumentType(function, 0, &type);
-  /* CHECK-NEXT: halve: 2 -> 1, tensor 1 of -1 x 1 f32, others 0 */
+  // CHECK-NEXT: halve: 2 -> 1, tensor 1 of -1 x 1 f32, others 0
   printf("%s: %d -> %d, tensor %d of %d x %d %s, others %d\n",
          poolFunctionGetName(function),
          (int)poolFunctionGetNumArguments(function),
@@ -48,31 +48,30 @@ int main(void) {
   PoolArray arguments[] = {{x, "f32", 2, inputSizes},
                            {&kernel, "i64", 1, &one}};
   PoolArray result = {y, "f32", 2, outputSizes};
-  /* CHECK-NEXT: ok */
+  // CHECK-NEXT: ok
   report(poolFunctionGetResultSizes(function, arguments, 2, outputSizes));
-  /* CHECK-NEXT: ok */
+  // CHECK-NEXT: ok
   report(poolFunctionRun(function, arguments, 2, &result, 1));
-  /* CHECK-NEXT: 3 x 1: 5 -2 7 */
+  // CHECK-NEXT: 3 x 1: 5 -2 7
   printf("%d x %d: %g %g %g\n", (int)outputSizes[0], (int)outputSizes[1], y[0],
          y[1], y[2]);
 
-  /* CHECK-NEXT: 'halve' has 2 arguments, but got 1 */
+  // CHECK-NEXT: 'halve' has 2 arguments, but got 1
   report(poolFunctionRun(function, arguments, 1, &result, 1));
   result.data = x + 2;
-  /* CHECK-NEXT: result 0 of 'halve' overlaps an argument or another result */
+  // CHECK-NEXT: result 0 of 'halve' overlaps an argument or another result
   report(poolFunctionRun(function, arguments, 2, &result, 1));
   result.data = (char *)y + 1;
-  /* CHECK-NEXT: result 0 of 'halve' is not aligned */
+  // CHECK-NEXT: result 0 of 'halve' is not aligned
   report(poolFunctionRun(function, arguments, 2, &result, 1));
   kernel = 3;
-  /* CHECK-NEXT: result 0 of 'halve' must be 2x1xf32, but is 3x1xf32 */
+  // CHECK-NEXT: result 0 of 'halve' must be 2x1xf32, but is 3x1xf32
   report(poolFunctionRun(function, arguments, 2, &result, 1));
   kernel = 0;
-  /* CHECK-NEXT: at line 3, column 8: [kernel] expected a kernel of at least 1
-   */
+  // CHECK-NEXT: at line 3, column 8: [kernel] expected a kernel of at least 1
   report(poolFunctionRun(function, arguments, 2, &result, 1));
   arguments[0].elementType = "i32";
-  /* CHECK-NEXT: argument 0 of 'halve' must be ?x1xf32, but is 6x1xi32 */
+  // CHECK-NEXT: argument 0 of 'halve' must be ?x1xf32, but is 6x1xi32
   report(poolFunctionRun(function, arguments, 2, &result, 1));
 
   poolModuleDestroy(module);

@@ -38,9 +38,9 @@ func.func @filled_with_other(%x: tensor<1x8x2xf32>, %w: tensor<3xf32>, %start: f
 
 // CHECK-LABEL: @left_alone
 // CHECK-COUNT-2: linalg.pooling_nwc_sum
-func.func @left_alone(%bits: memref<1x8x2xi1>, %x: memref<1x8x2xf32>, %w: memref<1xf32>) {
+func.func @left_alone(%bits: memref<1x8x2xi1>, %x: memref<?x?x?xf32>, %w: memref<1xf32>) {
   linalg.pooling_nwc_sum ins(%bits, %w : memref<1x8x2xi1>, memref<1xf32>) outs(%bits : memref<1x8x2xi1>)
-  linalg.pooling_nwc_sum {strides = dense<0> : tensor<1xi64>}
-      ins(%x, %w : memref<1x8x2xf32>, memref<1xf32>) outs(%x : memref<1x8x2xf32>)
+  linalg.pooling_nwc_sum {strides = dense<-1> : tensor<1xi64>}
+      ins(%x, %w : memref<?x?x?xf32>, memref<1xf32>) outs(%x : memref<?x?x?xf32>)
   return
 }

@@ -85,6 +85,14 @@ def test_work_that_is_split_among_threads(op, spatial, channels, shapes, channel
     check_case(Case(op, "f32", spatial, 2, channels, channels_first, shapes), seed=2)
 
 
+@pytest.mark.parametrize("channels", [1, 17, 33])
+@pytest.mark.parametrize("element", ["i8", "i16", "f8E5M2", "bf16"])
+def test_a_narrowed_last_lane_stays_in_its_buffer(element, channels):
+    case = Case("avg_pool_to_size", element, [5], channels=channels, shapes={"size": [2]})
+    case.schedule = f"strategy = direct, along = channels, lanes = {max(4, 2 * channels - 2)}"
+    check_case(case, seed=0)
+
+
 @pytest.mark.parametrize("dynamic_dims", [set(), {1}])
 @pytest.mark.parametrize("schedule", ["", "strategy = direct, along = channels"])
 def test_the_mean_of_very_many_ones_is_one(schedule, dynamic_dims):

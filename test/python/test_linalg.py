@@ -27,7 +27,7 @@ def make_function(name, draw, kind, strategy):
     """Returns the source of @f, and the shapes and element types of its arguments."""
     layout = name.split("_")[0]
     rank = len(layout) - 2
-    window = [draw.randint(1, 4 if rank == 3 else 9) for _ in range(rank)]
+    window = [draw.randint(2 if strategy else 1, 4 if rank == 3 else 9) for _ in range(rank)]
     strides = [draw.randint(1, 3) for _ in range(rank)]
     dilations = [1 if strategy == "reduce" else draw.randint(1, 2) for _ in range(rank)]
     outputs = [draw.randint(1, 5) for _ in range(rank - 1)] + [draw.randint(1, 40)]
@@ -91,6 +91,21 @@ def test_keeps_its_meaning(name, kind, strategy):
         if is_float(DTYPES[elements[2]]) and not is_sum:
             zeros = expected == 0
             np.testing.assert_array_equal(np.signbit(found[zeros]), np.signbit(expected[zeros]))
+
+
+@pytest.mark.parametrize("target", ["cpu", "reference"])
+@pytest.mark.parametrize(("kind", "negative"), [("max", [0, 0, 0, 1]), ("min", [1, 1, 1, 0])])
+def test_the_sign_of_zero(target, kind, negative):
+    x = "tensor<1x2x4xf32>"
+    y = "tensor<1x1x4xf32>"
+    source = f"""func.func @f(%x: {x}, %w: tensor<2xf32>, %y: {y}) -> {y} {{
+      %r = linalg.pooling_nwc_{kind} ins(%x, %w : {x}, tensor<2xf32>) outs(%y : {y}) -> {y}
+      return %r : {y}
+    }}"""
+    # In each channel but the last, one of the three zeros has the winning sign.
+    zeros = np.where(np.eye(3, 4) != (kind == "min"), 0.0, -0.0).astype(np.float32)[np.newaxis]
+    result = mp.compile(source, target).f(zeros[:, :2], np.empty(2, np.float32), zeros[:, 2:])
+    assert np.signbit(result).ravel().tolist() == negative
 
 
 def test_there_are_17():

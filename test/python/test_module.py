@@ -91,7 +91,7 @@ def test_sources(tmp_path):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ("func.func @f(", "<source>:1:14: error: expected"),
+        ("func.func @f(", "<source>:1:13: error: expected"),
         (PAIRS.replace("[2]", "[0]"), r"\[output-size\]"),
         (b"ML\xefR\x00\xff", "error"),
         ("func.func @f(%x: tensor<*xf32>) { return }", r"cannot be called with a 'tensor<\*xf32>'"),

@@ -71,7 +71,7 @@ def test_random_inputs(capsys):
     ("command", "message"),
     [
         ("missing.mlir", "No such file or directory: 'missing.mlir'"),
-        ("bad.mlir", "bad.mlir:1:14: error"),
+        ("bad.mlir", "bad.mlir:1:13: error"),
         ("f.mlir", "give --entry one of: bins, sums"),
         ("f.mlir --entry bins --output y.npy i.npy", "argument 1 of 'bins' is a shape"),
         ("f.mlir --entry bins", "'bins' has 2 results, but --output gives 1"),

@@ -84,9 +84,11 @@ def ExpandCopiesPass : Pass<"pool-expand-copies"> {
   let dependentDialects = ["::mlir::linalg::LinalgDialect"];
 }
 
-def ExpandFloat8Pass : Pass<"pool-expand-float8"> {
-  let summary = "Internal. Converts to and from 8-bit floats with integer ops";
-  let dependentDialects = ["::mlir::arith::ArithDialect"];
+def ExpandArithPass : Pass<"pool-expand-arith"> {
+  let summary = "Internal. Expands narrow float conversions and rounded divisions";
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::vector::VectorDialect"
+  ];
 }
 
 def StoreBFloat16AsBitsPass : Pass<"pool-store-bf16-as-bits"> {

@@ -119,6 +119,17 @@ void Buffer::store(Value vector, Int offset, Int count) const {
       store(staging.load(lane, 1), offset + lane);
     });
   }
+  // LLVM 22 fuses a truncation into a masked store, and then stores too many
+  // bytes if one lane of a register is active. With an even count, none has
+  // just one.
+  Type element = getElementTypeOrSelf(vector);
+  if (getElementBits() < 64 && !element.isF32() && !(count % 2).is(0)) {
+    Int last = count - 1;
+    Value lane = vector::ExtractOp::create(b, vector,
+                                           last.getFoldResult(b.getContext()));
+    store(broadcast(b, lane, 1), offset + last);
+    count = count / 2 * 2;
+  }
   Value mask = getLaneMask(b, {0, count}, lanes).get(b, lanes);
   vector::MaskedStoreOp::create(b, flat, offset.get(b), mask, vector);
 }

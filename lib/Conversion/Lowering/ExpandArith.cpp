@@ -1,15 +1,19 @@
-// LLVM has no 8-bit floats, so conversions between them and f32 are done on
-// bits.
+// Expands the `arith` ops that LLVM cannot take. Upstream's `--arith-expand`
+// lacks the 8-bit floats, and its `maximumf` and `minimumf` lose the sign of
+// zero.
 
 #include "pool/Conversion/Passes.h"
 
 #include "Support/Lanes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 namespace mlir::pool {
 
-#define GEN_PASS_DEF_EXPANDFLOAT8PASS
+#define GEN_PASS_DEF_EXPANDARITHPASS
 #include "pool/Conversion/Passes.h.inc"
 
 using arith::CmpIPredicate;
@@ -103,7 +107,7 @@ static Value truncateFromF32(IRBuilder &b, Value wide, FloatType type) {
 }
 
 namespace {
-struct ExpandFloat8 : impl::ExpandFloat8PassBase<ExpandFloat8> {
+struct ExpandArith : impl::ExpandArithPassBase<ExpandArith> {
   void runOnOperation() override {
     getOperation()->walk([](Operation *op) {
       if (!isa<arith::ExtFOp, arith::TruncFOp>(op))
@@ -122,6 +126,11 @@ struct ExpandFloat8 : impl::ExpandFloat8PassBase<ExpandFloat8> {
         return;
       op->erase();
     });
+
+    RewritePatternSet patterns(&getContext());
+    arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+    arith::populateExpandBFloat16Patterns(patterns);
+    walkAndApplyPatterns(getOperation(), std::move(patterns));
   }
 };
 } // namespace
