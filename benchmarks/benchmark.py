@@ -15,13 +15,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
+
+import mlir_pool as mp
 import peer_native
 import peer_onnxruntime
 import peer_stock_mlir
-from workloads import Case, Runner, read_workloads
-
-import mlir_pool as mp
 from mlir_pool import _arrays, _compare
+from workloads import Case, Runner, read_workloads
 
 OURS, FLOOR = "ours", "floor"
 PEERS = ("PyTorch", "onnxruntime", "oneDNN")

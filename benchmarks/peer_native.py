@@ -8,9 +8,9 @@ from ctypes import c_bool, c_int, c_int64, c_void_p
 from pathlib import Path
 
 import numpy as np
-from workloads import Case, Runner
 
 from mlir_pool import _arrays
+from workloads import Case, Runner
 
 _library = ctypes.CDLL(str(Path(__file__).parents[1] / "build/lib/libpeers.so"))
 _library.createPooling.argtypes = [c_int, c_int, c_bool, c_bool, c_int, *[c_void_p] * 3]

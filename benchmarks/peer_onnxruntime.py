@@ -7,6 +7,7 @@ from typing import Any
 import onnxruntime
 from onnx import helper
 from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKernel
+
 from workloads import Case, Runner
 
 #: From opset 19 on, AveragePool is far slower.

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import torch
 from torch.nn import functional
-from workloads import Case, Runner
 
 from mlir_pool._arrays import Array
+from workloads import Case, Runner
 
 
 def _inputs(case: Case) -> Iterator[Any]:

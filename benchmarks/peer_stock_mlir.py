@@ -7,9 +7,8 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 
-from workloads import Case, Runner, shaped_type
-
 from mlir_pool import _arrays
+from workloads import Case, Runner, shaped_type
 
 _COMMANDS = (
     "mlir-opt --convert-linalg-to-loops --expand-strided-metadata --lower-affine "

@@ -24,9 +24,8 @@ class Comparison:
 def compare(found: Array, expected: Array) -> Comparison:
     """Compares arrays of one shape and type. NaNs are equal, and so are zeros."""
     if _arrays.is_float(expected.dtype):
-        tolerance = _ULPS_BY_ITEMSIZE[expected.itemsize] * float(
-            ml_dtypes.finfo(expected.dtype).eps
-        )
+        last_place = float(ml_dtypes.finfo(expected.dtype).eps)  # type: ignore[no-untyped-call]
+        tolerance = _ULPS_BY_ITEMSIZE[expected.itemsize] * last_place
         found, expected = found.astype(np.float64), expected.astype(np.float64)
         unequal = (found != expected) & ~(np.isnan(found) & np.isnan(expected))
         # A sum that cancels keeps the error of a typical one.

@@ -6,10 +6,10 @@ import random
 import numpy as np
 import pytest
 import torch
-from pooling_cases import Case, assert_agrees, random_array
 from torch.nn import functional
 
 import mlir_pool as mp
+from pooling_cases import Case, assert_agrees, random_array
 
 SEEDS = range(40)
 

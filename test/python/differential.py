@@ -4,10 +4,10 @@ import functools
 import math
 
 import numpy as np
-from guard_pages import SIDES, guarded, junk_like
-from pooling_cases import assert_agrees
 
 import mlir_pool as mp
+from guard_pages import SIDES, guarded, junk_like
+from pooling_cases import assert_agrees
 
 
 @functools.cache

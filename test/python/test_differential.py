@@ -5,10 +5,10 @@ import itertools
 
 import numpy as np
 import pytest
-from differential import check_case, host_isas
-from pooling_cases import TYPES, Case, random_case
 
 import mlir_pool as mp
+from differential import check_case, host_isas
+from pooling_cases import TYPES, Case, random_case
 
 OPS_AND_TYPES = [(op, element) for op, elements in TYPES.items() for element in elements]
 

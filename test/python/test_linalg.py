@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from differential import host_isas
-from guard_pages import guarded
-from pooling_cases import assert_agrees, random_array
 
 import mlir_pool as mp
+from differential import host_isas
+from guard_pages import guarded
 from mlir_pool._arrays import DTYPES, is_float
+from pooling_cases import assert_agrees, random_array
 
 POOL_OPT = Path(__file__).parents[2] / "build/bin/pool-opt"
 NAMES = [

@@ -11,7 +11,8 @@ import pytest
 from mlir_pool import _compare, _run
 
 SOURCE = """
-func.func @bins(%x: tensor<?x1xbf16>, %size: !pool.shape<1>) -> (tensor<?x1xbf16>, tensor<?x1xi64>) {
+func.func @bins(%x: tensor<?x1xbf16>, %size: !pool.shape<1>)
+    -> (tensor<?x1xbf16>, tensor<?x1xi64>) {
   %y, %i = pool.max_pool_to_size %x, %size
       : (tensor<?x1xbf16>, !pool.shape<1>) -> (tensor<?x1xbf16>, tensor<?x1xi64>)
   return %y, %i : tensor<?x1xbf16>, tensor<?x1xi64>
