@@ -9,7 +9,7 @@ add_pool_library(MLIRPoolDialect Dialect/IR
   MLIR MLIRBufferizationDialect MLIRMemRefDialect MLIRTensorDialect)
 add_pool_library(MLIRPoolTransforms Dialect/Transforms
   LINK MLIRPoolDialect
-  MLIR MLIRFuncDialect MLIRPass MLIRTransformUtils)
+  MLIR MLIRFuncDialect MLIRPass MLIRTosaDialect MLIRTransformUtils)
 add_pool_library(MLIRPoolAnalysis Analysis
   LINK MLIRPoolDialect
   MLIR MLIRLinalgDialect)

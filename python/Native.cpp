@@ -4,6 +4,7 @@
 #include "pool-c/Pool.h"
 
 #include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -53,7 +54,8 @@ public:
       PyBuffer_Release(&view);
   }
 
-  void hold(const nb::list &objects, const PoolFunction *function,
+  template <typename Objects>
+  void hold(const Objects &objects, const PoolFunction *function,
             GetType getType, size_t count) {
     if (objects.size() != count)
       throw nb::type_error("the wrong number of arrays");
@@ -116,7 +118,28 @@ struct Function {
     return sizes;
   }
 
-  void run(const nb::list &arguments, const nb::list &results) const {
+  /// The quick way for arrays that need no adapting. Returns false, having
+  /// raised nothing, if one is not of its type in `dtypes` or anything else
+  /// goes wrong.
+  bool tryRun(const nb::tuple &arguments, const nb::tuple &results,
+              const nb::tuple &dtypes) const try {
+    static PyObject *const name = PyUnicode_InternFromString("dtype");
+    if (arguments.size() != getNumArguments() ||
+        results.size() != getNumResults())
+      return false;
+    size_t position = 0;
+    for (const nb::tuple *arrays : {&arguments, &results})
+      for (nb::handle array : *arrays)
+        if (!nb::getattr(array, name, nb::none()).is(dtypes[position++]))
+          return false;
+    run(arguments, results);
+    return true;
+  } catch (const nb::python_error &) {
+    return false;
+  }
+
+  template <typename Objects>
+  void run(const Objects &arguments, const Objects &results) const {
     Arrays inputs, outputs;
     inputs.hold(arguments, handle, poolFunctionGetArgumentType,
                 getNumArguments());
@@ -148,6 +171,32 @@ static std::vector<Function> compile(const nb::bytes &source,
   return functions;
 }
 
+/// Views a DLPack tensor as unsigned integers, and gives its type's code too.
+/// NumPy cannot take bf16 or fp8 by itself. Returns None if there is no such
+/// tensor.
+static nb::object viewAsBits(nb::handle exporter) {
+  auto view = [](auto tensor, auto result) {
+    nb::dlpack::dtype type = tensor.dtype();
+    uint8_t code = std::exchange(
+        type.code, static_cast<uint8_t>(nb::dlpack::dtype_code::UInt));
+    std::vector<size_t> shape(tensor.shape_ptr(),
+                              tensor.shape_ptr() + tensor.ndim());
+    nb::capsule owner(new decltype(tensor)(tensor), [](void *held) noexcept {
+      delete static_cast<decltype(tensor) *>(held);
+    });
+    result = {tensor.data(), shape.size(),        shape.data(),
+              owner,         tensor.stride_ptr(), type};
+    return nb::make_tuple(result, code);
+  };
+  if (nb::ndarray<nb::device::cpu> tensor;
+      nb::try_cast(exporter, tensor, /*convert=*/false))
+    return view(tensor, nb::ndarray<nb::numpy>());
+  if (nb::ndarray<nb::ro, nb::device::cpu> tensor;
+      nb::try_cast(exporter, tensor, /*convert=*/false))
+    return view(tensor, nb::ndarray<nb::ro, nb::numpy>());
+  return nb::none();
+}
+
 NB_MODULE(_native, module) {
   // Cached kernels and daemon threads may outlive the interpreter.
   nb::set_leak_warnings(false);
@@ -167,7 +216,9 @@ NB_MODULE(_native, module) {
                                        f.getNumResults());
                    })
       .def("result_sizes", &Function::getResultSizes)
-      .def("run", &Function::run);
+      .def("try_run", &Function::tryRun)
+      .def("run", &Function::run<nb::list>);
+  module.def("view_as_bits", viewAsBits);
   module.def("compile", compile);
   module.def("set_num_threads", poolSetNumThreads);
   module.def("get_num_threads", poolGetNumThreads);

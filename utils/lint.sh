@@ -8,5 +8,10 @@ find benchmarks cmake examples include lib python test tools -regex '.*\.\(c\|cp
 ruff check --quiet
 ruff format --quiet --check
 mypy
+mkdir -p build/docs
+utils/generate_docs.sh build/docs
+for page in ops.md passes.md; do
+  diff docs/$page build/docs/$page || { echo "Run utils/generate_docs.sh." >&2; exit 1; }
+done
 python utils/tidy.py build
 clang-tidy --quiet benchmarks/Peers.cpp -- -std=c++17 -isystem .peers/include

@@ -4,6 +4,7 @@
 
 #include "Conversion/CallingConvention/EntryPoints.h"
 #include "ExecutionEngine/Jit.h"
+#include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Parser/Parser.h"
@@ -75,6 +76,9 @@ LogicalResult Executable::lower(ModuleOp module, bool isReference,
                          pm.addPass(
                              createInlinerPass({}, [](OpPassManager &) {}));
                          pm.addPass(createInferShapesPass());
+                         // As linalg ops, elementwise ones get their shapes
+                         // checked.
+                         pm.addPass(createConvertElementwiseToLinalgPass());
                          pm.addPass(createInsertChecksPass());
                        })) ||
       failed(verifyCallable(module)))

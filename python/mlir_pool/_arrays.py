@@ -8,6 +8,8 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
+from mlir_pool import _native
+
 Array = NDArray[Any]
 DType = np.dtype[Any]
 
@@ -24,6 +26,9 @@ DTYPES: dict[str, DType] = {
     **{f"ui{bits}": np.dtype(f"uint{bits}") for bits in (8, 16, 32, 64)},
 }
 
+#: By their codes in dlpack.h.
+_DLPACK_NARROW_FLOATS = {4: DTYPES["bf16"], 10: DTYPES["f8E4M3FN"], 12: DTYPES["f8E5M2"]}
+
 _CACHE_LINE = 64
 #: Below this size, aligning an array costs more time than it saves.
 _LEAST_ALIGNED_BYTES = 16 << 10
@@ -36,7 +41,27 @@ def is_float(dtype: DType) -> bool:
 
 def as_array(value: object) -> Array:
     """Views `value` as an array, or converts it if it has no memory to view."""
-    return np.asarray(value)
+    if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack__"):
+        return np.asarray(value)
+    viewed = _native.view_as_bits(value)
+    if viewed is not None and viewed[1] in _DLPACK_NARROW_FLOATS:
+        return viewed[0].view(_DLPACK_NARROW_FLOATS[viewed[1]])
+    try:
+        return np.from_dlpack(value)
+    except (BufferError, RuntimeError) as error:
+        raise TypeError(f"cannot read this {type(value).__name__}: {error}") from error
+
+
+def as_destination(value: object, label: str) -> Array:
+    """Views `value`, which `label` names in messages, as an array to write to."""
+    if not isinstance(value, np.ndarray) and not hasattr(value, "__dlpack__"):
+        raise TypeError(
+            f"{label} is written in place, so it must be an array, but is a {type(value).__name__}"
+        )
+    array = as_array(value)
+    if not array.flags.writeable:
+        raise ValueError(f"{label} is written in place, but is read-only")
+    return array
 
 
 def in_native_order(dtype: DType) -> DType:

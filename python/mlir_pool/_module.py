@@ -10,10 +10,15 @@ import numpy as np
 
 from mlir_pool import _arrays, _native, _parameters
 from mlir_pool._arrays import Array
+from mlir_pool._parameters import Parameter
 
 
 class CompileError(Exception):
     """The IR does not compile. The message holds MLIR's diagnostics."""
+
+
+def _unpack(results: tuple[object, ...]) -> Any:
+    return results[0] if len(results) == 1 else results or None
 
 
 class Function:
@@ -26,6 +31,9 @@ class Function:
         self._results = _parameters.describe(self.name, "result", native.results)
         self._memrefs = [i for i, p in enumerate(self._arguments) if p.kind == "memref"]
         self._has_static_results = all(-1 not in p.shape for p in self._results)
+        parameters = self._arguments + self._results
+        self._has_only_tensors = all(p.kind == "tensor" for p in parameters)
+        self._dtypes = tuple(p.dtype for p in parameters)
 
     def __repr__(self) -> str:
         return f"<mlir_pool.Function {self.name!r}>"
@@ -36,28 +44,41 @@ class Function:
         A tensor is an array and is never written. A memref is a NumPy array and is
         updated in place. A `!pool.shape` is a tuple. `out` receives the results.
         """
+        given = None if out is None else out if isinstance(out, tuple) else (out,)
+        if self._has_only_tensors and (given is not None or self._has_static_results):
+            results = given if given is not None else tuple(self._allocate_results([]))
+            if self._native.try_run(arguments, results, self._dtypes):
+                return _unpack(results)
+        return _unpack(self._adapt_and_run(arguments, given))
+
+    def _adapt_and_run(
+        self, arguments: tuple[object, ...], out: tuple[object, ...] | None
+    ) -> tuple[object, ...]:
         if len(arguments) != len(self._arguments):
             raise TypeError(
                 f"'{self.name}' takes {len(self._arguments)} arguments, but got {len(arguments)}"
             )
-        inputs = list(map(_parameters.Parameter.to_input, self._arguments, arguments))
+        inputs = list(map(Parameter.to_input, self._arguments, arguments))
         # Pairs of the caller's array and the plain one that the kernel writes.
         written = [
-            (self._arguments[i].check_writable(arguments[i]), inputs[i]) for i in self._memrefs
+            (self._arguments[i].to_destination(arguments[i]), inputs[i]) for i in self._memrefs
         ]
         if out is None:
-            results = outputs = self._allocate_results(inputs)
+            outputs = self._allocate_results(inputs)
+        elif len(out) == len(self._results):
+            destinations = list(map(Parameter.to_destination, self._results, out))
+            outputs = [self._stand_in(array, inputs) for array in destinations]
+            written += zip(destinations, outputs, strict=True)
         else:
-            results = self._check_destinations(out)
-            outputs = [self._stand_in(array, inputs) for array in results]
-            written += zip(results, outputs, strict=True)
+            raise TypeError(
+                f"'{self.name}' has {len(self._results)} results, but out holds {len(out)} arrays"
+            )
 
         self._native.run(inputs, outputs)
         for destination, source in written:
             if destination is not source:
                 destination[...] = source
-        values = tuple(map(_parameters.Parameter.to_python, self._results, results))
-        return values[0] if len(values) == 1 else values or None
+        return out or tuple(map(Parameter.to_python, self._results, outputs))
 
     def _allocate_results(self, inputs: list[Array]) -> list[Array]:
         if self._has_static_results:
@@ -67,14 +88,6 @@ class Function:
             _arrays.empty(tuple(itertools.islice(sizes, len(p.shape))), p.dtype)
             for p in self._results
         ]
-
-    def _check_destinations(self, out: object) -> list[Array]:
-        given = out if isinstance(out, tuple | list) else (out,)
-        if len(given) != len(self._results):
-            raise TypeError(
-                f"'{self.name}' has {len(self._results)} results, but out holds {len(given)} arrays"
-            )
-        return list(map(_parameters.Parameter.check_writable, self._results, given))
 
     @staticmethod
     def _stand_in(destination: Array, inputs: list[Array]) -> Array:

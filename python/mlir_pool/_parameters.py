@@ -32,17 +32,11 @@ class Parameter:
         self._check_dtype(array)
         return _arrays.plain_copy(array, self.dtype)
 
-    def check_writable(self, value: object) -> Array:
-        """Returns `value`, which must be an array that can take this parameter."""
-        if not isinstance(value, np.ndarray):
-            raise TypeError(
-                f"{self.label} is written in place, so it must be a NumPy array, "
-                f"but is {type(value).__name__}"
-            )
-        self._check_dtype(value)
-        if not value.flags.writeable:
-            raise ValueError(f"{self.label} is written in place, but is read-only")
-        return value
+    def to_destination(self, value: object) -> Array:
+        """Views `value` as an array that can take this parameter."""
+        array = _arrays.as_destination(value, self.label)
+        self._check_dtype(array)
+        return array
 
     def to_python(self, array: Array) -> Any:
         """Returns a result as an array, a NumPy scalar or a tuple."""

@@ -1,8 +1,6 @@
 """The named linalg ops, against upstream's own loops."""
 
 import random
-import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,9 +9,9 @@ import mlir_pool as mp
 from differential import host_isas
 from guard_pages import guarded
 from mlir_pool._arrays import DTYPES, is_float
+from pool_opt import pool_opt
 from pooling_cases import assert_agrees, random_array
 
-POOL_OPT = Path(__file__).parents[2] / "build/bin/pool-opt"
 NAMES = [
     *(f"{layout}_{kind}" for layout in ("ncw", "nchw") for kind in ("sum", "max")),
     *(f"{layout}_{kind}" for layout in ("nwc", "nhwc", "ndhwc") for kind in ("sum", "max", "min")),
@@ -77,7 +75,7 @@ def test_keeps_its_meaning(name, kind, strategy):
     draw = random.Random(f"{name} {kind} {strategy}")
     source, shapes, elements = make_function(name, draw, kind, strategy)
     print(source)
-    converted = subprocess.check_output([POOL_OPT, "--linalg-to-pool"], input=source, text=True)
+    converted = pool_opt(source, "--linalg-to-pool").stdout
     assert "pool.reduce_window" in converted
 
     compiled = mp.compile(source, isa=draw.choice(host_isas())).f

@@ -4,14 +4,13 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import mlir_pool as mp
+from pool_opt import ROOT
 
-ROOT = Path(__file__).parents[2]
 STEM = ROOT / "examples/stem.mlir"
 PAIRS = """
 func.func @pairs(%x: tensor<?x4x2xf32>) -> tensor<?x2x2xf32> {
@@ -176,6 +175,15 @@ def test_failures_in_other_ops_come_back(arguments, message):
     with pytest.raises(ValueError, match=message):
         function(*arguments)
     assert function(9, 8, 2) == 4
+
+
+def test_elementwise_ops_check_their_shapes():
+    add = mp.compile("""func.func @f(%a: tensor<?xf32>, %b: tensor<?xf32>) -> tensor<?xf32> {
+      %sum = arith.addf %a, %b : tensor<?xf32>
+      return %sum : tensor<?xf32>
+    }""").f
+    with pytest.raises(ValueError, match="at line 2"):
+        add(np.ones(9, np.float32), np.ones(2, np.float32))
 
 
 def test_threads():

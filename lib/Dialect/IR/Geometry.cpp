@@ -1,11 +1,16 @@
 #include "Dialect/IR/Geometry.h"
 
+#include <numeric>
+
 namespace mlir::pool {
 
 AxisGeometry AxisGeometry::getBins(Int input, Int output) {
   AxisGeometry axis{input, output};
   axis.bins = true;
-  axis.window = min(ceilDiv(input, max(output, 1)) + 1, input);
+  // Bins start at multiples of gcd(input, output) / output. Where that is
+  // unknown, 1 gives a bound.
+  int64_t common = std::gcd(input.constantOr(1), output.constantOr(1));
+  axis.window = ceilDiv(input + output - common, max(output, 1));
   return axis;
 }
 

@@ -4,6 +4,7 @@
 #include "pool/Dialect/Transforms/Passes.h"
 
 #include "Dialect/IR/FrontGeometry.h"
+#include "Dialect/Transforms/InferShapes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Iterators.h"
@@ -98,34 +99,39 @@ static bool computesSizes(Operation *op) {
          isa<ShapeType, IndexType, IntegerType>(op->getResult(0).getType());
 }
 
+LogicalResult inferShapes(Operation *root, bool refineFunctions) {
+  bool isValid = true;
+  OperationFolder folder(root->getContext());
+  root->walk([&](Operation *op) {
+    if (auto front = dyn_cast<FrontOpInterface>(op)) {
+      isValid &= succeeded(refineFrontOp(front));
+    } else if (computesSizes(op)) {
+      if (isa<tensor::DimOp, tensor::RankOp>(op))
+        useRefinedOperands(op);
+      (void)folder.tryToFold(op);
+    } else if (auto done = dyn_cast<func::ReturnOp>(op)) {
+      if (refineFunctions)
+        refineFunction(done);
+    } else if (OpTrait::hasElementwiseMappableTraits(op) &&
+               op->getNumResults() > 0 &&
+               isa<TensorType>(op->getResult(0).getType())) {
+      refineElementwiseOp(op);
+    }
+  });
+  root->walk<WalkOrder::PostOrder, ReverseIterator>([](tensor::CastOp cast) {
+    if (cast->use_empty())
+      cast.erase();
+  });
+  return success(isValid);
+}
+
 namespace {
 struct InferShapes : impl::InferShapesPassBase<InferShapes> {
   using Base::Base;
 
   void runOnOperation() override {
-    OperationFolder folder(&getContext());
-    getOperation()->walk([&](Operation *op) {
-      if (auto front = dyn_cast<FrontOpInterface>(op)) {
-        if (failed(refineFrontOp(front)))
-          signalPassFailure();
-      } else if (computesSizes(op)) {
-        if (isa<tensor::DimOp, tensor::RankOp>(op))
-          useRefinedOperands(op);
-        (void)folder.tryToFold(op);
-      } else if (auto done = dyn_cast<func::ReturnOp>(op)) {
-        if (refineFunctions)
-          refineFunction(done);
-      } else if (OpTrait::hasElementwiseMappableTraits(op) &&
-                 op->getNumResults() > 0 &&
-                 isa<TensorType>(op->getResult(0).getType())) {
-        refineElementwiseOp(op);
-      }
-    });
-    getOperation()->walk<WalkOrder::PostOrder, ReverseIterator>(
-        [](tensor::CastOp cast) {
-          if (cast->use_empty())
-            cast.erase();
-        });
+    if (failed(inferShapes(getOperation(), refineFunctions)))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -21,4 +21,27 @@ def InferShapesPass : Pass<"pool-infer-shapes"> {
   let dependentDialects = ["::mlir::pool::PoolDialect"];
 }
 
+def ValidatePass : Pass<"pool-validate"> {
+  let summary = "Checks that the pooling ops conform to TOSA";
+  let description = [{
+    Reports every violation of the target's version, level, profiles and
+    extensions, and every op or option that TOSA lacks. It sees through foldable
+    shape arithmetic, and changes nothing.
+
+    The options are those of `--tosa-attach-target`. One that is left out comes
+    from the module's `tosa.target_env`, or else has that pass's default: version
+    1.0, level 8k, and no profile or extension. With neither options nor an
+    attribute, the target is version 1.1.draft and level 8k with both profiles.
+  }];
+  let options = [
+    Option<"specificationVersion", "specification_version", "std::string", "",
+           "1.0 or 1.1.draft">,
+    Option<"level", "level", "std::string", "", "8k or none">,
+    ListOption<"profiles", "profiles", "std::string", "Any of pro_int and pro_fp">,
+    ListOption<"extensions", "extensions", "std::string",
+               "Such as int16, bf16, fp8e4m3, fp8e5m2 and dynamic">
+  ];
+  let dependentDialects = ["::mlir::pool::PoolDialect", "::mlir::tosa::TosaDialect"];
+}
+
 #endif // POOL_TRANSFORMS_PASSES

@@ -1,0 +1,208 @@
+#include "Dialect/Transforms/TosaRules.h"
+
+#include "Dialect/IR/Geometry.h"
+#include "mlir/Dialect/Tosa/IR/TargetEnv.h"
+#include "mlir/IR/Matchers.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace mlir::pool {
+
+using llvm::formatv;
+using tosa::Extension;
+using tosa::Profile;
+
+namespace {
+/// A row of TOSA's table of supported types.
+struct TypeSupport {
+  std::variant<Profile, Extension> need;
+  SmallVector<Type, 2> accumulators;
+};
+} // namespace
+
+static std::optional<TypeSupport> getTypeSupport(Type type) {
+  Builder b(type.getContext());
+  Type i32 = b.getI32Type(), f16 = b.getF16Type(), f32 = b.getF32Type();
+  if (type.isInteger(8) && !type.isUnsignedInteger())
+    return {{Profile::pro_int, {i32}}};
+  if (type.isInteger(16) && !type.isUnsignedInteger())
+    return {{Extension::int16, {i32}}};
+  if (type.isF16())
+    return {{Profile::pro_fp, {f16, f32}}};
+  if (type.isF32())
+    return {{Profile::pro_fp, {f32}}};
+  if (type.isBF16())
+    return {{Extension::bf16, {f32}}};
+  if (isa<Float8E4M3FNType>(type))
+    return {{Extension::fp8e4m3, {f16}}};
+  if (isa<Float8E5M2Type>(type))
+    return {{Extension::fp8e5m2, {f16}}};
+  return std::nullopt;
+}
+
+static void checkFeatures(FrontOpInterface op, const Geometry &geometry,
+                          ReportViolation report) {
+  auto lacks = [&](bool isUsed, const Twine &feature) {
+    if (isUsed)
+      report("[tosa-feature] TOSA has no " + feature);
+  };
+  Type element = op.getInput().getType().getElementType();
+  lacks(!getTypeSupport(element), formatv("pooling of {0}", element));
+  if (!isa<MaxPoolOp, AvgPoolOp>(op))
+    return lacks(true, "such op");
+
+  size_t axes = geometry.axes.size();
+  lacks(axes != 2, formatv("{0}-D pooling", axes));
+  lacks(geometry.outputShape.size() == axes + 1,
+        "pooling without a batch axis");
+  lacks(op.getChannelsFirst(), "channels_first");
+  lacks(geometry.axes.front().overhang, "ceil_mode");
+  lacks(!llvm::all_of(geometry.axes,
+                      [](const AxisGeometry &a) { return a.dilation.is(1); }),
+        "dilation");
+  lacks(op->getNumResults() > 1, "indices");
+  if (auto average = dyn_cast<AvgPoolOp>(*op)) {
+    lacks(average.getCountIncludePad(), "count_include_pad");
+    lacks(average.getDivisor().has_value(), "divisor");
+    std::optional<TypeSupport> support = getTypeSupport(element);
+    if (std::optional<Type> accumulator = average.getAccType();
+        accumulator && support)
+      lacks(!llvm::is_contained(support->accumulators, *accumulator),
+            formatv("{0} accumulator for {1}", *accumulator, element));
+  }
+}
+
+static void checkWindowRules(const AxisGeometry &axis, size_t index,
+                             ReportViolation report) {
+  for (Int pad : {axis.padLow, axis.padHigh})
+    if ((pad >= axis.window).isTrue())
+      report(formatv("[tosa-pad] expected pads below the kernel of {0} on "
+                     "spatial axis {1}, "
+                     "found {2}",
+                     axis.window.constantOr(0), index, pad.constantOr(0)));
+
+  Int slack = axis.input + axis.padLow + axis.padHigh - axis.getExtent();
+  int64_t unread = axis.overhang ? 0 : (slack % axis.stride).constantOr(0);
+  if (unread == 0)
+    return;
+  int64_t high = axis.padHigh.constantOr(0) - unread;
+  std::string remedy = formatv("a high pad of {0}", std::max<int64_t>(high, 0));
+  if (high < 0)
+    remedy += formatv(" on an input that is {0} shorter", -high);
+  report(formatv("[tosa-stride] expected the stride of {0} to divide input + "
+                 "pads - kernel on "
+                 "spatial axis {1}, found {2}; {3} gives the same result",
+                 axis.stride.constantOr(0), index, slack.constantOr(0),
+                 remedy));
+}
+
+void checkTosaForm(FrontOpInterface op, const Geometry &geometry,
+                   ReportViolation report) {
+  checkFeatures(op, geometry, report);
+  if (isa<WindowOpInterface>(*op))
+    for (auto [index, axis] : llvm::enumerate(geometry.axes))
+      checkWindowRules(axis, index, report);
+  for (auto [dim, size] : llvm::enumerate(geometry.outputShape))
+    if (size.is(0))
+      report(formatv("[tosa-empty] expected a size of at least 1 on dimension "
+                     "{0}, found 0",
+                     dim));
+
+  // The operands of type i32 are the zero points.
+  Type element = op.getInput().getType().getElementType();
+  for (Value operand : op->getOperands())
+    if (APInt value; operand.getType().isInteger(32) && !element.isInteger(8) &&
+                     matchPattern(operand, m_ConstantInt(&value)) &&
+                     !value.isZero())
+      report(formatv(
+          "[tosa-zero-point] expected a zero point of 0 on {0}, found {1}",
+          element, value.getSExtValue()));
+}
+
+static void checkTensorLevel(Type type, StringRef role,
+                             const tosa::TosaLevel &level,
+                             ReportViolation report) {
+  auto tensor = dyn_cast<TensorType>(type);
+  if (!tensor)
+    return;
+  if (!tensor.hasRank())
+    return report("[tosa-level] failed level check: " + role +
+                  " is an unranked tensor");
+  // No op has more than 5 dimensions, so MAX_RANK is out of reach. A dynamic
+  // dimension counts as 1.
+  APInt bytes(512, tensor.getElementTypeBitWidth() / 8);
+  for (int64_t size : tensor.getShape())
+    bytes *= ShapedType::isDynamic(size) ? 1 : size;
+  if (bytes.getActiveBits() > static_cast<unsigned>(level.MAX_LOG2_SIZE))
+    report(formatv(
+        "[tosa-level] failed level check: {0} tensor size (in bytes) <= "
+        "(1 << MAX_LOG2_SIZE) - 1 ({1}), got {2}",
+        role, llvm::maxUIntN(level.MAX_LOG2_SIZE), bytes));
+}
+
+static void checkLevel(FrontOpInterface op, const Geometry &geometry,
+                       const tosa::TosaLevel &level, ReportViolation report) {
+  for (Type type : op->getOperandTypes())
+    checkTensorLevel(type, "operand", level, report);
+  for (Type type : op->getResultTypes())
+    checkTensorLevel(type, "result", level, report);
+  if (isa<MaxUnpoolOp>(op))
+    return;
+
+  for (size_t index : llvm::seq(geometry.axes.size())) {
+    auto check = [&](Int value, StringRef rule, int64_t limit) {
+      if ((value > limit).isTrue())
+        report(formatv("[tosa-level] failed level check: {0} ({1}), got {2} on "
+                       "spatial axis {3}",
+                       rule, limit, value.constantOr(0), index));
+    };
+    const AxisGeometry &axis = geometry.axes[index];
+    Int stride = axis.stride;
+    if (axis.bins && !axis.output.is(1))
+      stride = ceilDiv(axis.input, axis.output);
+    check(axis.window, "kernel <= MAX_KERNEL", level.MAX_KERNEL);
+    check(stride, "stride <= MAX_STRIDE", level.MAX_STRIDE);
+    check(axis.padLow, "pad <= MAX_KERNEL", level.MAX_KERNEL);
+    check(axis.padHigh, "pad <= MAX_KERNEL", level.MAX_KERNEL);
+  }
+}
+
+static void checkTypeIsEnabled(Type element, tosa::TargetEnvAttr target,
+                               ReportViolation report) {
+  std::optional<TypeSupport> support = getTypeSupport(element);
+  if (!support)
+    return;
+  if (auto *profile = std::get_if<Profile>(&support->need);
+      profile && !llvm::is_contained(target.getProfiles(), *profile))
+    report(formatv("[tosa-profile] requires the profile {0} for {1}, which the "
+                   "target lacks",
+                   stringifyProfile(*profile), element));
+  if (auto *extension = std::get_if<Extension>(&support->need);
+      extension && !llvm::is_contained(target.getExtensions(), *extension))
+    report(formatv("[tosa-extension] requires the extension {0} for {1}, which "
+                   "the target lacks",
+                   stringifyExtension(*extension), element));
+}
+
+void checkTosaTarget(FrontOpInterface op, const Geometry &geometry,
+                     tosa::TargetEnvAttr target, ReportViolation report) {
+  if (isa<MaxPoolOp, AvgPoolOp>(op) &&
+      target.getSpecificationVersion() == tosa::SpecificationVersion::V_1_0)
+    report("[tosa-version] requires specification version 1.1.draft for its "
+           "shape operands, "
+           "but the target has 1.0");
+  checkTypeIsEnabled(op.getInput().getType().getElementType(), target, report);
+  if (!llvm::is_contained(target.getExtensions(), Extension::dynamic))
+    for (OpOperand &operand : op->getOpOperands())
+      if (!isa<TensorType>(operand.get().getType()) &&
+          !matchPattern(operand.get(), m_Constant()))
+        report(formatv("[tosa-constant] expected operand {0} to be a "
+                       "compile-time constant, "
+                       "since the target lacks the extension dynamic",
+                       operand.getOperandNumber()));
+  checkLevel(op, geometry,
+             target.getLevel() == tosa::Level::eightK ? tosa::TOSA_LEVEL_EIGHTK
+                                                      : tosa::TOSA_LEVEL_NONE,
+             report);
+}
+
+} // namespace mlir::pool

@@ -1,0 +1,26 @@
+// What TOSA demands of a pooling, beyond the verifier.
+
+#ifndef POOL_LIB_DIALECT_TRANSFORMS_TOSARULES_H
+#define POOL_LIB_DIALECT_TRANSFORMS_TOSARULES_H
+
+#include "mlir/Dialect/Tosa/IR/TosaOps.h"
+#include "pool/Dialect/IR/Pool.h"
+
+namespace mlir::pool {
+
+/// Gets the text of one violation.
+using ReportViolation = function_ref<void(const Twine &)>;
+
+/// Reports each feature of `op` that no version of TOSA has, and each rule on
+/// sizes and zero points that it breaks. Only constants are checked.
+void checkTosaForm(FrontOpInterface op, const Geometry &geometry,
+                   ReportViolation report);
+
+/// Reports what `op` needs and `target` lacks: a version, a profile, an
+/// extension or a higher level.
+void checkTosaTarget(FrontOpInterface op, const Geometry &geometry,
+                     tosa::TargetEnvAttr target, ReportViolation report);
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_DIALECT_TRANSFORMS_TOSARULES_H

@@ -1,0 +1,85 @@
+"""The IR of a function that holds one front op."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+#: A shape or a zero point, by the name that the op gives it.
+Operand = tuple[str, tuple[int, ...] | int]
+
+_KEYWORD_OPERANDS = ("dilation", "input_zp", "output_zp")
+
+
+class Form(NamedTuple):
+    """All of an op but its sizes and the values of its operands."""
+
+    op: str
+    element: str
+    rank: int
+    spatial_rank: int
+    channels_last: bool
+    #: What follows the operands in the op's syntax.
+    options: str
+    has_indices: bool = False
+    #: "upper" or "lower" for same padding, which takes the place of a pad operand.
+    same: str = ""
+
+
+def _tensor(sizes: tuple[int | str, ...], element: str) -> str:
+    return f"tensor<{''.join(f'{size}x' for size in sizes)}{element}>"
+
+
+def _same_pad(form: Form, types: dict[str, str]) -> Iterator[str]:
+    first = form.rank - form.spatial_rank - form.channels_last
+    dims = range(first, first + form.spatial_rank)
+    for dim in dims:
+        yield f"%dim{dim} = arith.constant {dim} : index"
+        yield f"%size{dim} = tensor.dim %x, %dim{dim} : {types['x']}"
+    shape = types["kernel"]
+    yield f"%sizes = pool.make_shape {', '.join(f'%size{dim}' for dim in dims)} : {shape}"
+    yield (
+        "%pad = pool.same_pad %sizes, %kernel, %stride dilation %dilation "
+        f"{'lower' * (form.same == 'lower')} : ({', '.join([shape] * 4)}) -> {types['pad']}"
+    )
+
+
+def make_source(
+    form: Form, shape: tuple[int, ...] | None, operands: tuple[Operand, ...], constant: bool
+) -> str:
+    """Returns a function @pool. Without `shape`, it takes inputs of any size.
+
+    Unless they are `constant`, the operands are arguments that follow the arrays.
+    """
+    unknown = ("?",) * form.rank
+    sizes = unknown if shape is None else shape
+    types = {"x": _tensor(sizes, form.element)}
+    if form.op == "max_unpool":
+        types["indices"] = _tensor(sizes, "i64")
+    arguments, body = list(types), []
+    for name, value in operands:
+        if isinstance(value, tuple):
+            types[name] = f"!pool.shape<{len(value)}>"
+            definition = f"pool.const_shape {list(value)}"
+        else:
+            types[name], definition = "i32", f"arith.constant {value}"
+        if constant:
+            body.append(f"%{name} = {definition} : {types[name]}")
+        else:
+            arguments.append(name)
+    if form.same:
+        types["pad"] = f"!pool.shape<{2 * form.spatial_rank}>"
+        body += _same_pad(form, types)
+
+    plain = [name for name in types if name not in _KEYWORD_OPERANDS]
+    keyed = [name for name in _KEYWORD_OPERANDS if name in types]
+    elements = [form.element] + ["i64"] * form.has_indices
+    results = ", ".join(_tensor(unknown, element) for element in elements)
+    names = "%y, %i" if form.has_indices else "%y"
+    body += [
+        f"{names} = pool.{form.op} {', '.join(f'%{name}' for name in plain)}",
+        *(f"{name} %{name}" for name in keyed),
+        form.options + " channels_first" * (not form.channels_last),
+        f": ({', '.join(types[name] for name in plain + keyed)}) -> ({results})",
+        f"return {names} : {results}",
+    ]
+    signature = ", ".join(f"%{name}: {types[name]}" for name in arguments)
+    return "\n".join([f"func.func @pool({signature}) -> ({results}) {{", *body, "}"])

@@ -1,0 +1,109 @@
+"""Which kernel serves a call, and the bounded cache of compiled ones.
+
+A kernel for one shape and one window is the fastest, but takes about a tenth of a
+second to compile. So each form of op gets a few of those. Further shapes share a
+kernel for their window, and further windows share one that takes any. A call that
+keeps coming back earns a kernel of its own.
+"""
+
+import math
+import os
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable
+from typing import Generic, NamedTuple, TypeVar
+
+from mlir_pool import _ir, _module
+
+MAX_KERNELS = 256
+SHAPES_PER_FORM = 16
+WINDOWS_PER_FORM = 8
+#: The input elements that take about as long to pool as a kernel takes to compile.
+ELEMENTS_TO_EARN_A_KERNEL = 1 << 29
+
+Value = TypeVar("Value")
+
+
+class _Recent(Generic[Value]):
+    """A mapping that forgets what was used longest ago."""
+
+    def __init__(self, capacity: int) -> None:
+        self._capacity = capacity
+        self._items: OrderedDict[Hashable, Value] = OrderedDict()
+
+    def get(self, key: Hashable) -> Value | None:
+        value = self._items.get(key)
+        if value is not None:
+            self._items.move_to_end(key)
+        return value
+
+    def set(self, key: Hashable, value: Value) -> None:
+        self._items[key] = value
+        self._items.move_to_end(key)
+        if len(self._items) > self._capacity:
+            self._items.popitem(last=False)
+
+
+class Request(NamedTuple):
+    """A call, or with None for what they leave open, the calls that a kernel serves."""
+
+    target: str
+    form: _ir.Form
+    operands: tuple[_ir.Operand, ...] | None
+    shape: tuple[int, ...] | None
+
+
+class KernelCache:
+    """Compiled kernels. Any number of threads may use it."""
+
+    def __init__(self) -> None:
+        self._kernels: _Recent[_module.Function] = _Recent(MAX_KERNELS)
+        #: Kernels compiled for each form, and elements pooled by each call without its own.
+        self._counts: _Recent[int] = _Recent(16 * MAX_KERNELS)
+        self.reset_lock()
+
+    def reset_lock(self) -> None:
+        """For a forked child, where the thread that held the lock is gone."""
+        self._lock = threading.Lock()
+
+    def get(
+        self, target: str, form: _ir.Form, operands: tuple[_ir.Operand, ...], shape: tuple[int, ...]
+    ) -> tuple[_module.Function, bool]:
+        """Returns a kernel for the call, and whether it takes the operands as arguments."""
+        call = Request(target, form, operands, shape)
+        with self._lock:
+            if kernel := self._kernels.get(call):
+                return kernel, False
+            request = self._generalize(call, math.prod(shape))
+            kernel = self._kernels.get(request)
+        if kernel is None:
+            source = _ir.make_source(form, request.shape, operands, request.operands is not None)
+            kernel = _module.compile(source, target)["pool"]
+            with self._lock:
+                self._kernels.set(request, kernel)
+                self._add((target, form, request.shape is None), 1)
+        return kernel, request.operands is None
+
+    def _add(self, key: Hashable, amount: int) -> int:
+        total = (self._counts.get(key) or 0) + amount
+        self._counts.set(key, total)
+        return total
+
+    def _generalize(self, call: Request, elements: int) -> Request:
+        if self._add((call.target, call.form, False), 0) < SHAPES_PER_FORM:
+            return call
+        # Earlier calls count and this one does not, so a new shape never earns one.
+        if self._add(call, elements) - elements >= ELEMENTS_TO_EARN_A_KERNEL:
+            self._counts.set(call, 0)
+            return call
+        any_shape = call._replace(shape=None)
+        has_room = self._add((call.target, call.form, True), 0) < WINDOWS_PER_FORM
+        return (
+            any_shape
+            if has_room or self._kernels.get(any_shape)
+            else any_shape._replace(operands=None)
+        )
+
+
+cache = KernelCache()
+os.register_at_fork(after_in_child=lambda: cache.reset_lock())

@@ -1,0 +1,119 @@
+"""One kernel for every window, and the checks that it makes."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+import mlir_pool as mp
+from differential import run_guarded
+from pooling_cases import Case, assert_agrees, random_case
+
+WINDOW = {"kernel": [2, 2], "stride": [1, 1], "pad": [0, 0, 0, 0], "dilation": [1, 1]}
+
+
+def most_general(op, element="f32", channels_first=False, **settings):
+    case = Case(op, element, [4, 4], 1, 1, channels_first, **settings)
+    case.run_time, case.dynamic_dims = {*case.shapes, *case.zero_points}, {0, 1, 2, 3}
+    return case
+
+
+@pytest.mark.parametrize("channels_first", [False, True])
+@pytest.mark.parametrize("op", ["max_pool", "avg_pool"])
+def test_one_kernel_serves_every_window(op, channels_first):
+    flags = ["ceil_mode", "allow_empty_windows"]
+    source = most_general(op, "f32", channels_first, shapes=WINDOW, flags=flags).source()
+    compiled, reference = (mp.compile(source, target).f for target in ("cpu", "reference"))
+    cases = (random_case(seed, op, "f32", dynamic=False) for seed in itertools.count())
+    for seed, case in enumerate(itertools.islice((c for c in cases if len(c.spatial) == 2), 150)):
+        case.batch, case.channels_first = case.batch or 1, channels_first
+        arguments = [*case.arguments(seed), *(WINDOW | case.shapes).values()]
+        expected = reference(*arguments)
+        for (found,) in run_guarded(compiled, arguments, [expected]):
+            assert_agrees(found, expected, summed=1 if op == "avg_pool" else None)
+
+
+@pytest.fixture(scope="module", params=["cpu", "reference"])
+def average(request):
+    case = most_general("avg_pool", "i16", shapes=WINDOW, zero_points={"input_zp": 0})
+    return mp.compile(case.source(), request.param).f
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        (
+            {"stride": [1, 0]},
+            r"\[stride\] expected a stride of at least 1 on spatial axis 1, found 0",
+        ),
+        ({"stride": [-(2**63), 1]}, r"\[stride\]"),
+        ({"kernel": [0, 1]}, r"\[kernel\]"),
+        ({"dilation": [0, 1]}, r"\[dilation\]"),
+        ({"pad": [0, 0, -1, 0]}, r"\[pad\]"),
+        ({"pad": [0, 2, 0, 0]}, r"\[empty-window\]"),
+        ({"kernel": [5, 1]}, r"\[output-size\] .* extent 5 over a padded input of 4"),
+        ({"kernel": [2**63 - 1, 1]}, r"\[overflow\]"),
+        ({"kernel": [2**40, 1], "dilation": [2**40, 1]}, r"\[overflow\]"),
+        ({"kernel": [2**40] * 2, "pad": [2**39] * 4}, r"\[overflow\] expected the product"),
+        ({"kernel": [300, 300], "pad": [150] * 4}, r"\[accumulator-overflow\]"),
+        ({"zp": 40000}, r"\[zero-point\]"),
+        ({"x": np.zeros((1, 0, 4, 1), np.int16)}, r"\[input-size\]"),
+        ({"pad": [0, 0]}, "argument 3 of 'f' must be 4xi64, but is 2xi64"),
+    ],
+)
+def test_checks_come_back_as_errors(average, changes, message):
+    good = {"x": np.ones((1, 4, 4, 1), np.int16)} | WINDOW | {"zp": 0}
+    with pytest.raises(ValueError, match=message):
+        average(*(good | changes).values())
+    assert average(*good.values()).tolist() == [[[[1]] * 3] * 3]
+
+
+def test_a_static_result_type_is_checked():
+    source = """func.func @f(%x: tensor<?x1xf32>) -> tensor<4x1xf32> {
+      %one = pool.const_shape [1] : !pool.shape<1>
+      %pad = pool.const_shape [0, 0] : !pool.shape<2>
+      %y = pool.max_pool %x, %one, %one, %pad
+          : (tensor<?x1xf32>, !pool.shape<1>, !pool.shape<1>, !pool.shape<2>) -> tensor<4x1xf32>
+      return %y : tensor<4x1xf32>
+    }"""
+    with pytest.raises(ValueError, match=r"\[result-shape\] expected size 3 .* found 4"):
+        mp.compile(source).f(np.ones((3, 1), np.float32))
+
+
+def test_a_huge_window_takes_only_the_time_of_its_taps_in_the_input():
+    x = np.arange(40, dtype=np.float32).reshape(1, 1, 40)
+    assert mp.max_pool(x, 2**47, 2**46, 2**46).tolist() == [[[39]]]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("add", (9, 9)),
+        ("sub", (5, -3)),
+        ("mul", (14, 18)),
+        ("div_floor", (3, 0)),
+        ("div_ceil", (4, 1)),
+        ("mod", (1, 3)),
+        ("min", (2, 3)),
+        ("max", (7, 6)),
+    ],
+)
+def test_shape_arithmetic_folded_and_at_run_time(name, expected):
+    module = mp.compile(f"""
+    !s = !pool.shape<2>
+    func.func @f(%a: !s, %b: !s) -> !s {{
+      %c = pool.{name}_shape %a, %b : !s
+      return %c : !s
+    }}
+    func.func @folded() -> !s {{
+      %a = pool.const_shape [7, 3] : !s
+      %b = pool.const_shape [2, 6] : !s
+      %c = call @f(%a, %b) : (!s, !s) -> !s
+      return %c : !s
+    }}""")
+    assert module.f((7, 3), (2, 6)) == module.folded() == expected
+    with pytest.raises(ValueError, match=r"\[overflow\]"):
+        module.f((2**60, 1), (1, 1))
+    if name in ("div_floor", "div_ceil", "mod"):
+        with pytest.raises(ValueError, match=r"\[shape-division\] .* found 7 and 0"):
+            module.f((7, 1), (0, 1))
