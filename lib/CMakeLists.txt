@@ -1,7 +1,7 @@
 # Each library is all the sources in its folder. They depend on MLIR alone.
 
 add_pool_library(MLIRPoolSupport Support
-  MLIR MLIRArithDialect MLIRSCFDialect MLIRVectorDialect)
+  MLIR MLIRArithDialect MLIRLinalgDialect MLIRSCFDialect MLIRVectorDialect)
 add_pool_library(MLIRPoolTarget Target)
 add_pool_library(MLIRPoolReference Reference)
 add_pool_library(MLIRPoolDialect Dialect/IR
@@ -17,6 +17,14 @@ add_pool_library(MLIRPoolAnalysis Analysis
 add_pool_library(MLIRLinalgToPool Conversion/LinalgToPool
   LINK MLIRPoolAnalysis
   MLIR MLIRPass)
+add_pool_library(MLIRPoolToLinalg Conversion/PoolToLinalg
+  LINK MLIRLinalgToPool MLIRPoolCallingConvention MLIRPoolLowering MLIRPoolToCore MLIRPoolTransforms
+  MLIR MLIRTransforms)
+add_pool_library(MLIRTosaToPool Conversion/TosaToPool
+  LINK MLIRPoolDialect
+  MLIR MLIRPass MLIRTosaDialect)
+add_pool_library(MLIRPoolToTosa Conversion/PoolToTosa
+  LINK MLIRPoolTransforms)
 add_pool_library(MLIRPoolToCore Conversion/PoolToCore
   LINK MLIRPoolDialect
   MLIR MLIRMathDialect MLIRPass)
@@ -30,12 +38,20 @@ add_pool_library(MLIRPoolCallingConvention Conversion/CallingConvention
   LINK MLIRPoolDialect
   MLIR MLIRControlFlowDialect MLIRFuncDialect MLIRLLVMDialect MLIRTransformUtils)
 
+add_pool_library(MLIRPoolTransformOps Dialect/TransformOps
+  LINK MLIRLinalgToPool
+  MLIR MLIRTransformDialect)
+# Upstream's header calls checks that a library without assertions lacks.
+if(NOT LLVM_ENABLE_ASSERTIONS)
+  target_compile_definitions(MLIRPoolTransformOps PRIVATE NDEBUG)
+  set_target_properties(MLIRPoolTransformOps PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+endif()
+
 get_property(upstream_conversions GLOBAL PROPERTY MLIR_CONVERSION_LIBS)
 add_pool_library(MLIRPoolPipelines Pipelines
-  LINK MLIRLinalgToPool MLIRPoolCallingConvention MLIRPoolLowering MLIRPoolToCore
-       MLIRPoolToVector MLIRPoolTransforms
+  LINK MLIRPoolToLinalg MLIRPoolToTosa MLIRPoolToVector MLIRPoolTransformOps MLIRTosaToPool
   MLIR ${upstream_conversions} MLIRArithTransforms MLIRLinalgTransforms
-       MLIRMathTransforms MLIRMemRefTransforms MLIRTransforms)
+       MLIRMathTransforms MLIRMemRefTransforms MLIRTosaTransforms)
 
 if(NOT POOL_ENABLE_JIT)
   return()

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-FOLDERS = [ROOT / name for name in ("lib", "python", "test", "tools")]
+FOLDERS = [ROOT / name for name in ("examples", "lib", "python", "test", "tools")]
 
 
 def check(build: Path, entry: dict[str, str]) -> bool:

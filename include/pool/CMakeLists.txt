@@ -5,7 +5,7 @@ macro(pool_tablegen input stem generator)
   mlir_tablegen(${stem}.cpp.inc -gen-${generator}-defs ${ARGN})
 endmacro()
 
-foreach(folder Dialect/IR Dialect/Transforms Conversion)
+foreach(folder Dialect/IR Dialect/TransformOps Dialect/Transforms Conversion)
   file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${folder})
 endforeach()
 
@@ -15,6 +15,7 @@ pool_tablegen(Dialect/IR/PoolAttrs.td Dialect/IR/PoolEnums enum)
 pool_tablegen(Dialect/IR/PoolAttrs.td Dialect/IR/PoolAttrs attrdef -attrdefs-dialect=pool)
 pool_tablegen(Dialect/IR/PoolInterfaces.td Dialect/IR/PoolInterfaces op-interface)
 pool_tablegen(Dialect/IR/PoolOps.td Dialect/IR/PoolOps op)
+pool_tablegen(Dialect/TransformOps/TransformOps.td Dialect/TransformOps/TransformOps op)
 
 set(LLVM_TARGET_DEFINITIONS Dialect/Transforms/Passes.td)
 mlir_tablegen(Dialect/Transforms/Passes.h.inc -gen-pass-decls -name PoolTransforms)

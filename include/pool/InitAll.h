@@ -7,8 +7,9 @@
 
 namespace mlir::pool {
 
-/// Registers the dialect and its external models. The pipelines also need
-/// upstream's, from `registerAllDialects` and `registerAllExtensions`.
+/// Registers the dialect, its external models and its transform ops. The
+/// pipelines also need upstream's, from `registerAllDialects` and
+/// `registerAllExtensions`.
 void registerPoolDialect(DialectRegistry &registry);
 
 /// Registers the passes and the pipelines for the command line.

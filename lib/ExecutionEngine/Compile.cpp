@@ -4,7 +4,7 @@
 
 #include "Conversion/CallingConvention/EntryPoints.h"
 #include "ExecutionEngine/Jit.h"
-#include "mlir/Dialect/Linalg/Passes.h"
+
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Parser/Parser.h"
@@ -40,7 +40,7 @@ static PoolKind getKind(Type type) {
     return PoolKindTensor;
   if (isa<MemRefType>(type))
     return PoolKindMemRef;
-  return isa<ShapeType>(type) ? PoolKindShape : PoolKindScalar;
+  return getShapeSize(type) ? PoolKindShape : PoolKindScalar;
 }
 
 static std::vector<Parameter> describe(TypeRange types) {
@@ -70,15 +70,16 @@ static LogicalResult runPasses(ModuleOp module,
 LogicalResult Executable::lower(ModuleOp module, bool isReference,
                                 StringRef isa) {
   if (failed(runPasses(module,
-                       [](PassManager &pm) {
+                       [&](PassManager &pm) {
                          // Nothing is simplified yet: the reference runs the
                          // ops as they are written.
                          pm.addPass(
                              createInlinerPass({}, [](OpPassManager &) {}));
                          pm.addPass(createInferShapesPass());
-                         // As linalg ops, elementwise ones get their shapes
-                         // checked.
-                         pm.addPass(createConvertElementwiseToLinalgPass());
+                         populateImportPasses(pm);
+                         pm.addPass(createInferShapesPass());
+                         if (!isReference)
+                           pm.addPass(createLinalgToPoolPass());
                          pm.addPass(createInsertChecksPass());
                        })) ||
       failed(verifyCallable(module)))
@@ -96,27 +97,15 @@ LogicalResult Executable::lower(ModuleOp module, bool isReference,
     CpuPipelineOptions options;
     options.isa = isa.str();
     options.threads = true;
-    if (isReference)
-      pm.addPass(createPoolToCorePass());
-    else
-      populateToCorePasses(pm);
+    if (!isReference)
+      pm.addPass(createCanonicalizerPass());
+    pm.addPass(createPoolToCorePass());
     pm.addPass(createCreateEntryPointsPass());
     populateBufferizationPasses(pm);
+    pm.addPass(createInsertChecksPass({/*views=*/true}));
     populateVectorizationPasses(pm, options);
     populateToLLVMPasses(pm, options);
   });
-}
-
-/// The translation to LLVM IR would report some op next to the culprit.
-static LogicalResult verifyLowered(ModuleOp module) {
-  WalkResult result =
-      module.walk<WalkOrder::PreOrder>([&](Operation *op) -> WalkResult {
-        if (op == module || isa<UnrealizedConversionCastOp>(op) ||
-            op->getName().getDialectNamespace() == "llvm")
-          return success();
-        return op->emitOpError("has no lowering to CPU code");
-      });
-  return failure(result.wasInterrupted());
 }
 
 LogicalResult Executable::build(ModuleOp module, bool isReference,
@@ -128,7 +117,7 @@ LogicalResult Executable::build(ModuleOp module, bool isReference,
   if (isa != "host" && !target->runsOnHost())
     return emitError(nowhere) << "this CPU cannot run " << isa << " code";
 
-  if (failed(lower(module, isReference, isa)) || failed(verifyLowered(module)))
+  if (failed(lower(module, isReference, isa)))
     return failure();
 
   auto made = createJit(module, isa == "host" ? nullptr : &*target);

@@ -2,8 +2,10 @@
 
 #include "pool/Conversion/Passes.h"
 #include "pool/Dialect/IR/Pool.h"
+#include "pool/Dialect/TransformOps/TransformOps.h"
 #include "pool/Dialect/Transforms/Bufferization.h"
 #include "pool/Dialect/Transforms/Passes.h"
+#include "pool/Dialect/Transforms/Tiling.h"
 #include "pool/Pipelines/Pipelines.h"
 
 namespace mlir::pool {
@@ -11,6 +13,8 @@ namespace mlir::pool {
 void registerPoolDialect(DialectRegistry &registry) {
   registry.insert<PoolDialect>();
   registerBufferizableOpInterfaceExternalModels(registry);
+  registerTilingInterfaceExternalModels(registry);
+  registerTransformDialectExtension(registry);
 }
 
 void registerPoolPasses() {

@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Dialect/Tosa/Transforms/Passes.h"
 #include "mlir/Transforms/Passes.h"
 #include "pool/Conversion/Passes.h"
 #include "pool/Dialect/Transforms/Passes.h"
@@ -18,10 +19,23 @@ static void addCleanup(OpPassManager &pm) {
   pm.addPass(createCSEPass());
 }
 
+void populateImportPasses(OpPassManager &pm) {
+  pm.addPass(createTosaToPoolPass());
+  OpPassManager &functions = pm.nest<func::FuncOp>();
+  functions.addPass(tosa::createTosaOptionalDecompositionsPass());
+  functions.addPass(tosa::createTosaToLinalgNamed());
+  functions.addPass(tosa::createTosaToLinalg());
+  functions.addPass(createTosaToSCFPass());
+  functions.addPass(createTosaToTensorPass());
+  functions.addPass(createTosaToArithPass({/*includeApplyRescale=*/true}));
+  pm.addPass(createDecomposePass());
+  pm.addPass(createConvertElementwiseToLinalgPass());
+}
+
 void populateToCorePasses(OpPassManager &pm) {
   pm.addPass(createInferShapesPass({/*refineFunctions=*/false}));
-  addCleanup(pm);
   pm.addPass(createLinalgToPoolPass());
+  addCleanup(pm);
   pm.addPass(createPoolToCorePass());
 }
 
@@ -65,6 +79,11 @@ void populateToLLVMPasses(OpPassManager &pm,
       {{"bf16", "f8E4M3FN", "f8E5M2"}, "f32"}));
   pm.addPass(createExpandArithPass());
 
+  // What LLVM has no intrinsic for comes from the C library.
+  pm.addPass(createConvertMathToFuncs());
+  pm.addPass(createConvertMathToLLVMPass());
+  pm.addPass(createConvertMathToLibmPass());
+
   pm.addPass(createSCFToControlFlowPass());
   pm.addPass(createConvertVectorToLLVMPass());
   pm.addPass(createConvertToLLVMPass());
@@ -75,6 +94,8 @@ void populateToLLVMPasses(OpPassManager &pm,
 
 void buildLowerToCpuPipeline(OpPassManager &pm,
                              const CpuPipelineOptions &options) {
+  pm.addPass(createInferShapesPass({/*refineFunctions=*/false}));
+  populateImportPasses(pm);
   populateToCorePasses(pm);
   populateBufferizationPasses(pm);
   populateVectorizationPasses(pm, options);

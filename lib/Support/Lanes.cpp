@@ -1,7 +1,6 @@
 #include "Support/Lanes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::pool {
@@ -24,7 +23,8 @@ Value createSplat(IRBuilder &b, Type type, TypedAttr element) {
 
 Value createIntSplat(IRBuilder &b, Type type, int64_t element) {
   Type scalar = getElementTypeOrSelf(type);
-  APInt bits(scalar.getIntOrFloatBitWidth(), element, /*isSigned=*/true,
+  APInt bits(scalar.isIndex() ? 64 : scalar.getIntOrFloatBitWidth(), element,
+             /*isSigned=*/true,
              /*implicitTrunc=*/true);
   return createSplat(b, type, IntegerAttr::get(scalar, bits));
 }
@@ -66,26 +66,6 @@ Bool getLaneMask(IRBuilder &b, Interval active, int64_t lanes) {
   if (!(active.end >= lanes).isTrue())
     mask = mask & compare(arith::CmpIPredicate::slt, active.end);
   return mask;
-}
-
-Value vectorizeRegion(IRBuilder &b, Region &region, ValueRange arguments) {
-
-  int64_t lanes = getLanes(arguments.front());
-  IRMapping mapping;
-  mapping.map(region.getArguments(), arguments);
-  for (Operation &scalarOp : region.front().without_terminator()) {
-    Operation *op = b.clone(scalarOp, mapping);
-    if (llvm::none_of(op->getOperandTypes(), llvm::IsaPred<VectorType>))
-      continue;
-    OpBuilder::InsertionGuard guard(b);
-    b.setInsertionPoint(op);
-    for (OpOperand &operand : op->getOpOperands())
-      operand.set(broadcast(b, operand.get(), lanes));
-    for (Value result : op->getResults())
-      result.setType(VectorType::get(lanes, result.getType()));
-  }
-  Value yielded = region.front().getTerminator()->getOperand(0);
-  return broadcast(b, mapping.lookupOrDefault(yielded), lanes);
 }
 
 } // namespace mlir::pool

@@ -27,11 +27,6 @@ Value castFloat(IRBuilder &b, Value value, Type element);
 /// The lanes, out of `lanes`, whose numbers are in `active`.
 Bool getLaneMask(IRBuilder &b, Interval active, int64_t lanes);
 
-/// Emits the elementwise ops of `region` on `arguments`, of which the first is
-/// a vector, and returns the vector that they yield. An op whose operands are
-/// all scalars stays scalar.
-Value vectorizeRegion(IRBuilder &b, Region &region, ValueRange arguments);
-
 } // namespace mlir::pool
 
 #endif // POOL_LIB_SUPPORT_LANES_H

@@ -1,7 +1,7 @@
 """The forms in which the pooling functions take sizes, windows and pads."""
 
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, SupportsIndex
 
 PerAxis = int | Sequence[int]
@@ -21,7 +21,7 @@ def integer(name: str, value: Any, bits: int = 64) -> int:
 
 def _as_list(value: object) -> list[Any] | None:
     """Returns the items of `value`, or None if it is a single number."""
-    is_single = not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0
+    is_single = not isinstance(value, Sequence) and getattr(value, "ndim", 0) == 0
     return None if is_single else list(value)  # type: ignore[call-overload]
 
 
@@ -42,7 +42,7 @@ def per_axis(name: str, value: object, axes: int) -> tuple[int, ...]:
 def first_per_axis(name: str, value: object, rank: int) -> tuple[int, ...]:
     """Like `per_axis`, for the argument that sets the number of spatial axes."""
     items = _as_list(value)
-    axes = rank - 2 if items is None else len(items)
+    axes = max(rank - 2, 0) if items is None else len(items)
     if not 1 <= axes <= 3:
         raise ValueError(
             f"expected 1 to 3 spatial axes, but {name}={value!r} on an input of rank {rank} "

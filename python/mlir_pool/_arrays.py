@@ -41,6 +41,10 @@ def is_float(dtype: DType) -> bool:
 
 def as_array(value: object) -> Array:
     """Views `value` as an array, or converts it if it has no memory to view."""
+    if type(value) is np.ndarray:
+        return value
+    if np.ma.is_masked(value):
+        raise TypeError("cannot pool an array with masked elements; fill them first")
     if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack__"):
         return np.asarray(value)
     viewed = _native.view_as_bits(value)

@@ -16,6 +16,7 @@ Out = Array | tuple[Array, Array] | None
 
 _ELEMENTS = {dtype: name for name, dtype in _arrays.DTYPES.items()}
 _CONSTRAINT = re.compile(r"\[[a-z-]+\] expected .*")
+_RESULT = re.compile(r"result (\d) of 'pool'")
 
 
 def _run(
@@ -47,12 +48,12 @@ def _run(
         kernel, takes_operands = _kernels.cache.get(target, form, tuple(operands), x.shape)
         values = [value for _, value in operands] if takes_operands else []
         return kernel(*arrays, *values, out=out)
-    except (CompileError, ValueError) as error:
+    except (CompileError, TypeError, ValueError) as error:
         # The user never saw the IR, so its positions mean nothing.
         if constraint := _CONSTRAINT.search(str(error)):
             kind = TypeError if constraint[0].startswith("[element-type]") else ValueError
             raise kind(f"{op}: {constraint[0]}") from None
-        raise
+        raise type(error)(_RESULT.sub(r"out[\1]" if has_indices else "out", str(error))) from None
 
 
 def _window(

@@ -44,7 +44,7 @@ class Function:
         A tensor is an array and is never written. A memref is a NumPy array and is
         updated in place. A `!pool.shape` is a tuple. `out` receives the results.
         """
-        given = None if out is None else out if isinstance(out, tuple) else (out,)
+        given = None if out is None else tuple(out) if isinstance(out, tuple | list) else (out,)
         if self._has_only_tensors and (given is not None or self._has_static_results):
             results = given if given is not None else tuple(self._allocate_results([]))
             if self._native.try_run(arguments, results, self._dtypes):
@@ -63,6 +63,9 @@ class Function:
         written = [
             (self._arguments[i].to_destination(arguments[i]), inputs[i]) for i in self._memrefs
         ]
+        for (first, copy), (second, _) in itertools.permutations(written, 2):
+            if first is not copy and np.shares_memory(first, second):
+                raise ValueError(f"memrefs of '{self.name}' overlap, so they must be contiguous")
         if out is None:
             outputs = self._allocate_results(inputs)
         elif len(out) == len(self._results):
@@ -144,6 +147,8 @@ def compile(
     if isinstance(source, os.PathLike):
         name, source = os.fsencode(source), Path(source).read_bytes()
     elif isinstance(source, str):
+        if source.endswith((".mlir", ".mlirbc")) and "\n" not in source:
+            raise CompileError(f"a str is taken as MLIR text; for a file, pass Path({source!r})")
         source = source.encode()
     elif not isinstance(source, bytes):
         raise TypeError(f"expected MLIR text or a Path, found {type(source).__name__}")

@@ -108,14 +108,14 @@ def random_array(generator, shape, element, any_bits=False):
                 np.array([np.iinfo(dtype).min, 1, np.iinfo(dtype).max], dtype), shape
             )
         return values
-    values = generator.standard_normal(shape)
+    values = np.asarray(generator.standard_normal(shape))
     if style == 1:
         values = -np.abs(np.round(values)) * generator.choice([1, 1, 1, -0.0], shape)
     if style != 2:
         specials = generator.choice([np.nan, -np.nan, np.inf, -np.inf, -np.inf], shape)
         share = generator.choice([0.003, 0.03, 0.8])
         values = np.where(generator.random(shape) < share, specials, values)
-    return values.astype(dtype)
+    return np.asarray(values, dtype)
 
 
 def _add_window(case, draw):

@@ -186,7 +186,11 @@ flags[1] = 1
         (lambda: mp.max_pool(ROW, 2, padding=[(1, 2, 3)]), ValueError, r"\(low, high\) pairs"),
         (lambda: mp.max_pool(ROW, 2, nan_mode="skip"), ValueError, "nan_mode"),
         (lambda: mp.max_pool(ROW, 2, target="tpu"), ValueError, "target"),
-        (lambda: mp.max_pool(ROW, 2, out=ROW.copy()), ValueError, "1x1x2xf32, but is 1x1x5xf32"),
+        (
+            lambda: mp.max_pool(ROW, 2, out=ROW.copy()),
+            ValueError,
+            "out must be 1x1x2xf32, but is 1x1x5xf32",
+        ),
         (lambda: mp.max_pool(ROW.astype(complex), 2), TypeError, "complex128"),
         (lambda: mp.max_pool(ROW > 0, 2), TypeError, r"\[element-type\]"),
         (lambda: mp.avg_pool(ROW.astype(int), 2), TypeError, r"\[element-type\]"),
@@ -204,3 +208,15 @@ flags[1] = 1
 def test_bad_arguments(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.parametrize("value", [255, 1e-3])
+def test_high_powers_stay_in_range(value):
+    found = mp.lp_pool(row([value, value]), 16, 2).item()
+    assert found == pytest.approx(value * 2 ** (1 / 16), rel=1e-6)
+
+
+@pytest.mark.parametrize("channels_last", [False, True])
+def test_long_sums_of_inexact_terms(channels_last):
+    x = np.full((1, 2**23, 2) if channels_last else (1, 2, 2**23), 0.1, np.float32)
+    np.testing.assert_allclose(mp.global_avg_pool(x, channels_last=channels_last), 0.1, 1e-5)

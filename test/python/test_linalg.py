@@ -142,7 +142,7 @@ func.func @f(%x: tensor<1x?x2xf32>, %w: tensor<?xf32>, %y: tensor<1x?x2xf32>) ->
 
 def test_an_input_that_is_too_small_is_an_error():
     x, w, y = (np.ones(shape, np.float32) for shape in [(1, 4, 2), 3, (1, 3, 2)])
-    with pytest.raises(ValueError, match=r"linalg\.pooling_nwc_sum at line 3.*dimension #1"):
+    with pytest.raises(ValueError, match=r"at line 3.*at most 2 windows"):
         mp.compile(DYNAMIC).f(x, w, y)
 
 

@@ -214,3 +214,56 @@ if os.fork() == 0:
 assert os.waitstatus_to_exitcode(os.wait()[1]) == 7
 """
     assert subprocess.run([sys.executable, "-c", script], timeout=120).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "%r = tensor.insert_slice %b into %a[3, 0] [%n, 4] [1, 1] : tensor<?x4xf32> into !t",
+        "%r = tensor.concat dim(1) %a, %c : (!t, !t) -> !t",
+        """%e = tensor.expand_shape %a [[0], [1, 2]] output_shape [%n, %n, %n]
+               : !t into tensor<?x?x?xf32>
+           %r = tensor.collapse_shape %e [[0], [1, 2]] : tensor<?x?x?xf32> into !t""",
+        """%zero = arith.constant 0.0 : f32
+           %less = arith.subi %c0, %n : index
+           %r = tensor.pad %a low[%less, 0] high[%n, 0] {
+           ^bb0(%i: index, %j: index):
+             tensor.yield %zero : f32
+           } : !t to !t""",
+    ],
+    ids=["insert", "concat", "expand", "pad"],
+)
+def test_views_and_copies_are_checked(body):
+    function = mp.compile(f"""!t = tensor<?x?xf32>
+    func.func @f(%a: !t, %b: tensor<?x4xf32>) -> !t {{
+      %c0 = arith.constant 0 : index
+      %n = tensor.dim %b, %c0 : tensor<?x4xf32>
+      %c = tensor.cast %b : tensor<?x4xf32> to !t
+      {body}
+      return %r : !t
+    }}""").f
+    with pytest.raises(ValueError, match="at line"):
+        function(np.ones((4, 4), np.float32), np.ones((9, 4), np.float32))
+
+
+def test_softmax_libm_and_unsigned_constants():
+    module = mp.compile("""
+    !t = tensor<4xf32>
+    memref.global "private" constant @table : memref<2xui8> = dense<[3, 200]>
+    func.func @f(%x: !t) -> (!t, tensor<2xui8>, memref<2xui8>) {
+      %erf = math.erf %x : !t
+      %y = linalg.softmax dimension(0) ins(%erf : !t) outs(%x : !t) -> !t
+      %bytes = arith.constant dense<250> : tensor<2xui8>
+      %table = memref.get_global @table : memref<2xui8>
+      return %y, %bytes, %table : !t, tensor<2xui8>, memref<2xui8>
+    }""")
+    y, constant, table = module.f(np.array([0, 9, -9, 0], np.float32))
+    np.testing.assert_allclose(y, np.exp([0, 1, -1, 0]) / np.exp([0, 1, -1, 0]).sum(), 1e-6)
+    assert (constant.tolist(), table.tolist()) == ([250, 250], [3, 200])
+
+
+def test_memrefs_that_overlap_lose_no_write():
+    function = mp.compile("func.func @f(%a: memref<2xf32>, %b: memref<2xf32>) { return }").f
+    view = np.zeros(4, np.float32)[::2]
+    with pytest.raises(ValueError, match="overlap"):
+        function(view, view)

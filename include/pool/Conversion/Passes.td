@@ -9,15 +9,64 @@ include "mlir/Pass/PassBase.td"
 class IsaOption : Option<"isa", "isa", "std::string", [{"host"}],
     "The instruction set: host, sse4.2, avx2, avx512 or neon">;
 
-def LinalgToPoolPass : Pass<"linalg-to-pool"> {
-  let summary = "Converts linalg pooling ops to `pool.reduce_window`";
+class RemarksOption : Option<"remarks", "remarks", "bool", "false",
+    "Say in a remark why each reduction that stays does so">;
+
+def SpecializeLinalgPass : Pass<"pool-specialize-linalg"> {
+  let summary = "Rewrites pooling generics to named linalg ops";
   let description = [{
-    Takes all the named `linalg.pooling_*` ops, on tensors and memrefs, and keeps
-    their meaning: the values in `outs`, the cast, and the treatment of NaN and
-    signed zero. Only the order of a float sum may change. A `linalg.fill` of the
-    destination tensor is absorbed. Ops on types that the dialect lacks stay.
+    Names a `linalg.generic` wherever one of the 17 `linalg.pooling_*` ops means the
+    same, with reshapes that move no data: a missing batch or channel axis is added,
+    and extra ones are merged.
   }];
+  let options = [RemarksOption<>];
+  let dependentDialects = ["::mlir::linalg::LinalgDialect"];
+}
+
+def LinalgToPoolPass : Pass<"linalg-to-pool"> {
+  let summary = "Converts linalg poolings, named or not, to `pool.reduce_window`";
+  let description = [{
+    Takes every op that the matcher accepts, on tensors and memrefs, and keeps its
+    meaning. Only the order of a float sum may change. On tensors it also absorbs a
+    fill of the destination, a pad or a transpose of the input, and elementwise
+    consumers.
+  }];
+  let options = [RemarksOption<>];
+  let dependentDialects = [
+    "::mlir::linalg::LinalgDialect", "::mlir::pool::PoolDialect"
+  ];
+}
+
+def PoolToLinalgPass : Pass<"pool-to-linalg"> {
+  let summary = "Converts the whole dialect to upstream dialects";
+  let description = [{
+    Uses a pad and a named op or a generic where strides and dilations are constants.
+    Other windows, bins, indices and f32 sums that may have over 4096 taps become a
+    generic over the output with loops inside. A run-time check becomes a `cf.assert`,
+    and a `!pool.shape<N>` that remains becomes a `vector<Nxindex>`.
+  }];
+  let dependentDialects = [
+    "::mlir::cf::ControlFlowDialect", "::mlir::linalg::LinalgDialect",
+    "::mlir::math::MathDialect", "::mlir::pool::PoolDialect", "::mlir::scf::SCFDialect",
+    "::mlir::vector::VectorDialect"
+  ];
+}
+
+def TosaToPoolPass : Pass<"tosa-to-pool"> {
+  let summary = "Converts `tosa.max_pool2d` and `tosa.avg_pool2d` to front ops";
+  let description = "Ops on types that the dialect lacks, such as `!quant`, stay.";
   let dependentDialects = ["::mlir::pool::PoolDialect"];
+}
+
+def PoolToTosaPass : Pass<"pool-to-tosa"> {
+  let summary = "Converts front ops to TOSA";
+  let description = [{
+    Transposes, reshapes and pads stand in for channels first, one spatial axis, a
+    missing batch axis and `count_include_pad`. Padding and input that no window reads
+    are trimmed, which also covers ceil mode. Even bins become a window. Any other op is
+    an error that gives the reason.
+  }];
+  let dependentDialects = ["::mlir::pool::PoolDialect", "::mlir::tosa::TosaDialect"];
 }
 
 def PoolToCorePass : Pass<"pool-to-core"> {
@@ -60,7 +109,14 @@ def PoolToVectorPass : Pass<"pool-to-vector"> {
 
 def LowerTypesPass : Pass<"pool-lower-types"> {
   let summary = "Internal. Makes shapes vectors, and integers signless";
+  let options = [
+    Option<"signless", "signless", "bool", "true", "Whether to change integers too">
+  ];
   let dependentDialects = ["::mlir::vector::VectorDialect"];
+}
+
+def DecomposePass : Pass<"pool-decompose"> {
+  let summary = "Internal. Rewrites ops such as `linalg.softmax` to generics";
 }
 
 def BufferizePass : Pass<"pool-bufferize", "::mlir::ModuleOp"> {
@@ -99,12 +155,16 @@ def CreateEntryPointsPass : Pass<"pool-create-entry-points", "::mlir::ModuleOp">
   let summary = "Internal. Gives each public function its two entry points";
   let dependentDialects = [
     "::mlir::bufferization::BufferizationDialect", "::mlir::LLVM::LLVMDialect",
-    "::mlir::pool::PoolDialect"
+    "::mlir::pool::PoolDialect", "::mlir::vector::VectorDialect"
   ];
 }
 
 def InsertChecksPass : Pass<"pool-insert-checks"> {
   let summary = "Internal. Checks at run time what would otherwise be undefined";
+  let options = [
+    Option<"views", "views", "bool", "false",
+           "Check the views and copies that bufferization makes, and nothing else">
+  ];
   let dependentDialects = [
     "::mlir::cf::ControlFlowDialect", "::mlir::pool::PoolDialect",
     "::mlir::scf::SCFDialect"

@@ -24,6 +24,8 @@ struct CpuPipelineOptions : PassPipelineOptions<CpuPipelineOptions> {
 
 // Each of these adds passes to a pass manager on modules.
 
+/// TOSA's poolings to front ops, and other ops on whole tensors to linalg.
+void populateImportPasses(OpPassManager &pm);
 /// Front ops and linalg pooling ops to core ops.
 void populateToCorePasses(OpPassManager &pm);
 /// Tensors to memrefs, and `!pool.shape` to vectors.

@@ -160,6 +160,18 @@ void RuntimeCalls::guard(Operation *op, LLVM::LLVMFuncOp function) {
   op->erase();
 }
 
+/// The translation to LLVM IR would report some op next to the culprit.
+static LogicalResult verifyLowered(ModuleOp module) {
+  WalkResult result =
+      module.walk<WalkOrder::PreOrder>([&](Operation *op) -> WalkResult {
+        if (op == module || isa<UnrealizedConversionCastOp>(op) ||
+            op->getName().getDialectNamespace() == "llvm")
+          return success();
+        return op->emitOpError("has no lowering to CPU code");
+      });
+  return failure(result.wasInterrupted());
+}
+
 namespace {
 struct CallRuntime : impl::CallRuntimePassBase<CallRuntime> {
   using Base::Base;
@@ -182,6 +194,8 @@ struct CallRuntime : impl::CallRuntimePassBase<CallRuntime> {
       else if (function && function->hasAttr(kEntryPointAttrName))
         runtime.guard(op, function);
     }
+    if (failed(verifyLowered(getOperation())))
+      signalPassFailure();
   }
 };
 } // namespace

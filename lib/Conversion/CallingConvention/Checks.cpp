@@ -5,6 +5,7 @@
 #include "Conversion/CallingConvention/EntryPoints.h"
 #include "Dialect/IR/Evaluator.h"
 #include "Support/Lanes.h"
+#include "Support/Scalars.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -22,46 +23,44 @@ static std::string describeFailure(Operation *op, StringRef message) {
       .str();
 }
 
-static bool isSignedDivision(Operation *op) {
-  return isa<arith::DivSIOp, arith::RemSIOp, arith::CeilDivSIOp,
-             arith::FloorDivSIOp>(op);
-}
-
-/// The CPU traps on a zero divisor, and on the least integer divided by -1.
-static void checkDivision(IRBuilder &b, Operation *op) {
-  Type type = op->getResult(0).getType();
-  auto differs = [&](Value value, const APInt &bits) -> Value {
-    return b.createOrFold<arith::CmpIOp>(
-        arith::CmpIPredicate::ne, value,
-        arith::ConstantOp::create(b, IntegerAttr::get(type, bits)));
-  };
-  unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
-  Value isDefined = differs(op->getOperand(1), APInt::getZero(width));
-  if (isSignedDivision(op))
-    isDefined = arith::AndIOp::create(
-        b, isDefined,
-        arith::OrIOp::create(
-            b, differs(op->getOperand(0), APInt::getSignedMinValue(width)),
-            differs(op->getOperand(1), APInt::getAllOnes(width))));
-  CheckOp::create(b, isDefined,
-                  describeFailure(op, "division by zero, or overflow"),
-                  ValueRange());
+/// Upstream checks only the static sizes of an expansion.
+static void checkExpansion(IRBuilder &b, memref::ExpandShapeOp op) {
+  Evaluator evaluator(op, &b);
+  Bool fits = true;
+  for (auto [dim, group] : llvm::enumerate(op.getReassociationIndices())) {
+    Int size = 1;
+    for (int64_t part : group) {
+      Int factor = evaluator.getInt(op.getMixedOutputShape()[part]);
+      fits = fits & (factor >= 0) & (factor <= INT64_MAX / max(size, 1));
+      size = size * factor;
+    }
+    fits = fits &
+           (size == evaluator.getDim(op.getSrc(), static_cast<int64_t>(dim)));
+  }
+  CheckOp::create(
+      b, fits.get(b),
+      describeFailure(op, "the new sizes do not multiply to the old ones"),
+      ValueRange());
 }
 
 static LogicalResult insertChecks(Operation *op) {
+  // Nothing in a kernel can return to the caller.
+  if (op->getParentOfType<ReduceWindowOp>())
+    return success();
   IRBuilder b(op->getLoc(), op);
   Evaluator evaluator(op, &b);
   if (auto core = dyn_cast<ReduceWindowOp>(op))
     return core.checkGeometry(evaluator);
   if (auto core = dyn_cast<ScatterOp>(op))
     return core.checkGeometry(evaluator);
-  if (auto verifiable = dyn_cast<RuntimeVerifiableOpInterface>(op))
+  if (auto expansion = dyn_cast<memref::ExpandShapeOp>(op))
+    checkExpansion(b, expansion);
+  else if (auto verifiable = dyn_cast<RuntimeVerifiableOpInterface>(op))
     verifiable.generateRuntimeVerification(b, op->getLoc(), describeFailure);
-  else if ((isSignedDivision(op) ||
-            isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(op)) &&
-           op->getResult(0).getType().isIntOrIndex() && !isSpeculatable(op) &&
-           !op->getParentOfType<ReduceWindowOp>())
-    checkDivision(b, op);
+  else if (mayTrap(op) && op->getResult(0).getType().isIntOrIndex())
+    CheckOp::create(b, isDivisionDefined(b, op),
+                    describeFailure(op, "division by zero, or overflow"),
+                    ValueRange());
   return success();
 }
 
@@ -104,9 +103,14 @@ static void lowerChecks(func::FuncOp function) {
 
 namespace {
 struct InsertChecks : impl::InsertChecksPassBase<InsertChecks> {
+  using Base::Base;
   void runOnOperation() override {
     SmallVector<Operation *> ops;
-    getOperation()->walk([&](Operation *op) { ops.push_back(op); });
+    getOperation()->walk([&](Operation *op) {
+      if (views == isa<memref::CastOp, memref::CopyOp, memref::ExpandShapeOp,
+                       memref::SubViewOp>(op))
+        ops.push_back(op);
+    });
     for (Operation *op : ops)
       if (op != getOperation() && failed(insertChecks(op)))
         signalPassFailure();

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "pool/Conversion/Passes.h"
 
 namespace mlir::pool {
@@ -27,9 +28,19 @@ std::string getRunEntryName(size_t position) {
   return "pool.run." + std::to_string(position);
 }
 
-MemRefType getCarrierType(Type type) {
+std::optional<int64_t> getShapeSize(Type type) {
   if (auto shape = dyn_cast<ShapeType>(type))
-    return MemRefType::get(shape.getSize(), IndexType::get(type.getContext()));
+    return shape.getSize();
+  auto vector = dyn_cast<VectorType>(type);
+  if (vector && vector.getRank() == 1 && !vector.isScalable() &&
+      vector.getElementType().isIndex())
+    return vector.getNumElements();
+  return std::nullopt;
+}
+
+MemRefType getCarrierType(Type type) {
+  if (std::optional<int64_t> size = getShapeSize(type))
+    return MemRefType::get(*size, IndexType::get(type.getContext()));
   ArrayRef<int64_t> sizes;
   Type element = type;
   if (isa<RankedTensorType, MemRefType>(type)) {
@@ -51,6 +62,9 @@ Value readCarrier(IRBuilder &b, Value carrier, Type type) {
                                              /*restrict=*/true);
   if (isa<MemRefType>(type))
     return b.createOrFold<memref::CastOp>(type, carrier);
+  if (isa<VectorType>(type))
+    return vector::LoadOp::create(b, cast<VectorType>(type), carrier,
+                                  Int(0).get(b));
   auto shape = dyn_cast<ShapeType>(type);
   if (!shape)
     return memref::LoadOp::create(b, carrier, ValueRange());
@@ -66,6 +80,8 @@ void writeCarrier(IRBuilder &b, Value value, Value carrier) {
         b, Type(), value, carrier, /*restrict=*/true, /*writable=*/true);
   } else if (isa<MemRefType>(value.getType())) {
     memref::CopyOp::create(b, value, carrier);
+  } else if (isa<VectorType>(value.getType())) {
+    vector::StoreOp::create(b, value, carrier, Int(0).get(b));
   } else if (auto shape = dyn_cast<ShapeType>(value.getType())) {
     for (int64_t i : llvm::seq(shape.getSize()))
       memref::StoreOp::create(b, ExtentOp::create(b, value, i), carrier,
@@ -120,7 +136,7 @@ static func::FuncOp createSizesEntry(func::FuncOp function, size_t position) {
         Extents sizes;
         for (Value result : results)
           sizes.append(
-              isa<ShapedType>(result.getType())
+              isa<TensorType, MemRefType>(result.getType())
                   ? Evaluator(function, &b).getDims(result)
                   : Extents(getCarrierType(result.getType()).getShape()));
         for (int64_t i : llvm::seq(count))

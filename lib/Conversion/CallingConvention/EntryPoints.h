@@ -27,6 +27,9 @@ std::string getRunEntryName(size_t position);
 /// Reports why a public function of `module` can have no entry points, if so.
 LogicalResult verifyCallable(ModuleOp module);
 
+/// The extents in a `!pool.shape`, or in the vector that one is lowered to.
+std::optional<int64_t> getShapeSize(Type type);
+
 /// The memref that an argument or a result of `type` travels in, or null if it
 /// cannot. A scalar has rank 0, and a shape is a list of `index`.
 MemRefType getCarrierType(Type type);

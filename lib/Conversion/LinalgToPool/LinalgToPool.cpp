@@ -1,89 +1,72 @@
-// Converts the linalg ops that the matcher accepts to the core op.
+// The passes that take linalg ops to the core op and to named ops.
 
 #include "pool/Conversion/Passes.h"
 
-#include "Analysis/PoolingMatcher.h"
-#include "Dialect/IR/Combiners.h"
-#include "Dialect/IR/Geometry.h"
-#include "Dialect/IR/Regions.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/IR/IRMapping.h"
-#include "mlir/IR/Matchers.h"
+#include "Conversion/LinalgToPool/Absorb.h"
+#include "Conversion/LinalgToPool/Gathers.h"
+#include "pool/Analysis/PoolingMatcher.h"
+#include "pool/Conversion/LinalgToPool.h"
 
 namespace mlir::pool {
 
 #define GEN_PASS_DEF_LINALGTOPOOLPASS
+#define GEN_PASS_DEF_SPECIALIZELINALGPASS
 #include "pool/Conversion/Passes.h.inc"
 
-static Geometry readGeometry(IRBuilder &b, linalg::LinalgOp op,
-                             const PoolingMatch &match) {
-  Evaluator evaluator(op, &b);
-  Geometry geometry;
-  for (const PoolingMatch::PooledDim &pooled : match.dims) {
-    Value window;
-    unsigned windowDim = 0;
-    (void)op.mapIterationSpaceDimToOperandDim(pooled.windowLoop, window,
-                                              windowDim);
-    geometry.dims.push_back(pooled.dim);
-    geometry.axes.push_back({Int::unknown(), Int::unknown(),
-                             evaluator.getDim(window, windowDim), pooled.stride,
-                             pooled.dilation});
-  }
-  return geometry;
+static void explain(Operation *op, llvm::Error error, bool remarks,
+                    StringRef outcome) {
+  std::string reason = toString(std::move(error));
+  // Nobody takes an op without a reduction for a pooling.
+  if (remarks && cast<linalg::LinalgOp>(op).getNumReductionLoops() > 0)
+    emitRemark(op->getLoc()) << outcome << ": " << reason;
 }
 
-/// The `linalg.fill` of one element value that makes `destination`, or null.
-static linalg::FillOp getFill(Value destination) {
-  auto fill = destination.getDefiningOp<linalg::FillOp>();
-  bool isPlain = fill && fill.getInputs().front().getType() ==
-                             getElementTypeOrSelf(destination);
-  return isPlain ? fill : nullptr;
-}
-
-/// Makes `core` start each window from `initial` instead of reading its output.
-static void startFrom(IRBuilder &b, ReduceWindowOp core, Value initial) {
-  Attribute constant;
-  if (matchPattern(initial, m_Constant(&constant)) &&
-      constant == getIdentity(core.getCombiner(), initial.getType()))
-    return;
-  setEpilogue(b, core, [&](Value reduced, Value) {
-    return createCombinerOp(b, core.getCombiner(), initial, reduced);
+/// The ops that may be poolings. None is the kind of op that another absorbs.
+static SmallVector<linalg::LinalgOp> findCandidates(Operation *root) {
+  SmallVector<linalg::LinalgOp> ops;
+  root->walk([&](linalg::LinalgOp op) {
+    if (op.getNumReductionLoops() > 0 ||
+        llvm::expectedToOptional(matchPooling(op)))
+      ops.push_back(op);
   });
+  return ops;
 }
 
-static void convert(linalg::LinalgOp op, const PoolingMatch &match) {
-  IRBuilder b(op.getLoc(), op);
-  Value destination = op.getDpsInits().front();
-  linalg::FillOp fill = getFill(destination);
-  Geometry geometry = readGeometry(b, op, match);
-  auto core = ReduceWindowOp::create(
-      b, match.combiner, match.input->get(),
-      fill ? fill.getOutputs().front() : destination, geometry);
-  if (Attribute schedule = op->getDiscardableAttr(kScheduleAttrName))
-    core->setDiscardableAttr(kScheduleAttrName, schedule);
-  if (Operation *cast = match.tap.getDefiningOp())
-    setPrologue(b, core, [&](Value tap) {
-      IRMapping mapping;
-      mapping.map(cast->getOperand(0), tap);
-      return b.clone(*cast, mapping)->getResult(0);
-    });
-  if (fill)
-    startFrom(b, core, fill.getInputs().front());
-  else
-    core.setAccumulate(true);
+static void convert(linalg::LinalgOp op, bool remarks) {
+  IRRewriter rewriter(op.getContext());
+  llvm::Expected<ReduceWindowOp> converted = convertLinalgToPool(rewriter, op);
+  ReduceWindowOp core = converted ? *converted : nullptr;
+  for (auto *convertGather : {convertBins, convertIndexSearch})
+    if (!core && isa<linalg::GenericOp>(op))
+      core = convertGather(cast<linalg::GenericOp>(*op));
+  if (!core)
+    return explain(op, converted.takeError(), remarks, "not a pooling");
+  llvm::consumeError(converted.takeError());
 
-  op->replaceAllUsesWith(core);
-  op.erase();
-  if (fill && fill->use_empty())
-    fill.erase();
+  bool changed = core.hasPureTensorSemantics();
+  while (changed)
+    changed = absorbFill(core) || absorbPad(core) || absorbTranspose(core) ||
+              absorbConsumer(core);
 }
 
 namespace {
 struct LinalgToPool : impl::LinalgToPoolPassBase<LinalgToPool> {
+  using Base::Base;
+
   void runOnOperation() override {
-    getOperation()->walk([](linalg::LinalgOp op) {
-      if (std::optional<PoolingMatch> match = matchPooling(op))
-        convert(op, *match);
+    for (linalg::LinalgOp op : findCandidates(getOperation()))
+      convert(op, remarks);
+  }
+};
+
+struct SpecializeLinalg : impl::SpecializeLinalgPassBase<SpecializeLinalg> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    IRRewriter rewriter(&getContext());
+    getOperation()->walk([&](linalg::GenericOp op) {
+      if (llvm::Error error = specializePooling(rewriter, op).takeError())
+        explain(op, std::move(error), remarks, "not named");
     });
   }
 };

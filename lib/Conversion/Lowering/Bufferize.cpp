@@ -51,7 +51,11 @@ static void protectCallersMemory(func::FuncOp function) {
 namespace {
 struct Bufferize : impl::BufferizePassBase<Bufferize> {
   void runOnOperation() override {
-
+    for (ModuleOp nested : getOperation().getOps<ModuleOp>()) {
+      nested.emitError("a module inside another cannot be lowered; run the "
+                       "pipeline on each");
+      return signalPassFailure();
+    }
     getOperation().walk([&](func::FuncOp function) {
       if (function.isExternal())
         return;

@@ -4,6 +4,7 @@
 
 #include "pool/Conversion/Passes.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/AttrTypeSubElements.h"
@@ -41,16 +42,30 @@ static Value lowerOp(Operation *op) {
       .Default(Value());
 }
 
+static void retypeAttributes(Operation *op, AttrTypeReplacer &replacer) {
+  for (NamedAttribute named : op->getAttrDictionary()) {
+    Attribute value = named.getValue();
+    if (auto elements = dyn_cast<DenseIntElementsAttr>(value))
+      op->setAttr(named.getName(), elements.bitcast(replacer.replace(
+                                       elements.getElementType())));
+    else if (auto type = dyn_cast<TypeAttr>(value))
+      op->setAttr(named.getName(),
+                  TypeAttr::get(replacer.replace(type.getValue())));
+  }
+}
+
 namespace {
 struct LowerTypes : impl::LowerTypesPassBase<LowerTypes> {
+  using Base::Base;
   void runOnOperation() override {
     AttrTypeReplacer replacer;
     replacer.addReplacement([](ShapeType type) -> Type {
       return VectorType::get(type.getSize(), IndexType::get(type.getContext()));
     });
-    replacer.addReplacement([](IntegerType type) -> Type {
-      return IntegerType::get(type.getContext(), type.getWidth());
-    });
+    if (signless)
+      replacer.addReplacement([](IntegerType type) -> Type {
+        return IntegerType::get(type.getContext(), type.getWidth());
+      });
     replacer.recursivelyReplaceElementsIn(getOperation(),
                                           /*replaceAttrs=*/false,
                                           /*replaceLocs=*/false,
@@ -58,7 +73,11 @@ struct LowerTypes : impl::LowerTypesPassBase<LowerTypes> {
     getOperation()->walk([&](Operation *op) {
       if (auto function = dyn_cast<FunctionOpInterface>(op)) {
         function.setType(replacer.replace(function.getFunctionType()));
-      } else if (Value lowered = lowerOp(op)) {
+      } else if (isa<arith::ConstantOp, memref::GlobalOp>(op)) {
+        retypeAttributes(op, replacer);
+      } else if (Value lowered = signless || !isa<tensor::BitcastOp>(op)
+                                     ? lowerOp(op)
+                                     : nullptr) {
         op->getResult(0).replaceAllUsesWith(lowered);
         op->erase();
       }

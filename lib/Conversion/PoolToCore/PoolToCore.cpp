@@ -5,6 +5,7 @@
 #include "Conversion/PoolToCore/ScalarRegions.h"
 #include "Dialect/IR/FrontGeometry.h"
 #include "Dialect/IR/Regions.h"
+#include "Support/Arrays.h"
 #include "Support/Lanes.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -20,12 +21,6 @@ static Value withElementType(IRBuilder &b, Value tensor, Type element) {
   if (type.getElementType() == element)
     return tensor;
   return tensor::BitcastOp::create(b, type.clone(element), tensor);
-}
-
-static Value createEmpty(IRBuilder &b, ArrayRef<Int> shape, Type element) {
-  auto sizes = llvm::map_to_vector(
-      shape, [&](Int size) { return size.getFoldResult(b.getContext()); });
-  return tensor::EmptyOp::create(b, sizes, element);
 }
 
 namespace {
@@ -67,7 +62,8 @@ public:
 private:
   /// Leaves the builder in front of the new op.
   ReduceWindowOp createCore(Combiner combiner) {
-    auto core = ReduceWindowOp::create(b, combiner, input, outs, geometry);
+    auto core = ReduceWindowOp::create(b, combiner, input, outs);
+    core.setGeometry(geometry);
     core->setDiscardableAttrs(front->getDiscardableAttrDictionary());
     core.setNsz(isa<FloatType>(element));
     b.setInsertionPoint(core);
@@ -108,9 +104,10 @@ private:
       whole.axes.push_back({size, 1, size});
     }
     Type i64 = b.getI64Type();
-    auto greatest = ReduceWindowOp::create(
-        b, Combiner::MaxUI, indices,
-        createEmpty(b, Extents(sizes.size(), 1), i64), whole);
+    auto greatest =
+        ReduceWindowOp::create(b, Combiner::MaxUI, indices,
+                               createEmpty(b, Extents(sizes.size(), 1), i64));
+    greatest.setGeometry(whole);
     setPrologue(b, greatest, [&](Value index) {
       return arith::AddIOp::create(b, index, createIntSplat(b, i64, 1));
     });

@@ -158,7 +158,8 @@ static Value raise(IRBuilder &b, Value base, double exponent) {
 }
 
 void makeLpNorm(IRBuilder &b, ReduceWindowOp core, double p) {
-  widenTaps(b, core, /*needsF64=*/false, [&](Value tap) {
+  // Higher powers of everyday values leave the range of f32.
+  widenTaps(b, core, /*needsF64=*/p > 2, [&](Value tap) {
     return raise(b, math::AbsFOp::create(b, tap), p);
   });
   setEpilogue(b, core, [&](Value sum, Value) {

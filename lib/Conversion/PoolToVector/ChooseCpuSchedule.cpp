@@ -148,7 +148,7 @@ int64_t Chooser::chooseLanes(const Schedule &schedule) const {
   if (channels <= native)
     return powerOfTwoAbove(channels);
   int64_t most = schedule.strategy == CpuStrategy::Separable ? 2
-                 : hasTapLoop && !op.getIndices()            ? 8
+                 : hasTapLoop && !op.getTieRule()            ? 8
                                                              : 2;
   // Of the widths that compute the fewest channels twice, take the widest.
   int64_t best = native;

@@ -1,9 +1,10 @@
 #include "Conversion/PoolToVector/Kernel.h"
 
 #include "Dialect/IR/Combiners.h"
+#include "Dialect/IR/Regions.h"
 #include "Support/Lanes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/IR/Matchers.h"
+
 #include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::pool {
@@ -170,38 +171,31 @@ Int Kernel::getLanePosition(const Outputs &outputs, size_t axis) const {
          });
 }
 
-Value Kernel::addPadding(Value value, Int missingTaps) const {
-  Value pad = op.getPadValue();
-  bool isSumOfZeros =
-      isSum(op.getCombiner()) &&
-      (matchPattern(pad, m_Zero()) ||
-       matchPattern(pad, op.getNsz() ? m_AnyZeroFloat() : m_NegZeroFloat()));
-  if (missingTaps.is(0) || isSumOfZeros)
-    return value;
-
-  int64_t lanes = getLanes(value);
-  pad = broadcast(b, pad, lanes);
-  if (op.getCombiner() == Combiner::AddI) {
-    pad = arith::MulIOp::create(
-        b, pad, missingTaps.getAs(b, getElementTypeOrSelf(pad), lanes));
-  } else if (op.getCombiner() == Combiner::AddF) {
-    // Narrow floats may not hold the count.
-    Type element = getElementTypeOrSelf(pad);
-    Value wide = element.isF64() ? pad : castFloat(b, pad, b.getF32Type());
-    Value times = arith::SIToFPOp::create(
-        b, wide.getType(), missingTaps.getAs(b, b.getI64Type(), lanes));
-    pad = castFloat(b, arith::MulFOp::create(b, wide, times), element);
-  }
-  Value padded = createCombinerOp(b, op.getCombiner(), value, pad);
-  return arith::SelectOp::create(b, (missingTaps > 0).get(b), padded, value);
+Int Kernel::getPosition(const Outputs &outputs, int64_t dim) const {
+  // Idle lanes get a position that exists, since it may index an array.
+  auto keepBelow = [&](Int position, Int size) {
+    return outputs.activeLanes.is(outputs.getLanes()) ? position
+                                                      : min(position, size - 1);
+  };
+  if (dim == nest.channelsDim)
+    return keepBelow(
+        outputs.channel +
+            Int::vector(b, outputs.getLanes(),
+                        [&](int64_t lane) { return lane % outputs.channels; }),
+        nest.channels);
+  for (auto [i, axis] : llvm::enumerate(nest.axes))
+    if (dim == axis.dim)
+      return keepBelow(getLanePosition(outputs, i), axis.output);
+  return 0;
 }
 
 void Kernel::storeIndices(const Outputs &outputs, Value inWindow) const {
   Int start = 0;
   bool mayBeEmpty = false;
   for (auto [i, axis] : llvm::enumerate(nest.axes)) {
-    start =
-        start + axis.getStart(getLanePosition(outputs, i)) * axis.planeStride;
+    start = start + (axis.getStart(getLanePosition(outputs, i)) +
+                     axis.getPlace().inputOrigin) *
+                        axis.planeStride;
     mayBeEmpty |= axis.mayHaveEmptyWindows() || !(axis.window > 0).isTrue();
   }
   int64_t lanes = outputs.getLanes();
@@ -215,9 +209,8 @@ void Kernel::storeIndices(const Outputs &outputs, Value inWindow) const {
                                        createIntSplat(b, type, 0));
     index = arith::SelectOp::create(b, none, inWindow, index);
   }
-  if (indices)
-    indices->store(index, getOffset(outputs, &Axis::indicesStride),
-                   outputs.activeLanes);
+  indices->store(index, getOffset(outputs, &Axis::indicesStride),
+                 outputs.activeLanes);
 }
 
 bool Kernel::countsTaps() const {
@@ -241,17 +234,18 @@ void Kernel::finish(const Outputs &outputs, Partial partial) const {
   Value value = reducer.conclude(partial.value);
   Int offset = getOffset(outputs, &Axis::outputStride);
   if (op.getPadValue()) {
-    value = addPadding(value, paddedTaps - taps);
+    value = addPadding(b, op, value, paddedTaps - taps);
     taps = paddedTaps;
   }
   if (op.getAccumulate())
-    value = createCombinerOp(
-        b, op.getCombiner(),
+    value = combine(
+        b, op,
         output.load(offset, outputs.getLanes(), {0, outputs.activeLanes}),
         value);
-  output.store(vectorizeRegion(b, op.getEpilogue(), {value, taps.get(b)}),
-               offset, outputs.activeLanes);
-  if (partial.index)
+  value = inlineRegion(b, op.getEpilogue(), {value, taps.get(b)},
+                       [&](int64_t dim) { return getPosition(outputs, dim); });
+  output.store(value, offset, outputs.activeLanes);
+  if (indices)
     storeIndices(outputs, partial.index);
 }
 

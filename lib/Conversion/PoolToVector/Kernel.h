@@ -69,7 +69,8 @@ public:
 private:
   Int getOffset(const Outputs &outputs, Int Axis::*stride) const;
   Int getLanePosition(const Outputs &outputs, size_t axis) const;
-  Value addPadding(Value value, Int missingTaps) const;
+  /// The position of each lane on dimension `dim` of the op.
+  Int getPosition(const Outputs &outputs, int64_t dim) const;
   void storeIndices(const Outputs &outputs, Value inWindow) const;
   /// Whether computing an output twice does no harm.
   bool mayRepeatOutputs() const { return !op.getAccumulate(); }

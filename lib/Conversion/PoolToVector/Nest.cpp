@@ -67,18 +67,20 @@ static SmallVector<Axis, 4> readAxes(ReduceWindowOp op, Evaluator &evaluator) {
     Axis &axis = axes[dim];
     axis = {window};
     axis.planeStride = planeStride;
-    planeStride = planeStride * axis.input;
-    bool isUnit = !axis.bins && axis.window.is(1) && axis.padLow.is(0) &&
-                  areEqual(axis.input, axis.output) &&
+    planeStride = planeStride * axis.getPlace().wholeInput;
+    bool isUnit = !axis.bins && !axis.tile && axis.window.is(1) &&
+                  axis.padLow.is(0) && areEqual(axis.input, axis.output) &&
                   (axis.input.is(1) || (axis.stride.is(1) && !op.getIndices()));
     axis.pooled = !isUnit;
   }
+  for (PositionOp position : op.getEpilogue().getOps<PositionOp>())
+    axes[position.getDim()].dim = position.getDim();
   return axes;
 }
 
 /// Whether the axis has a single window, which is the whole input.
 static bool isGlobal(const Axis &axis) {
-  if (!axis.pooled || !axis.output.is(1))
+  if (!axis.pooled || axis.tile || !axis.output.is(1))
     return false;
   return axis.bins || (areEqual(axis.window, axis.input) &&
                        axis.dilation.is(1) && axis.padLow.is(0));
@@ -95,7 +97,7 @@ static Axis merge(const Axis &outer, Axis inner) {
 
 /// Turns bins of one size into windows, which more strategies take.
 static void simplifyBins(Axis &axis) {
-  if (!axis.bins || !axis.output.getConstant() ||
+  if (!axis.bins || axis.tile || !axis.output.getConstant() ||
       !(axis.output.is(1) ||
         (axis.input.getConstant() && (axis.input % axis.output).is(0))))
     return;
@@ -137,17 +139,18 @@ Nest Nest::get(ReduceWindowOp op, IRBuilder *builder) {
   for (const Axis &axis : dims) {
     if (!axis.pooled && axis.input.is(1))
       continue;
-    bool actAsOne =
-        !axes.empty() && ((!axes.back().pooled && !axis.pooled &&
-                           areAdjacent(axes.back(), axis)) ||
-                          (isGlobal(axes.back()) && isGlobal(axis) &&
-                           layouts.front().areAdjacent(axes.back(), axis)));
+    bool actAsOne = !axes.empty() && !axes.back().dim && !axis.dim &&
+                    ((!axes.back().pooled && !axis.pooled &&
+                      areAdjacent(axes.back(), axis)) ||
+                     (isGlobal(axes.back()) && isGlobal(axis) &&
+                      layouts.front().areAdjacent(axes.back(), axis)));
     axes.push_back(actAsOne ? merge(axes.pop_back_val(), axis) : axis);
   }
 
   if (!axes.empty() && !axes.back().pooled && isInnermost(axes.back())) {
     Axis channels = axes.pop_back_val();
     nest.channels = channels.input;
+    nest.channelsDim = channels.dim;
     nest.denseRows = axes.empty() || areAdjacent(axes.back(), channels);
   } else {
     nest.denseRows = axes.empty() || isInnermost(axes.back());

@@ -19,6 +19,8 @@ struct Axis : AxisGeometry {
   Int indicesStride = 0;
   /// What a step along the input adds to an element's index in its plane.
   Int planeStride = 0;
+  /// The op's dimension, if the epilogue asks for the position on it.
+  std::optional<int64_t> dim = std::nullopt;
   bool pooled = false;
   /// Whether the window is constant and small enough to visit without a loop.
   bool unrolled = false;
@@ -28,6 +30,7 @@ struct Nest {
   /// The outer axes, the rows and the columns.
   SmallVector<Axis, 4> axes;
   Int channels = 1;
+  std::optional<int64_t> channelsDim;
   /// Whether each column directly follows the one before in every array.
   bool denseRows = true;
 

@@ -1,6 +1,7 @@
 #include "Conversion/PoolToVector/Reducer.h"
 
 #include "Dialect/IR/Combiners.h"
+#include "Dialect/IR/Regions.h"
 #include "Support/Lanes.h"
 #include "Support/Loops.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -19,7 +20,7 @@ Type Reducer::getStateType(ReduceWindowOp op) {
   unsigned bits = type.getIntOrFloatBitWidth();
   if (!isa<FloatType>(type) || isSum(op.getCombiner()) || bits >= 32)
     return type;
-  if (op.getIndices())
+  if (op.getTieRule())
     return Float32Type::get(op.getContext());
   return IntegerType::get(op.getContext(), bits);
 }
@@ -73,7 +74,7 @@ Reducer::Reducer(IRBuilder &b, const CpuTarget &target, ReduceWindowOp op,
       combiner(op.getCombiner()) {
   if (usesKeys(op))
     combiner = isMax(combiner) ? Combiner::MaxSI : Combiner::MinSI;
-  if (op.getIndices())
+  if (op.getTieRule())
     indexType = b.getIntegerType(fitsInI32(nest) ? 32 : 64);
 }
 
@@ -92,7 +93,7 @@ Value Reducer::encode(Value values) const {
 }
 
 Value Reducer::prepare(Value elements) const {
-  return encode(vectorizeRegion(b, op.getPrologue(), elements));
+  return encode(inlineRegion(b, op.getPrologue(), elements));
 }
 
 Value Reducer::conclude(Value states) const {
@@ -109,32 +110,15 @@ Value Reducer::conclude(Value states) const {
 Partial Reducer::getEmpty(int64_t lanes) const {
 
   Type type = op.getAccumulatorType();
-  // A positive zero is free to make, and is what masked loads give anyway.
-  TypedAttr identity = roundsAsItGoes() && op.getNsz()
-                           ? b.getZeroAttr(type)
-                           : getIdentity(op.getCombiner(), type);
-  return {encode(createSplat(b, VectorType::get(lanes, type), identity)),
-          hasIndices()
-              ? createIntSplat(b, VectorType::get(lanes, indexType), -1)
-              : Value()};
+  return {
+      encode(createSplat(b, VectorType::get(lanes, type), getEmptyResult(op))),
+      hasIndices() ? createIntSplat(b, VectorType::get(lanes, indexType), -1)
+                   : Value()};
 }
 
 Value Reducer::beats(Value challenger, Value holder) const {
-  if (!isMax(combiner) && !isFloatCombiner(combiner))
-    std::swap(challenger, holder);
-  if (!isFloatCombiner(combiner)) {
-    bool isSigned = combiner == Combiner::MaxSI || combiner == Combiner::MinSI;
-    return arith::CmpIOp::create(
-        b, isSigned ? CmpIPredicate::sgt : CmpIPredicate::ugt, challenger,
-        holder);
-  }
-  Value better = arith::CmpFOp::create(
-      b, isMax(combiner) ? CmpFPredicate::OGT : CmpFPredicate::OLT, challenger,
-      holder);
-  Value decisive = ignoresNaN(combiner) ? holder : challenger;
-  return arith::OrIOp::create(
-      b, better,
-      arith::CmpFOp::create(b, CmpFPredicate::UNO, decisive, decisive));
+  return createBeats(b, combiner, op.getTieRule().value_or(Ties::First),
+                     challenger, holder);
 }
 
 Partial Reducer::reduceLanes(Partial partial) const {

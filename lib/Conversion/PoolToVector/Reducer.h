@@ -12,7 +12,7 @@ namespace mlir::pool {
 struct Partial {
   Value value;
   /// The winner's index, counted from the window's start, or -1 if there is no
-  /// winner yet. Null unless the op has indices.
+  /// winner yet. Null unless the order of taps matters.
   Value index;
 };
 

@@ -53,8 +53,8 @@ std::optional<StringRef> findObstacle(ReduceWindowOp op, const Nest &nest,
   if (along == LaneAxis::Columns && nest.columns().bins)
     return "its bins differ in size from one column to the next";
   if (strategy == CpuStrategy::Separable) {
-    if (op.getIndices())
-      return "it has indices";
+    if (op.getTieRule())
+      return "it has indices, or a rule for ties";
     if (!llvm::all_of(nest.axes, hasConstantWindow))
       return "its window is not a constant";
   }

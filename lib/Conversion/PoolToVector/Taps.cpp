@@ -6,9 +6,10 @@ namespace mlir::pool {
 
 /// A float sum of more terms than this is split into blocks, each summed from
 /// zero, so that the terms do not vanish next to the total.
-static constexpr int64_t kSumBlock = 512;
-/// Past this many blocks, the blocks grow instead.
-static constexpr int64_t kMaxSumBlocks = 1 << 14;
+static constexpr int64_t kSumBlock = 256;
+/// A length that is not constant gets one level of blocks, and at most this
+/// many.
+static constexpr int64_t kMaxSumBlocks = 2048;
 /// Up to this stride, whole vectors and a shuffle are faster than a gather.
 static constexpr int64_t kMaxShuffledStride = 4;
 
@@ -41,9 +42,14 @@ void visitRange(Accumulator &accumulator, Interval range, Int bound,
   if (!accumulator.getReducer().roundsAsItGoes() ||
       bound.constantOr(kMaxExtent) <= kSumBlock)
     return visitInLoop(accumulator, range, 1, visit);
-  Int block = max(bound / kMaxSumBlocks, kSumBlock);
+  Int block = kSumBlock;
+  while ((block * kSumBlock < bound).isTrue())
+    block = block * kSumBlock;
+  if (!bound.getConstant())
+    block = max(bound / kMaxSumBlocks, kSumBlock);
   visitInLoop(accumulator, range, block, [&](Accumulator &outer, Int first) {
-    visitInLoop(outer, {first, min(first + block, range.end)}, 1, visit);
+    visitRange(outer, {first, min(first + block, range.end)},
+               block.constantOr(kSumBlock), /*unroll=*/false, visit);
   });
 }
 

@@ -184,7 +184,7 @@ static DenseElementsAttr getSmallConstant(Value value) {
 
 static LogicalResult foldConstantInput(FrontOpInterface op,
                                        PatternRewriter &rewriter) {
-  // `arith.constant` has no signed or unsigned types.
+  // `arith.constant` is meant for signless integers.
   if (!isConstant(op.getInput()) ||
       !op.getInput().getType().getElementType().isSignlessIntOrFloat())
     return failure();

@@ -3,6 +3,7 @@
 #ifndef POOL_LIB_DIALECT_IR_COMBINERS_H
 #define POOL_LIB_DIALECT_IR_COMBINERS_H
 
+#include "Support/Int.h"
 #include "pool/Dialect/IR/Pool.h"
 
 namespace mlir::pool {
@@ -34,6 +35,21 @@ TypedAttr getIdentity(Combiner combiner, Type type);
 /// Emits the `arith` op that `combiner` is named after.
 Value createCombinerOp(ImplicitLocOpBuilder &b, Combiner combiner, Value lhs,
                        Value rhs);
+
+/// Emits the test for whether `later` takes the place of `earlier` in a minimum
+/// or maximum that finds zeros equal.
+Value createBeats(IRBuilder &b, Combiner combiner, Ties ties, Value later,
+                  Value earlier);
+
+/// Combines two values as `op` does.
+Value combine(IRBuilder &b, ReduceWindowOp op, Value earlier, Value later);
+
+/// The result of `op` for a window without taps, before the epilogue.
+TypedAttr getEmptyResult(ReduceWindowOp op);
+
+/// Combines `value`, a scalar or a vector, with the pad value of `op`, `count`
+/// times.
+Value addPadding(IRBuilder &b, ReduceWindowOp op, Value value, Int count);
 
 } // namespace mlir::pool
 

@@ -4,6 +4,8 @@
 #include "Dialect/IR/Geometry.h"
 #include "Dialect/IR/Regions.h"
 
+#include "Support/Scalars.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Matchers.h"
@@ -43,8 +45,20 @@ static LogicalResult verifySameKind(DestinationStyleOpInterface op) {
 }
 
 void ReduceWindowOp::build(OpBuilder &b, OperationState &state,
-                           Combiner combiner, Value input, ValueRange outs,
-                           const Geometry &geometry) {
+                           Combiner combiner, Value input, ValueRange outs) {
+  state.addOperands(input);
+  state.addOperands(outs);
+  if (isa<TensorType>(input.getType()))
+    state.addTypes(outs.getTypes());
+  auto &properties = state.getOrAddProperties<Properties>();
+  properties.combiner = b.getAttr<CombinerAttr>(combiner);
+  properties.operandSegmentSizes = {1, static_cast<int32_t>(outs.size())};
+  Type element = getElementTypeOrSelf(input);
+  setIdentity(*state.addRegion(), state.location, element);
+  setIdentity(*state.addRegion(), state.location, {element, b.getIndexType()});
+}
+
+void ReduceWindowOp::setGeometry(const Geometry &geometry) {
   struct MixedList {
     SmallVector<Value> values;
     SmallVector<int64_t> constants;
@@ -54,27 +68,33 @@ void ReduceWindowOp::build(OpBuilder &b, OperationState &state,
         values.push_back(x.getValue());
     }
   } window, strides, dilations, pads;
-  bool bins = false;
-  bool overhang = false;
+  IRBuilder b(getLoc(), *this);
+  SmallVector<Value> tile;
   for (const AxisGeometry &axis : geometry.axes) {
-    bins |= axis.bins;
+    if (axis.tile)
+      for (Int x : {axis.tile->inputOrigin, axis.tile->wholeInput,
+                    axis.tile->outputOrigin, axis.tile->wholeOutput})
+        tile.push_back(x.get(b));
     if (axis.bins)
       continue;
-    overhang |= axis.overhang;
     window.add(axis.window);
     strides.add(axis.stride);
     dilations.add(axis.dilation);
     pads.add(axis.padLow);
     pads.add(axis.padHigh);
   }
-  TypeRange results = isa<TensorType>(input.getType()) ? outs : ValueRange();
-  build(b, state, results, combiner, input, outs, geometry.dims, window.values,
-        window.constants, strides.values, strides.constants, dilations.values,
-        dilations.constants, pads.values, pads.constants, /*pad_value=*/Value(),
-        bins, overhang);
-  Type element = getElementTypeOrSelf(input);
-  setIdentity(*state.regions[0], state.location, element);
-  setIdentity(*state.regions[1], state.location, {element, b.getIndexType()});
+  setDims(geometry.dims);
+  setBins(geometry.axes.front().bins);
+  setOverhang(geometry.axes.front().overhang);
+  setStaticWindow(window.constants);
+  setStaticStrides(strides.constants);
+  setStaticDilations(dilations.constants);
+  setStaticPads(pads.constants);
+  getWindowMutable().assign(window.values);
+  getStridesMutable().assign(strides.values);
+  getDilationsMutable().assign(dilations.values);
+  getPadsMutable().assign(pads.values);
+  getTileMutable().assign(tile);
 }
 
 Type ReduceWindowOp::getAccumulatorType() {
@@ -99,20 +119,32 @@ Geometry ReduceWindowOp::getGeometry(Evaluator &evaluator) {
   for (auto [i, dim] : llvm::enumerate(getDims())) {
     Int input = evaluator.getDim(getInput(), dim);
     Int output = geometry.outputShape[dim];
+    std::optional<TilePlace> tile;
+    if (!getTile().empty()) {
+      auto get = [&, first = 4 * i](size_t field) {
+        return evaluator.getInt(getTile()[first + field]);
+      };
+      tile = {get(0), get(1), get(2), get(3)};
+    }
     geometry.axes.push_back(
-        getBins()
-            ? AxisGeometry::getBins(input, output)
-            : AxisGeometry{input, output, window[i], strides[i], dilations[i],
-                           pads[2 * i], pads[2 * i + 1], getOverhang()});
+        getBins() ? AxisGeometry::getBins(input, output, tile)
+                  : AxisGeometry{input, output, window[i], strides[i],
+                                 dilations[i], pads[2 * i], pads[2 * i + 1],
+                                 getOverhang(), /*bins=*/false, tile});
   }
   return geometry;
 }
 
 static LogicalResult checkWindowsFit(Evaluator &evaluator,
                                      const AxisGeometry &axis, int64_t index) {
-  if (failed(checkWindow(evaluator, axis, index, /*leastWindow=*/0)) ||
-      failed(checkExtent(evaluator, axis.input, axis.hasBorder() ? 1 : 0,
-                         "input-size", "an input size", index)))
+  if (failed(checkWindow(evaluator, axis, index, /*leastWindow=*/0)))
+    return failure();
+  // Where the pads are too small for an empty window, the emitters rely on
+  // that.
+  bool needsInput = axis.hasBorder() && !axis.mayHaveEmptyWindows();
+  if (failed(checkExtent(evaluator, select(axis.output == 0, 1, axis.input),
+                         needsInput ? 1 : 0, "input-size", "an input size",
+                         index)))
     return failure();
   AxisGeometry whole = axis;
   whole.overhang = false;
@@ -125,12 +157,27 @@ static LogicalResult checkWindowsFit(Evaluator &evaluator,
       {limit, index, axis.output});
 }
 
+static LogicalResult checkBinsFit(Evaluator &evaluator,
+                                  const AxisGeometry &axis, int64_t index) {
+  TilePlace place = axis.getPlace();
+  if (failed(checkBins(evaluator, place.wholeInput, place.wholeOutput, index)))
+    return failure();
+  Int last = axis.output - 1;
+  Bool fits =
+      Interval{0, place.wholeOutput - last}.contains(place.outputOrigin) &
+      Interval{0, place.wholeInput}.contains(place.inputOrigin) &
+      (axis.getStart(0) >= 0) &
+      (axis.getStart(last) + axis.getTapsInInput(last).end <= axis.input);
+  return evaluator.require(
+      fits | !axis.tile, "core-windows",
+      "the bins of a tile to lie in its input on spatial axis {}", {index});
+}
+
 LogicalResult ReduceWindowOp::checkGeometry(Evaluator &evaluator) {
   Geometry geometry = getGeometry(evaluator);
   for (auto [i, axis] : llvm::enumerate(geometry.axes))
-    if (failed(axis.bins
-                   ? checkBins(evaluator, axis.input, axis.output, i)
-                   : checkWindowsFit(evaluator, axis, static_cast<int64_t>(i))))
+    if (failed((axis.bins ? checkBinsFit : checkWindowsFit)(
+            evaluator, axis, static_cast<int64_t>(i))))
       return failure();
   Extents windows;
   for (const AxisGeometry &axis : geometry.axes)
@@ -174,6 +221,9 @@ static LogicalResult verifyLists(ReduceWindowOp op, int64_t rank) {
     return emitExpected(op, "core-dims") << "bins, or a window, a stride, a "
                                             "dilation and two pads for each of "
                                          << dims.size() << " dimensions";
+  if (!op.getTile().empty() && op.getTile().size() != 4 * dims.size())
+    return emitExpected(op, "core-dims") << "four values in 'tile' for each of "
+                                         << dims.size() << " dimensions";
   return success();
 }
 
@@ -193,6 +243,9 @@ LogicalResult ReduceWindowOp::verify() {
     return emitExpected(*this, "core-indices")
            << "indices of type i64, on a minimum or maximum without "
               "'accumulate' or 'pad_value'";
+  if (getTies() && isSum(getCombiner()))
+    return emitExpected(*this, "core-indices")
+           << "'ties' on a minimum or maximum only";
   if (failed(verifySameKind(*this)) || failed(verifyLists(*this, rank)))
     return failure();
   Evaluator evaluator(*this);
@@ -211,16 +264,19 @@ static FailureOr<Type> verifyScalarRegion(Operation *op, Region &region,
     return emitExpected(op, "core-region")
            << "the " << name << " to take (" << arguments
            << ") and to end in pool.yield";
-  auto isScalar = [](Type type) { return type.isIntOrIndexOrFloat(); };
-  for (Operation &inner : block.without_terminator())
-    if (!(inner.hasTrait<OpTrait::ConstantLike>() ||
-          OpTrait::hasElementwiseMappableTraits(&inner)) ||
-        !isMemoryEffectFree(&inner) || inner.getNumRegions() != 0 ||
-        !llvm::all_of(inner.getOperandTypes(), isScalar) ||
-        !llvm::all_of(inner.getResultTypes(), isScalar))
+  for (Operation &inner : block.without_terminator()) {
+    auto position = dyn_cast<PositionOp>(inner);
+    bool isLookup =
+        isa<tensor::ExtractOp, memref::LoadOp>(inner) ||
+        (position &&
+         position.getDim() <
+             static_cast<uint64_t>(
+                 cast<ShapedType>(op->getOperand(0).getType()).getRank()));
+    if (!isScalarComputation(&inner) && !(isLookup && name == "epilogue"))
       return emitExpected(op, "core-region")
              << "only elementwise ops on scalars in the " << name << ", found '"
              << inner.getName() << "'";
+  }
   return block.back().getOperand(0).getType();
 }
 

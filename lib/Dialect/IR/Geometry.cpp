@@ -4,23 +4,38 @@
 
 namespace mlir::pool {
 
-AxisGeometry AxisGeometry::getBins(Int input, Int output) {
+AxisGeometry AxisGeometry::getBins(Int input, Int output,
+                                   std::optional<TilePlace> tile) {
   AxisGeometry axis{input, output};
   axis.bins = true;
+  axis.tile = tile;
   // Bins start at multiples of gcd(input, output) / output. Where that is
   // unknown, 1 gives a bound.
-  int64_t common = std::gcd(input.constantOr(1), output.constantOr(1));
-  axis.window = ceilDiv(input + output - common, max(output, 1));
+  TilePlace place = axis.getPlace();
+  auto common = static_cast<int64_t>(std::gcd<uint64_t>(
+      place.wholeInput.constantOr(1),
+      static_cast<uint64_t>(place.wholeOutput.constantOr(1))));
+  axis.window = ceilDiv(place.wholeInput + place.wholeOutput - common,
+                        max(place.wholeOutput, 1));
   return axis;
 }
 
 Int AxisGeometry::getStart(Int position) const {
-  return bins ? position * input / output : position * stride - padLow;
+  if (!bins)
+    return position * stride - padLow;
+  TilePlace place = getPlace();
+  return (position + place.outputOrigin) * place.wholeInput /
+             place.wholeOutput -
+         place.inputOrigin;
 }
 
 Interval AxisGeometry::getTapsInInput(Int position) const {
-  if (bins)
-    return {0, ceilDiv((position + 1) * input, output) - getStart(position)};
+  if (bins) {
+    TilePlace place = getPlace();
+    Int end = ceilDiv((position + place.outputOrigin + 1) * place.wholeInput,
+                      place.wholeOutput);
+    return {0, end - place.inputOrigin - getStart(position)};
+  }
   if (!hasBorder())
     return {0, window};
   Int start = getStart(position);

@@ -14,6 +14,11 @@ inline constexpr int64_t kMaxExtent = int64_t(1) << 48;
 /// The limit on a product of such numbers.
 inline constexpr int64_t kMaxProduct = int64_t(1) << 62;
 
+/// Where an axis of a tile lies in the whole op.
+struct TilePlace {
+  Int inputOrigin, wholeInput, outputOrigin, wholeOutput;
+};
+
 /// How the outputs of one axis map to its inputs. The defaults pass it through.
 /// Tap `t` of output `o` is the input at `getStart(o) + t * dilation`.
 struct AxisGeometry {
@@ -29,8 +34,14 @@ struct AxisGeometry {
   /// Whether the axis is cut into bins. `window` is then the largest bin's
   /// bound.
   bool bins = false;
+  std::optional<TilePlace> tile = std::nullopt;
 
-  static AxisGeometry getBins(Int input, Int output);
+  static AxisGeometry getBins(Int input, Int output,
+                              std::optional<TilePlace> tile = std::nullopt);
+
+  TilePlace getPlace() const {
+    return tile.value_or(TilePlace{0, input, 0, output});
+  }
 
   /// The distance from a window's first tap to its last, inclusive.
   Int getExtent() const { return dilation * (window - 1) + 1; }

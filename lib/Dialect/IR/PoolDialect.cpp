@@ -8,6 +8,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/DialectImplementation.h"
+#include "mlir/Interfaces/TilingInterface.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 #include "mlir/Transforms/InliningUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -54,6 +55,7 @@ void PoolDialect::initialize() {
   addInterfaces<PoolInlinerInterface>();
   declarePromisedInterfaces<bufferization::BufferizableOpInterface,
                             ReduceWindowOp, ScatterOp>();
+  declarePromisedInterface<TilingInterface, ReduceWindowOp>();
 }
 
 Operation *PoolDialect::materializeConstant(OpBuilder &builder, Attribute value,

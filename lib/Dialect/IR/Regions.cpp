@@ -1,5 +1,10 @@
 #include "Dialect/IR/Regions.h"
 
+#include "Support/Lanes.h"
+#include "Support/Scalars.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::pool {
@@ -42,6 +47,80 @@ static Value getYielded(Region &region) {
   return yield && yield->getNumOperands() == 1 ? yield.getValue() : Value();
 }
 
+void extendEpilogue(IRBuilder &b, ReduceWindowOp op,
+                    function_ref<Value(Value)> build) {
+  OpBuilder::InsertionGuard guard(b);
+  Operation *yield = op.getEpilogue().front().getTerminator();
+  b.setInsertionPoint(yield);
+  yield->setOperand(0, build(yield->getOperand(0)));
+}
+
+bool isIdentity(Region &region) {
+  return llvm::hasSingleElement(region.front()) &&
+         getYielded(region) == region.getArgument(0);
+}
+
+/// Reads an element for each lane.
+static Value gather(IRBuilder &b, memref::LoadOp load, ValueRange indices,
+                    int64_t lanes) {
+  SmallVector<Value> elements;
+  for (int64_t lane : llvm::seq(lanes)) {
+    auto ofLane = [&](Value index) {
+      return getLanes(index) ? b.createOrFold<vector::ExtractOp>(index, lane)
+                             : index;
+    };
+    elements.push_back(memref::LoadOp::create(
+        b, load.getMemRef(), llvm::map_to_vector(indices, ofLane)));
+  }
+  return vector::FromElementsOp::create(
+      b, VectorType::get(lanes, load.getType()), elements);
+}
+
+/// A division traps on what an idle lane may hold. Dividing by 1 there does
+/// not.
+static void defuseDivision(IRBuilder &b, Operation *op) {
+  Value isDefined = isDivisionDefined(b, op);
+  op->setOperand(1, arith::SelectOp::create(
+                        b, isDefined, op->getOperand(1),
+                        createIntSplat(b, op->getOperand(1).getType(), 1)));
+}
+
+Value inlineRegion(IRBuilder &b, Region &region, ValueRange arguments,
+                   function_ref<Int(int64_t)> getPosition) {
+  int64_t lanes = getLanes(arguments.front());
+  IRMapping mapping;
+  mapping.map(region.getArguments(), arguments);
+  for (Operation &scalarOp : region.front().without_terminator()) {
+    auto operands =
+        llvm::map_to_vector(scalarOp.getOperands(), [&](Value value) {
+          return mapping.lookupOrDefault(value);
+        });
+    bool isVector = llvm::any_of(operands, getLanes);
+    if (auto position = dyn_cast<PositionOp>(scalarOp)) {
+      mapping.map(position.getResult(),
+                  getPosition(position.getDimAttr().getInt()).get(b));
+      continue;
+    }
+    if (auto load = dyn_cast<memref::LoadOp>(scalarOp); load && isVector) {
+      mapping.map(load.getResult(),
+                  gather(b, load, ValueRange(operands).drop_front(), lanes));
+      continue;
+    }
+    Operation *op = b.clone(scalarOp, mapping);
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPoint(op);
+    if (isVector) {
+      for (OpOperand &operand : op->getOpOperands())
+        operand.set(broadcast(b, operand.get(), lanes));
+      for (Value result : op->getResults())
+        result.setType(VectorType::get(lanes, result.getType()));
+    }
+    if (lanes && mayTrap(op))
+      defuseDivision(b, op);
+  }
+  return broadcast(b, mapping.lookupOrDefault(getYielded(region)), lanes);
+}
+
 ParseResult parseScalarRegions(OpAsmParser &parser, Region &prologue,
                                Region &epilogue, Type input) {
   auto parse = [&](StringRef keyword, Region &region,
@@ -64,8 +143,7 @@ ParseResult parseScalarRegions(OpAsmParser &parser, Region &prologue,
 void printScalarRegions(OpAsmPrinter &printer, Operation *, Region &prologue,
                         Region &epilogue, Type) {
   auto print = [&](StringRef keyword, Region &region) {
-    if (llvm::hasSingleElement(region.front()) &&
-        getYielded(region) == region.getArgument(0))
+    if (isIdentity(region))
       return;
     printer << ' ' << keyword << ' ';
     printer.printRegion(region);

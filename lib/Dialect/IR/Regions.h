@@ -1,8 +1,9 @@
-// Building, parsing and printing the regions of `pool.reduce_window`.
+// Building, inlining, parsing and printing the regions of `pool.reduce_window`.
 
 #ifndef POOL_LIB_DIALECT_IR_REGIONS_H
 #define POOL_LIB_DIALECT_IR_REGIONS_H
 
+#include "Support/Int.h"
 #include "pool/Dialect/IR/Pool.h"
 
 namespace mlir::pool {
@@ -17,6 +18,18 @@ void setPrologue(ImplicitLocOpBuilder &b, ReduceWindowOp op,
 /// Makes the epilogue of `op` yield `build(accumulator, tapCount)`.
 void setEpilogue(ImplicitLocOpBuilder &b, ReduceWindowOp op,
                  function_ref<Value(Value, Value)> build);
+
+/// Makes the epilogue of `op` yield `build(what it yielded before)`.
+void extendEpilogue(IRBuilder &b, ReduceWindowOp op,
+                    function_ref<Value(Value)> build);
+
+bool isIdentity(Region &region);
+
+/// Emits the ops of `region` on `arguments`, and returns what they yield. If
+/// the first argument is a vector, so is that, but an op whose operands are all
+/// scalars stays scalar. `getPosition` stands in for `pool.position`.
+Value inlineRegion(IRBuilder &b, Region &region, ValueRange arguments,
+                   function_ref<Int(int64_t)> getPosition = nullptr);
 
 /// The directive `custom<ScalarRegions>`, which leaves out identities.
 ParseResult parseScalarRegions(OpAsmParser &parser, Region &prologue,

@@ -11,15 +11,7 @@ using llvm::formatv;
 using tosa::Extension;
 using tosa::Profile;
 
-namespace {
-/// A row of TOSA's table of supported types.
-struct TypeSupport {
-  std::variant<Profile, Extension> need;
-  SmallVector<Type, 2> accumulators;
-};
-} // namespace
-
-static std::optional<TypeSupport> getTypeSupport(Type type) {
+std::optional<TypeSupport> getTypeSupport(Type type) {
   Builder b(type.getContext());
   Type i32 = b.getI32Type(), f16 = b.getF16Type(), f32 = b.getF32Type();
   if (type.isInteger(8) && !type.isUnsignedInteger())

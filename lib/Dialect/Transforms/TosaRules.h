@@ -6,7 +6,17 @@
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "pool/Dialect/IR/Pool.h"
 
+#include <variant>
+
 namespace mlir::pool {
+
+/// A row of TOSA's table of supported types.
+struct TypeSupport {
+  std::variant<tosa::Profile, tosa::Extension> need;
+  SmallVector<Type, 2> accumulators;
+};
+
+std::optional<TypeSupport> getTypeSupport(Type type);
 
 /// Gets the text of one violation.
 using ReportViolation = function_ref<void(const Twine &)>;

@@ -41,11 +41,11 @@ FailureOr<tosa::TargetEnvAttr>
 Validate::getTarget(tosa::TargetEnvAttr attached) {
   using namespace tosa;
   MLIRContext *context = &getContext();
-  if (!attached && specificationVersion.empty() && level.empty() &&
-      profiles.empty() && extensions.empty())
-    return TargetEnvAttr::get(context, SpecificationVersion::V_1_1_DRAFT,
-                              Level::eightK,
-                              {Profile::pro_int, Profile::pro_fp}, {});
+  if (!attached && specificationVersion.empty() && profiles.empty() &&
+      extensions.empty())
+    attached = TargetEnvAttr::get(context, SpecificationVersion::V_1_1_DRAFT,
+                                  Level::eightK,
+                                  {Profile::pro_int, Profile::pro_fp}, {});
   // These are the defaults of `--tosa-attach-target`.
   if (!attached)
     attached = TargetEnvAttr::get(context, SpecificationVersion::V_1_0,

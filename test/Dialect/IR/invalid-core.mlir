@@ -73,12 +73,12 @@ func.func @f(%x: memref<2x8xf32>, %y: memref<2x4xf64>) {
 // -----
 
 func.func @f(%x: memref<2x8xf32>, %y: memref<2x4xf32>) {
-  // expected-error @below {{[core-region] expected only elementwise ops on scalars in the epilogue, found 'memref.load'}}
+  // expected-error @below {{[core-region] expected only elementwise ops on scalars in the epilogue, found 'memref.alloca'}}
   pool.reduce_window <addf> ins(%x : memref<2x8xf32>) outs(%y : memref<2x4xf32>)
       dims [1] bins epilogue {
       ^bb0(%sum: f32, %taps: index):
-        %v = memref.load %x[%taps, %taps] : memref<2x8xf32>
-        pool.yield %v : f32
+        %m = memref.alloca() : memref<f32>
+        pool.yield %sum : f32
       }
   return
 }

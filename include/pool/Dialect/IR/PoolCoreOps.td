@@ -21,7 +21,8 @@ class Pool_DestinationOp<string mnemonic, list<Trait> traits = []>
 }
 
 def Pool_ReduceWindowOp
-    : Pool_DestinationOp<"reduce_window", [AttrSizedOperandSegments]> {
+    : Pool_DestinationOp<"reduce_window",
+                         [AttrSizedOperandSegments, RecursiveMemoryEffects]> {
   let summary = "Combines the elements of each window, in destination style";
   let description = [{
     The dimensions in `dims` are pooled and the others pass through, so the op
@@ -30,18 +31,25 @@ def Pool_ReduceWindowOp
     1. `prologue` maps each tap inside the input to the accumulator's type.
     2. The combiner reduces the taps, in any order. A tap in the padding counts as
        `pad_value`, or is skipped if there is none. No taps give the combiner's
-       identity. With `nsz`, the sign of a zero result is unspecified.
+       identity. With `nsz`, the sign of a zero result is unspecified. With `ties`,
+       zeros are equal, and the first or the last in row-major order wins.
     3. With `accumulate`, the element already in `outs` is combined too.
     4. `epilogue` maps the result and the number of taps to the output's type.
 
     Both regions are optional, hold elementwise ops on scalars, and may use
-    scalars from outside. A second operand in `outs` receives the index of each
-    winning tap, row-major over the pooled dimensions, or -1 if there is none.
+    scalars from outside. The epilogue may also use `pool.position`, and read
+    other arrays with `tensor.extract` or `memref.load`. A second operand in `outs`
+    receives the index of each winning tap, row-major over the pooled dimensions,
+    or -1 if there is none.
 
     The output's size decides how many windows there are. They must fit in the
     padded input; with `overhang`, it is enough that they start inside the input
     or its low pad. With `bins` there is no window: an axis of size `n` is cut into
     as many bins as the output has elements.
+
+    Bins and indices depend on absolute positions, so a tile of an op that has them
+    carries `tile`. That holds four values for each pooled dimension: the tile's
+    origin in the whole input, that input's size, and the same for the output.
 
     ```mlir
     %y = pool.reduce_window <maximumf> ins(%x : tensor<1x112x112x64xf32>)
@@ -57,8 +65,9 @@ def Pool_ReduceWindowOp
     Variadic<Index>:$strides, DefaultValuedAttr<DenseI64ArrayAttr, "{}">:$static_strides,
     Variadic<Index>:$dilations, DefaultValuedAttr<DenseI64ArrayAttr, "{}">:$static_dilations,
     Variadic<Index>:$pads, DefaultValuedAttr<DenseI64ArrayAttr, "{}">:$static_pads,
-    Optional<AnyType>:$pad_value,
-    UnitAttr:$bins, UnitAttr:$overhang, UnitAttr:$accumulate, UnitAttr:$nsz
+    Optional<AnyType>:$pad_value, Variadic<Index>:$tile,
+    UnitAttr:$bins, UnitAttr:$overhang, UnitAttr:$accumulate, UnitAttr:$nsz,
+    OptionalAttr<Pool_TiesAttr>:$ties
   );
   // A region that is left out yields its first argument. It is not empty, since
   // upstream's canonicalizations crash when they clone an empty region.
@@ -72,13 +81,15 @@ def Pool_ReduceWindowOp
       `dilations` custom<DynamicIndexList>($dilations, $static_dilations)
       `pads` custom<DynamicIndexList>($pads, $static_pads))?
     (`pad_value` `(` $pad_value^ `:` type($pad_value) `)`)?
-    oilist(`overhang` $overhang | `accumulate` $accumulate | `nsz` $nsz)
+    (`tile` `[` $tile^ `]`)?
+    oilist(`overhang` $overhang | `accumulate` $accumulate | `nsz` $nsz
+         | `ties` $ties)
     attr-dict `` custom<ScalarRegions>($prologue, $epilogue, ref(type($input)))
     (`->` type($results)^)?
   }];
+  let skipDefaultBuilders = 1;
   let builders = [OpBuilder<(ins
-    "Combiner":$combiner, "::mlir::Value":$input, "::mlir::ValueRange":$outs,
-    "const Geometry &":$geometry)>];
+    "Combiner":$combiner, "::mlir::Value":$input, "::mlir::ValueRange":$outs)>];
   let hasRegionVerifier = 1;
   let extraClassDeclaration = [{
     ::mlir::MutableOperandRange getDpsInitsMutable() { return getOutsMutable(); }
@@ -89,6 +100,12 @@ def Pool_ReduceWindowOp
     }
     /// The type that the combiner works on.
     ::mlir::Type getAccumulatorType();
+    /// Which of equal taps wins, if that shows in a result.
+    ::std::optional<Ties> getTieRule() {
+      return getIndices() ? getTies().value_or(Ties::First) : getTies();
+    }
+    /// Internal. Replaces the op's dimensions, windows and tile.
+    void setGeometry(const Geometry &geometry);
     /// Internal. Reads the op's geometry without checking it.
     Geometry getGeometry(Evaluator &evaluator);
     /// Internal. Checks that the windows are sound and fit the input.
@@ -120,6 +137,14 @@ def Pool_ScatterOp : Pool_DestinationOp<"scatter"> {
     /// Internal. Checks that the operands' sizes agree.
     ::llvm::LogicalResult checkGeometry(Evaluator &evaluator);
   }];
+}
+
+def Pool_PositionOp : Pool_Op<"position",
+    [NoMemoryEffect, HasParent<"ReduceWindowOp">]> {
+  let summary = "In an epilogue, the output's position on one dimension";
+  let arguments = (ins I64Attr:$dim);
+  let results = (outs Index:$result);
+  let assemblyFormat = "$dim attr-dict";
 }
 
 def Pool_YieldOp : Pool_Op<"yield",

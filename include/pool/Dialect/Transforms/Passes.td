@@ -30,8 +30,8 @@ def ValidatePass : Pass<"pool-validate"> {
 
     The options are those of `--tosa-attach-target`. One that is left out comes
     from the module's `tosa.target_env`, or else has that pass's default: version
-    1.0, level 8k, and no profile or extension. With neither options nor an
-    attribute, the target is version 1.1.draft and level 8k with both profiles.
+    1.0, level 8k, and no profile or extension. With no attribute and no option
+    but `level`, the target is version 1.1.draft with both profiles.
   }];
   let options = [
     Option<"specificationVersion", "specification_version", "std::string", "",

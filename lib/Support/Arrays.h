@@ -1,0 +1,40 @@
+// Builders that treat tensors and memrefs alike.
+
+#ifndef POOL_LIB_SUPPORT_ARRAYS_H
+#define POOL_LIB_SUPPORT_ARRAYS_H
+
+#include "Support/Int.h"
+
+namespace mlir::pool {
+
+SmallVector<OpFoldResult> getFoldResults(IRBuilder &b, ArrayRef<Int> values);
+
+Value createEmpty(IRBuilder &b, ArrayRef<Int> shape, Type element);
+
+/// A `tensor.extract_slice` or a `memref.subview` with unit strides.
+Value createSlice(IRBuilder &b, Value array, ArrayRef<Int> offsets,
+                  ArrayRef<Int> sizes);
+
+/// Casts a tensor or a memref to `type`, if it has another.
+Value castArray(IRBuilder &b, Value array, Type type);
+
+/// Dimension `i` of the result is dimension `permutation[i]` of `array`. A
+/// tensor is copied, and a memref is viewed.
+Value createTranspose(IRBuilder &b, Value array, ArrayRef<int64_t> permutation);
+
+/// A reshape that moves no data: each dimension of the result merges as many
+/// neighbouring dimensions as its entry says, where 0 makes a unit dimension.
+struct Regrouping {
+  SmallVector<int64_t> groups;
+
+  bool isIdentity() const;
+  /// A strided memref may have gaps between the dimensions of a group.
+  bool isPossibleOn(Value array) const;
+  Value apply(IRBuilder &b, Value array) const;
+  /// Gives `tensor` the shape of `original` again.
+  Value undo(IRBuilder &b, Value tensor, Value original) const;
+};
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_SUPPORT_ARRAYS_H

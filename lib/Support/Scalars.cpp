@@ -1,0 +1,132 @@
+#include "Support/Scalars.h"
+
+#include "Support/Lanes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::pool {
+
+bool isScalarComputation(Operation *op) {
+  auto isScalar = [](Type type) { return type.isIntOrIndexOrFloat(); };
+  return (op->hasTrait<OpTrait::ConstantLike>() ||
+          OpTrait::hasElementwiseMappableTraits(op)) &&
+         isMemoryEffectFree(op) && op->getNumRegions() == 0 &&
+         llvm::all_of(op->getOperandTypes(), isScalar) &&
+         llvm::all_of(op->getResultTypes(), isScalar);
+}
+
+static bool isSignedDivision(Operation *op) {
+  return isa<arith::DivSIOp, arith::RemSIOp, arith::CeilDivSIOp,
+             arith::FloorDivSIOp>(op);
+}
+
+bool mayTrap(Operation *op) {
+  if (!isSignedDivision(op) &&
+      !isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(op))
+    return false;
+  APInt divisor;
+  return !matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) ||
+         !divisor.isStrictlyPositive();
+}
+
+Value isDivisionDefined(IRBuilder &b, Operation *op) {
+  auto differs = [&](Value value, int64_t other) -> Value {
+    return b.createOrFold<arith::CmpIOp>(
+        arith::CmpIPredicate::ne, value,
+        createIntSplat(b, value.getType(), other));
+  };
+  Value isNonzero = differs(op->getOperand(1), 0);
+  if (!isSignedDivision(op))
+    return isNonzero;
+  Type type = getElementTypeOrSelf(op->getResult(0));
+  int64_t least =
+      llvm::minIntN(type.isIndex() ? 64 : type.getIntOrFloatBitWidth());
+  return arith::AndIOp::create(
+      b, isNonzero,
+      arith::OrIOp::create(b, differs(op->getOperand(0), least),
+                           differs(op->getOperand(1), -1)));
+}
+
+void walkSources(Value value, Block *block, function_ref<bool(Value)> visit) {
+  SetVector<Value> seen;
+  seen.insert(value);
+  for (size_t i = 0; i < seen.size(); ++i) {
+    Operation *op = seen[i].getDefiningOp();
+    if (visit(seen[i]) && op && op->getBlock() == block)
+      seen.insert_range(op->getOperands());
+  }
+}
+
+bool dependsOn(Value value, Value source, Block *block) {
+  bool found = false;
+  walkSources(value, block,
+              [&](Value other) { return !(found |= other == source); });
+  return found;
+}
+
+/// The ops of `block` that `value` needs, in order, down to what `isGiven`.
+static SmallVector<Operation *> getSlice(Value value, Block *block,
+                                         function_ref<bool(Value)> isGiven) {
+  DenseSet<Operation *> needed;
+  walkSources(value, block, [&](Value source) {
+    if (!isGiven(source))
+      needed.insert(source.getDefiningOp());
+    return !isGiven(source);
+  });
+  return llvm::filter_to_vector(
+      llvm::make_pointer_range(*block),
+      [&](Operation *op) { return needed.contains(op); });
+}
+
+Value cloneComputation(OpBuilder &b, Value value, Block *block,
+                       IRMapping &mapping) {
+  for (Operation *op : getSlice(value, block, [&](Value source) {
+         return mapping.contains(source);
+       }))
+    b.clone(*op, mapping);
+  return mapping.lookupOrDefault(value);
+}
+
+Attribute evaluate(Value value, Block *block,
+                   DenseMap<Value, Attribute> known) {
+  auto lookUp = [&](Value source) {
+    Attribute constant = known.lookup(source);
+    return constant || matchPattern(source, m_Constant(&constant)) ? constant
+                                                                   : nullptr;
+  };
+  for (Operation *op : getSlice(value, block, [&](Value source) {
+         return known.contains(source);
+       })) {
+    SmallVector<Attribute> operands =
+        llvm::map_to_vector(op->getOperands(), lookUp);
+    if (llvm::is_contained(operands, nullptr))
+      return {};
+    // A folder may change its op, so it gets a copy.
+    OwningOpRef<Operation *> copy = op->cloneWithoutRegions();
+    SmallVector<OpFoldResult> results;
+    if (failed(copy.get()->fold(operands, results)) || results.empty())
+      return {};
+    for (auto [result, folded] : llvm::zip_equal(op->getResults(), results)) {
+      Attribute constant = isa<Value>(folded) ? lookUp(cast<Value>(folded))
+                                              : cast<Attribute>(folded);
+      known[result] = constant;
+    }
+  }
+  return lookUp(value);
+}
+
+void eraseIfDead(Operation *op) {
+  SetVector<Operation *> candidates;
+  candidates.insert(op);
+  while (!candidates.empty()) {
+    Operation *next = candidates.pop_back_val();
+    if (!next || !isOpTriviallyDead(next))
+      continue;
+    for (Value operand : next->getOperands())
+      candidates.insert(operand.getDefiningOp());
+    next->erase();
+  }
+}
+
+} // namespace mlir::pool
