@@ -21,12 +21,11 @@ import peer_native
 import peer_onnxruntime
 import peer_stock_mlir
 from mlir_pool import _arrays, _compare
+from timing import ROUNDS, print_row, time_turn
 from workloads import Case, Runner, read_workloads
 
 OURS, FLOOR = "ours", "floor"
 PEERS = ("PyTorch", "onnxruntime", "oneDNN")
-ROUNDS = 7
-SECONDS_PER_TURN = 0.01
 #: Long enough for the spinning workers of OpenMP and onnxruntime to go idle.
 SECONDS_TO_SETTLE = 0.25
 
@@ -57,17 +56,6 @@ def is_right(case: Case, runner: Runner) -> bool:
     return _compare.compare(found, expected).wrong == 0
 
 
-def time_turn(runner: Runner) -> float:
-    """The median time of some calls in a row, after one to warm the caches."""
-    runner.run()
-    times: list[float] = []
-    while sum(times) < SECONDS_PER_TURN and len(times) < 200:
-        start = time.perf_counter()
-        runner.run()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
-
-
 def measure(case: Case, contenders: dict[str, Contender], threads: int) -> Times:
     """The time of each contender's fastest route, over turns that alternate."""
     entries: list[tuple[str, Runner, list[float]]] = []
@@ -94,12 +82,6 @@ def measure(case: Case, contenders: dict[str, Contender], threads: int) -> Times
 
 def speedup(times: Times) -> float:
     return min(times[name] for name in PEERS if name in times) / times[OURS]
-
-
-def print_row(*cells: str) -> None:
-    print(
-        f"| {cells[0]:<20} | " + " | ".join(f"{cell:>11}" for cell in cells[1:]) + " |", flush=True
-    )
 
 
 def print_summary(label: str, rows: list[Times]) -> None:

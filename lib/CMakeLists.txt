@@ -16,7 +16,7 @@ add_pool_library(MLIRPoolAnalysis Analysis
 
 add_pool_library(MLIRLinalgToPool Conversion/LinalgToPool
   LINK MLIRPoolAnalysis
-  MLIR MLIRPass)
+  MLIR MLIRAffineToStandard MLIRPass)
 add_pool_library(MLIRPoolToLinalg Conversion/PoolToLinalg
   LINK MLIRLinalgToPool MLIRPoolCallingConvention MLIRPoolLowering MLIRPoolToCore MLIRPoolTransforms
   MLIR MLIRTransforms)

@@ -66,7 +66,8 @@ void populateToLLVMPasses(OpPassManager &pm,
   pm.addPass(createConvertBufferizationToMemRefPass());
 
   pm.addPass(memref::createExpandReallocPass());
-  pm.addPass(createExpandCopiesPass());
+  pm.addPass(memref::createExpandOpsPass());
+  pm.addPass(createExpandMemRefPass());
   pm.addPass(createConvertLinalgToLoopsPass());
   pm.addPass(createConvertVectorToSCFPass());
   pm.addPass(memref::createExpandStridedMetadataPass());

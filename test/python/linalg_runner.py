@@ -1,12 +1,12 @@
 """Runs functions on made-up arguments, to compare forms of one program."""
 
 import numpy as np
-from differential import as_tuple
-from guard_pages import guarded
-from pooling_cases import assert_agrees, random_array
 
 import mlir_pool as mp
+from differential import as_tuple
+from guard_pages import guarded
 from mlir_pool._arrays import DTYPES, is_float
+from pooling_cases import assert_agrees, random_array
 
 ELEMENTS = {dtype: name for name, dtype in DTYPES.items()}
 

@@ -4,12 +4,12 @@ import subprocess
 
 import numpy as np
 import pytest
+
+import mlir_pool as mp
 from differential import as_tuple
 from pool_opt import pool_opt
 from pooling_cases import Case, assert_agrees, random_case
 from test_front_ends import tosa
-
-import mlir_pool as mp
 
 TOSA_TARGET = "profiles=pro_int,pro_fp extensions=int16,bf16,fp8e4m3,fp8e5m2 level=none"
 

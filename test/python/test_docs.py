@@ -29,6 +29,11 @@ def test_mlir_examples(source):
     assert "llvm.func" in pool_opt(source, "--pool-lower-to-cpu").stdout
 
 
+@pytest.mark.parametrize("code", find_examples("cpp"))
+def test_cpp_examples_are_from_programs_that_run(code):
+    assert code in read_all("examples", "*.cpp")
+
+
 def read_all(folder, *patterns):
     return "".join(path.read_text() for glob in patterns for path in (ROOT / folder).rglob(glob))
 

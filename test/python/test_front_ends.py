@@ -1,14 +1,13 @@
 """Poolings as TOSA, StableHLO and torch-mlir lower them become one core op."""
 
-import itertools
 import re
 
 import numpy as np
 import pytest
-from linalg_runner import assert_same_meaning
-from pool_opt import pool_opt
 
 import mlir_pool as mp
+from linalg_runner import assert_same_meaning
+from pool_opt import pool_opt
 
 
 def assert_fused(source, leftovers=(), **options):
@@ -193,7 +192,8 @@ def test_bins_with_other_bounds_stay():
     assert "pool.reduce_window" not in pool_opt(source, "--linalg-to-pool").stdout
 
 
-@pytest.mark.parametrize(("channels", "layout"), itertools.product([3, 21], ["nwc", "ncw"]))
+@pytest.mark.parametrize("channels", [3, 21])
+@pytest.mark.parametrize("layout", ["nwc", "ncw"])
 def test_requantization_for_each_channel(channels, layout):
     x, y = (f"2x{n}x{channels}" if layout == "nwc" else f"2x{channels}x{n}" for n in (23, 21))
     assert_fused(f"""!y = tensor<{y}xi8>

@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 
 import pytest
+
+import mlir_pool as mp
 from linalg_runner import assert_same_meaning
 from pool_opt import pool_opt
 from test_linalg import NAMES, make_function
-
-import mlir_pool as mp
 
 
 def read_cases(name):

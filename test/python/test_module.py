@@ -221,9 +221,11 @@ assert os.waitstatus_to_exitcode(os.wait()[1]) == 7
     [
         "%r = tensor.insert_slice %b into %a[3, 0] [%n, 4] [1, 1] : tensor<?x4xf32> into !t",
         "%r = tensor.concat dim(1) %a, %c : (!t, !t) -> !t",
+        """%shape = tensor.from_elements %n, %n : tensor<2xindex>
+           %r = tensor.reshape %a(%shape) : (!t, tensor<2xindex>) -> !t""",
         """%e = tensor.expand_shape %a [[0], [1, 2]] output_shape [%n, %n, %n]
                : !t into tensor<?x?x?xf32>
-           %r = tensor.collapse_shape %e [[0], [1, 2]] : tensor<?x?x?xf32> into !t""",
+           %r = tensor.collapse_shape %e [[0, 1], [2]] : tensor<?x?x?xf32> into !t""",
         """%zero = arith.constant 0.0 : f32
            %less = arith.subi %c0, %n : index
            %r = tensor.pad %a low[%less, 0] high[%n, 0] {
@@ -231,7 +233,7 @@ assert os.waitstatus_to_exitcode(os.wait()[1]) == 7
              tensor.yield %zero : f32
            } : !t to !t""",
     ],
-    ids=["insert", "concat", "expand", "pad"],
+    ids=["insert", "concat", "reshape", "expand", "pad"],
 )
 def test_views_and_copies_are_checked(body):
     function = mp.compile(f"""!t = tensor<?x?xf32>

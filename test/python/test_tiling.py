@@ -3,13 +3,13 @@
 import random
 
 import pytest
+
+import mlir_pool as mp
 from differential import as_tuple, run_guarded
 from linalg_runner import assert_same_meaning, only_function
 from pool_opt import pool_opt
 from pooling_cases import assert_agrees, random_case
 from test_front_ends import tosa
-
-import mlir_pool as mp
 
 
 def transform(source, op, sizes, script="fuse"):

@@ -135,8 +135,8 @@ def DeallocatePass : Pass<"pool-deallocate", "::mlir::ModuleOp"> {
   ];
 }
 
-def ExpandCopiesPass : Pass<"pool-expand-copies"> {
-  let summary = "Internal. Makes strided copies loops instead of library calls";
+def ExpandMemRefPass : Pass<"pool-expand-memref"> {
+  let summary = "Internal. Rewrites strided copies and dynamic expansions";
   let dependentDialects = ["::mlir::linalg::LinalgDialect"];
 }
 

@@ -23,24 +23,43 @@ static std::string describeFailure(Operation *op, StringRef message) {
       .str();
 }
 
-/// Upstream checks only the static sizes of an expansion.
-static void checkExpansion(IRBuilder &b, memref::ExpandShapeOp op) {
-  Evaluator evaluator(op, &b);
+/// Upstream checks a reshape only where its sizes are static.
+static void checkReshape(IRBuilder &b, Operation *op, ArrayRef<Int> newSizes,
+                         Int oldSize) {
   Bool fits = true;
-  for (auto [dim, group] : llvm::enumerate(op.getReassociationIndices())) {
-    Int size = 1;
-    for (int64_t part : group) {
-      Int factor = evaluator.getInt(op.getMixedOutputShape()[part]);
-      fits = fits & (factor >= 0) & (factor <= INT64_MAX / max(size, 1));
-      size = size * factor;
-    }
-    fits = fits &
-           (size == evaluator.getDim(op.getSrc(), static_cast<int64_t>(dim)));
+  Int size = 1;
+  for (Int factor : newSizes) {
+    fits = fits & (factor >= 0) & (factor <= INT64_MAX / max(size, 1));
+    size = size * factor;
   }
   CheckOp::create(
-      b, fits.get(b),
+      b, (fits & (size == oldSize)).get(b),
       describeFailure(op, "the new sizes do not multiply to the old ones"),
       ValueRange());
+}
+
+static void checkReshape(IRBuilder &b, memref::ExpandShapeOp op) {
+  Evaluator evaluator(op, &b);
+  for (auto [group, oldSize] : llvm::zip_equal(op.getReassociationIndices(),
+                                               evaluator.getDims(op.getSrc())))
+    checkReshape(b, op,
+                 llvm::map_to_vector(group,
+                                     [&](int64_t dim) {
+                                       return evaluator.getInt(
+                                           op.getMixedOutputShape()[dim]);
+                                     }),
+                 oldSize);
+}
+
+static void checkReshape(IRBuilder &b, memref::ReshapeOp op) {
+  if (!op.getSource().getType().hasRank() || !op.getType().hasRank())
+    return;
+  Evaluator evaluator(op, &b);
+  Extents sizes;
+  for (int64_t dim : llvm::seq(op.getType().getRank()))
+    sizes.push_back(evaluator.getInt(
+        memref::LoadOp::create(b, op.getShape(), Int(dim).get(b)).getResult()));
+  checkReshape(b, op, sizes, product(evaluator.getDims(op.getSource())));
 }
 
 static LogicalResult insertChecks(Operation *op) {
@@ -54,7 +73,9 @@ static LogicalResult insertChecks(Operation *op) {
   if (auto core = dyn_cast<ScatterOp>(op))
     return core.checkGeometry(evaluator);
   if (auto expansion = dyn_cast<memref::ExpandShapeOp>(op))
-    checkExpansion(b, expansion);
+    checkReshape(b, expansion);
+  else if (auto reshape = dyn_cast<memref::ReshapeOp>(op))
+    checkReshape(b, reshape);
   else if (auto verifiable = dyn_cast<RuntimeVerifiableOpInterface>(op))
     verifiable.generateRuntimeVerification(b, op->getLoc(), describeFailure);
   else if (mayTrap(op) && op->getResult(0).getType().isIntOrIndex())
@@ -108,7 +129,7 @@ struct InsertChecks : impl::InsertChecksPassBase<InsertChecks> {
     SmallVector<Operation *> ops;
     getOperation()->walk([&](Operation *op) {
       if (views == isa<memref::CastOp, memref::CopyOp, memref::ExpandShapeOp,
-                       memref::SubViewOp>(op))
+                       memref::ReshapeOp, memref::SubViewOp>(op))
         ops.push_back(op);
     });
     for (Operation *op : ops)

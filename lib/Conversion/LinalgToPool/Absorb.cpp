@@ -6,8 +6,11 @@
 #include "Dialect/IR/Regions.h"
 #include "Support/Arrays.h"
 #include "Support/Scalars.h"
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 namespace mlir::pool {
 
@@ -270,7 +273,9 @@ static bool canAbsorb(ReduceWindowOp core, linalg::LinalgOp consumer) {
   return llvm::all_of(consumer.getOpOperandsMatchingBBargs(), canRead) &&
          llvm::all_of(
              consumer.getBlock()->without_terminator(), [](Operation &op) {
-               return isScalarComputation(&op) || isa<linalg::IndexOp>(op);
+               return isScalarComputation(&op) ||
+                      isa<linalg::IndexOp, affine::AffineApplyOp,
+                          affine::AffineMinOp, affine::AffineMaxOp>(op);
              });
 }
 
@@ -308,6 +313,13 @@ static Value inlineConsumer(IRBuilder &b, ReduceWindowOp core,
                           mapping);
 }
 
+/// Affine ops have no form on vectors, but `arith` does.
+static void expandAffineOps(Region &region) {
+  RewritePatternSet patterns(region.getContext());
+  populateAffineToStdConversionPatterns(patterns);
+  walkAndApplyPatterns(region.getParentOp(), std::move(patterns));
+}
+
 bool absorbConsumer(ReduceWindowOp core) {
   Value pooled = core.getResult(0);
   // Others may ask for the result's sizes, which its destination has too.
@@ -326,6 +338,7 @@ bool absorbConsumer(ReduceWindowOp core) {
   extendEpilogue(b, core, [&](Value value) {
     return inlineConsumer(b, core, consumer, value);
   });
+  expandAffineOps(core.getEpilogue());
   auto type = cast<ShapedType>(consumer->getResult(0).getType());
   if (!core.getAccumulate())
     setDestination(b, core, getSizes(b, core, core.getOutput()),

@@ -16,7 +16,6 @@ namespace mlir::pool {
 
 #define GEN_PASS_DEF_BUFFERIZEPASS
 #define GEN_PASS_DEF_DEALLOCATEPASS
-#define GEN_PASS_DEF_EXPANDCOPIESPASS
 #include "pool/Conversion/Passes.h.inc"
 
 using bufferization::BufferizationDialect;
@@ -84,23 +83,6 @@ struct Deallocate : impl::DeallocatePassBase<Deallocate> {
           failed(bufferization::deallocateBuffersOwnershipBased(function, {},
                                                                 symbols)))
         signalPassFailure();
-    });
-  }
-};
-
-struct ExpandCopies : impl::ExpandCopiesPassBase<ExpandCopies> {
-  void runOnOperation() override {
-    getOperation()->walk([](memref::CopyOp copy) {
-      auto source = dyn_cast<MemRefType>(copy.getSource().getType());
-      auto target = dyn_cast<MemRefType>(copy.getTarget().getType());
-      // Upstream turns a copy between row-major buffers into `memcpy`.
-      if (!source || !target ||
-          (source.getLayout().isIdentity() && target.getLayout().isIdentity()))
-        return;
-      OpBuilder b(copy);
-      linalg::CopyOp::create(b, copy.getLoc(), copy.getSource(),
-                             copy.getTarget());
-      copy.erase();
     });
   }
 };

@@ -29,13 +29,11 @@ def Pool_CombinerAttr : EnumAttr<Pool_Dialect, Pool_Combiner, "combiner"> {
   let assemblyFormat = "`<` $value `>`";
 }
 
-def Pool_Ties : Pool_Enum<"Ties", "which of two equal taps wins", [
-  I32EnumCase<"First", 0, "first">,
-  I32EnumCase<"Last", 1, "last">
-]>;
-
-def Pool_TiesAttr : EnumAttr<Pool_Dialect, Pool_Ties, "ties"> {
-  let assemblyFormat = "`<` $value `>`";
+def Pool_Ties : I32EnumAttr<"Ties", "which of two equal taps wins", [
+  I32EnumAttrCase<"First", 0, "first">,
+  I32EnumAttrCase<"Last", 1, "last">
+]> {
+  let cppNamespace = "::mlir::pool";
 }
 
 def Pool_CpuStrategy : Pool_Enum<"CpuStrategy", "a CPU loop nest", [

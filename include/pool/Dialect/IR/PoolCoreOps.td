@@ -67,7 +67,7 @@ def Pool_ReduceWindowOp
     Variadic<Index>:$pads, DefaultValuedAttr<DenseI64ArrayAttr, "{}">:$static_pads,
     Optional<AnyType>:$pad_value, Variadic<Index>:$tile,
     UnitAttr:$bins, UnitAttr:$overhang, UnitAttr:$accumulate, UnitAttr:$nsz,
-    OptionalAttr<Pool_TiesAttr>:$ties
+    OptionalAttr<Pool_Ties>:$ties
   );
   // A region that is left out yields its first argument. It is not empty, since
   // upstream's canonicalizations crash when they clone an empty region.
@@ -82,8 +82,8 @@ def Pool_ReduceWindowOp
       `pads` custom<DynamicIndexList>($pads, $static_pads))?
     (`pad_value` `(` $pad_value^ `:` type($pad_value) `)`)?
     (`tile` `[` $tile^ `]`)?
-    oilist(`overhang` $overhang | `accumulate` $accumulate | `nsz` $nsz
-         | `ties` $ties)
+    oilist(`overhang` $overhang | `accumulate` $accumulate | `nsz` $nsz)
+    (`ties` $ties^)?
     attr-dict `` custom<ScalarRegions>($prologue, $epilogue, ref(type($input)))
     (`->` type($results)^)?
   }];

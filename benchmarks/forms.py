@@ -1,0 +1,158 @@
+"""Times other ways to write each workload, relative to its static pool op.
+
+It needs no peers: run it with .venv/bin/python.
+"""
+
+import argparse
+import functools
+import math
+import re
+import statistics
+from collections.abc import Callable
+from pathlib import Path
+
+import mlir_pool as mp
+from mlir_pool import _compare
+from timing import ROUNDS, print_row, time_turn
+from workloads import Case, Runner, read_workloads, shaped_type
+
+#: A source, and the arguments that follow the input.
+Form = tuple[str, list[list[int]]] | None
+
+
+def with_dynamic_sizes(case: Case) -> Form:
+    element = case.workload.dtype
+    static = shaped_type("tensor", case.input.shape, element)
+    return case.source().replace(static, shaped_type("tensor", "?" * case.input.ndim, element)), []
+
+
+def with_run_time_window(case: Case) -> Form:
+    source = case.source()
+    shapes = re.findall(r"  %(\w+) = pool.const_shape \[(.*)\] : (.*)\n", source)
+    arguments = "".join(f", %{name}: {type_}" for name, _, type_ in shapes)
+    source = re.sub(r".*const_shape.*\n", "", source).replace(") ->", f"{arguments}) ->", 1)
+    return source, [[int(x) for x in values.split(",")] for _, values, _ in shapes]
+
+
+def in_linalg(case: Case) -> Form:
+    """A pad, a fill, a generic, and for an average a division by the number of taps."""
+    w, window = case.workload, case.window()
+    if not window or w.op not in ("max", "avg") or w.dtype != "f32":
+        return None
+    kernel, stride, low, high = window
+    dims = range(1, len(kernel) + 1) if case.channels_last else range(2, len(kernel) + 2)
+    lows, highs = (
+        [dict(zip(dims, pads, strict=True)).get(d, 0) for d in range(len(w.shape))]
+        for pads in (low, high)
+    )
+    padded_shape = map(sum, zip(case.input.shape, lows, highs, strict=True))
+    x, padded, k, y = (
+        shaped_type("tensor", list(shape), "f32")
+        for shape in (case.input.shape, padded_shape, kernel, case.expected[0].shape)
+    )
+    outer = [f"o{d}" for d in range(len(w.shape))]
+    inner = [f"k{d}" for d in dims]
+    taps = [
+        f"o{d} * {stride[d - dims[0]]} + k{d}" if d in dims else f"o{d}" for d in range(len(outer))
+    ]
+    maps = [
+        f"affine_map<({', '.join(outer + inner)}) -> ({', '.join(m)})>"
+        for m in (taps, inner, outer)
+    ]
+    iterators = ['"parallel"'] * len(outer) + ['"reduction"'] * len(inner)
+
+    count = [f"%count0 = arith.constant {math.prod(kernel) if w.count_include_pad else 1} : index"]
+    for i, d in enumerate(() if w.count_include_pad else dims):
+        start, size = f"(o * {stride[i]} - {low[i]})", w.spatial[i]
+        count += [
+            f"%o{i} = linalg.index {d} : index",
+            f"%first{i} = affine.max affine_map<(o) -> ({start}, 0)>(%o{i})",
+            f"%end{i} = affine.min affine_map<(o) -> ({start} + {kernel[i]}, {size})>(%o{i})",
+            f"%size{i} = arith.subi %end{i}, %first{i} : index",
+            f"%count{i + 1} = arith.muli %count{i}, %size{i} : index",
+        ]
+    each = f"affine_map<({', '.join(outer)}) -> ({', '.join(outer)})>"
+    divide = f"""%mean = linalg.generic {{indexing_maps = [{each}, {each}],
+          iterator_types = [{", ".join(iterators[: len(outer)])}]}}
+          ins(%pooled : {y}) outs(%empty : {y}) {{
+      ^bb0(%sum: f32, %old: f32):
+        {" ".join(count)}
+        %narrow = arith.index_cast {count[-1].split()[0]} : index to i32
+        %divisor = arith.sitofp %narrow : i32 to f32
+        %quotient = arith.divf %sum, %divisor : f32
+        linalg.yield %quotient : f32
+      }} -> {y}"""
+    source = f"""func.func @pool(%x: {x}) -> {y} {{
+      %start = arith.constant {"0xFF800000" if w.is_max else "0.0"} : f32
+      %padded = tensor.pad %x low{lows} high{highs} {{
+      ^bb0({", ".join(f"%{name}: index" for name in outer)}):
+        tensor.yield %start : f32
+      }} : {x} to {padded}
+      %window = tensor.empty() : {k}
+      %empty = tensor.empty() : {y}
+      %init = linalg.fill ins(%start : f32) outs(%empty : {y}) -> {y}
+      %pooled = linalg.generic {{indexing_maps = [{", ".join(maps)}],
+          iterator_types = [{", ".join(iterators)}]}}
+          ins(%padded, %window : {padded}, {k}) outs(%init : {y}) {{
+      ^bb0(%tap: f32, %unused: f32, %old: f32):
+        %new = arith.{"maximumf" if w.is_max else "addf"} %old, %tap : f32
+        linalg.yield %new : f32
+      }} -> {y}
+      {"" if w.is_max else divide}
+      return {"%pooled" if w.is_max else "%mean"} : {y}
+    }}"""
+    return source, []
+
+
+FORMS: dict[str, Callable[[Case], Form]] = {
+    "static": lambda case: (case.source(), []),
+    "dynamic": with_dynamic_sizes,
+    "run-time": with_run_time_window,
+    "linalg": in_linalg,
+}
+
+
+def measure(case: Case) -> dict[str, float]:
+    runners = {}
+    for name, write in FORMS.items():
+        if form := write(case):
+            outputs = tuple(case.new_output(i) for i in range(len(case.expected)))
+            run = functools.partial(mp.compile(form[0]).pool, case.input, *form[1], out=outputs)
+            run()
+            if _compare.compare(outputs[0], case.expected[0]).wrong:
+                raise SystemExit(
+                    f"{case.workload.name}: the {name} form differs from the reference"
+                )
+            runners[name] = Runner(run, None)
+    turns = [{name: time_turn(runner) for name, runner in runners.items()} for _ in range(ROUNDS)]
+    return {
+        name: statistics.median(turn[name] / turn["static"] for turn in turns) for name in runners
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", metavar="REGEX", help="of workload names")
+    only = parser.parse_args().only
+    mp.set_num_threads(1)
+    names = list(FORMS)[1:]
+    print_row("workload", "channels", *names)
+    print_row("---", *["---:"] * (len(names) + 1))
+    columns: dict[str, list[float]] = {}
+    for workload in read_workloads(Path(__file__).parent / "workloads.json"):
+        for channels_last in (False, True) if re.search(only, workload.name) else ():
+            ratios = measure(Case(workload, channels_last))
+            cells = [f"{ratios[name]:.2f}" if name in ratios else "" for name in names]
+            print_row(workload.name, "last" if channels_last else "first", *cells)
+            for name in ratios.keys() & names:
+                kind = " max" if workload.is_max else " average"
+                columns.setdefault(name + kind * (name == "linalg"), []).append(ratios[name])
+    print()
+    for name, values in sorted(columns.items()):
+        print(
+            f"{name}: {statistics.geometric_mean(values):.2f} geometric mean, {max(values):.2f} most"
+        )
+
+
+if __name__ == "__main__":
+    main()
