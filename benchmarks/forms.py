@@ -149,9 +149,8 @@ def main() -> None:
                 columns.setdefault(name + kind * (name == "linalg"), []).append(ratios[name])
     print()
     for name, values in sorted(columns.items()):
-        print(
-            f"{name}: {statistics.geometric_mean(values):.2f} geometric mean, {max(values):.2f} most"
-        )
+        mean = statistics.geometric_mean(values)
+        print(f"{name}: {mean:.2f} geometric mean, {max(values):.2f} most")
 
 
 if __name__ == "__main__":

@@ -26,7 +26,8 @@ def tosa(op, element, batch, options):
     window = "kernel = array<i64: 3, 3>, stride = array<i64: 2, 2>, pad = array<i64: 1, 1, 0, 2>"
     operands, types = ("%x, %zp, %zp", f"{x}, {zero}, {zero}") if op == "avg" else ("%x", x)
     return f"""func.func @f(%x: {x}) -> {y} {{
-      %zp = "tosa.const"() <{{values = dense<{-3 if element == "i8" else 0.0}> : {zero}}}> : () -> {zero}
+      %zp = "tosa.const"() <{{values = dense<{-3 if element == "i8" else 0.0}> : {zero}}}>
+          : () -> {zero}
       %y = tosa.{op}_pool2d {operands} {{{window}{options}}} : ({types}) -> {y}
       return %y : {y}
     }}"""
@@ -110,7 +111,8 @@ def test_torch_mlir_average_in_3d():
       %count = arith.constant dense<27.0> : !y
       {padding}
       %0 = tensor.empty() : !moved
-      %moved = linalg.transpose ins(%padded : {padded}) outs(%0 : !moved) permutation = [0, 2, 3, 4, 1]
+      %moved = linalg.transpose ins(%padded : {padded}) outs(%0 : !moved)
+          permutation = [0, 2, 3, 4, 1]
       %1 = tensor.empty() : !last
       %init = linalg.fill ins(%zero : f32) outs(%1 : !last) -> !last
       %window = tensor.empty() : tensor<3x3x3xf32>
@@ -130,7 +132,8 @@ def adaptive_average(height, width, rounding):
         f"""%o{a} = linalg.index {dim} : index
         %k{a} = linalg.index {dim + 2} : index
         %first{a} = affine.apply affine_map<(o) -> (o * {n} floordiv {m})>(%o{a})
-        %end{a} = affine.apply affine_map<(o) -> (((o + 1) * {n} - {rounding}) floordiv {m} + 1)>(%o{a})
+        %end{a} = affine.apply
+            affine_map<(o) -> (((o + 1) * {n} - {rounding}) floordiv {m} + 1)>(%o{a})
         %at{a} = arith.addi %first{a}, %k{a} : index
         %in{a} = arith.cmpi ult, %at{a}, %end{a} : index
         %size{a} = arith.subi %end{a}, %first{a} : index
@@ -167,7 +170,8 @@ def adaptive_average(height, width, rounding):
         linalg.yield %new, %count : f32, f32
       }} -> (!y, !counts)
       %y = linalg.generic {{
-          indexing_maps = [affine_map<(n, c, h, w) -> (h, w)>, affine_map<(n, c, h, w) -> (n, c, h, w)>],
+          indexing_maps = [affine_map<(n, c, h, w) -> (h, w)>,
+                           affine_map<(n, c, h, w) -> (n, c, h, w)>],
           iterator_types = [{'"parallel", ' * 3} "parallel"]}}
           ins(%counts : !counts) outs(%sum : !y) {{
       ^bb0(%count: f32, %total: f32):

@@ -143,7 +143,8 @@ def draw_generic(draw):
     iterators = ", ".join('"parallel"' if loop in outputs else '"reduction"' for loop in order)
     tap = f"%tap = arith.{cast} %in_x : {source} to {result}" if cast else ""
     body = body.replace(": T", f": {result}").replace("%tap", "%tap" if cast else "%in_x")
-    generic = f"""linalg.generic {{indexing_maps = [{", ".join(maps)}], iterator_types = [{iterators}]}}
+    generic = f"""linalg.generic {{indexing_maps = [{", ".join(maps)}],
+      iterator_types = [{iterators}]}}
       ins(%{a}, %{b} : {a_type}, {b_type}) outs(%y : {y}) {{
       ^bb0(%in_{a}: {a_element}, %in_{b}: {b_element}, %acc: {result}):
         {tap}

@@ -16,7 +16,8 @@ def transform(source, op, sizes, script="fuse"):
     loops = ", ".join(["!transform.any_op"] * (1 + sum(size != 0 for size in sizes)))
     module = f"""module attributes {{transform.with_named_sequence}} {{
       transform.named_sequence @__transform_main(%root: !transform.any_op) {{
-        %op = transform.structured.match ops{{["{op}"]}} in %root : (!transform.any_op) -> !transform.any_op
+        %op = transform.structured.match ops{{["{op}"]}} in %root
+            : (!transform.any_op) -> !transform.any_op
         %r:{loops.count("!")} = transform.structured.{script} %op tile_sizes {sizes}
             : (!transform.any_op) -> ({loops})
         transform.yield

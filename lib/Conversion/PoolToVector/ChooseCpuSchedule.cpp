@@ -6,6 +6,9 @@
 #include "Conversion/PoolToVector/Schedule.h"
 #include "mlir/IR/TypeUtilities.h"
 
+#include <cmath>
+#include <numeric>
+
 namespace mlir::pool {
 
 #define GEN_PASS_DEF_CHOOSECPUSCHEDULEPASS
@@ -18,6 +21,8 @@ static constexpr int64_t kTypicalWindow = 3;
 static constexpr int64_t kTileBytes = 64 << 10;
 /// Scratch memory that stays in the first-level cache.
 static constexpr int64_t kCachedScratchBytes = 32 << 10;
+/// An input that stays in the second-level cache.
+static constexpr double kCachedInputBytes = 1 << 20;
 
 /// The size for estimates, cut off so that products of a few cannot overflow.
 static int64_t estimate(Int size, int64_t typical = kTypicalSize) {
@@ -48,6 +53,9 @@ public:
 private:
   bool isPossible(CpuStrategy strategy, LaneAxis along) const {
     return !findObstacle(op, nest, strategy, along);
+  }
+  int64_t getElementBytes() const {
+    return getElementTypeOrSelf(op.getInput()).getIntOrFloatBitWidth() / 8;
   }
   double estimateTaps() const;
   bool prefersReduce() const;
@@ -109,7 +117,18 @@ bool Chooser::prefersSeparable() const {
     auto rows = static_cast<double>(estimateWindow(nest.rows()));
     down *= std::min(1.0, (2 * getStep(nest.rows()) + kPassCost) / rows);
   }
-  return (down + kPassCost) * stride + across < estimateTaps();
+  double cost = (down + kPassCost) * stride + across;
+
+  // A pass for each vector of channels skips through memory, which only an
+  // input that stays in the cache forgives.
+  auto elements = static_cast<double>(estimate(nest.channels));
+  for (const Axis &axis : nest.axes)
+    elements *= static_cast<double>(estimate(axis.input));
+  bool isCached =
+      elements * static_cast<double>(getElementBytes()) <= kCachedInputBytes;
+  if (estimate(nest.channels) > 2 * native && !isCached)
+    cost *= 2;
+  return cost < estimateTaps();
 }
 
 LaneAxis Chooser::chooseLaneAxis(CpuStrategy strategy) const {
@@ -164,8 +183,7 @@ void Chooser::chooseTile(Schedule &schedule) const {
   auto inputsPerOutput = [](const Axis &axis) {
     return std::max<int64_t>(estimate(axis.input) / estimate(axis.output), 1);
   };
-  int64_t channelBytes =
-      getElementTypeOrSelf(op.getInput()).getIntOrFloatBitWidth() / 8;
+  int64_t channelBytes = getElementBytes();
   for (const Axis &axis : nest.axes)
     channelBytes = std::min(channelBytes * inputsPerOutput(axis), kTileBytes);
   int64_t columnBytes = channelBytes * estimate(nest.channels);
