@@ -6,6 +6,7 @@
 #include "Dialect/IR/Geometry.h"
 #include "Support/Scalars.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -24,6 +25,15 @@ static Error checkArray(Value array) {
     return createStringError(
         "an operand is neither a tensor nor a strided memref");
   return Error::success();
+}
+
+static Value getViewedBuffer(Value memref) {
+  while (Operation *op = memref.getDefiningOp()) {
+    if (!isa<ViewLikeOpInterface, memref::TransposeOp>(op))
+      break;
+    memref = op->getOperand(0);
+  }
+  return memref;
 }
 
 /// Finds the one array that the tap is a function of.
@@ -145,8 +155,9 @@ llvm::Expected<PoolingDescription> matchPooling(linalg::LinalgOp op) {
   if (Error error = matchAxes(op, pooling))
     return error;
   if (op.hasPureBufferSemantics() &&
-      pooling.input->get() == op.getDpsInits().front())
-    return createStringError("it reads the memref that it writes");
+      getViewedBuffer(pooling.input->get()) ==
+          getViewedBuffer(op.getDpsInits().front()))
+    return createStringError("it reads the buffer that it writes");
   return pooling;
 }
 

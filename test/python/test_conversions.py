@@ -11,7 +11,7 @@ from pool_opt import pool_opt
 from pooling_cases import Case, assert_agrees, random_case
 from test_front_ends import tosa
 
-TOSA_TARGET = "profiles=pro_int,pro_fp extensions=int16,bf16,fp8e4m3,fp8e5m2 level=none"
+TOSA_TARGET = "profiles=pro_int,pro_fp extensions=int16,bf16,fp8e4m3,fp8e5m2 level=8k"
 
 
 def stock_mlir_opt(source, *flags):
@@ -82,6 +82,17 @@ def test_tosa_means_what_upstream_lowers_it_to(op, element, options):
         .astype(element[0] + "41"[element == "i8"])
     )
     assert_agrees(mp.compile(source).f(x), mp.compile(upstream.stdout, "reference").f(x), 128)
+
+
+@pytest.mark.parametrize("channels_first", [False, True])
+def test_counted_padding_and_a_dynamic_batch_in_tosa(channels_first):
+    shapes = {"kernel": [3, 2], "stride": [2, 1], "pad": [1, 1, 0, 1]}
+    case = Case("avg_pool", "i8", [6, 5], 2, 3, channels_first, shapes, {"input_zp": 7})
+    case.flags, case.dynamic_dims = ["count_include_pad"], {0}
+    source = pool_opt(case.source(), "--pool-infer-shapes", "--pool-to-tosa").stdout
+    target = f"--tosa-attach-target={TOSA_TARGET} specification_version=1.1.draft"
+    assert stock_mlir_opt(source, target, "--tosa-validate") == 0
+    check(case, 0, case.source(), (source, "cpu"))
 
 
 WINDOW = {"kernel": [2], "stride": [2], "pad": [0, 0]}

@@ -168,3 +168,34 @@ def test_disguises_and_near_misses(seed):
     named = pool_opt(source, "--pool-specialize-linalg").stdout
     assert is_pooling or "linalg.pooling" not in named
     assert_same_meaning(source, *[named] * ("linalg.pooling" in named), shapes=shapes)
+
+
+def test_a_strided_consumer_is_converted_once():
+    assert_same_meaning("""!y = tensor<1x4x1xf32>
+    func.func @f(%x: tensor<1x5x1xf32>, %w: tensor<2xf32>, %init: !y) -> !y {
+      %y = linalg.pooling_nwc_sum ins(%x, %w : tensor<1x5x1xf32>, tensor<2xf32>)
+          outs(%init : !y) -> !y
+      %ones = arith.constant dense<1.0> : tensor<1x8x1xf32>
+      %z = linalg.generic {
+          indexing_maps = [affine_map<(n, w, c) -> (n, 2 * w, c)>,
+                           affine_map<(n, w, c) -> (n, w, c)>],
+          iterator_types = ["parallel", "parallel", "parallel"]}
+          ins(%ones : tensor<1x8x1xf32>) outs(%y : !y) {
+      ^bb0(%one: f32, %old: f32):
+        %new = arith.addf %old, %one : f32
+        linalg.yield %new : f32
+      } -> !y
+      return %z : !y
+    }""")
+
+
+def test_an_output_that_views_the_input_stays_as_loops():
+    view = "memref<1x40x1xi32, strided<[42, 1, 1], offset: 2>>"
+    assert_same_meaning(
+        f"""func.func @f(%x: memref<1x42x1xi32>, %w: memref<2xi32>) {{
+      %y = memref.subview %x[0, 2, 0] [1, 40, 1] [1, 1, 1] : memref<1x42x1xi32> to {view}
+      linalg.pooling_nwc_sum ins(%x, %w : memref<1x42x1xi32>, memref<2xi32>) outs(%y : {view})
+      return
+    }}""",
+        is_sum=False,
+    )

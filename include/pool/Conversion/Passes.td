@@ -64,7 +64,8 @@ def PoolToTosaPass : Pass<"pool-to-tosa"> {
     Transposes, reshapes and pads stand in for channels first, one spatial axis, a
     missing batch axis and `count_include_pad`. Padding and input that no window reads
     are trimmed, which also covers ceil mode. Even bins become a window. Any other op is
-    an error that gives the reason.
+    an error that gives the reason. The result is TOSA 1.0 where its shapes are static,
+    and otherwise needs version 1.1.draft.
   }];
   let dependentDialects = ["::mlir::pool::PoolDialect", "::mlir::tosa::TosaDialect"];
 }

@@ -264,6 +264,10 @@ static bool canAbsorb(ReduceWindowOp core, linalg::LinalgOp consumer) {
       (core.getAccumulate() && element != core.getAccumulatorType()))
     return false;
   auto canRead = [&](OpOperand *operand) {
+    // With a stride, the consumer may be a pooling that waits for its own turn.
+    if (!consumer.getMatchingIndexingMap(operand).isProjectedPermutation(
+            /*allowZeroInResults=*/true))
+      return false;
     if (operand->get() == pooled)
       return isElementwise(consumer.getMatchingIndexingMap(operand), type);
     return consumer.getMatchingBlockArgument(operand).use_empty() ||

@@ -190,12 +190,29 @@ struct Chain {
     for (auto [dim, size] : llvm::enumerate(shape))
       size +=
           ShapedType::isDynamic(size) ? 0 : pads[2 * dim] + pads[2 * dim + 1];
-    if (llvm::any_of(pads, [](int64_t size) { return size != 0; }))
-      value = tosa::PadOp::create(b, getType().clone(shape), value,
-                                  createShape(pads), createScalar(zeroPoint));
+    value = tosa::PadOp::create(b, getType().clone(shape), value,
+                                createShape(pads), createScalar(zeroPoint));
   }
 };
 } // namespace
+
+/// Upstream's level check refuses the eight pads of a 4-D tensor, so where the
+/// sizes allow it, the columns and the channels are padded as one dimension.
+static void padRowsAndColumns(Chain &chain, ArrayRef<int64_t> pads,
+                              int64_t zeroPoint) {
+  if (llvm::all_of(pads, [](int64_t size) { return size == 0; }))
+    return;
+  SmallVector<int64_t> shape = chain.getShape();
+  if (llvm::any_of(ArrayRef(shape).drop_front(), ShapedType::isDynamic))
+    return chain.pad({0, 0, pads[0], pads[1], pads[2], pads[3], 0, 0},
+                     zeroPoint);
+  int64_t channels = shape[3];
+  chain.reshape({shape[0], shape[1], shape[2] * channels});
+  chain.pad({0, 0, pads[0], pads[1], pads[2] * channels, pads[3] * channels},
+            zeroPoint);
+  chain.reshape({shape[0], shape[1] + pads[0] + pads[1],
+                 shape[2] + pads[2] + pads[3], channels});
+}
 
 /// Pools the NHWC tensor in `chain`.
 static void emitPooling(Chain &chain, const TosaPooling &pooling) {
@@ -209,8 +226,7 @@ static void emitPooling(Chain &chain, const TosaPooling &pooling) {
   SmallVector<int64_t> pads = {rows.padLow, rows.padHigh, columns.padLow,
                                columns.padHigh};
   if (pooling.countsPadding) {
-    chain.pad({0, 0, pads[0], pads[1], pads[2], pads[3], 0, 0},
-              pooling.inputZeroPoint);
+    padRowsAndColumns(chain, pads, pooling.inputZeroPoint);
     pads.assign(4, 0);
   }
   SmallVector<int64_t> kernel = {rows.kernel, columns.kernel},
