@@ -115,3 +115,19 @@ def test_max_unpool(seed):
     case.spatial = list(y.shape[2:])
     expected = pytorch("max_unpool", y.numpy(), indices, 3, 2, output_size=size)
     check(case, [y.numpy(), indices.numpy()], [expected])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_integers(seed):
+    """PyTorch's quantized average rounds ties its own way, so this rounds its f64 one."""
+    draw, case, _ = draw_case("avg_pool", seed)
+    case.element = draw.choice(["i8", "ui8", "i16"])
+    x = random_array(np.random.default_rng(seed), [2, 3, *case.spatial], case.element)
+    options = draw_window(draw, case)
+    mean = pytorch("avg_pool", x.astype(np.float64), count_include_pad=False, **options)
+    nearest = torch.sign(mean) * torch.floor(mean.abs() + 0.5)
+    check(case, [x], [torch.from_numpy(nearest.numpy().astype(x.dtype))])
+
+    case.op, case.indices = "max_pool", True
+    y, indices = pytorch("max_pool", x.astype(np.float64), return_indices=True, **options)
+    check(case, [x], [torch.from_numpy(y.numpy().astype(x.dtype)), indices])

@@ -117,3 +117,19 @@ def test_shape_arithmetic_folded_and_at_run_time(name, expected):
     if name in ("div_floor", "div_ceil", "mod"):
         with pytest.raises(ValueError, match=r"\[shape-division\] .* found 7 and 0"):
             module.f((7, 1), (0, 1))
+
+
+@pytest.mark.parametrize("lower", [False, True])
+def test_same_padding(lower):
+    same_pad = mp.compile(f"""!s = !pool.shape<1>
+    func.func @f(%n: !s, %k: !s, %s: !s, %d: !s) -> !pool.shape<2> {{
+      %pad = pool.same_pad %n, %k, %s dilation %d {"lower" * lower}
+          : (!s, !s, !s, !s) -> !pool.shape<2>
+      return %pad : !pool.shape<2>
+    }}""").f
+    for n, k, s, d in itertools.product(range(1, 12), range(1, 6), range(1, 5), range(1, 4)):
+        low, high = same_pad([n], [k], [s], [d])
+        # The least padding under which a window starts at every `s`th input.
+        last_tap = max(range(0, n, s)) + (k - 1) * d
+        assert low + high == max(last_tap - (n - 1), 0)
+        assert (low - high if lower else high - low) in (0, 1)

@@ -128,10 +128,13 @@ bool Chooser::prefersSeparable() const {
       elements * static_cast<double>(getElementBytes()) <= kCachedInputBytes;
   if (estimate(nest.channels) > 2 * native && !isCached)
     cost *= 2;
-  // Narrow elements take slow shuffles or a conversion for each tap that is read.
-  if (getElementBytes() < 4 && chooseLaneAxis(CpuStrategy::Separable) == LaneAxis::Columns)
+  // Narrow elements take slow shuffles or a conversion for each tap that is
+  // read.
+  if (getElementBytes() < 4 &&
+      chooseLaneAxis(CpuStrategy::Separable) == LaneAxis::Columns)
     cost /= 2;
-  return cost < estimateTaps() && estimateTaps() > stride * getStep(nest.rows());
+  return cost < estimateTaps() &&
+         estimateTaps() > stride * getStep(nest.rows());
 }
 
 LaneAxis Chooser::chooseLaneAxis(CpuStrategy strategy) const {
