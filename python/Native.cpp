@@ -175,14 +175,15 @@ static std::vector<Function> compile(const nb::bytes &source,
 /// NumPy cannot take bf16 or fp8 by itself. Returns None if there is no such
 /// tensor.
 static nb::object viewAsBits(nb::handle exporter) {
-  auto view = [](auto tensor, auto result) {
+  auto view = [](const auto &tensor, auto result) {
+    using Tensor = std::decay_t<decltype(tensor)>;
     nb::dlpack::dtype type = tensor.dtype();
     uint8_t code = std::exchange(
         type.code, static_cast<uint8_t>(nb::dlpack::dtype_code::UInt));
     std::vector<size_t> shape(tensor.shape_ptr(),
                               tensor.shape_ptr() + tensor.ndim());
-    nb::capsule owner(new decltype(tensor)(tensor), [](void *held) noexcept {
-      delete static_cast<decltype(tensor) *>(held);
+    nb::capsule owner(new Tensor(tensor), [](void *held) noexcept {
+      delete static_cast<Tensor *>(held);
     });
     result = {tensor.data(), shape.size(),        shape.data(),
               owner,         tensor.stride_ptr(), type};
