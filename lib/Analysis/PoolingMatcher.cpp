@@ -17,7 +17,7 @@ using llvm::Error;
 
 static Error checkArray(Value array) {
   Type element = getElementTypeOrSelf(array);
-  if (!isPoolableType(element) || !element.isSignlessIntOrFloat())
+  if (!isCoreType(element))
     return createStringError(
         llvm::formatv("elements of type {0} are not pooled", element));
   auto memref = dyn_cast<MemRefType>(array.getType());

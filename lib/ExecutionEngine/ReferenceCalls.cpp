@@ -3,6 +3,7 @@
 #include "Conversion/CallingConvention/EntryPoints.h"
 #include "Dialect/IR/FrontGeometry.h"
 #include "Dialect/IR/Interpret.h"
+#include "Support/Arrays.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -70,9 +71,7 @@ static LogicalResult replace(FrontOpInterface op, func::FuncOp callee,
   FailureOr<Geometry> geometry = emitGeometry(b, op);
   if (failed(geometry))
     return failure();
-  auto sizes = llvm::map_to_vector(geometry->outputShape, [&](Int size) {
-    return size.getFoldResult(b.getContext());
-  });
+  auto sizes = getFoldResults(b, geometry->outputShape);
   SmallVector<Value> operands, results;
   for (Value operand : op->getOperands())
     operands.push_back(putInMemory(b, operand));

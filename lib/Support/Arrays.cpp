@@ -52,6 +52,23 @@ Value createTranspose(IRBuilder &b, Value array,
       ->getResult(0);
 }
 
+SmallVector<Value>
+emitElementwise(IRBuilder &b, ValueRange inputs, ValueRange outputs,
+                function_ref<SmallVector<Value>(ValueRange)> body) {
+  auto type = cast<ShapedType>(outputs[0].getType());
+  return linalg::GenericOp::create(
+             b, isa<TensorType>(type) ? TypeRange(outputs) : TypeRange(),
+             inputs, outputs,
+             SmallVector<AffineMap>(inputs.size() + outputs.size(),
+                                    b.getMultiDimIdentityMap(type.getRank())),
+             SmallVector<utils::IteratorType>(type.getRank(),
+                                              utils::IteratorType::parallel),
+             [&](OpBuilder &, Location, ValueRange elements) {
+               linalg::YieldOp::create(b, body(elements));
+             })
+      .getResults();
+}
+
 /// The dimensions that merge, leaving out the groups that are empty.
 static SmallVector<ReassociationIndices> getMerges(ArrayRef<int64_t> groups) {
   SmallVector<ReassociationIndices> merges;

@@ -22,6 +22,12 @@ Value castArray(IRBuilder &b, Value array, Type type);
 /// tensor is copied, and a memref is viewed.
 Value createTranspose(IRBuilder &b, Value array, ArrayRef<int64_t> permutation);
 
+/// An all-parallel generic with identity maps. `body` gets the elements of
+/// `inputs` and `outputs`, and uses `b`.
+SmallVector<Value>
+emitElementwise(IRBuilder &b, ValueRange inputs, ValueRange outputs,
+                function_ref<SmallVector<Value>(ValueRange)> body);
+
 /// A reshape that moves no data: each dimension of the result merges as many
 /// neighbouring dimensions as its entry says, where 0 makes a unit dimension.
 struct Regrouping {

@@ -260,7 +260,7 @@ static bool canAbsorb(ReduceWindowOp core, linalg::LinalgOp consumer) {
   auto type = cast<ShapedType>(consumer->getResult(0).getType());
   Type element = type.getElementType();
   if (failed(verifyCompatibleShape(type, pooled.getType())) ||
-      !isPoolableType(element) || !element.isSignlessIntOrFloat() ||
+      !isCoreType(element) ||
       (core.getAccumulate() && element != core.getAccumulatorType()))
     return false;
   auto canRead = [&](OpOperand *operand) {

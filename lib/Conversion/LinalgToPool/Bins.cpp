@@ -8,6 +8,7 @@
 #include "Conversion/LinalgToPool/LinalgValues.h"
 #include "Dialect/IR/Combiners.h"
 #include "Dialect/IR/Geometry.h"
+#include "Support/Arrays.h"
 #include "Support/Scalars.h"
 #include "mlir/IR/Matchers.h"
 
@@ -165,26 +166,18 @@ static bool isPositional(linalg::GenericOp op, unsigned number) {
 static Value splitOff(IRBuilder &b, linalg::GenericOp op, unsigned number) {
   AffineMap map = op.getIndexingMapMatchingResult(op->getResult(number));
   Value destination = op.getOutputs()[number];
-  auto build = [&](OpBuilder &inner, Location location, ValueRange) {
+  auto build = [&](ValueRange) -> SmallVector<Value> {
     IRMapping mapping;
     for (auto index : op.getBlock()->getOps<linalg::IndexOp>())
       if (std::optional<unsigned> dim =
               map.getResultPosition(b.getAffineDimExpr(index.getDim())))
         mapping.map(index.getResult(),
-                    linalg::IndexOp::create(inner, location, *dim).getResult());
-    linalg::YieldOp::create(
-        inner, location,
-        cloneComputation(inner,
-                         op.getBlock()->getTerminator()->getOperand(number),
-                         op.getBlock(), mapping));
+                    linalg::IndexOp::create(b, *dim).getResult());
+    return {cloneComputation(b,
+                             op.getBlock()->getTerminator()->getOperand(number),
+                             op.getBlock(), mapping)};
   };
-  unsigned rank = map.getNumResults();
-  return linalg::GenericOp::create(b, destination.getType(), ValueRange(),
-                                   destination, b.getMultiDimIdentityMap(rank),
-                                   SmallVector<utils::IteratorType>(
-                                       rank, utils::IteratorType::parallel),
-                                   build)
-      .getResult(0);
+  return emitElementwise(b, {}, destination, build)[0];
 }
 
 ReduceWindowOp convertBins(linalg::GenericOp op) {
@@ -202,8 +195,7 @@ ReduceWindowOp convertBins(linalg::GenericOp op) {
     return {};
   Value destination = op.getOutputs().front();
   auto type = cast<ShapedType>(destination.getType());
-  if (!isPoolableType(type.getElementType()) ||
-      !type.getElementType().isSignlessIntOrFloat() ||
+  if (!isCoreType(type.getElementType()) ||
       op.getIndexingMapMatchingResult(op->getResult(0)) !=
           AffineMap::getMultiDimIdentityMap(op.getNumLoops(), op.getContext())
               .getMajorSubMap(type.getRank()))

@@ -137,23 +137,16 @@ ReduceWindowOp convertIndexSearch(linalg::GenericOp op) {
                                      ValueRange{values, places});
   core.setGeometry(geometry);
 
-  AffineMap identity = b.getMultiDimIdentityMap(geometry.outputShape.size());
-  auto dropNaNs = linalg::GenericOp::create(
-      b, places.getType(), core.getResult(0), core.getResult(1),
-      ArrayRef{identity, identity},
-      SmallVector<utils::IteratorType>(identity.getNumDims(),
-                                       utils::IteratorType::parallel),
-      [](OpBuilder &builder, Location location, ValueRange arguments) {
-        IRBuilder inner(location, builder);
-        Value isNaN = arith::CmpFOp::create(inner, arith::CmpFPredicate::UNO,
-                                            arguments[0], arguments[0]);
-        Value none = createIntSplat(inner, inner.getI64Type(), -1);
-        linalg::YieldOp::create(
-            inner, arith::SelectOp::create(inner, isNaN, none, arguments[1])
-                       .getResult());
-      });
+  auto dropNaN = [&](ValueRange elements) -> SmallVector<Value> {
+    Value isNaN = arith::CmpFOp::create(b, arith::CmpFPredicate::UNO,
+                                        elements[0], elements[0]);
+    Value none = createIntSplat(b, b.getI64Type(), -1);
+    return {arith::SelectOp::create(b, isNaN, none, elements[1])};
+  };
+  Value found =
+      emitElementwise(b, core.getResult(0), core.getResult(1), dropNaN)[0];
   op.getResult(0).replaceAllUsesWith(
-      castArray(b, dropNaNs.getResult(0), op.getResult(0).getType()));
+      castArray(b, found, op.getResult(0).getType()));
   eraseIfDead(op);
   return core;
 }

@@ -50,6 +50,10 @@ static Int getOverhang(const AxisGeometry &axis) {
              0);
 }
 
+static std::pair<Int, Int> getPadsWithOverhang(const AxisGeometry &axis) {
+  return {axis.padLow, axis.padHigh + getOverhang(axis)};
+}
+
 /// Pads `taps`, to which the prologue has been applied.
 static Value padTaps(IRBuilder &b, ReduceWindowOp op, const Geometry &geometry,
                      Value taps, Value identity) {
@@ -62,9 +66,7 @@ static Value padTaps(IRBuilder &b, ReduceWindowOp op, const Geometry &geometry,
       return std::pair(Int(0), getOverhang(axis));
     });
   }
-  return pad(b, taps, geometry, identity, [](const AxisGeometry &axis) {
-    return std::pair(axis.padLow, axis.padHigh + getOverhang(axis));
-  });
+  return pad(b, taps, geometry, identity, getPadsWithOverhang);
 }
 
 /// Whether padding the input with zeros gives taps of zero, as a widening cast
@@ -134,9 +136,7 @@ SmallVector<Value> emitAffinePooling(IRBuilder &b, ReduceWindowOp op,
   if (hasBorder(geometry) && keepsZero(op)) {
     Value zero = arith::ConstantOp::create(
         b, b.getZeroAttr(getElementTypeOrSelf(input)));
-    input = pad(b, input, geometry, zero, [](const AxisGeometry &axis) {
-      return std::pair(axis.padLow, axis.padHigh + getOverhang(axis));
-    });
+    input = pad(b, input, geometry, zero, getPadsWithOverhang);
   } else if (hasBorder(geometry)) {
     if (!isIdentity(op.getPrologue()))
       input = emitElementwise(

@@ -27,12 +27,6 @@ Value emitEpilogue(IRBuilder &b, ReduceWindowOp op, const Geometry &geometry,
 /// Whether a sum in f32, one tap after another, could lose its accuracy.
 bool isLongSum(ReduceWindowOp op, const Geometry &geometry);
 
-/// An all-parallel generic with identity maps. `body` gets the elements of
-/// `inputs` and `outputs`, and uses `b`.
-SmallVector<Value>
-emitElementwise(IRBuilder &b, ValueRange inputs, ValueRange outputs,
-                function_ref<SmallVector<Value>(ValueRange)> body);
-
 } // namespace mlir::pool
 
 #endif // POOL_LIB_CONVERSION_POOLTOLINALG_CORETOLINALG_H

@@ -4,6 +4,7 @@
 
 #include "Dialect/IR/Combiners.h"
 #include "Dialect/IR/Regions.h"
+#include "Support/Arrays.h"
 #include "Support/Lanes.h"
 #include "Support/Loops.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -24,23 +25,6 @@ static Value read(IRBuilder &b, Value array, ArrayRef<Int> indices) {
 
 static Int getPosition(IRBuilder &b, int64_t dim) {
   return {b, linalg::IndexOp::create(b, dim)};
-}
-
-SmallVector<Value>
-emitElementwise(IRBuilder &b, ValueRange inputs, ValueRange outputs,
-                function_ref<SmallVector<Value>(ValueRange)> body) {
-  auto type = cast<ShapedType>(outputs[0].getType());
-  return linalg::GenericOp::create(
-             b, isa<TensorType>(type) ? TypeRange(outputs) : TypeRange(),
-             inputs, outputs,
-             SmallVector<AffineMap>(inputs.size() + outputs.size(),
-                                    b.getMultiDimIdentityMap(type.getRank())),
-             SmallVector<utils::IteratorType>(type.getRank(),
-                                              utils::IteratorType::parallel),
-             [&](OpBuilder &, Location, ValueRange elements) {
-               linalg::YieldOp::create(b, body(elements));
-             })
-      .getResults();
 }
 
 /// The taps in the input, and in the padded input.

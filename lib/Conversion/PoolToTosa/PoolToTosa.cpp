@@ -88,10 +88,8 @@ static llvm::Error readAverage(OpT op, ArrayRef<Type> accumulators,
   if (!llvm::is_contained(accumulators, pooling.accumulator))
     return createStringError(
         llvm::formatv("it sums {0} in {1}", element, pooling.accumulator));
-  auto read = [](Value zeroPoint) {
-    return zeroPoint ? Evaluator().getInt(zeroPoint) : Int(0);
-  };
-  Int input = read(op.getInputZp()), output = read(op.getOutputZp());
+  Int input = readZeroPoint(op.getInputZp()),
+      output = readZeroPoint(op.getOutputZp());
   if (input.isUnknown() || output.isUnknown())
     return createStringError("a zero point is not a constant");
   if (!element.isInteger(8) && !(input.is(0) && output.is(0)))

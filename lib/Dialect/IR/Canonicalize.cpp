@@ -67,12 +67,10 @@ static LogicalResult removeUnitWindow(FrontOpInterface op,
       !llvm::all_of(geometry->axes, isUnit))
     return failure();
 
-  auto read = [](Value zeroPoint) {
-    return zeroPoint ? Evaluator().getInt(zeroPoint) : Int(0);
-  };
   auto [inputZeroPoint, outputZeroPoint] = getZeroPoints(op);
   auto average = dyn_cast<AvgPoolOp>(*op);
-  if (!(read(inputZeroPoint) == read(outputZeroPoint)).isTrue() ||
+  if (!(readZeroPoint(inputZeroPoint) == readZeroPoint(outputZeroPoint))
+           .isTrue() ||
       (average && average.getDivisor().value_or(1) != 1))
     return failure();
 

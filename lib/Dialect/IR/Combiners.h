@@ -29,6 +29,11 @@ inline bool ignoresNaN(Combiner combiner) {
 /// Whether `type` is one of the floats or integers that the dialect pools.
 bool isPoolableType(Type type);
 
+/// Whether the core ops take `type`. Their integers are signless.
+inline bool isCoreType(Type type) {
+  return isPoolableType(type) && type.isSignlessIntOrFloat();
+}
+
 /// The value that leaves any other unchanged when `combiner` combines the two.
 TypedAttr getIdentity(Combiner combiner, Type type);
 

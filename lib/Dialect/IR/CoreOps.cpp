@@ -293,7 +293,7 @@ LogicalResult ReduceWindowOp::verifyRegions() {
     return failure();
 
   for (Type type : {input, accumulator, output})
-    if (!isPoolableType(type) || !type.isSignlessIntOrFloat())
+    if (!isCoreType(type))
       return emitExpected(*this, "core-types")
              << "floats or signless integers of 8, 16, 32 or 64 bits, found "
              << type;
@@ -351,8 +351,7 @@ LogicalResult ScatterOp::verify() {
              << type;
   }
   Type element = input.getElementType();
-  if (!isPoolableType(element) || !element.isSignlessIntOrFloat() ||
-      getElementTypeOrSelf(getOutput()) != element ||
+  if (!isCoreType(element) || getElementTypeOrSelf(getOutput()) != element ||
       !getElementTypeOrSelf(getIndices()).isSignlessInteger(64))
     return emitExpected(*this, "core-types")
            << "i64 indices, and one float or signless integer type in the "

@@ -53,6 +53,11 @@ FailureOr<Extents> computeExtents(ShapeArithmeticInterface op,
 /// checks emitted through `b`. Fails on an unranked operand.
 FailureOr<Geometry> emitGeometry(IRBuilder &b, FrontOpInterface op);
 
+/// The value of a zero point operand, which is 0 where the op has none.
+inline Int readZeroPoint(Value operand, Evaluator evaluator = Evaluator()) {
+  return operand ? evaluator.getInt(operand) : Int(0);
+}
+
 /// The sizes in `extents` as those of a shaped type.
 SmallVector<int64_t> getStaticShape(ArrayRef<Int> extents);
 

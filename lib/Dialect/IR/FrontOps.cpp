@@ -115,11 +115,9 @@ static FailureOr<Geometry> computeAverageGeometry(OpT op,
 
   int64_t least = type.isUnsigned() ? 0 : llvm::minIntN(type.getWidth());
   int64_t most = least + (int64_t(1) << type.getWidth()) - 1;
-  auto read = [&](Value zeroPoint) {
-    return zeroPoint ? evaluator.getInt(zeroPoint) : Int(0);
-  };
-  Int inputZeroPoint = read(op.getInputZp());
-  for (Int zeroPoint : {inputZeroPoint, read(op.getOutputZp())})
+  Int inputZeroPoint = readZeroPoint(op.getInputZp(), evaluator);
+  for (Int zeroPoint :
+       {inputZeroPoint, readZeroPoint(op.getOutputZp(), evaluator)})
     if (failed(evaluator.require(
             (zeroPoint >= least) & (zeroPoint <= most), "zero-point",
             "a zero point from {} to {}, found {}", {least, most, zeroPoint})))
