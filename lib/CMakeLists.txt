@@ -30,7 +30,7 @@ add_pool_library(MLIRPoolToCore Conversion/PoolToCore
   MLIR MLIRMathDialect MLIRPass)
 add_pool_library(MLIRPoolToVector Conversion/PoolToVector
   LINK MLIRPoolDialect MLIRPoolTarget
-  MLIR MLIRPass)
+  MLIR MLIRLLVMDialect MLIRPass)
 add_pool_library(MLIRPoolLowering Conversion/Lowering
   LINK MLIRPoolDialect
   MLIR MLIRArithTransforms MLIRBufferizationTransforms MLIRLinalgDialect MLIRLLVMDialect)

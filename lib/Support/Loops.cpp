@@ -47,35 +47,59 @@ void forEachVector(IRBuilder &b, Interval range, int64_t lanes, bool mayOverlap,
   Int wholeEnd = range.end - rest;
   forEach(b, {range.begin, wholeEnd}, lanes,
           [&](Int first) { body(first, lanes); });
-  specialize(b, rest > 0, [&](bool hasRest) {
-    if (hasRest)
-      body(wholeEnd, rest);
-  });
+  when(b, rest > 0, [&] { body(wholeEnd, rest); });
+}
+
+void forEachBlock(IRBuilder &b, Interval range, int64_t step, Interval interior,
+                  bool mayOverlap, function_ref<void(Int, Int, bool)> body) {
+  Int begin = range.begin;
+  Int end = range.end;
+  auto roundDown = [&](Int x) {
+    return begin + (clamp(x, begin, end) - begin) / step * step;
+  };
+  Int wholeEnd = roundDown(end);
+  Int headEnd = roundDown(interior.begin + (step - 1));
+  Int tailBegin = max(roundDown(interior.end), headEnd);
+  forEach(b, {begin, headEnd}, step, [&](Int x) { body(x, step, false); });
+  forEach(b, {headEnd, tailBegin}, step, [&](Int x) { body(x, step, true); });
+  forEach(b, {tailBegin, wholeEnd}, step, [&](Int x) { body(x, step, false); });
+  if ((wholeEnd == end).isTrue())
+    return;
+  if (mayOverlap && (wholeEnd > begin).isTrue())
+    body(end - step, step,
+         ((interior.begin <= end - step) & (end <= interior.end)).isTrue());
+  else
+    body(wholeEnd, end - wholeEnd, false);
 }
 
 void specialize(IRBuilder &b, Bool condition, function_ref<void(bool)> body) {
-  if (condition.getConstant())
-    return body(condition.isTrue());
-  auto branch = scf::IfOp::create(b, condition.get(b), /*withElseRegion=*/true);
-  OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToStart(branch.thenBlock());
-  body(true);
-  b.setInsertionPointToStart(branch.elseBlock());
-  body(false);
+  choose(b, condition, {}, [&](bool holds) {
+    body(holds);
+    return Values();
+  });
 }
 
-Value specializeValue(IRBuilder &b, Bool condition, Type type,
-                      function_ref<Value(bool)> body) {
+void when(IRBuilder &b, Bool condition, function_ref<void()> body) {
+  specialize(b, condition, [&](bool holds) {
+    if (holds)
+      body();
+  });
+}
+
+Values choose(IRBuilder &b, Bool condition, TypeRange types,
+              function_ref<Values(bool)> body) {
   if (condition.getConstant())
     return body(condition.isTrue());
   auto branch =
-      scf::IfOp::create(b, type, condition.get(b), /*withElseRegion=*/true);
+      scf::IfOp::create(b, types, condition.get(b), /*withElseRegion=*/true);
   OpBuilder::InsertionGuard guard(b);
   for (bool holds : {true, false}) {
     b.setInsertionPointToStart(holds ? branch.thenBlock() : branch.elseBlock());
-    scf::YieldOp::create(b, body(holds));
+    Values results = body(holds);
+    if (!types.empty())
+      scf::YieldOp::create(b, results);
   }
-  return branch.getResult(0);
+  return branch.getResults();
 }
 
 void forEachInParallel(IRBuilder &b, Int count, Int bytesPerItem,

@@ -24,12 +24,21 @@ Values accumulate(IRBuilder &b, Interval range, Int step, ValueRange state,
 void forEachVector(IRBuilder &b, Interval range, int64_t lanes, bool mayOverlap,
                    function_ref<void(Int, Int)> body);
 
+/// Like `forEachVector` on constant bounds, but `body` also learns whether its
+/// block lies in `interior`. Blocks at the ends get code of their own, and so
+/// constant positions.
+void forEachBlock(IRBuilder &b, Interval range, int64_t step, Interval interior,
+                  bool mayOverlap, function_ref<void(Int, Int, bool)> body);
+
 /// if condition: body(true) else: body(false)
 void specialize(IRBuilder &b, Bool condition, function_ref<void(bool)> body);
 
-/// condition ? body(true) : body(false), which are of `type`.
-Value specializeValue(IRBuilder &b, Bool condition, Type type,
-                      function_ref<Value(bool)> body);
+/// condition ? body(true) : body(false), which are of `types`.
+Values choose(IRBuilder &b, Bool condition, TypeRange types,
+              function_ref<Values(bool)> body);
+
+/// if condition: body()
+void when(IRBuilder &b, Bool condition, function_ref<void()> body);
 
 /// Visits `0 .. count` in an `scf.forall` that the CPU back end may run on
 /// threads. Items that move `bytesPerItem` each are grouped into tasks that are

@@ -8,16 +8,22 @@
 
 namespace mlir::pool {
 
+inline constexpr int64_t kCacheLineBytes = 64;
+
 struct CpuTarget {
   StringLiteral isa;
   /// The LLVM name of a CPU that has this instruction set and no more.
   StringLiteral baselineCpu;
   int64_t vectorBits;
+  int64_t registers;
   /// The narrowest element that a masked access takes natively and quickly.
   int64_t maskedLoadBits;
   int64_t maskedStoreBits;
   /// Whether one instruction does `arith.maximumf`.
   bool hasIeeeMaximum;
+  /// The data caches of one core.
+  int64_t l1Bytes;
+  int64_t l2Bytes;
 
   /// Looks up "host" or the `isa` of a target.
   static FailureOr<CpuTarget> get(StringRef isa, Location location);

@@ -85,14 +85,19 @@ def ChooseCpuSchedulePass : Pass<"pool-choose-cpu-schedule"> {
   let summary = "Gives each `pool.reduce_window` a complete CPU schedule";
   let description = [{
     Keeps what the op's `pool.schedule` already says, and reports an error if the
-    op cannot run that way.
+    op cannot run that way. Otherwise it takes the schedule that its cost model
+    expects to be fastest. Where that depends on a size that is not constant, an
+    op on memrefs becomes an `scf.if` of copies with different schedules.
   }];
   let options = [
     IsaOption<>,
     Option<"remarks", "remarks", "bool", "false",
            "Explain each choice in a remark">
   ];
-  let dependentDialects = ["::mlir::pool::PoolDialect"];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::pool::PoolDialect", "::mlir::scf::SCFDialect"
+  ];
 }
 
 def PoolToVectorPass : Pass<"pool-to-vector"> {
@@ -103,8 +108,9 @@ def PoolToVectorPass : Pass<"pool-to-vector"> {
   }];
   let options = [IsaOption<>];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
-    "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::mlir::vector::VectorDialect"
   ];
 }
 

@@ -93,6 +93,31 @@ static Value divideAsTosa(IRBuilder &b, Value sum, Value count) {
                                 arith::AddIOp::create(b, log2, constant(30)));
 }
 
+static bool isZero(Value zeroPoint) {
+  return !zeroPoint || matchPattern(zeroPoint, m_Zero());
+}
+
+/// The greatest sum that `divideSmallSum` takes.
+static constexpr int64_t kMaxSmallSum = 1 << 18;
+
+/// TOSA's division rounds to the nearest, and halves away from zero. So does a
+/// reciprocal that is too large by 2^-20: that is more than the rounding
+/// errors, and moves no quotient by as much as 1 / (2 * count).
+static Value divideSmallSum(IRBuilder &b, Value sum, Int count) {
+  Type f32 = b.getF32Type();
+  Type i32 = b.getI32Type();
+  Value reciprocal = arith::DivFOp::create(
+      b, createFloatSplat(b, f32, 1 + 0x1p-20),
+      arith::SIToFPOp::create(b, f32, count.getAs(b, i32)));
+  Value quotient = arith::MulFOp::create(
+      b, arith::SIToFPOp::create(b, f32, sum), reciprocal);
+  // Floats of this size are integers, so adding it rounds.
+  Value rounder = createFloatSplat(b, f32, 0x1.8p23);
+  return arith::SubIOp::create(
+      b, bitcast(b, arith::AddFOp::create(b, quotient, rounder), i32),
+      bitcast(b, rounder, i32));
+}
+
 static void makeIntegerAverage(IRBuilder &b, ReduceWindowOp core,
                                const Geometry &geometry,
                                const Average &average) {
@@ -112,9 +137,17 @@ static void makeIntegerAverage(IRBuilder &b, ReduceWindowOp core,
 
   setEpilogue(b, core, [&](Value sum, Value taps) {
     Type i64 = b.getI64Type();
-    Value mean =
-        divideAsTosa(b, castInteger(b, sum, i64),
-                     getDivisor(b, geometry, average, taps).getAs(b, i64));
+    Int count = getDivisor(b, geometry, average, taps);
+    bool isSmall =
+        (geometry.getWindowVolume() <= kMaxSmallSum >> bits).isTrue() &&
+        average.divisor.value_or(1) <= kMaxSmallSum;
+    Value mean = isSmall ? divideSmallSum(b, sum, count)
+                         : divideAsTosa(b, castInteger(b, sum, i64),
+                                        count.getAs(b, i64));
+    // The mean of values lies between them.
+    if (!average.divisor && isZero(average.inputZeroPoint) &&
+        isZero(average.outputZeroPoint))
+      return castInteger(b, mean, b.getIntegerType(bits));
     // Only a sum that is not divided by its own count can be near i32's limits.
     if (!average.divisor)
       mean = castInteger(b, mean, wide);

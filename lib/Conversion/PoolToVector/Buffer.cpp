@@ -2,6 +2,7 @@
 
 #include "Support/Lanes.h"
 #include "Support/Loops.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -61,15 +62,29 @@ Value Buffer::load(Int offset, int64_t lanes, Interval active) const {
   if (!hasMasks()) {
     Int size(b, memref::DimOp::create(b, flat, 0));
     Bool isWhole = (offset >= 0) & (offset + lanes <= size);
-    return specializeValue(b, isWhole, type, [&](bool whole) {
-      return whole ? load(offset, lanes)
-                   : loadInLoop(lanes, active,
-                                [&](Int lane) { return offset + lane; });
-    });
+    auto loadEither = [&](bool whole) -> Values {
+      if (whole)
+        return {load(offset, lanes)};
+      return {
+          loadInLoop(lanes, active, [&](Int lane) { return offset + lane; })};
+    };
+    return choose(b, isWhole, type, loadEither).front();
   }
   Value mask = getLaneMask(b, active, lanes).get(b, lanes);
   return vector::MaskedLoadOp::create(b, type, flat, offset.get(b), mask,
                                       createZeros(b, type));
+}
+
+Value Buffer::loadOr(Int offset, Interval active, Value rest) const {
+  int64_t lanes = getLanes(rest);
+  Bool mask = getLaneMask(b, active, lanes);
+  if (mask.isTrue())
+    return load(offset, lanes);
+  if (!hasMasks())
+    return arith::SelectOp::create(b, mask.get(b, lanes),
+                                   load(offset, lanes, active), rest);
+  return vector::MaskedLoadOp::create(b, rest.getType(), flat, offset.get(b),
+                                      mask.get(b, lanes), rest);
 }
 
 Value Buffer::loadInLoop(int64_t lanes, Interval active,
@@ -103,10 +118,30 @@ void Buffer::store(Value vector, Int offset) const {
   vector::StoreOp::create(b, vector, flat, offset.get(b));
 }
 
+Int Buffer::getAddress(Int offset) const {
+  Int base(b, memref::ExtractAlignedPointerAsIndexOp::create(b, flat));
+  Int start(b, memref::ExtractStridedMetadataOp::create(b, flat).getOffset());
+  return base + (start + offset) * (getElementBits() / 8);
+}
+
+void Buffer::streamLines(Value vector, Int offset) const {
+  vector::StoreOp::create(b, vector, flat, offset.get(b), /*nontemporal=*/true,
+                          llvm::Align(kCacheLineBytes));
+}
+
 void Buffer::store(Value vector, Int offset, Int count) const {
+  Bool isWhole = count == getLanes(vector);
+  if (!isWhole.getConstant() && getElementBits() >= target.maskedStoreBits)
+    isWhole = false;
+  specialize(b, isWhole, [&](bool whole) {
+    if (whole)
+      return store(vector, offset);
+    storePart(vector, offset, count);
+  });
+}
+
+void Buffer::storePart(Value vector, Int offset, Int count) const {
   int64_t lanes = getLanes(vector);
-  if (count.is(lanes))
-    return store(vector, offset);
   std::optional<int64_t> size = count.getConstant();
   if (size && getElementBits() < target.maskedStoreBits)
     return store(vector::ExtractStridedSliceOp::create(
@@ -120,18 +155,27 @@ void Buffer::store(Value vector, Int offset, Int count) const {
     });
   }
   // LLVM 22 fuses a truncation into a masked store, and then stores too many
-  // bytes if one lane of a register is active. With an even count, none has
-  // just one.
+  // bytes if one lane of a register is active. A register has 8 lanes or more.
   Type element = getElementTypeOrSelf(vector);
-  if (getElementBits() < 64 && !element.isF32() && !(count % 2).is(0)) {
+  if (getElementBits() < 64 && !element.isF32()) {
+    Bool hasLoneLane = count % 8 == 1;
     Int last = count - 1;
-    Value lane = vector::ExtractOp::create(b, vector,
-                                           last.getFoldResult(b.getContext()));
-    store(broadcast(b, lane, 1), offset + last);
-    count = count / 2 * 2;
+    when(b, hasLoneLane, [&] {
+      Value lane = vector::ExtractOp::create(
+          b, vector, last.getFoldResult(b.getContext()));
+      store(broadcast(b, lane, 1), offset + last);
+    });
+    count = select(hasLoneLane, last, count);
   }
   Value mask = getLaneMask(b, {0, count}, lanes).get(b, lanes);
   vector::MaskedStoreOp::create(b, flat, offset.get(b), mask, vector);
+}
+
+void Buffer::prefetch(Int offset, int64_t elements, bool forWriting) const {
+  int64_t line = kCacheLineBytes * 8 / getElementBits();
+  for (int64_t i = 0; i < elements; i += line)
+    memref::PrefetchOp::create(b, flat, (offset + i).get(b), forWriting,
+                               /*localityHint=*/3, /*isDataCache=*/true);
 }
 
 void Buffer::scatter(Value vector, Int offset, Int laneOffsets,

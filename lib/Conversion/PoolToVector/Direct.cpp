@@ -65,13 +65,14 @@ void emitDirect(const Kernel &kernel) {
   bool separateInterior =
       !handlesBordersCheaply(kernel.nest.allButColumns(), kernel.reducer);
   kernel.forEachTile([&](const Tile &tile) {
-    kernel.forEachRow(tile, separateInterior, [&](const Outputs &row) {
-      kernel.forEachColumn(tile, row, [&](const Outputs &column) {
-        kernel.forEachChannel(tile, column, [&](const Outputs &outputs) {
-          emitVector(kernel, outputs);
+    kernel.forEachRow(
+        tile, tile.getOrigin(), separateInterior, [&](const Outputs &row) {
+          kernel.forEachColumn(tile, row, [&](const Outputs &column) {
+            kernel.forEachChannel(tile, column, [&](const Outputs &outputs) {
+              emitVector(kernel, outputs);
+            });
+          });
         });
-      });
-    });
   });
 }
 

@@ -4,18 +4,64 @@
 #include "Dialect/IR/Regions.h"
 #include "Support/Lanes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::pool {
+
+/// How far ahead a prefetch must be to hide the latency of memory.
+static constexpr int64_t kPrefetchBytes = 2048;
+/// An output of this many second-level caches does not survive in the third.
+static constexpr int64_t kStreamedOutputCaches = 16;
+
+static int64_t getElementBytes(Value array) {
+  return getElementTypeOrSelf(array).getIntOrFloatBitWidth() / 8;
+}
+
+/// Whether to stream to `result`, given that it pays from `leastBytes` on. A
+/// line that ordinary stores share with streaming ones is very slow.
+static Bool shouldStream(const Nest &nest, const Schedule &schedule,
+                         Value result, int64_t leastBytes) {
+  Int run = nest.channels;
+  if (schedule.along == LaneAxis::Columns)
+    run = run * nest.columns().output;
+  return (nest.count(&Axis::output) * getElementBytes(result) > leastBytes) &
+         (run * getElementBytes(result) % kCacheLineBytes == 0);
+}
 
 Kernel::Kernel(IRBuilder &b, const CpuTarget &target, ReduceWindowOp op,
                const Nest &nest, const Schedule &schedule)
     : b(b), target(target), nest(nest), schedule(schedule),
       reducer(b, target, op, nest), input(b, target, op.getInput()), op(op),
-      output(b, target, op.getOutput()) {
-  if (op.getIndices())
-    indices.emplace(b, target, op.getIndices());
+      output(b, target, op.getOutput(),
+             Bool(!op.getAccumulate()) &
+                 shouldStream(nest, schedule, op.getOutput(),
+                              kStreamedOutputCaches * target.l2Bytes)),
+      prefetches(!(nest.count(&Axis::input) * getElementBytes(op.getInput()) <=
+                   target.l2Bytes / 2)
+                      .isTrue()) {
+  // Indices are read much later, if ever, so they need not stay in a cache.
+  if (Value places = op.getIndices())
+    indices.emplace(b, target, places,
+                    shouldStream(nest, schedule, places, target.l2Bytes));
+}
+
+std::optional<Int> Kernel::getLookahead(Int Axis::*stride,
+                                        const Buffer &buffer) const {
+  if (!prefetches)
+    return std::nullopt;
+  int64_t elements = kPrefetchBytes * 8 / buffer.getElementBits();
+  if (schedule.strategy == CpuStrategy::Direct ||
+      schedule.strategy == CpuStrategy::Reduce)
+    return elements;
+  // The others walk down the rows, and then take the next vector of channels.
+  if (schedule.along == LaneAxis::Channels)
+    return schedule.lanes;
+  int64_t width =
+      std::min(schedule.lanes * schedule.unroll,
+               (nest.columns().output * nest.channels).constantOr(kMaxExtent));
+  return nest.rows().*stride *
+         llvm::divideCeilSigned(elements, std::max(width, schedule.lanes));
 }
 
 namespace {
@@ -46,7 +92,7 @@ void Kernel::forEachTile(function_ref<void(const Tile &)> visit) const {
                   {nest.channels, schedule.tileChannels}});
 
   Int tiles = 1;
-  Int bytes = getElementTypeOrSelf(op.getInput()).getIntOrFloatBitWidth() / 8;
+  Int bytes = getElementBytes(op.getInput());
   for (const Tiling &tiling : tilings) {
     tiles = tiles * tiling.count();
     bytes = bytes * tiling.getTileSize();
@@ -70,22 +116,23 @@ void Kernel::forEachTile(function_ref<void(const Tile &)> visit) const {
     for (Interval position : box)
       tile.outer.push_back(position.begin);
     visit(tile);
+    output.flush();
+    if (indices)
+      indices->flush();
   });
 }
 
-void Kernel::forEachRow(const Tile &tile, bool separateInterior,
-                        OutputsVisitor visit) const {
+void Kernel::forEachRow(const Tile &tile, Outputs outputs,
+                        bool separateInterior, OutputsVisitor visit) const {
   forEach(b, tile.rows, 1, [&](Int row) {
-    Outputs outputs;
-    outputs.position = tile.outer;
-    outputs.position.append({row, 0});
+    outputs.position[nest.axes.size() - 2] = row;
     Bool inside = separateInterior;
     for (auto [axis, position] :
          llvm::zip_first(nest.allButColumns(), outputs.position))
       if (axis.hasBorder())
         inside = inside & axis.getInterior(axis.getExtent()).contains(position);
     specialize(b, inside, [&](bool isInside) {
-      outputs.rowInside = isInside;
+      outputs.rowInside = outputs.outerInside = isInside;
       visit(outputs);
     });
   });
@@ -102,10 +149,10 @@ void Kernel::forEachColumn(const Tile &tile, Outputs row,
     row.columnsInside = inside;
     visit(row);
   };
-  Int begin = tile.columns.begin;
   Int end = tile.columns.end;
+  bool shuffles = step > 1 && schedule.strategy == CpuStrategy::Direct;
   Interval interior =
-      axis.getInterior(step > 1 ? getColumnReach(axis) : axis.getExtent());
+      axis.getInterior(shuffles ? getColumnReach(axis) : axis.getExtent());
   auto isInside = [&](Int first) {
     if (step == 1 && !axis.hasBorder())
       return Bool(true);
@@ -115,31 +162,19 @@ void Kernel::forEachColumn(const Tile &tile, Outputs row,
   // With bounds that only the run time knows, one loop keeps the code short.
   if (!tile.columns.isConstant() || !interior.isConstant()) {
     forEach(b, tile.columns, step, [&](Int first) {
-      specialize(b, isInside(first), [&](bool inside) {
-        emit(first, inside || step == 1 ? step : min(end - first, step),
-             inside);
+      Bool inside = isInside(first);
+      // The separable strategy has its borders in the scratch rows.
+      if (schedule.strategy == CpuStrategy::Separable && !countsTaps())
+        inside = false;
+      specialize(b, inside, [&](bool isWhole) {
+        emit(first, isWhole || step == 1 ? step : min(end - first, step),
+             isWhole);
       });
     });
     return;
   }
 
-  // Otherwise the vectors at the borders get constant positions, and so
-  // constant masks.
-  auto roundDown = [&](Int x) {
-    return begin + (clamp(x, begin, end) - begin) / step * step;
-  };
-  Int wholeEnd = roundDown(end);
-  Int headEnd = roundDown(interior.begin + (step - 1));
-  Int tailBegin = max(roundDown(interior.end), headEnd);
-  forEach(b, {begin, headEnd}, step, [&](Int x) { emit(x, step, false); });
-  forEach(b, {headEnd, tailBegin}, step, [&](Int x) { emit(x, step, true); });
-  forEach(b, {tailBegin, wholeEnd}, step, [&](Int x) { emit(x, step, false); });
-  if ((wholeEnd == end).isTrue())
-    return;
-  if (mayRepeatOutputs() && (wholeEnd > begin).isTrue())
-    emit(end - step, step, isInside(end - step).isTrue());
-  else
-    emit(wholeEnd, end - wholeEnd, false);
+  forEachBlock(b, tile.columns, step, interior, mayRepeatOutputs(), emit);
 }
 
 void Kernel::forEachChannel(const Tile &tile, Outputs column,
@@ -153,6 +188,18 @@ void Kernel::forEachChannel(const Tile &tile, Outputs column,
                   column.activeLanes = count;
                   visit(column);
                 });
+}
+
+Value Kernel::loadTaps(Int offset, int64_t lanes, Interval active,
+                       bool masks) const {
+  if (masks && reducer.takesElementsAsTheyAre())
+    return input.loadOr(offset, active, reducer.getEmpty(lanes).value);
+  Value states = reducer.prepare(input.load(offset, lanes, active));
+  Bool mask = masks ? getLaneMask(b, active, lanes) : Bool(true);
+  if (mask.isTrue())
+    return states;
+  return arith::SelectOp::create(b, mask.get(b, lanes), states,
+                                 reducer.getEmpty(lanes).value);
 }
 
 Int Kernel::getOffset(const Outputs &outputs, Int Axis::*stride) const {
@@ -210,19 +257,29 @@ void Kernel::storeIndices(const Outputs &outputs, Value inWindow) const {
     index = arith::SelectOp::create(b, none, inWindow, index);
   }
   indices->store(index, getOffset(outputs, &Axis::indicesStride),
-                 outputs.activeLanes);
+                 outputs.activeLanes,
+                 getLookahead(&Axis::indicesStride, indices->buffer));
 }
 
 bool Kernel::countsTaps() const {
   return !op.getPadValue() && !op.getEpilogue().getArgument(1).use_empty();
 }
 
-void Kernel::finish(const Outputs &outputs, Partial partial) const {
+void Kernel::finish(Outputs outputs, Partial partial) const {
+  // The epilogue may take several registers for one of states.
+  int64_t active = outputs.activeLanes.constantOr(outputs.getLanes());
+  while (outputs.columns % 2 == 0 && active <= outputs.getLanes() / 2 &&
+         !partial.index) {
+    outputs.columns /= 2;
+    partial.value = vector::ExtractStridedSliceOp::create(
+        b, partial.value, ArrayRef<int64_t>{0}, outputs.getLanes(), 1);
+  }
   Int taps = 1;
   Int paddedTaps = 1;
   for (auto [i, axis] : llvm::enumerate(nest.axes)) {
-    bool isColumns = i + 1 == nest.axes.size();
-    bool inside = isColumns ? outputs.columnsInside : outputs.rowInside;
+    bool inside = &axis == &nest.columns() ? outputs.columnsInside
+                  : &axis == &nest.rows()  ? outputs.rowInside
+                                           : outputs.outerInside;
     bool isWhole = !axis.bins && (inside || !axis.hasBorder());
     Int position = getLanePosition(outputs, i);
     taps =
@@ -238,13 +295,14 @@ void Kernel::finish(const Outputs &outputs, Partial partial) const {
     taps = paddedTaps;
   }
   if (op.getAccumulate())
-    value = combine(
-        b, op,
-        output.load(offset, outputs.getLanes(), {0, outputs.activeLanes}),
-        value);
+    value = combine(b, op,
+                    output.buffer.load(offset, outputs.getLanes(),
+                                       {0, outputs.activeLanes}),
+                    value);
   value = inlineRegion(b, op.getEpilogue(), {value, taps.get(b)},
                        [&](int64_t dim) { return getPosition(outputs, dim); });
-  output.store(value, offset, outputs.activeLanes);
+  output.store(value, offset, outputs.activeLanes,
+               getLookahead(&Axis::outputStride, output.buffer));
   if (indices)
     storeIndices(outputs, partial.index);
 }

@@ -4,17 +4,12 @@
 #ifndef POOL_LIB_CONVERSION_POOLTOVECTOR_KERNEL_H
 #define POOL_LIB_CONVERSION_POOLTOVECTOR_KERNEL_H
 
-#include "Conversion/PoolToVector/Schedule.h"
+#include "Conversion/PoolToVector/Scratch.h"
+#include "Conversion/PoolToVector/Sink.h"
 #include "Conversion/PoolToVector/Taps.h"
 #include "Support/Loops.h"
 
 namespace mlir::pool {
-
-/// A unit of work: a box of outputs at one position on the outer axes.
-struct Tile {
-  Extents outer;
-  Interval rows, columns, channels;
-};
 
 /// One vector of outputs: some channels of some neighbouring columns.
 struct Outputs {
@@ -25,13 +20,29 @@ struct Outputs {
   int64_t channels = 1;
   /// The leading lanes that hold an output.
   Int activeLanes = 1;
-  /// Whether the windows stay inside the input on the columns, and on the rest.
+  /// Whether the windows stay inside the input on the columns, on the rows, and
+  /// on all outer axes.
   bool columnsInside = false;
   bool rowInside = false;
+  bool outerInside = false;
 
   int64_t getLanes() const { return columns * channels; }
   ArrayRef<Int> getRowPosition() const {
     return ArrayRef(position).drop_back();
+  }
+};
+
+/// A unit of work: a box of outputs at one position on the outer axes.
+struct Tile {
+  Extents outer;
+  Interval rows, columns, channels;
+
+  /// Its first output.
+  Outputs getOrigin() const {
+    Outputs origin;
+    origin.position = outer;
+    origin.position.append({rows.begin, columns.begin});
+    return origin;
   }
 };
 
@@ -44,20 +55,31 @@ public:
 
   /// Visits the tiles, which may run on different threads.
   void forEachTile(function_ref<void(const Tile &)> visit) const;
-  /// Visits a tile's rows. With `separateInterior`, those whose windows stay
-  /// inside the input get code of their own.
-  void forEachRow(const Tile &tile, bool separateInterior,
+  // Each of these moves some outputs through a tile, on one axis.
+
+  /// With `separateInterior`, the rows whose windows stay inside the input get
+  /// code of their own.
+  void forEachRow(const Tile &tile, Outputs outputs, bool separateInterior,
                   OutputsVisitor visit) const;
-  /// Visits the vectors of columns in `row`. The interior gets code of its own.
+  /// The interior gets code of its own.
   void forEachColumn(const Tile &tile, Outputs row, OutputsVisitor visit) const;
-  /// Visits the vectors of channels in `column`.
+
   void forEachChannel(const Tile &tile, Outputs column,
                       OutputsVisitor visit) const;
+
+  /// Loads the `active` lanes of the input as states. The others are arbitrary,
+  /// or the identity with `masks`.
+  Value loadTaps(Int offset, int64_t lanes, Interval active, bool masks) const;
+
+  /// How far ahead to prefetch in `buffer`, whose strides are `stride`, if at
+  /// all.
+  std::optional<Int> getLookahead(Int Axis::*stride,
+                                  const Buffer &buffer) const;
 
   /// Whether `finish` has less to do for a window that is inside the input.
   bool countsTaps() const;
   /// Applies the padding, the old output and the epilogue, and stores.
-  void finish(const Outputs &outputs, Partial partial) const;
+  void finish(Outputs outputs, Partial partial) const;
 
   IRBuilder &b;
   const CpuTarget &target;
@@ -76,14 +98,17 @@ private:
   bool mayRepeatOutputs() const { return !op.getAccumulate(); }
 
   mutable ReduceWindowOp op;
-  const Buffer output;
-  std::optional<Buffer> indices;
+  const Sink output;
+  std::optional<Sink> indices;
+  /// Whether the arrays may be too large for the second-level cache.
+  const bool prefetches;
 };
 
 // The strategies, each in the file of its name.
 void emitDirect(const Kernel &kernel);
-void emitSeparable(const Kernel &kernel);
+void emitSeparable(const Kernel &kernel, const ScratchRows &rows);
 void emitReduce(const Kernel &kernel);
+void emitRolling(const Kernel &kernel);
 
 } // namespace mlir::pool
 

@@ -9,6 +9,11 @@ static bool areEqual(Int lhs, Int rhs) {
   return lhs.getConstant() && lhs.getConstant() == rhs.getConstant();
 }
 
+static bool isRowMajor(Value array) {
+  auto type = dyn_cast<MemRefType>(array.getType());
+  return !type || type.getLayout().isIdentity();
+}
+
 namespace {
 /// One of the op's arrays.
 struct Layout {
@@ -16,16 +21,13 @@ struct Layout {
   Int Axis::*stride;
   Int AxisGeometry::*size;
 
-  bool isRowMajor() const {
-    auto type = dyn_cast<MemRefType>(array.getType());
-    return !type || type.getLayout().isIdentity();
-  }
   bool isInnermost(const Axis &axis) const {
-    return isRowMajor() || (axis.*stride).is(1);
+    return isRowMajor(array) || (axis.*stride).is(1);
   }
   /// Whether `outer`, the axis before `inner`, steps over exactly `inner`.
   bool areAdjacent(const Axis &outer, const Axis &inner) const {
-    return isRowMajor() || areEqual(outer.*stride, inner.*stride * inner.*size);
+    return isRowMajor(array) ||
+           areEqual(outer.*stride, inner.*stride * inner.*size);
   }
   void readStrides(Evaluator &evaluator, IRBuilder *builder,
                    MutableArrayRef<Axis> axes) const;
@@ -34,7 +36,7 @@ struct Layout {
 
 void Layout::readStrides(Evaluator &evaluator, IRBuilder *builder,
                          MutableArrayRef<Axis> axes) const {
-  if (isRowMajor()) {
+  if (isRowMajor(array)) {
     Int step = 1;
     for (Axis &axis : llvm::reverse(axes)) {
       axis.*stride = step;
@@ -160,6 +162,47 @@ Nest Nest::get(ReduceWindowOp op, IRBuilder *builder) {
   llvm::for_each(axes, simplifyBins);
   chooseUnrolledAxes(axes);
   return nest;
+}
+
+Int Nest::count(Int AxisGeometry::*size) const {
+  Int elements = channels;
+  for (const Axis &axis : axes)
+    elements = elements * axis.*size;
+  return elements;
+}
+
+void Nest::foldChannelsIntoColumns(ReduceWindowOp op) {
+  Axis &axis = axes.back();
+  Bool isSmall =
+      (channels > 1) & (channels <= 1024) &
+      (axis.getExtent() + axis.padLow + axis.padHigh <= kMaxExtent >> 10);
+  if (!isSmall.isTrue() || !denseRows || axis.bins || !axis.stride.is(1) ||
+      axis.dim || channelsDim || op.getTieRule())
+    return;
+  for (Int *size :
+       {&axis.input, &axis.output, &axis.dilation, &axis.padLow, &axis.padHigh})
+    *size = *size * channels;
+  axis.inputStride = axis.outputStride = channels = 1;
+}
+
+void Nest::foldRowsIntoColumns(ReduceWindowOp op) {
+  Axis axis = columns();
+  if (isGlobal(axis))
+    axis.stride = axis.input;
+  else if (axis.bins || axis.hasBorder() ||
+           !areEqual(axis.input, axis.output * axis.stride))
+    return;
+  if (rows().pooled || rows().dim || axis.dim || op.getTieRule() ||
+      !isRowMajor(op.getInput()) || !isRowMajor(op.getOutput()))
+    return;
+  axis.input = axis.input * rows().input;
+  axis.output = axis.output * rows().output;
+  axis.padHigh = 0;
+  axis.overhang = false;
+  axes.pop_back_n(2);
+  axes.push_back(axis);
+  if (axes.size() < 2)
+    axes.insert(axes.begin(), Axis{{1, 1}});
 }
 
 } // namespace mlir::pool

@@ -38,6 +38,17 @@ struct Nest {
   /// are not constant are unknown unless there is a builder.
   static Nest get(ReduceWindowOp op, IRBuilder *builder);
 
+  /// With a column stride of 1, a row of `c` channels pools like a row of one
+  /// channel that is `c` times as long and as dilated. Does nothing where the
+  /// op needs to know a tap's or an output's column.
+  void foldChannelsIntoColumns(ReduceWindowOp op);
+  /// Lays rows that pass through end to end, if each is a whole number of
+  /// strides and no window leaves it.
+  void foldRowsIntoColumns(ReduceWindowOp op);
+
+  /// The elements of the input or of the output.
+  Int count(Int AxisGeometry::*size) const;
+
   const Axis &rows() const { return axes[axes.size() - 2]; }
   const Axis &columns() const { return axes.back(); }
   ArrayRef<Axis> outerAxes() const { return ArrayRef(axes).drop_back(2); }

@@ -5,6 +5,7 @@
 #include "Conversion/PoolToVector/Kernel.h"
 #include "Conversion/PoolToVector/Scatter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -14,22 +15,35 @@ namespace mlir::pool {
 #define GEN_PASS_DEF_POOLTOVECTORPASS
 #include "pool/Conversion/Passes.h.inc"
 
-/// Calls `emit` with `nest`. If vectors would have to gather because the
-/// columns' stride is not constant, the common strides get code of their own.
-static void specializeStride(IRBuilder &b, Nest nest, const Schedule &schedule,
-                             ArrayRef<int64_t> strides,
-                             function_ref<void(const Nest &)> emit) {
-  Int &stride = nest.axes.back().stride;
-  if (strides.empty() || stride.getConstant() ||
-      schedule.getVectorColumns(nest) == 1)
-    return emit(nest);
-  Nest general = nest;
-  specialize(b, stride == strides.front(), [&](bool matches) {
-    if (!matches)
-      return specializeStride(b, general, schedule, strides.drop_front(), emit);
-    stride = strides.front();
-    emit(nest);
-  });
+static void emitStrategy(IRBuilder &b, const CpuTarget &target,
+                         ReduceWindowOp op, Nest nest,
+                         const Schedule &schedule) {
+  Kernel kernel(b, target, op, nest, schedule);
+  switch (schedule.strategy) {
+  case CpuStrategy::Direct:
+    if (schedule.getVectorColumns(nest) == 1)
+      return emitDirect(kernel);
+    withCommonStrides(b, Axis(nest.columns()), {},
+                      [&](const AxisGeometry &axis) {
+                        nest.axes.back().stride = axis.stride;
+                        emitDirect(kernel);
+                        return Values();
+                      });
+    return;
+  case CpuStrategy::Separable: {
+    ScratchRows rows(op, nest, schedule);
+    if (Bool fits = rows.fits(); !fits.isTrue())
+      CheckOp::create(b, fits.get(b),
+                      "the window is too wide for the scratch memory of the "
+                      "separable strategy",
+                      ValueRange());
+    return emitSeparable(kernel, rows);
+  }
+  case CpuStrategy::Reduce:
+    return emitReduce(kernel);
+  case CpuStrategy::Rolling:
+    return emitRolling(kernel);
+  }
 }
 
 static LogicalResult emitKernel(ReduceWindowOp op, const CpuTarget &target) {
@@ -40,21 +54,11 @@ static LogicalResult emitKernel(ReduceWindowOp op, const CpuTarget &target) {
     return op.emitOpError("needs a complete schedule, which "
                           "--pool-choose-cpu-schedule gives it");
   IRBuilder b(op.getLoc(), op);
-  Nest nest = Nest::get(op, &b);
+  Nest nest = schedule->adapt(op, Nest::get(op, &b));
   if (failed(verifySchedule(op, nest, *schedule)))
     return failure();
 
-  specializeStride(b, nest, *schedule, {1, 2}, [&](const Nest &specialized) {
-    Kernel kernel(b, target, op, specialized, *schedule);
-    switch (schedule->strategy) {
-    case CpuStrategy::Direct:
-      return emitDirect(kernel);
-    case CpuStrategy::Separable:
-      return emitSeparable(kernel);
-    case CpuStrategy::Reduce:
-      return emitReduce(kernel);
-    }
-  });
+  emitStrategy(b, target, op, nest, *schedule);
   return success();
 }
 

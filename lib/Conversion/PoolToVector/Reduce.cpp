@@ -1,64 +1,135 @@
 // The reduce strategy lays vectors along the window, for long contiguous
 // windows such as those of global pooling with channels first:
 //
-//   for row, for column:                    // one output
-//     for each row of the window:
+//   for row, for `unroll` columns:          // that many outputs
+//     for each row of their windows:
 //       for each vector in that row:
-//         accumulate it
-//     reduce the lanes to one, finish and store
+//         accumulate it, for each output
+//     transpose and reduce, to one lane for each output
+//     finish and store
 
 #include "Conversion/PoolToVector/Kernel.h"
 
+#include "Conversion/PoolToVector/Span.h"
 #include "Support/Lanes.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::pool {
 
 static constexpr int64_t kMaxUnrolledVectors = 8;
 
-static void addWindowRow(const Kernel &kernel, const Outputs &output,
-                         Accumulator &accumulator, Tap row) {
-  const Axis &axis = kernel.nest.columns();
-  int64_t lanes = kernel.schedule.lanes;
-  Int position = output.position.back();
-  Interval taps = output.columnsInside && !axis.bins
-                      ? Interval{0, axis.window}
-                      : axis.getTapsInInput(position);
-  auto addVector = [&](Accumulator &inner, Int number, Int count) {
-    Int first = taps.begin + number * lanes;
-    Value elements = kernel.input.load(
-        row.offset + axis.getStart(position) + first, lanes, {0, count});
-    Int lane = Int::vector(kernel.b, lanes, [](int64_t i) { return i; });
-    inner.add(kernel.reducer.prepare(elements),
-              row.index + (first + lane) * axis.planeStride,
-              getLaneMask(kernel.b, {0, count}, lanes));
-  };
+namespace {
+/// The taps that the windows of some neighbouring outputs have in a row.
+class WindowRows {
+public:
+  WindowRows(const Kernel &kernel, const Outputs &outputs);
+  void addTo(Accumulator &accumulator, Tap row) const;
 
-  int64_t bound = axis.window.constantOr(kMaxExtent);
-  if (bound <= lanes)
-    return addVector(accumulator, 0, taps.size());
-  Int whole = taps.size() / lanes;
-  visitRange(accumulator, {0, whole}, axis.window / lanes,
-             bound <= kMaxUnrolledVectors * lanes,
-             [&](Accumulator &inner, Int i) { addVector(inner, i, lanes); });
-  if (Int rest = taps.size() % lanes; !rest.is(0))
-    addVector(accumulator, whole, rest);
+private:
+  void addVector(Accumulator &accumulator, Tap row, Int number,
+                 bool isWhole) const;
+
+  const Kernel &kernel;
+  const Axis &axis;
+  const int64_t lanes;
+  /// For each output, where its window starts and its taps in the input.
+  SmallVector<std::pair<Int, Interval>, 2> windows;
+  /// The fewest and the most taps among them.
+  Int least, most;
+  bool areAlike;
+};
+} // namespace
+
+WindowRows::WindowRows(const Kernel &kernel, const Outputs &outputs)
+    : kernel(kernel), axis(kernel.nest.columns()),
+      lanes(kernel.schedule.lanes) {
+  bool isWhole = !axis.bins && (outputs.columnsInside || !axis.hasBorder());
+  areAlike = isWhole || outputs.columns == 1;
+  for (int64_t i : llvm::seq(outputs.columns)) {
+    // Idle outputs repeat the last.
+    Int position = outputs.position.back() + min(i, outputs.activeLanes - 1);
+    Interval taps =
+        isWhole ? Interval{0, axis.window} : axis.getTapsInInput(position);
+    windows.emplace_back(axis.getStart(position), taps);
+    least = i == 0 ? taps.size() : min(least, taps.size());
+    most = i == 0 ? taps.size() : max(most, taps.size());
+  }
+}
+
+void WindowRows::addVector(Accumulator &accumulator, Tap row, Int number,
+                           bool isWhole) const {
+  const Reducer &reducer = kernel.reducer;
+  Span vectors;
+  for (auto [start, taps] : windows) {
+    Int first = taps.begin + number * lanes;
+    Interval active{0, isWhole ? lanes : taps.end - first};
+    vectors.push_back(kernel.loadTaps(row.offset + start + first, lanes, active,
+                                      /*masks=*/!reducer.hasIndices()));
+    if (reducer.hasIndices()) {
+      Int lane = Int::vector(kernel.b, lanes, [](int64_t i) { return i; });
+      return accumulator.add(vectors.front(),
+                             row.index + (first + lane) * axis.planeStride,
+                             getLaneMask(kernel.b, active, lanes));
+    }
+  }
+  accumulator.add(reducer.concatenate(vectors));
+}
+
+void WindowRows::addTo(Accumulator &accumulator, Tap row) const {
+  auto addAll = [&](Interval numbers, bool areWhole) {
+    int64_t vectors = ceilDiv(axis.window, lanes).constantOr(kMaxExtent);
+    visitRange(accumulator, numbers, axis.window / lanes,
+               vectors <= kMaxUnrolledVectors, [&](Accumulator &inner, Int i) {
+                 addVector(inner, row, i, areWhole);
+               });
+  };
+  if ((axis.window <= lanes).isTrue())
+    return addVector(accumulator, row, 0, /*isWhole=*/false);
+  Int whole = least / lanes;
+  addAll({0, whole}, /*areWhole=*/true);
+  if (!(most == whole * lanes).isTrue())
+    addVector(accumulator, row, whole, /*isWhole=*/false);
+  if (!areAlike)
+    addAll({whole + 1, ceilDiv(most, lanes)}, /*areWhole=*/false);
+}
+
+/// Reduces each of the vectors in `all` to one lane. A step adds the odd lanes
+/// of two vectors to the even ones, so that no register is ever half empty.
+static Value reduceEach(const Kernel &kernel, Value all) {
+  int64_t lanes = kernel.schedule.lanes;
+  SpanReducer spans(kernel.reducer, lanes, /*channels=*/1);
+  AxisGeometry pairs;
+  pairs.window = pairs.stride = 2;
+  Span span = kernel.reducer.separate(all, lanes);
+  for (int64_t width = lanes; width > 1; width /= 2)
+    span = spans.reduceAcross(span, pairs, llvm::divideCeil(span.size(), 2));
+  return vector::ExtractStridedSliceOp::create(
+      kernel.b, span.front(), ArrayRef<int64_t>{0}, getLanes(all) / lanes, 1);
+}
+
+static void emitOutputs(const Kernel &kernel, const Outputs &outputs) {
+  WindowRows windowRows(kernel, outputs);
+  Accumulator accumulator(kernel.reducer,
+                          outputs.columns * kernel.schedule.lanes);
+  visitWindow(
+      accumulator, kernel.nest.allButColumns(), outputs.getRowPosition(),
+      outputs.rowInside, {},
+      [&](Accumulator &inner, Tap row) { windowRows.addTo(inner, row); });
+  Partial all = accumulator.get();
+  kernel.finish(outputs, outputs.columns == 1
+                             ? kernel.reducer.reduceLanes(all)
+                             : Partial{reduceEach(kernel, all.value), {}});
 }
 
 void emitReduce(const Kernel &kernel) {
   kernel.forEachTile([&](const Tile &tile) {
-    kernel.forEachRow(
-        tile, /*separateInterior=*/false, [&](const Outputs &row) {
-          kernel.forEachColumn(tile, row, [&](const Outputs &output) {
-            Accumulator accumulator(kernel.reducer, kernel.schedule.lanes);
-            visitWindow(accumulator, kernel.nest.allButColumns(),
-                        output.getRowPosition(), output.rowInside, {},
-                        [&](Accumulator &inner, Tap windowRow) {
-                          addWindowRow(kernel, output, inner, windowRow);
-                        });
-            kernel.finish(output,
-                          kernel.reducer.reduceLanes(accumulator.get()));
-          });
-        });
+    kernel.forEachRow(tile, tile.getOrigin(), /*separateInterior=*/false,
+                      [&](const Outputs &row) {
+                        kernel.forEachColumn(tile, row,
+                                             [&](const Outputs &outputs) {
+                                               emitOutputs(kernel, outputs);
+                                             });
+                      });
   });
 }
 

@@ -3,7 +3,7 @@
 #include "Dialect/IR/Combiners.h"
 #include "Dialect/IR/Regions.h"
 #include "Support/Lanes.h"
-#include "Support/Loops.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -96,6 +96,10 @@ Value Reducer::prepare(Value elements) const {
   return encode(inlineRegion(b, op.getPrologue(), elements));
 }
 
+bool Reducer::takesElementsAsTheyAre() const {
+  return isIdentity(op.getPrologue()) && op.getAccumulatorType() == stateType;
+}
+
 Value Reducer::conclude(Value states) const {
   Type type = op.getAccumulatorType();
   if (type == stateType)
@@ -171,6 +175,27 @@ Value Reducer::join(Value vector) const {
       VectorType::get(getLanes(vector), getElementTypeOrSelf(vector)), vector);
 }
 
+Value Reducer::concatenate(ArrayRef<Value> vectors) const {
+  if (vectors.size() == 1)
+    return vectors.front();
+  auto count = static_cast<int64_t>(vectors.size());
+  Value stack = vector::BroadcastOp::create(
+      b, VectorType::get({count, getLanes(vectors.front())}, stateType),
+      vectors.front());
+  for (int64_t i : llvm::seq<int64_t>(1, count))
+    stack = vector::InsertOp::create(b, vectors[i], stack, i);
+  return join(stack);
+}
+
+Values Reducer::separate(Value whole, int64_t lanes) const {
+  int64_t count = getLanes(whole) / lanes;
+  Value stack = b.createOrFold<vector::ShapeCastOp>(
+      VectorType::get({count, lanes}, stateType), whole);
+  return llvm::map_to_vector<2>(llvm::seq(count), [&](int64_t i) {
+    return b.createOrFold<vector::ExtractOp>(stack, i);
+  });
+}
+
 Partial Reducer::carry(Interval range, Int step, Partial initial,
                        function_ref<Partial(Int, Partial)> body) const {
   auto pack = [&](Partial partial) {
@@ -205,7 +230,7 @@ void Accumulator::add(Value states, Int index, Bool valid) {
                                        : reducer.split(valid.get(b, lanes)));
   }
   if (!valid.isTrue())
-    states = arith::SelectOp::create(b, valid.get(b), states,
+    states = arith::SelectOp::create(b, valid.get(b, lanes), states,
                                      reducer.getEmpty(lanes).value);
   addValue(reducer.split(states));
 }

@@ -4,6 +4,7 @@
 #define POOL_LIB_CONVERSION_POOLTOVECTOR_REDUCER_H
 
 #include "Conversion/PoolToVector/Nest.h"
+#include "Support/Loops.h"
 #include "Target/CpuTarget.h"
 
 namespace mlir::pool {
@@ -28,6 +29,8 @@ public:
 
   /// Input elements to states.
   Value prepare(Value elements) const;
+  /// Whether `prepare` does nothing.
+  bool takesElementsAsTheyAre() const;
   /// States to values of the op's accumulator type.
   Value conclude(Value states) const;
   /// The reduction of no taps.
@@ -37,6 +40,10 @@ public:
                 function_ref<Partial(Int, Partial)> body) const;
   /// Reduces the lanes, a power of two of them, to one.
   Partial reduceLanes(Partial partial) const;
+
+  /// Lays vectors of one size end to end, and takes them apart again.
+  Value concatenate(ArrayRef<Value> vectors) const;
+  Values separate(Value whole, int64_t lanes) const;
 
   bool hasIndices() const { return indexType != nullptr; }
   /// Whether visiting a tap twice does no harm.
@@ -78,6 +85,7 @@ public:
   /// Adds taps that come after all that were added so far.
   void add(Partial partial);
   Partial get();
+  bool isEmpty() const { return !best.value; }
 
   const Reducer &getReducer() const { return reducer; }
   int64_t getLanes() const { return lanes; }

@@ -1,9 +1,15 @@
 #include "Conversion/PoolToVector/Schedule.h"
 
 #include "Conversion/PoolToVector/Reducer.h"
-#include "Conversion/PoolToVector/Taps.h"
+#include "Conversion/PoolToVector/Scratch.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::pool {
+
+// The rolling strategy has no loop over taps, so these bound its code.
+static constexpr int64_t kMaxRollingExtent = 2048;
+static constexpr int64_t kMaxRollingPlanes = 8;
+static constexpr int64_t kMaxRollingSpan = 128;
 
 std::optional<Schedule> Schedule::fromAttr(CpuScheduleAttr attribute) {
   if (!attribute)
@@ -13,14 +19,28 @@ std::optional<Schedule> Schedule::fromAttr(CpuScheduleAttr attribute) {
   DenseI64ArrayAttr tile = attribute.getTile();
   if (!along || !lanes || !tile)
     return std::nullopt;
-  return Schedule{
-      attribute.getStrategy(), *along, *lanes, tile[0], tile[1], tile[2]};
+  return Schedule{attribute.getStrategy(),
+                  *along,
+                  *lanes,
+                  tile[0],
+                  tile[1],
+                  tile[2],
+                  attribute.getUnroll().value_or(1)};
 }
 
 CpuScheduleAttr Schedule::toAttr(MLIRContext *context) const {
   return CpuScheduleAttr::get(
       context, strategy, along, lanes,
-      DenseI64ArrayAttr::get(context, {tileRows, tileColumns, tileChannels}));
+      DenseI64ArrayAttr::get(context, {tileRows, tileColumns, tileChannels}),
+      unroll == 1 ? std::nullopt : std::optional(unroll));
+}
+
+Nest Schedule::adapt(ReduceWindowOp op, Nest nest) const {
+  if (strategy == CpuStrategy::Reduce && unroll > 1)
+    nest.foldRowsIntoColumns(op);
+  else if (along == LaneAxis::Columns)
+    nest.foldChannelsIntoColumns(op);
+  return nest;
 }
 
 int64_t Schedule::getVectorChannels(const Nest &nest) const {
@@ -28,90 +48,112 @@ int64_t Schedule::getVectorChannels(const Nest &nest) const {
 }
 
 int64_t Schedule::getVectorColumns(const Nest &nest) const {
-  return strategy == CpuStrategy::Reduce ? 1 : lanes / getVectorChannels(nest);
+  return strategy == CpuStrategy::Reduce ? unroll
+                                         : lanes / getVectorChannels(nest);
 }
 
 static bool hasConstantWindow(const Axis &axis) {
-  return !axis.bins && axis.window.constantOr(0) > 0 &&
-         axis.stride.getConstant() && axis.dilation.getConstant();
+  return axis.window.getConstant() && axis.stride.getConstant() &&
+         axis.dilation.getConstant();
+}
+
+static std::optional<StringRef> findObstacleToRolling(const Nest &nest) {
+  if (!llvm::all_of(nest.axes, hasConstantWindow))
+    return "its window is not a constant";
+  auto isWide = [](const Axis &axis) {
+    return (max(axis.getExtent(), axis.stride) > kMaxRollingExtent).isTrue();
+  };
+  if (llvm::any_of(nest.axes, isWide))
+    return "its window or stride is over 2048 elements long";
+  Int planes = 1;
+  for (const Axis &axis : nest.outerAxes())
+    planes = min(planes * axis.window, kMaxRollingExtent);
+  if ((planes > kMaxRollingPlanes).isTrue())
+    return "its window has more than 8 taps outside the rows and columns";
+  return std::nullopt;
 }
 
 std::optional<StringRef> findObstacle(ReduceWindowOp op, const Nest &nest,
-                                      CpuStrategy strategy, LaneAxis along) {
-  if (along == LaneAxis::Columns && !nest.denseRows)
+                                      const Schedule &schedule) {
+  bool alongColumns = schedule.along == LaneAxis::Columns;
+  if (alongColumns && !nest.denseRows)
     return "its rows are not contiguous";
-  if (along == LaneAxis::Columns && nest.channels.constantOr(0) < 1)
+  if (alongColumns && nest.channels.constantOr(0) < 1)
     return "its number of channels is not a positive constant";
 
-  if (strategy == CpuStrategy::Reduce) {
-    if (along != LaneAxis::Columns)
+  if (schedule.strategy == CpuStrategy::Reduce) {
+    if (!alongColumns)
       return "the reduce strategy needs vectors along the columns";
     if (!nest.channels.is(1) || !nest.columns().dilation.is(1))
       return "the taps in a row of its window are not contiguous";
     return std::nullopt;
   }
-  if (along == LaneAxis::Columns && nest.columns().bins)
+  if (alongColumns && nest.columns().bins)
     return "its bins differ in size from one column to the next";
-  if (strategy == CpuStrategy::Separable) {
-    if (op.getTieRule())
-      return "it has indices, or a rule for ties";
-    if (!llvm::all_of(nest.axes, hasConstantWindow))
-      return "its window is not a constant";
+  if (schedule.strategy == CpuStrategy::Direct)
+    return std::nullopt;
+
+  if (op.getTieRule())
+    return "it has indices, or a rule for ties";
+  if (llvm::any_of(nest.axes, std::mem_fn(&Axis::bins)))
+    return "its bins differ in size";
+  if (llvm::any_of(nest.axes,
+                   [](const Axis &axis) { return axis.window.is(0); }))
+    return "its window is empty";
+  return schedule.strategy == CpuStrategy::Rolling ? findObstacleToRolling(nest)
+                                                   : std::nullopt;
+}
+
+std::optional<std::string> findBadSize(ReduceWindowOp op, const Nest &nest,
+                                       const Schedule &schedule) {
+  int64_t channels = schedule.getVectorChannels(nest);
+  if (schedule.lanes % channels != 0)
+    return llvm::formatv("the lanes are not a multiple of its {0} channels",
+                         channels);
+  if (schedule.along == LaneAxis::Columns && schedule.tileChannels != 0)
+    return "vectors along the columns need all channels in a tile";
+  if (schedule.unroll > 1 && !schedule.isUnrollable())
+    return "only the rolling and the reduce strategy unroll";
+
+  int64_t scratchBytes = 0;
+  switch (schedule.strategy) {
+  case CpuStrategy::Direct:
+    break;
+  case CpuStrategy::Separable:
+    scratchBytes = ScratchRows(op, nest, schedule).bytes;
+    break;
+  case CpuStrategy::Reduce:
+    if (!llvm::isPowerOf2_64(schedule.lanes))
+      return "the reduce strategy needs a power of two of lanes";
+    if (schedule.unroll > (op.getTieRule() ? 1 : schedule.lanes))
+      return "the reduce strategy unrolls no more than its lanes, and not with "
+             "indices";
+    break;
+  case CpuStrategy::Rolling:
+    RollingState state(nest, schedule);
+    if (state.span > kMaxRollingSpan)
+      return llvm::formatv("a row of a strip is more than {0} vectors long",
+                           kMaxRollingSpan);
+    // Each ring of rows is rounded up to a power of two.
+    scratchBytes = 2 * state.history * schedule.lanes *
+                   Reducer::getStateType(op).getIntOrFloatBitWidth() / 8;
   }
+  if (scratchBytes > kMaxScratchBytes)
+    return llvm::formatv("a tile needs more than {0} KiB of scratch memory",
+                         kMaxScratchBytes >> 10);
   return std::nullopt;
-}
-
-/// The outputs that a tile has on an axis. Saturates.
-static int64_t getTileBound(int64_t tile, Int size) {
-  return std::min(tile ? tile : kMaxScratchBytes,
-                  size.constantOr(kMaxScratchBytes));
-}
-
-int64_t getScratchPitch(const Nest &nest, const Schedule &schedule) {
-  const Axis &axis = nest.columns();
-  auto limit = [](Int x) {
-    return std::min(x.constantOr(kMaxScratchBytes), kMaxScratchBytes);
-  };
-  auto columns = static_cast<int64_t>(llvm::alignTo(
-      std::max<int64_t>(getTileBound(schedule.tileColumns, axis.output), 1),
-      schedule.getVectorColumns(nest)));
-  int64_t inputs =
-      (columns - 1) * limit(axis.stride) + limit(getColumnReach(axis));
-  // The extra vector lets every pass over a row end in a whole one.
-  return static_cast<int64_t>(llvm::alignTo(
-             inputs * schedule.getVectorChannels(nest), schedule.lanes)) +
-         schedule.lanes;
-}
-
-int64_t getScratchBytes(ReduceWindowOp op, const Nest &nest,
-                        const Schedule &schedule) {
-  int64_t pitch = std::min(getScratchPitch(nest, schedule), kMaxScratchBytes);
-  return 2 * getTileBound(schedule.tileRows, nest.rows().output) * pitch *
-         Reducer::getStateType(op).getIntOrFloatBitWidth() / 8;
 }
 
 LogicalResult verifySchedule(ReduceWindowOp op, const Nest &nest,
                              const Schedule &schedule) {
-  auto refuse = [&] {
-    return op.emitOpError()
-           << "cannot run with " << schedule.toAttr(op.getContext()) << ": ";
-  };
-  if (std::optional<StringRef> obstacle =
-          findObstacle(op, nest, schedule.strategy, schedule.along))
-    return refuse() << *obstacle;
-  if (schedule.lanes % schedule.getVectorChannels(nest) != 0)
-    return refuse() << "the lanes are not a multiple of its "
-                    << schedule.getVectorChannels(nest) << " channels";
-  if (schedule.along == LaneAxis::Columns && schedule.tileChannels != 0)
-    return refuse() << "vectors along the columns need all channels in a tile";
-  if (schedule.strategy == CpuStrategy::Reduce &&
-      !llvm::isPowerOf2_64(schedule.lanes))
-    return refuse() << "the reduce strategy needs a power of two of lanes";
-  if (schedule.strategy == CpuStrategy::Separable &&
-      getScratchBytes(op, nest, schedule) > kMaxScratchBytes)
-    return refuse() << "a tile needs more than " << (kMaxScratchBytes >> 10)
-                    << " KiB of scratch memory";
-  return success();
+  std::optional<std::string> problem(findObstacle(op, nest, schedule));
+  if (!problem)
+    problem = findBadSize(op, nest, schedule);
+  if (!problem)
+    return success();
+  return op.emitOpError() << "cannot run with "
+                          << schedule.toAttr(op.getContext()) << ": "
+                          << *problem;
 }
 
 } // namespace mlir::pool

@@ -4,6 +4,7 @@
 #define POOL_LIB_CONVERSION_POOLTOVECTOR_SCHEDULE_H
 
 #include "Conversion/PoolToVector/Nest.h"
+#include "Target/CpuTarget.h"
 
 namespace mlir::pool {
 
@@ -15,28 +16,29 @@ struct Schedule {
   int64_t tileRows = 0;
   int64_t tileColumns = 0;
   int64_t tileChannels = 0;
+  int64_t unroll = 1;
 
   /// Reads `attribute`, unless it is missing or incomplete.
   static std::optional<Schedule> fromAttr(CpuScheduleAttr attribute);
   CpuScheduleAttr toAttr(MLIRContext *context) const;
+
+  bool isUnrollable() const {
+    return strategy == CpuStrategy::Rolling || strategy == CpuStrategy::Reduce;
+  }
+  /// The form of `nest` that this schedule's sizes refer to.
+  Nest adapt(ReduceWindowOp op, Nest nest) const;
 
   /// The output columns in a vector, and the channels of each.
   int64_t getVectorColumns(const Nest &nest) const;
   int64_t getVectorChannels(const Nest &nest) const;
 };
 
-/// The most stack that a kernel takes for partial results.
-inline constexpr int64_t kMaxScratchBytes = 256 << 10;
-
-/// Why the op cannot run with this strategy and lane axis, or nothing.
+/// Why the op cannot run with the strategy and the lane axis of `schedule`.
 std::optional<StringRef> findObstacle(ReduceWindowOp op, const Nest &nest,
-                                      CpuStrategy strategy, LaneAxis along);
-
-/// The elements in one row of the separable strategy's scratch buffers.
-int64_t getScratchPitch(const Nest &nest, const Schedule &schedule);
-/// The size of all its scratch buffers. Saturates.
-int64_t getScratchBytes(ReduceWindowOp op, const Nest &nest,
-                        const Schedule &schedule);
+                                      const Schedule &schedule);
+/// Why it cannot run with the sizes of `schedule`, whose strategy is possible.
+std::optional<std::string> findBadSize(ReduceWindowOp op, const Nest &nest,
+                                       const Schedule &schedule);
 
 /// Reports an error on `op` if it cannot run with `schedule`.
 LogicalResult verifySchedule(ReduceWindowOp op, const Nest &nest,

@@ -14,11 +14,6 @@
 
 #include "Conversion/PoolToVector/Kernel.h"
 
-#include "Support/Lanes.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-
-#include <cmath>
-
 namespace mlir::pool {
 namespace {
 
@@ -29,10 +24,14 @@ struct Strip {
   Int activeLanes;
 };
 
+/// Loads from the scratch rows at an offset, some way into each window.
+using TapLoader = function_ref<Value(Int buffer, Int distance)>;
+
 /// Emits one tile, for one vector of channels or for all of them.
 class SeparableTile {
 public:
-  SeparableTile(const Kernel &kernel, const Tile &tile, const Outputs &slice);
+  SeparableTile(const Kernel &kernel, const Buffer &scratch, int64_t wide,
+                const Tile &tile, const Outputs &slice);
   void emit();
 
 private:
@@ -43,8 +42,12 @@ private:
                     Int bound);
   void reduceDown();
   void reduceDownSharing(Interval rows, Strip strip);
-  void reduceRuns();
-  void reduceAcross(const Outputs &outputs);
+  void reduceDownRowByRow();
+  void addWindow(Accumulator &accumulator, Int run, TapLoader load) const;
+  void reduceEverywhere(Int destination, Int taps,
+                        function_ref<void(Accumulator &, TapLoader)> add);
+  Value loadTap(const Outputs &outputs, Int buffer, Int distance) const;
+  void reduceAcross(Int run);
   Int getRowOffset(Int row) const { return (row - tile.rows.begin) * pitch; }
 
   const Kernel &kernel;
@@ -55,55 +58,33 @@ private:
   const int64_t lanes;
   /// The elements in a scratch column, and in a scratch row.
   const int64_t channels;
-  const int64_t pitch;
-  /// The taps in a run, or 1 if runs do not pay.
-  const int64_t run;
+  Int pitch;
+  /// Holds the `tall` rows from 0 on, and the `wide` ones from that offset on.
+  const Buffer &scratch;
+  const int64_t wide;
   /// The columns axis, as it is in the scratch rows: without a border.
   AxisGeometry scratchAxis;
   /// The input column at the start of a scratch row, and those that exist.
   Int origin;
   Interval inputColumns;
-  Buffer tall;
-  Buffer wide;
 };
 
 } // namespace
 
-/// Runs pay where each is used by several windows.
-static int64_t chooseRun(const Axis &columns) {
-  int64_t window = columns.window.constantOr(1);
-  auto run = static_cast<int64_t>(std::lround(std::sqrt(window)));
-  int64_t cost = (run + 2) * columns.stride.constantOr(1) + window / run;
-  return cost < window ? run : 1;
+static int64_t getSweepLanes(const Kernel &kernel) {
+  return 4 * kernel.target.getLanes(kernel.reducer.getStateType());
 }
 
-/// The most neighbouring rows whose windows all share an input row, or 1 where
-/// sharing does not pay.
-static int64_t chooseSharingRows(const Axis &rows) {
-  int64_t count = ceilDiv(rows.window, rows.stride).constantOr(1);
-  return rows.dilation.is(1) && count >= 7 ? count : 1;
-}
-
-static Buffer allocateScratch(const Kernel &kernel, int64_t pitch) {
-  int64_t rows = kernel.nest.rows().output.constantOr(kMaxExtent);
-  if (kernel.schedule.tileRows)
-    rows = std::min(rows, kernel.schedule.tileRows);
-  return Buffer::allocate(kernel.b, kernel.target,
-                          kernel.reducer.getStateType(), rows * pitch);
-}
-
-SeparableTile::SeparableTile(const Kernel &kernel, const Tile &tile,
+SeparableTile::SeparableTile(const Kernel &kernel, const Buffer &scratch,
+                             int64_t wide, const Tile &tile,
                              const Outputs &slice)
     : kernel(kernel), b(kernel.b), reducer(kernel.reducer), tile(tile),
       slice(slice), lanes(kernel.schedule.lanes),
       channels(kernel.schedule.getVectorChannels(kernel.nest)),
-      pitch(getScratchPitch(kernel.nest, kernel.schedule)),
-      run(chooseRun(kernel.nest.columns())),
-      tall(allocateScratch(kernel, pitch)),
-      wide(allocateScratch(kernel, pitch)) {
+      scratch(scratch), wide(wide) {
   const Axis &axis = kernel.nest.columns();
   Int columns = tile.columns.size();
-  Int span = (columns - 1) * axis.stride + axis.getExtent();
+  Int span = getSpanColumns(axis, columns);
   scratchAxis = {span, columns, axis.window, axis.stride, axis.dilation};
   origin = axis.getStart(tile.columns.begin);
   inputColumns = {origin, origin + span};
@@ -111,6 +92,10 @@ SeparableTile::SeparableTile(const Kernel &kernel, const Tile &tile,
     inputColumns.begin = clamp(Int(0), origin, origin + span);
     inputColumns.end = clamp(axis.input, inputColumns.begin, origin + span);
   }
+  // A row has room for the idle lanes of its last strip.
+  pitch = max(span * channels,
+              (inputColumns.begin - origin) * channels +
+                  ceilDiv(inputColumns.size() * channels, lanes) * lanes);
 }
 
 /// Whole vectors will do: what they spill into is written later, or is slack.
@@ -119,11 +104,11 @@ void SeparableTile::fillMargins() {
   Interval left{0, (inputColumns.begin - origin) * channels};
   Interval right{(inputColumns.end - origin) * channels,
                  scratchAxis.input * channels};
-  forEach(b, tile.rows, 1, [&](Int row) {
-    for (Interval margin : {left, right})
-      forEach(b, margin, lanes,
-              [&](Int x) { tall.store(identity, getRowOffset(row) + x); });
-  });
+  for (Interval margin : {left, right})
+    forEach(b, margin, lanes, [&](Int x) {
+      forEach(b, tile.rows, 1,
+              [&](Int row) { scratch.store(identity, getRowOffset(row) + x); });
+    });
 }
 
 void SeparableTile::forEachStrip(function_ref<void(Strip)> visit) {
@@ -142,12 +127,11 @@ void SeparableTile::forEachStrip(function_ref<void(Strip)> visit) {
 
 void SeparableTile::addInput(Accumulator &accumulator, Strip strip,
                              Int offset) {
-  Interval active{0, strip.activeLanes};
-  Value elements = kernel.input.load(offset + strip.inputOffset, lanes, active);
+
   // The idle lanes of a short strip land in the margin.
   bool spills = kernel.schedule.along == LaneAxis::Columns;
-  accumulator.add(reducer.prepare(elements), 0,
-                  spills ? getLaneMask(b, active, lanes) : Bool(true));
+  accumulator.add(kernel.loadTaps(offset + strip.inputOffset, lanes,
+                                  {0, strip.activeLanes}, /*masks=*/spills));
 }
 
 /// Adds those of `rows`, at most `bound`, that are in the input.
@@ -156,7 +140,7 @@ void SeparableTile::addInputRows(Accumulator &accumulator, Strip strip,
   const Axis &axis = kernel.nest.rows();
   if (axis.hasBorder())
     rows = {max(rows.begin, 0), min(rows.end, axis.input)};
-  visitRange(accumulator, rows, bound, /*unroll=*/bound.constantOr(0) <= 2,
+  visitRange(accumulator, rows, bound, /*unroll=*/(bound <= 2).isTrue(),
              [&](Accumulator &inner, Int row) {
                visitWindow(inner, kernel.nest.outerAxes(), tile.outer,
                            /*inside=*/false, {row * axis.inputStride},
@@ -186,114 +170,177 @@ void SeparableTile::reduceDownSharing(Interval rows, Strip strip) {
   addInputRows(shared, strip, {axis.getStart(last), windowEnd(rows.begin)},
                axis.window);
   Partial common = shared.get();
-  tall.store(common.value, place(last));
+  scratch.store(common.value, place(last));
   reducer.carry({1, rows.size()}, 1, common, [&](Int i, Partial carried) {
     Partial upper = extend(carried, axis.getStart(last - i));
-    tall.store(upper.value, place(last - i));
+    scratch.store(upper.value, place(last - i));
     return upper;
   });
   reducer.carry({rows.begin + 1, rows.end}, 1, reducer.getEmpty(lanes),
                 [&](Int row, Partial carried) {
                   Partial lower = extend(carried, windowEnd(row - 1));
                   Accumulator both(reducer, lanes);
-                  both.add(tall.load(place(row), lanes));
+                  both.add(scratch.load(place(row), lanes));
                   both.add(lower);
-                  tall.store(both.get().value, place(row));
+                  scratch.store(both.get().value, place(row));
                   return lower;
                 });
 }
 
-void SeparableTile::reduceDown() {
-  if (int64_t group = chooseSharingRows(kernel.nest.rows()); group > 1) {
-    forEach(b, tile.rows, group, [&](Int first) {
-      forEachStrip([&](Strip strip) {
-        reduceDownSharing({first, min(first + group, tile.rows.end)}, strip);
-      });
-    });
-    return;
-  }
+void SeparableTile::reduceDownRowByRow() {
   SmallVector<Axis, 4> axes(kernel.nest.allButColumns());
   chooseUnrolledAxes(axes);
   bool separateInterior = !handlesBordersCheaply(axes, reducer);
-  kernel.forEachRow(tile, separateInterior, [&](const Outputs &row) {
+  kernel.forEachRow(tile, slice, separateInterior, [&](const Outputs &row) {
     forEachStrip([&](Strip strip) {
       Accumulator accumulator(reducer, lanes);
       visitWindow(accumulator, axes, row.getRowPosition(), row.rowInside, {},
                   [&](Accumulator &inner, Tap tap) {
                     addInput(inner, strip, tap.offset);
                   });
-      tall.store(accumulator.get().value,
-                 getRowOffset(row.getRowPosition().back()) +
-                     strip.scratchOffset);
+      scratch.store(accumulator.get().value,
+                    getRowOffset(row.getRowPosition().back()) +
+                        strip.scratchOffset);
     });
   });
 }
 
-void SeparableTile::reduceRuns() {
-  Int step = scratchAxis.dilation * channels;
-  Interval starts{0, scratchAxis.input * channels - (run - 1) * step};
-  forEach(b, tile.rows, 1, [&](Int row) {
-    forEach(b, starts, lanes, [&](Int start) {
-      Int offset = getRowOffset(row) + start;
-      Accumulator accumulator(reducer, lanes);
-      visitRange(accumulator, {0, run}, run, run <= kMaxUnrolledTaps,
-                 [&](Accumulator &inner, Int tap) {
-                   inner.add(tall.load(offset + tap * step, lanes));
-                 });
-      wide.store(accumulator.get().value, offset);
+void SeparableTile::reduceDown() {
+  Int group = getSharingRows(kernel.nest.rows());
+  specialize(b, group > 1, [&](bool shares) {
+    if (!shares)
+      return reduceDownRowByRow();
+    forEach(b, tile.rows, group, [&](Int first) {
+      forEachStrip([&](Strip strip) {
+        reduceDownSharing({first, min(first + group, tile.rows.end)}, strip);
+      });
     });
   });
 }
 
-void SeparableTile::reduceAcross(const Outputs &outputs) {
-  Int row = getRowOffset(outputs.getRowPosition().back());
-  Int start =
-      scratchAxis.getStart(outputs.position.back() - tile.columns.begin);
-  Accumulator accumulator(reducer, lanes);
-  auto addEvery = [&](const Buffer &buffer, Int first, int64_t step,
-                      int64_t count) {
-    visitRange(accumulator, {0, count}, count, count <= kMaxUnrolledTaps,
-               [&](Accumulator &inner, Int i) {
-                 Int distance = (first + i * step) * scratchAxis.dilation;
-                 inner.add(outputs.columns == 1
-                               ? buffer.load(
-                                     row + (start + distance) * channels, lanes)
-                               : loadColumns(b, buffer, row, scratchAxis,
-                                             {start, distance, outputs.columns,
-                                              channels, /*inside=*/true}));
-               });
+/// Visits `0 .. count`, without a loop where that is short.
+static void visitTaps(Accumulator &accumulator, Int count, Visitor<Int> visit) {
+  visitRange(accumulator, {0, count}, count,
+             (count <= kMaxUnrolledTaps).isTrue(), visit);
+}
+
+/// Adds the taps of a window, of which `wide` has runs if `run` is over 1.
+void SeparableTile::addWindow(Accumulator &accumulator, Int run,
+                              TapLoader load) const {
+  auto addEvery = [&](Int buffer, Int first, Int step, Int count) {
+    visitTaps(accumulator, count, [&](Accumulator &inner, Int i) {
+      inner.add(load(buffer, (first + i * step) * scratchAxis.dilation));
+    });
   };
+  Int window = scratchAxis.window;
+  Int rest = window % run;
+  if (reducer.mayRepeatTaps())
+    return visitTaps(
+        accumulator, ceilDiv(window, run), [&](Accumulator &inner, Int i) {
+          inner.add(load(select(run > 1, wide, 0),
+                         min(i * run, window - run) * scratchAxis.dilation));
+        });
+  addEvery(select(run > 1, wide, 0), 0, run, window / run);
+  addEvery(0, window - rest, 1, rest);
+}
 
-  int64_t window = scratchAxis.window.constantOr(1);
-  int64_t rest = window % run;
-  addEvery(run > 1 ? wide : tall, 0, run, window / run);
-  if (rest > 1 && reducer.mayRepeatTaps())
-    addEvery(wide, window - run, run, 1);
-  else
-    addEvery(tall, window - rest, 1, rest);
-  kernel.finish(outputs, accumulator.get());
+/// Reduces at every input column of all rows, as if they were one long row.
+/// That keeps several registers busy, however short the rows are.
+void SeparableTile::reduceEverywhere(
+    Int destination, Int taps,
+    function_ref<void(Accumulator &, TapLoader)> add) {
+  int64_t width = getSweepLanes(kernel);
+  Int reach = (taps - 1) * scratchAxis.dilation * channels;
+  forEach(b, {0, tile.rows.size() * pitch - reach}, width, [&](Int start) {
+    Accumulator accumulator(reducer, width);
+    add(accumulator, [&](Int buffer, Int distance) {
+      return scratch.load(buffer + start + distance * channels, width);
+    });
+    scratch.store(accumulator.get().value, destination + start);
+  });
+}
+
+/// Loads from the scratch buffer at `buffer`, `distance` into each window.
+Value SeparableTile::loadTap(const Outputs &outputs, Int buffer,
+                             Int distance) const {
+  Int row = buffer + getRowOffset(outputs.getRowPosition().back());
+  Int column = outputs.position.back() - tile.columns.begin;
+  if (outputs.columns == 1)
+    return scratch.load(
+        row + (scratchAxis.getStart(column) + distance) * channels, lanes);
+  // Only taps in straight-line code gain from sharing their loads.
+  Int skipped = distance.getConstant() ? 0 : std::exchange(distance, 0);
+  Type type = VectorType::get(lanes, reducer.getStateType());
+  return withCommonStrides(b, scratchAxis, type,
+                           [&](const AxisGeometry &axis) -> Values {
+                             return {loadColumns(
+                                 b, scratch, row, axis,
+                                 {axis.getStart(column) + skipped, distance,
+                                  outputs.columns, channels, /*inside=*/true})};
+                           })
+      .front();
+}
+
+/// Walks down the columns, so that masks and divisors are computed once.
+void SeparableTile::reduceAcross(Int run) {
+  kernel.forEachColumn(tile, slice, [&](Outputs outputs) {
+    if (kernel.schedule.along == LaneAxis::Channels)
+      outputs.activeLanes = slice.activeLanes;
+    kernel.forEachRow(tile, outputs, /*separateInterior=*/kernel.countsTaps(),
+                      [&](const Outputs &vector) {
+                        Accumulator accumulator(reducer, lanes);
+                        addWindow(accumulator, run,
+                                  [&](Int buffer, Int distance) {
+                                    return loadTap(vector, buffer, distance);
+                                  });
+                        kernel.finish(vector, accumulator.get());
+                      });
+  });
 }
 
 void SeparableTile::emit() {
   fillMargins();
   reduceDown();
-  if (run > 1)
-    reduceRuns();
-  kernel.forEachRow(tile, /*separateInterior=*/kernel.countsTaps(),
-                    [&](Outputs row) {
-                      row.channel = slice.channel;
-                      kernel.forEachColumn(tile, row, [&](Outputs outputs) {
-                        if (kernel.schedule.along == LaneAxis::Channels)
-                          outputs.activeLanes = slice.activeLanes;
-                        reduceAcross(outputs);
-                      });
-                    });
+  // A loop over taps is too slow for single vectors, and more so with a stride.
+  bool sweeps = kernel.schedule.along == LaneAxis::Columns &&
+                !scratchAxis.window.getConstant();
+  Int run = getRunLength(scratchAxis.window, sweeps ? 1 : scratchAxis.stride);
+  when(b, run > 1, [&] {
+    reduceEverywhere(wide, run, [&](Accumulator &accumulator, TapLoader load) {
+      visitTaps(accumulator, run, [&](Accumulator &inner, Int tap) {
+        inner.add(load(0, tap * scratchAxis.dilation));
+      });
+    });
+  });
+  if (sweeps) {
+    reduceEverywhere(0, scratchAxis.window,
+                     [&](Accumulator &accumulator, TapLoader load) {
+                       addWindow(accumulator, run, load);
+                     });
+    scratchAxis.window = run = 1;
+  }
+  reduceAcross(run);
 }
 
-void emitSeparable(const Kernel &kernel) {
-  kernel.forEachTile([&](const Tile &tile) {
-    kernel.forEachChannel(tile, {}, [&](const Outputs &slice) {
-      SeparableTile(kernel, tile, slice).emit();
+void emitSeparable(const Kernel &kernel, const ScratchRows &rows) {
+  // A sweep or a strided load may end past the last row.
+  int64_t size = rows.capacity + getSweepLanes(kernel) +
+                 kMaxShuffledStride * kernel.schedule.lanes;
+  Int rowsAtOnce = rows.rowsAtOnce;
+  kernel.forEachTile([&](Tile tile) {
+    Buffer scratch = Buffer::allocate(kernel.b, kernel.target,
+                                      kernel.reducer.getStateType(), 2 * size);
+    Interval all = tile.rows;
+    auto emitRows = [&](Interval some) {
+      tile.rows = some;
+      kernel.forEachChannel(tile, tile.getOrigin(), [&](const Outputs &slice) {
+        SeparableTile(kernel, scratch, size, tile, slice).emit();
+      });
+    };
+    if (rowsAtOnce.getConstant())
+      return emitRows(all);
+    forEach(kernel.b, all, rowsAtOnce, [&](Int first) {
+      emitRows({first, min(first + rowsAtOnce, all.end)});
     });
   });
 }

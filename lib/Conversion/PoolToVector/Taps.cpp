@@ -10,8 +10,6 @@ static constexpr int64_t kSumBlock = 256;
 /// A length that is not constant gets one level of blocks, and at most this
 /// many.
 static constexpr int64_t kMaxSumBlocks = 2048;
-/// Up to this stride, whole vectors and a shuffle are faster than a gather.
-static constexpr int64_t kMaxShuffledStride = 4;
 
 static void visitInLoop(Accumulator &accumulator, Interval range, Int step,
                         Visitor<Int> visit) {
@@ -53,10 +51,13 @@ void visitRange(Accumulator &accumulator, Interval range, Int bound,
   });
 }
 
-/// Whether a tap outside the input may be replaced by the nearest one inside.
-static bool mayClampTaps(const Axis &axis, const Reducer &reducer) {
-  return axis.unrolled && reducer.mayRepeatTaps() && axis.dilation.is(1) &&
+bool mayRepeatNearestTap(const Axis &axis, const Reducer &reducer) {
+  return reducer.mayRepeatTaps() && axis.dilation.is(1) &&
          !axis.mayHaveEmptyWindows();
+}
+
+static bool mayClampTaps(const Axis &axis, const Reducer &reducer) {
+  return axis.unrolled && mayRepeatNearestTap(axis, reducer);
 }
 
 bool handlesBordersCheaply(ArrayRef<Axis> axes, const Reducer &reducer) {
@@ -94,6 +95,24 @@ void visitWindow(Accumulator &accumulator, ArrayRef<Axis> axes,
 
 static bool isShuffled(const AxisGeometry &axis) {
   return axis.stride.constantOr(kMaxExtent) <= kMaxShuffledStride;
+}
+
+Values withCommonStrides(IRBuilder &b, const AxisGeometry &axis,
+                         TypeRange types,
+                         function_ref<Values(const AxisGeometry &)> emit) {
+  if (axis.stride.getConstant())
+    return emit(axis);
+  auto emitWith = [&](Int stride) {
+    AxisGeometry known = axis;
+    known.stride = stride;
+    return emit(known);
+  };
+  return choose(b, axis.stride == 1, types, [&](bool isOne) {
+    return isOne ? emitWith(1)
+                 : choose(b, axis.stride == 2, types, [&](bool isTwo) {
+                     return emitWith(isTwo ? 2 : axis.stride);
+                   });
+  });
 }
 
 Int getColumnReach(const AxisGeometry &axis) {

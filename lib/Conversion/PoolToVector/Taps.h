@@ -32,6 +32,9 @@ void visitWindow(Accumulator &accumulator, ArrayRef<Axis> axes,
                  ArrayRef<Int> position, bool inside, Tap origin,
                  Visitor<Tap> visit);
 
+/// Whether a tap outside the input may be replaced by the nearest one inside.
+bool mayRepeatNearestTap(const Axis &axis, const Reducer &reducer);
+
 /// Whether `visitWindow` is as fast on `axes` without the promise of `inside`.
 bool handlesBordersCheaply(ArrayRef<Axis> axes, const Reducer &reducer);
 
@@ -47,6 +50,15 @@ struct ColumnTap {
   /// Whether the `getColumnReach` inputs of every window exist.
   bool inside;
 };
+
+/// Up to this stride, whole vectors and a shuffle are faster than a gather.
+inline constexpr int64_t kMaxShuffledStride = 4;
+
+/// Calls `emit` with `axis`, and returns what that does, values of `types`. If
+/// the stride is not constant, the common ones get code of their own.
+Values withCommonStrides(IRBuilder &b, const AxisGeometry &axis,
+                         TypeRange types,
+                         function_ref<Values(const AxisGeometry &)> emit);
 
 /// How far from the start of each window `loadColumns` reads.
 Int getColumnReach(const AxisGeometry &axis);

@@ -87,7 +87,11 @@ LogicalResult ShapeType::verify(function_ref<InFlightDiagnostic()> emitError,
 LogicalResult
 CpuScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                         CpuStrategy, std::optional<LaneAxis>,
-                        std::optional<int64_t> lanes, DenseI64ArrayAttr tile) {
+                        std::optional<int64_t> lanes, DenseI64ArrayAttr tile,
+                        std::optional<int64_t> unroll) {
+  if (unroll && (*unroll < 1 || *unroll > 64))
+    return emitError() << "expected to unroll 1 to 64 vectors, found "
+                       << *unroll;
   if (lanes && (*lanes < 1 || *lanes > 512))
     return emitError() << "expected 1 to 512 lanes, found " << *lanes;
   auto isSize = [](int64_t size) { return size >= 0 && size <= (1 << 20); };

@@ -39,7 +39,8 @@ def Pool_Ties : I32EnumAttr<"Ties", "which of two equal taps wins", [
 def Pool_CpuStrategy : Pool_Enum<"CpuStrategy", "a CPU loop nest", [
   I32EnumCase<"Direct", 0, "direct">,
   I32EnumCase<"Separable", 1, "separable">,
-  I32EnumCase<"Reduce", 2, "reduce">
+  I32EnumCase<"Reduce", 2, "reduce">,
+  I32EnumCase<"Rolling", 3, "rolling">
 ]>;
 
 def Pool_LaneAxis : Pool_Enum<"LaneAxis", "the axis that vectors lie along", [
@@ -55,7 +56,9 @@ def Pool_CpuScheduleAttr : AttrDef<Pool_Dialect, "CpuSchedule"> {
     op. `--pool-choose-cpu-schedule` fills in whatever is left out.
 
     `lanes` is the number of elements in a vector. `tile` is the number of output
-    rows, columns and channels in a unit of work, where 0 means all.
+    rows, columns and channels in a unit of work, where 0 means all. `unroll` is
+    the number of vectors that the rolling and the reduce strategy work on side
+    by side.
 
     ```mlir
     #pool.cpu_schedule<strategy = direct>
@@ -66,8 +69,16 @@ def Pool_CpuScheduleAttr : AttrDef<Pool_Dialect, "CpuSchedule"> {
     EnumParameter<Pool_CpuStrategy>:$strategy,
     OptionalParameter<"std::optional<LaneAxis>">:$along,
     OptionalParameter<"std::optional<int64_t>">:$lanes,
-    OptionalParameter<"::mlir::DenseI64ArrayAttr">:$tile
+    OptionalParameter<"::mlir::DenseI64ArrayAttr">:$tile,
+    OptionalParameter<"std::optional<int64_t>">:$unroll
   );
+  let builders = [
+    AttrBuilder<(ins "CpuStrategy":$strategy, "std::optional<LaneAxis>":$along,
+                     "std::optional<int64_t>":$lanes,
+                     "::mlir::DenseI64ArrayAttr":$tile), [{
+      return $_get($_ctxt, strategy, along, lanes, tile, std::nullopt);
+    }]>
+  ];
   let assemblyFormat = "`<` struct(params) `>`";
   let genVerifyDecl = 1;
 }

@@ -1,0 +1,118 @@
+#include "Conversion/PoolToVector/Candidates.h"
+
+#include "Conversion/PoolToVector/Scratch.h"
+#include "Conversion/PoolToVector/TileSizes.h"
+
+#include <numeric>
+
+namespace mlir::pool {
+
+static constexpr double kImpossible = std::numeric_limits<double>::infinity();
+static constexpr int64_t kMaxLanes = 512;
+/// A longer row of a strip would take long to compile, and not stay in
+/// registers.
+static constexpr int64_t kMaxUnaskedSpanRegisters = 24;
+
+using Sizes = SmallVector<int64_t, 8>;
+
+static Sizes listLanes(const Problem &problem, const Schedule &schedule) {
+  const Nest &nest = problem.typical;
+  int64_t channels = *nest.channels.getConstant();
+  int64_t unit = problem.native;
+  Int needed = channels;
+  if (schedule.strategy == CpuStrategy::Reduce) {
+    needed = nest.columns().window;
+  } else if (schedule.along == LaneAxis::Columns) {
+    // A vector along the columns takes whole columns and whole registers.
+    unit = std::lcm(channels, unit);
+    needed = nest.columns().output;
+  } else if (!problem.nest.channels.getConstant()) {
+    needed = 4 * unit;
+  }
+  int64_t per = schedule.along == LaneAxis::Columns ? channels : 1;
+  auto enough =
+      static_cast<int64_t>(llvm::PowerOf2Ceil(*needed.getConstant())) * per;
+  if (enough <= unit)
+    return {std::min(enough, kMaxLanes)};
+
+  // Loops over taps need several accumulators to keep a core busy.
+  bool loops = !llvm::all_of(problem.nest.axes, std::mem_fn(&Axis::unrolled));
+  int64_t most = loops && schedule.strategy != CpuStrategy::Rolling &&
+                         !problem.op.getTieRule()
+                     ? 8
+                     : 2;
+  if (schedule.strategy == CpuStrategy::Rolling || schedule.unroll > 1)
+    most = 1;
+  Sizes sizes = {std::min(unit, kMaxLanes)};
+  for (int64_t lanes = 2 * unit;
+       lanes <= std::min({most * problem.native, enough, kMaxLanes});
+       lanes += unit)
+    sizes.push_back(lanes);
+  return sizes;
+}
+
+static Sizes listUnrolls(CpuStrategy strategy) {
+  if (strategy == CpuStrategy::Rolling)
+    return {1, 2, 3, 4, 5, 6, 7, 8};
+  if (strategy == CpuStrategy::Reduce)
+    return {1, 2, 3, 4, 6, 8};
+  return {1};
+}
+
+static bool takesLongToCompile(const Problem &problem,
+                               const Schedule &schedule) {
+  return schedule.strategy == CpuStrategy::Rolling &&
+         RollingState(problem.nest, schedule).span *
+                 llvm::divideCeilSigned(schedule.lanes, problem.native) >
+             kMaxUnaskedSpanRegisters;
+}
+
+static Candidate complete(const Problem &problem, Schedule schedule,
+                          DenseI64ArrayAttr tile) {
+  if (tile) {
+    schedule.tileRows = tile[0];
+    schedule.tileColumns = tile[1];
+    schedule.tileChannels = tile[2];
+  } else if (schedule.lanes % schedule.getVectorChannels(problem.nest) == 0) {
+    chooseTile(problem, schedule);
+  }
+  if (findBadSize(problem.op, problem.nest, schedule))
+    return {schedule, kImpossible};
+  return {schedule, estimateCycles(problem, schedule) *
+                        (takesLongToCompile(problem, schedule) ? 4 : 1)};
+}
+
+Candidate findBestCandidate(ReduceWindowOp op, const CpuTarget &target,
+                            CpuScheduleAttr request) {
+  CpuStrategy strategy = request.getStrategy();
+  SmallVector<LaneAxis, 2> axes = {LaneAxis::Channels, LaneAxis::Columns};
+  if (request.getAlong() || strategy == CpuStrategy::Reduce)
+    axes = {request.getAlong().value_or(LaneAxis::Columns)};
+
+  SmallVector<Candidate> candidates;
+  for (LaneAxis along : axes) {
+    for (int64_t unroll : request.getUnroll() ? Sizes{*request.getUnroll()}
+                                              : listUnrolls(strategy)) {
+      Schedule schedule{strategy, along};
+      schedule.unroll = unroll;
+      Problem problem(op, target, schedule);
+      if (findObstacle(op, problem.nest, schedule)) {
+        candidates.push_back({schedule, kImpossible});
+        continue;
+      }
+      for (int64_t lanes : request.getLanes() ? Sizes{*request.getLanes()}
+                                              : listLanes(problem, schedule)) {
+        schedule.lanes = lanes;
+        candidates.push_back(complete(problem, schedule, request.getTile()));
+      }
+    }
+  }
+  // A later one has more code, so it must be clearly faster.
+  Candidate best = candidates.front();
+  for (const Candidate &candidate : candidates)
+    if (candidate.cycles < 0.99 * best.cycles)
+      best = candidate;
+  return best;
+}
+
+} // namespace mlir::pool

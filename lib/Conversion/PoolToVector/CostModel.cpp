@@ -1,0 +1,335 @@
+// Work is counted in vector instructions, of which a core runs about two in a
+// cycle. Each estimate follows the loop nest of its strategy.
+
+#include "Conversion/PoolToVector/CostModel.h"
+
+#include "Conversion/PoolToVector/Scratch.h"
+#include "Conversion/PoolToVector/Span.h"
+#include "Conversion/PoolToVector/Taps.h"
+#include "Dialect/IR/Combiners.h"
+#include "mlir/IR/TypeUtilities.h"
+
+#include <cmath>
+
+namespace mlir::pool {
+
+static constexpr int64_t kTypicalSize = 56;
+static constexpr int64_t kTypicalChannels = 256;
+static constexpr int64_t kTypicalWindow = 3;
+/// The bytes that a core moves in a cycle.
+static constexpr double kCacheBandwidth = 24;
+static constexpr double kMemoryBandwidth = 8;
+/// In instructions: a turn of a loop, setting one up, and a store.
+static constexpr double kTurn = 2;
+static constexpr double kSetUp = 8;
+static constexpr double kStore = 2;
+
+static double real(Int x) { return static_cast<double>(*x.getConstant()); }
+
+static Nest withTypicalSizes(Nest nest) {
+  // The bound keeps products of a few from overflowing.
+  auto assume = [](Int &size, Int typical) {
+    size = clamp(size.getConstant() ? size : typical, 1, 1 << 24);
+  };
+  assume(nest.channels, kTypicalChannels);
+  for (Axis &axis : nest.axes) {
+    assume(axis.input, kTypicalSize);
+    assume(axis.dilation, 1);
+    // A single window that is not constant is most likely global pooling.
+    if (axis.bins)
+      assume(axis.output, kTypicalWindow);
+    assume(axis.window, axis.bins || axis.output.is(1)
+                            ? axis.input / axis.output
+                            : kTypicalWindow);
+    assume(axis.stride, 1);
+    assume(axis.output, axis.input / axis.stride);
+    axis.padLow = axis.padLow.constantOr(1);
+    axis.padHigh = axis.padHigh.constantOr(1);
+  }
+  return nest;
+}
+
+Problem::Problem(ReduceWindowOp op, const CpuTarget &target,
+                 const Schedule &schedule)
+    : op(op), target(target),
+      nest(schedule.adapt(op, Nest::get(op, /*builder=*/nullptr))),
+      typical(schedule.adapt(
+          op, withTypicalSizes(Nest::get(op, /*builder=*/nullptr)))),
+      native(target.getLanes(Reducer::getStateType(op))),
+      elementBytes(getElementTypeOrSelf(op.getInput()).getIntOrFloatBitWidth() /
+                   8) {}
+
+double Problem::getBytes() const {
+  double inputs = 1, outputs = 1;
+  for (const Axis &axis : typical.axes) {
+    inputs *= real(axis.input);
+    outputs *= real(axis.output);
+  }
+  return (inputs + outputs) * real(typical.channels * elementBytes);
+}
+
+bool Problem::staysInCache() const {
+  return nest.count(&Axis::input).getConstant() &&
+         getBytes() <= 1.25 * real(target.l2Bytes);
+}
+
+namespace {
+class Estimator {
+public:
+  Estimator(const Problem &problem, const Schedule &schedule);
+
+  // The instructions for one row of outputs, and one vector of its channels.
+  double direct() const;
+  double rolling() const;
+  double separable() const;
+  double reduce() const;
+
+private:
+  double countTaps(ArrayRef<Axis> axes) const;
+  double countDoublings(const Axis &axis) const;
+  /// Loading a register of every `stride`th column.
+  double loadStrided(double stride) const;
+  /// Reading the input again from the second-level cache, for one register.
+  double reload(double rowsApart) const;
+
+  const Problem &problem;
+  const Schedule &schedule;
+  const Nest &nest;
+  const Axis &rows;
+  const Axis &columns;
+  const bool alongColumns;
+  /// The columns and the registers in a vector, and the vectors in a row.
+  double vectorColumns, registers, vectors;
+  double tileRows;
+  /// For one register.
+  double load, prepare, combine, shuffle, finish;
+};
+} // namespace
+
+Estimator::Estimator(const Problem &problem, const Schedule &schedule)
+    : problem(problem), schedule(schedule), nest(problem.typical),
+      rows(nest.rows()), columns(nest.columns()),
+      alongColumns(schedule.along == LaneAxis::Columns) {
+  ReduceWindowOp op = problem.op;
+  vectorColumns = real(schedule.getVectorColumns(nest));
+  registers = real(ceilDiv(schedule.lanes, problem.native));
+  vectors = std::ceil(real(columns.output) / vectorColumns);
+  tileRows = real(schedule.tileRows ? min(schedule.tileRows, rows.output)
+                                    : rows.output);
+
+  auto countOps = [](Region &region) {
+    return real(llvm::count_if(
+        region.front().without_terminator(), [](Operation &scalar) {
+          return !scalar.hasTrait<OpTrait::ConstantLike>();
+        }));
+  };
+  Type state = Reducer::getStateType(op);
+  double recode = state == op.getAccumulatorType() ? 0 : 3;
+  // An unaligned register spans two cache lines.
+  load = alongColumns || !(nest.channels % problem.native).is(0) ? 1.5 : 0.75;
+  prepare = countOps(op.getPrologue()) + recode;
+  finish = countOps(op.getEpilogue()) / 2 + recode + kStore;
+  combine = 1;
+  if (op.getTieRule())
+    combine = 5;
+  else if (isa<FloatType>(state) && !isSum(op.getCombiner()) &&
+           !problem.target.hasIeeeMaximum)
+    combine = problem.target.maskedStoreBits <= 32 ? 1.75 : 2.25;
+  shuffle = state.getIntOrFloatBitWidth() < 32 ? 3 : 1.5;
+  // Columns of several channels straddle the registers.
+  if (!llvm::isPowerOf2_64(schedule.lanes))
+    shuffle *= 2;
+}
+
+double Estimator::countTaps(ArrayRef<Axis> axes) const {
+  double taps = 1;
+  for (const Axis &axis : axes)
+    taps *= real(min(axis.window, axis.input));
+  return taps;
+}
+
+double Estimator::countDoublings(const Axis &axis) const {
+  SmallVector<Phase> phases = getPhases(axis);
+  double steps = -1;
+  for (Phase phase : phases) {
+    auto count = static_cast<uint64_t>(phase.count);
+    steps += isSum(problem.op.getCombiner())
+                 ? llvm::Log2_64(count) + llvm::popcount(count)
+                 : llvm::Log2_64_Ceil(count) + 1;
+  }
+  return steps;
+}
+
+double Estimator::loadStrided(double stride) const {
+  if (!alongColumns || vectorColumns == 1 || stride == 1)
+    return load;
+  if (stride > kMaxShuffledStride)
+    return 3 * real(problem.native);
+  return load + shuffle * (stride - 1);
+}
+
+double Estimator::reload(double rowsApart) const {
+  double rowBytes = real(columns.input * nest.channels * problem.elementBytes);
+  return rowsApart * rowBytes > real(problem.target.l1Bytes) ? 3 : 0;
+}
+
+double Estimator::direct() const {
+  double taps = countTaps(nest.axes);
+  double perTap = loadStrided(real(columns.stride)) + prepare + combine;
+  if (vectorColumns > 1 && columns.hasBorder())
+    perTap += 2 / vectors;
+  double rereads = countTaps(nest.allButColumns()) *
+                   real(min(columns.stride, columns.window));
+  if (rows.bins || (rows.window <= rows.stride).isTrue())
+    rereads = 0;
+  double cost = registers * (taps * perTap +
+                             rereads * reload(real(rows.window)) + finish) +
+                kTurn;
+  // A loop over taps also waits for its accumulator.
+  for (auto [i, axis] : llvm::enumerate(problem.nest.axes))
+    if (!axis.unrolled)
+      cost +=
+          countTaps(ArrayRef(nest.axes).take_front(i)) *
+          (kSetUp + registers * combine +
+           real(nest.axes[i].window) * std::max(kTurn, 8 - registers * perTap));
+  // With bounds from the run time, each row works out its masks again.
+  bool masksAgain =
+      vectorColumns > 1 && !problem.nest.columns().output.getConstant();
+  return vectors * cost + (masksAgain ? 6 * real(columns.window) + taps : 0);
+}
+
+double Estimator::rolling() const {
+  RollingState state(nest, schedule);
+  double width = std::min(real(schedule.unroll), vectors);
+  double span =
+      std::min(real(state.span),
+               real(ceilDiv(columns.input + (alongColumns ? columns.padLow : 0),
+                            schedule.getVectorColumns(nest))));
+  double strips = alongColumns ? vectors / width : std::ceil(vectors / width);
+  double newRows = real(min(rows.stride, rows.window));
+  double halo = std::max(span / real(columns.stride) - width, 0.0);
+
+  double planes = countTaps(nest.outerAxes());
+  double loads =
+      newRows * span *
+      (planes * (load + prepare + combine + (alongColumns ? 0 : reload(1))) -
+       combine);
+  double across = countDoublings(columns) * (width + halo * 0.6) *
+                  (combine + (alongColumns ? shuffle : 0));
+  if (alongColumns && (columns.stride > 1).isTrue())
+    across +=
+        width * shuffle *
+        real(min(columns.stride, columns.window) * (columns.stride - 1) - 1);
+  double kept = state.reducesAcrossFirst ? width : span;
+  double down = countDoublings(rows) * kept * combine;
+  double live = std::max(span, width);
+  if (state.fitsInRegisters(problem.target)) {
+    down += real(state.history) / 3;
+    live += real(state.history);
+  } else {
+    down += countDoublings(rows) * kept * (kStore + 1);
+    live += kept;
+  }
+  double spills =
+      3 * std::max(live + 4 - real(problem.target.registers) / registers, 0.0);
+  double warmUp = real(getPhases(rows).front().getLag());
+  double extraReads =
+      std::min(warmUp, real(rows.input) / real(rows.stride) - tileRows);
+  double reads = 1 + std::max(extraReads, 0.0) / tileRows;
+  double steps = 1 + warmUp / tileRows;
+  return strips * registers *
+             (loads * reads + across * (state.reducesAcrossFirst ? reads : 1) +
+              (down + spills) * steps + width * finish) +
+         std::ceil(strips) *
+             (2 * kTurn * steps + (2 * kSetUp + span) / tileRows);
+}
+
+double Estimator::separable() const {
+  double inputs = std::ceil(real(columns.input) / vectorColumns);
+  double planes = countTaps(nest.outerAxes());
+  double perTap = load + prepare + combine + (alongColumns ? 0 : reload(2) / 2);
+  double down = planes * real(rows.window) * perTap + kStore;
+  if (double group = std::min(real(getSharingRows(rows)), tileRows);
+      (getSharingRows(rows) > 1).isTrue())
+    down = planes * (real(rows.stride) + real(rows.window) / group) *
+               (perTap + kTurn) +
+           2 * combine + 3 * kStore;
+
+  double run = real(getRunLength(columns.window, columns.stride));
+  double padded =
+      std::ceil(real(getSpanColumns(columns, columns.output)) / vectorColumns);
+  double runs = run > 1 ? padded * (run * (load + combine) + kStore) : 0;
+  double across = std::ceil(real(columns.window) / run) *
+                  (loadStrided(real(columns.stride)) + combine);
+  double margins = (padded - inputs + 2) * kStore;
+  double turn = problem.nest.columns().window.getConstant()
+                    ? kTurn
+                    : kSetUp + kTurn * real(columns.window);
+  return registers *
+             (margins + inputs * down + runs + vectors * (across + finish)) +
+         (inputs + vectors) * turn + kSetUp;
+}
+
+double Estimator::reduce() const {
+  double perRow = real(ceilDiv(columns.window, schedule.lanes));
+  double windowRows = countTaps(nest.allButColumns());
+  double work = vectorColumns * registers * (load + prepare + combine);
+  // A loop over taps also waits for its accumulator.
+  bool loops = perRow > 8 || !problem.nest.columns().window.getConstant() ||
+               !rows.unrolled;
+  double taps =
+      windowRows * perRow * (loops ? std::max(work + kTurn, 8.0) : work);
+  double steps = vectorColumns + registers +
+                 std::log2(real(min(schedule.lanes, problem.native)));
+  return vectors * (taps + steps * (combine + 2 * shuffle) + finish +
+                    (loops ? kSetUp : kTurn));
+}
+
+/// How much slower memory is for the order in which `schedule` visits it.
+static double getAccessPenalty(const Problem &problem,
+                               const Schedule &schedule) {
+  if (schedule.strategy == CpuStrategy::Direct ||
+      schedule.strategy == CpuStrategy::Reduce || problem.staysInCache())
+    return 1;
+  const Nest &nest = problem.typical;
+  bool alongColumns = schedule.along == LaneAxis::Columns;
+  double width = real(schedule.lanes * (alongColumns ? schedule.unroll : 1));
+  double covered =
+      std::min(width / real(alongColumns ? nest.columns().output * nest.channels
+                                         : nest.channels),
+               1.0);
+  // The separable strategy reads nothing while it works on its scratch rows.
+  if (schedule.strategy == CpuStrategy::Separable)
+    return alongColumns ? 1.3 : 1.8 - 0.5 * covered;
+  return 1.12 - 0.1 * covered;
+}
+
+double estimateCycles(const Problem &problem, const Schedule &schedule) {
+  Estimator estimator(problem, schedule);
+  double instructions = 0;
+  switch (schedule.strategy) {
+  case CpuStrategy::Direct:
+    instructions = estimator.direct();
+    break;
+  case CpuStrategy::Separable:
+    instructions = estimator.separable();
+    break;
+  case CpuStrategy::Reduce:
+    instructions = estimator.reduce();
+    break;
+  case CpuStrategy::Rolling:
+    instructions = estimator.rolling();
+  }
+  const Nest &nest = problem.typical;
+  for (const Axis &axis : nest.allButColumns())
+    instructions *= real(axis.output);
+  if (schedule.along == LaneAxis::Channels)
+    instructions *= real(ceilDiv(nest.channels, schedule.lanes));
+
+  double moving = problem.getBytes() * getAccessPenalty(problem, schedule) /
+                  (problem.staysInCache() ? kCacheBandwidth : kMemoryBandwidth);
+  // Computing and moving overlap, but not perfectly.
+  return std::hypot(instructions / 2, moving);
+}
+
+} // namespace mlir::pool

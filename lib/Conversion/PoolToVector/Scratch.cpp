@@ -1,0 +1,71 @@
+#include "Conversion/PoolToVector/Scratch.h"
+
+#include "Conversion/PoolToVector/Span.h"
+#include "Conversion/PoolToVector/Taps.h"
+
+namespace mlir::pool {
+
+/// Anything greater is too large anyway, and could overflow.
+static Int saturate(Int x) { return min(x, kMaxScratchBytes); }
+
+static Int getPitch(const Nest &nest, const Schedule &schedule, Int columns) {
+  auto roundUp = [](Int x, int64_t step) { return ceilDiv(x, step) * step; };
+  const Axis &axis = nest.columns();
+  columns = roundUp(max(columns, 1), schedule.getVectorColumns(nest));
+  Int inputs =
+      (columns - 1) * saturate(axis.stride) + saturate(getColumnReach(axis));
+  // The extra vector lets every pass over a row end in a whole one.
+  return roundUp(inputs * schedule.getVectorChannels(nest), schedule.lanes) +
+         schedule.lanes;
+}
+
+ScratchRows::ScratchRows(ReduceWindowOp op, const Nest &nest,
+                         const Schedule &schedule) {
+  auto getBound = [](int64_t tile, Int size) {
+    return std::min(tile ? tile : kMaxScratchBytes,
+                    size.constantOr(kMaxScratchBytes));
+  };
+  int64_t elementBytes = Reducer::getStateType(op).getIntOrFloatBitWidth() / 8;
+  int64_t columns = getBound(schedule.tileColumns, nest.columns().output);
+  Int widest = getPitch(nest, schedule, columns);
+  if (widest.getConstant()) {
+    rowsAtOnce =
+        std::max<int64_t>(getBound(schedule.tileRows, nest.rows().output), 1);
+    capacity = *(rowsAtOnce * saturate(widest)).getConstant();
+  } else {
+    capacity = kMaxScratchBytes / 2 / elementBytes;
+    rowsAtOnce = capacity /
+                 getPitch(nest, schedule, min(nest.columns().output, columns));
+  }
+  bytes = 2 * capacity * elementBytes;
+}
+
+Int getRunLength(Int window, Int stride) {
+  Int run = 1;
+  for (int64_t root : {3, 4, 5, 6, 8, 12, 16, 32, 64})
+    run = select(window > root * (root - 1), root, run);
+  return select((run + 2) * stride + window / run < window, run, 1);
+}
+
+Int getSharingRows(const AxisGeometry &rows) {
+  Int count = ceilDiv(rows.window, rows.stride);
+  return select((rows.dilation == 1) & (count >= 7), count, 1);
+}
+
+Int getSpanColumns(const AxisGeometry &axis, Int columns) {
+  return (columns - 1) * axis.stride + axis.getExtent();
+}
+
+RollingState::RollingState(const Nest &nest, const Schedule &schedule)
+    : reducesAcrossFirst(nest.rows().stride.is(1)) {
+  int64_t columns = schedule.getVectorColumns(nest);
+  span = *ceilDiv(getSpanColumns(nest.columns(), schedule.unroll * columns),
+                  columns)
+              .getConstant();
+  int64_t rows = 0;
+  for (Phase phase : getPhases(nest.rows()))
+    rows += phase.getLag();
+  history = rows * (reducesAcrossFirst ? schedule.unroll : span);
+}
+
+} // namespace mlir::pool

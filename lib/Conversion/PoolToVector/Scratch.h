@@ -1,0 +1,55 @@
+// What the strategies that keep partial results keep, and where.
+
+#ifndef POOL_LIB_CONVERSION_POOLTOVECTOR_SCRATCH_H
+#define POOL_LIB_CONVERSION_POOLTOVECTOR_SCRATCH_H
+
+#include "Conversion/PoolToVector/Schedule.h"
+
+namespace mlir::pool {
+
+/// The most stack that a kernel takes for partial results.
+inline constexpr int64_t kMaxScratchBytes = 256 << 10;
+
+/// The scratch rows of the separable strategy. There are two sets of them.
+struct ScratchRows {
+  ScratchRows(ReduceWindowOp op, const Nest &nest, const Schedule &schedule);
+
+  /// Whether a set has room for a row, which a window from the run time may
+  /// deny.
+  Bool fits() const { return rowsAtOnce > 0; }
+
+  /// The elements in a set, and the rows that those hold.
+  int64_t capacity;
+  Int rowsAtOnce;
+  /// The size of both sets. Saturates.
+  int64_t bytes;
+};
+
+/// The taps in one of the runs that the separable strategy reduces first, or 1
+/// where too few windows would use each.
+Int getRunLength(Int window, Int stride);
+/// The most neighbouring rows whose windows all share an input row, or 1 where
+/// sharing does not pay.
+Int getSharingRows(const AxisGeometry &rows);
+
+/// The vectors that the rolling strategy holds at a time.
+struct RollingState {
+  RollingState(const Nest &nest, const Schedule &schedule);
+
+  bool fitsInRegisters(const CpuTarget &target) const {
+    return history <= target.registers * 3 / 4;
+  }
+
+  /// With a stride, several rows would be reduced across for one of output.
+  bool reducesAcrossFirst;
+  /// The vectors in one input row of a strip, and those kept from earlier rows.
+  int64_t span;
+  int64_t history;
+};
+
+/// The input columns that the windows of `columns` outputs cover.
+Int getSpanColumns(const AxisGeometry &axis, Int columns);
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_CONVERSION_POOLTOVECTOR_SCRATCH_H
