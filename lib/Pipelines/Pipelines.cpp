@@ -53,6 +53,7 @@ void populateVectorizationPasses(OpPassManager &pm,
                                  const CpuPipelineOptions &options) {
   pm.addPass(createChooseCpuSchedulePass({options.isa, options.remarks}));
   pm.addPass(createPoolToVectorPass({options.isa}));
+  pm.addPass(createControlFlowSinkPass());
   pm.addPass(createOutlineTasksPass());
   addCleanup(pm);
 }

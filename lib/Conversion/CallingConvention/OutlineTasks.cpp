@@ -32,6 +32,18 @@ static SmallVector<Value> getCaptures(Region &region) {
   return captures;
 }
 
+/// The emitters have unrolled what pays. Their other loops are often short, and
+/// LLVM's copies of them cost time both to compile and to run.
+static LLVM::LoopAnnotationAttr getNoRuntimeUnrolling(Builder &b) {
+  auto unroll = b.getAttr<LLVM::LoopUnrollAttr>(
+      /*disable=*/BoolAttr(), /*count=*/IntegerAttr(),
+      /*runtimeDisable=*/b.getBoolAttr(true), /*full=*/BoolAttr(),
+      LLVM::LoopAnnotationAttr(), LLVM::LoopAnnotationAttr(),
+      LLVM::LoopAnnotationAttr());
+  return LLVM::LoopAnnotationAttr::get(b.getContext(), {}, {}, {}, unroll, {},
+                                       {}, {}, {}, {}, {}, {}, {}, {}, {}, {});
+}
+
 static void outline(scf::ForallOp loop, SymbolTable &symbols) {
   SmallVector<Value> captures = getCaptures(loop.getRegion());
   IRBuilder b(loop.getLoc(), loop);
@@ -63,6 +75,9 @@ static void outline(scf::ForallOp loop, SymbolTable &symbols) {
                                   range.getInductionVar());
   loop.erase();
 
+  range.walk([&](scf::ForOp inner) {
+    inner->setDiscardableAttr("llvm.loop_annotation", getNoRuntimeUnrolling(b));
+  });
   // In a loop, each iteration would take more of the stack.
   range.walk([&](memref::AllocaOp scratch) { scratch->moveBefore(range); });
 }

@@ -135,20 +135,29 @@ static void makeIntegerAverage(IRBuilder &b, ReduceWindowOp core,
                                  castInteger(b, average.inputZeroPoint, wide));
   });
 
+  Bool isSmall = (geometry.getWindowVolume() <= kMaxSmallSum >> bits) &
+                 (average.divisor.value_or(1) <= kMaxSmallSum);
+  // Only a sum that is not divided by its own count can be near i32's limits.
+  if (average.divisor && !isSmall.isTrue())
+    isSmall = false;
   setEpilogue(b, core, [&](Value sum, Value taps) {
     Type i64 = b.getI64Type();
     Int count = getDivisor(b, geometry, average, taps);
-    bool isSmall =
-        (geometry.getWindowVolume() <= kMaxSmallSum >> bits).isTrue() &&
-        average.divisor.value_or(1) <= kMaxSmallSum;
-    Value mean = isSmall ? divideSmallSum(b, sum, count)
-                         : divideAsTosa(b, castInteger(b, sum, i64),
-                                        count.getAs(b, i64));
+    Value mean;
+    if (!isSmall.isFalse())
+      mean = divideSmallSum(b, sum, count);
+    if (!isSmall.isTrue()) {
+      Value exact =
+          divideAsTosa(b, castInteger(b, sum, i64), count.getAs(b, i64));
+      mean =
+          mean ? arith::SelectOp::create(b, isSmall.get(b), mean,
+                                         castInteger(b, exact, mean.getType()))
+               : exact;
+    }
     // The mean of values lies between them.
     if (!average.divisor && isZero(average.inputZeroPoint) &&
         isZero(average.outputZeroPoint))
       return castInteger(b, mean, b.getIntegerType(bits));
-    // Only a sum that is not divided by its own count can be near i32's limits.
     if (!average.divisor)
       mean = castInteger(b, mean, wide);
     Type type = mean.getType();

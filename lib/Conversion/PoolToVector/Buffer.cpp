@@ -157,18 +157,20 @@ void Buffer::storePart(Value vector, Int offset, Int count) const {
   // LLVM 22 fuses a truncation into a masked store, and then stores too many
   // bytes if one lane of a register is active. A register has 8 lanes or more.
   Type element = getElementTypeOrSelf(vector);
-  if (getElementBits() < 64 && !element.isF32()) {
-    Bool hasLoneLane = count % 8 == 1;
+  Bool hasLoneLane =
+      Bool(getElementBits() < 64 && !element.isF32()) & (count % 8 == 1);
+  specialize(b, hasLoneLane, [&](bool isLone) {
     Int last = count - 1;
-    when(b, hasLoneLane, [&] {
-      Value lane = vector::ExtractOp::create(
-          b, vector, last.getFoldResult(b.getContext()));
-      store(broadcast(b, lane, 1), offset + last);
-    });
-    count = select(hasLoneLane, last, count);
-  }
-  Value mask = getLaneMask(b, {0, count}, lanes).get(b, lanes);
-  vector::MaskedStoreOp::create(b, flat, offset.get(b), mask, vector);
+    Value mask =
+        getLaneMask(b, {0, isLone ? last : count}, lanes).get(b, lanes);
+    vector::MaskedStoreOp::create(b, flat, offset.get(b), mask, vector);
+    if (isLone)
+      store(broadcast(b,
+                      vector::ExtractOp::create(
+                          b, vector, last.getFoldResult(b.getContext())),
+                      1),
+            offset + last);
+  });
 }
 
 void Buffer::prefetch(Int offset, int64_t elements, bool forWriting) const {

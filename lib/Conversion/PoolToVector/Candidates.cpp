@@ -9,9 +9,10 @@ namespace mlir::pool {
 
 static constexpr double kImpossible = std::numeric_limits<double>::infinity();
 static constexpr int64_t kMaxLanes = 512;
-/// A longer row of a strip would take long to compile, and not stay in
-/// registers.
-static constexpr int64_t kMaxUnaskedSpanRegisters = 24;
+/// A longer vector or row of a strip takes long to compile, and does not stay
+/// in registers.
+static constexpr int64_t kMaxVectorRegisters = 8;
+static constexpr int64_t kMaxSpanRegisters = 24;
 
 using Sizes = SmallVector<int64_t, 8>;
 
@@ -32,21 +33,29 @@ static Sizes listLanes(const Problem &problem, const Schedule &schedule) {
   int64_t per = schedule.along == LaneAxis::Columns ? channels : 1;
   auto enough =
       static_cast<int64_t>(llvm::PowerOf2Ceil(*needed.getConstant())) * per;
-  if (enough <= unit)
+  bool cutsIntoRegisters =
+      schedule.strategy == CpuStrategy::Rolling && !llvm::isPowerOf2_64(enough);
+  if (enough <= unit && !cutsIntoRegisters)
     return {std::min(enough, kMaxLanes)};
 
   // Loops over taps need several accumulators to keep a core busy.
   bool loops = !llvm::all_of(problem.nest.axes, std::mem_fn(&Axis::unrolled));
   int64_t most = loops && schedule.strategy != CpuStrategy::Rolling &&
                          !problem.op.getTieRule()
-                     ? 8
+                     ? kMaxVectorRegisters
                      : 2;
   if (schedule.strategy == CpuStrategy::Rolling || schedule.unroll > 1)
     most = 1;
+  // Sizes from the run time bring branches, which vectors of odd sizes cross
+  // slowly.
+  bool isStatic = problem.nest.count(&Axis::output).getConstant().has_value();
+  if (!isStatic && schedule.along == LaneAxis::Columns)
+    most = std::min<int64_t>(most,
+                             schedule.strategy == CpuStrategy::Reduce ? 4 : 2);
   Sizes sizes = {std::min(unit, kMaxLanes)};
   for (int64_t lanes = 2 * unit;
        lanes <= std::min({most * problem.native, enough, kMaxLanes});
-       lanes += unit)
+       lanes += isStatic ? unit : lanes)
     sizes.push_back(lanes);
   return sizes;
 }
@@ -61,10 +70,11 @@ static Sizes listUnrolls(CpuStrategy strategy) {
 
 static bool takesLongToCompile(const Problem &problem,
                                const Schedule &schedule) {
-  return schedule.strategy == CpuStrategy::Rolling &&
-         RollingState(problem.nest, schedule).span *
-                 llvm::divideCeilSigned(schedule.lanes, problem.native) >
-             kMaxUnaskedSpanRegisters;
+  int64_t registers = llvm::divideCeilSigned(schedule.lanes, problem.native);
+  if (schedule.strategy != CpuStrategy::Rolling)
+    return registers > kMaxVectorRegisters;
+  return RollingState(problem.nest, schedule).span * registers >
+         kMaxSpanRegisters;
 }
 
 static Candidate complete(const Problem &problem, Schedule schedule,
@@ -79,7 +89,7 @@ static Candidate complete(const Problem &problem, Schedule schedule,
   if (findBadSize(problem.op, problem.nest, schedule))
     return {schedule, kImpossible};
   return {schedule, estimateCycles(problem, schedule) *
-                        (takesLongToCompile(problem, schedule) ? 4 : 1)};
+                        (takesLongToCompile(problem, schedule) ? 10 : 1)};
 }
 
 Candidate findBestCandidate(ReduceWindowOp op, const CpuTarget &target,

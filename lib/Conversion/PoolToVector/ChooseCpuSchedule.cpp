@@ -40,6 +40,7 @@ private:
               const Twine &reason) const;
   void chooseByCost(ReduceWindowOp op) const;
   void chooseByWindow(ReduceWindowOp op) const;
+  void chooseByShape(ReduceWindowOp op) const;
 
   const CpuTarget &target;
   bool remarks;
@@ -55,25 +56,35 @@ static ReduceWindowOp copyUnder(IRBuilder &b, Bool condition,
   return cast<ReduceWindowOp>(b.clone(*op));
 }
 
-/// If the last dimension of `op` may hold any number of channels, returns a
-/// copy that runs when there is one. Its vectors can lie along the columns.
-static ReduceWindowOp copyForOneChannel(ReduceWindowOp op) {
-  auto type = cast<MemRefType>(op.getInput().getType());
-  int64_t last = type.getRank() - 1;
-  if (op.getDims().back() != last - 1 || !type.isDynamicDim(last))
+/// Returns a copy of `op` that runs when its output has size 1 on all of
+/// `dims`, or null if that is decided already. Where they are not pooled, so
+/// has the input.
+static ReduceWindowOp copyForUnitSizes(ReduceWindowOp op,
+                                       ArrayRef<int64_t> dims) {
+  auto areUnits = [&](IRBuilder *builder) {
+    Evaluator evaluator(op, builder);
+    Bool all = true;
+    for (int64_t dim : dims)
+      all = all & (evaluator.getDim(op.getOutput(), dim) == 1);
+    return all;
+  };
+  if (areUnits(nullptr).getConstant())
     return nullptr;
   IRBuilder b(op.getLoc(), op);
-  ReduceWindowOp copy =
-      copyUnder(b, Evaluator(op, &b).getDim(op.getInput(), last) == 1, op);
+  ReduceWindowOp copy = copyUnder(b, areUnits(&b), op);
   b.setInsertionPoint(copy);
-  for (OpOperand &operand : copy->getOpOperands())
-    if (auto array = dyn_cast<MemRefType>(operand.get().getType())) {
-      SmallVector<int64_t> shape(array.getShape());
-      shape.back() = 1;
-      operand.set(memref::CastOp::create(
-          b, MemRefType(MemRefType::Builder(array).setShape(shape)),
-          operand.get()));
-    }
+  for (OpOperand &operand : copy->getOpOperands()) {
+    auto type = dyn_cast<MemRefType>(operand.get().getType());
+    if (!type)
+      continue;
+    SmallVector<int64_t> shape(type.getShape());
+    for (int64_t dim : dims)
+      if (ShapedType::isDynamic(shape[dim]) &&
+          (copy.isDpsInit(&operand) || !llvm::is_contained(op.getDims(), dim)))
+        shape[dim] = 1;
+    operand.set(b.createOrFold<memref::CastOp>(
+        MemRefType(MemRefType::Builder(type).setShape(shape)), operand.get()));
+  }
   return copy;
 }
 
@@ -159,6 +170,19 @@ void Chooser::chooseByWindow(ReduceWindowOp op) const {
   assign(op, rest.schedule, "for all other windows");
 }
 
+/// Two sizes of 1 change which way vectors should lie, so they get copies: that
+/// of a last dimension of channels, and that of the bins, for global pooling.
+void Chooser::chooseByShape(ReduceWindowOp op) const {
+  int64_t last = cast<ShapedType>(op.getInput().getType()).getRank() - 1;
+  if (op.getBins())
+    if (ReduceWindowOp copy = copyForUnitSizes(op, op.getDims()))
+      chooseByShape(copy);
+  if (op.getDims().back() == last - 1)
+    if (ReduceWindowOp copy = copyForUnitSizes(op, last))
+      chooseByWindow(copy);
+  chooseByWindow(op);
+}
+
 LogicalResult Chooser::chooseFor(ReduceWindowOp op) {
   if (auto request = op->getAttrOfType<CpuScheduleAttr>(kScheduleAttrName)) {
     Schedule schedule = Schedule::fromAttr(request).value_or(
@@ -170,9 +194,7 @@ LogicalResult Chooser::chooseFor(ReduceWindowOp op) {
   } else if (!op.hasPureBufferSemantics()) {
     chooseByCost(op);
   } else {
-    if (ReduceWindowOp copy = copyForOneChannel(op))
-      chooseByWindow(copy);
-    chooseByWindow(op);
+    chooseByShape(op);
   }
   return success();
 }

@@ -13,7 +13,7 @@
 
 namespace mlir::pool {
 
-static constexpr int64_t kTypicalSize = 56;
+static constexpr int64_t kTypicalSize = 64;
 static constexpr int64_t kTypicalChannels = 256;
 static constexpr int64_t kTypicalWindow = 3;
 /// The bytes that a core moves in a cycle.
@@ -33,16 +33,20 @@ static Nest withTypicalSizes(Nest nest) {
   };
   assume(nest.channels, kTypicalChannels);
   for (Axis &axis : nest.axes) {
-    assume(axis.input, kTypicalSize);
+    assume(axis.input, kTypicalSize * min(axis.stride.constantOr(1), 4));
     assume(axis.dilation, 1);
-    // A single window that is not constant is most likely global pooling.
     if (axis.bins)
       assume(axis.output, kTypicalWindow);
-    assume(axis.window, axis.bins || axis.output.is(1)
-                            ? axis.input / axis.output
-                            : kTypicalWindow);
-    assume(axis.stride, 1);
-    assume(axis.output, axis.input / axis.stride);
+    // A single window that is not constant is most likely global pooling.
+    bool isLong = axis.bins || axis.output.is(1);
+    assume(axis.window, isLong        ? axis.input / axis.output
+                        : axis.global ? kTypicalSize
+                                      : kTypicalWindow);
+    assume(axis.stride, axis.global ? axis.window : 1);
+    assume(axis.output,
+           axis.global ? kTypicalChannels : axis.input / axis.stride);
+    if (axis.global)
+      axis.input = axis.output * axis.window;
     axis.padLow = axis.padLow.constantOr(1);
     axis.padHigh = axis.padHigh.constantOr(1);
   }
@@ -53,8 +57,7 @@ Problem::Problem(ReduceWindowOp op, const CpuTarget &target,
                  const Schedule &schedule)
     : op(op), target(target),
       nest(schedule.adapt(op, Nest::get(op, /*builder=*/nullptr))),
-      typical(schedule.adapt(
-          op, withTypicalSizes(Nest::get(op, /*builder=*/nullptr)))),
+      typical(withTypicalSizes(nest)),
       native(target.getLanes(Reducer::getStateType(op))),
       elementBytes(getElementTypeOrSelf(op.getInput()).getIntOrFloatBitWidth() /
                    8) {}
@@ -126,7 +129,7 @@ Estimator::Estimator(const Problem &problem, const Schedule &schedule)
   Type state = Reducer::getStateType(op);
   double recode = state == op.getAccumulatorType() ? 0 : 3;
   // An unaligned register spans two cache lines.
-  load = alongColumns || !(nest.channels % problem.native).is(0) ? 1.5 : 0.75;
+  load = alongColumns || !(nest.channels % problem.native).is(0) ? 1.5 : 0.4;
   prepare = countOps(op.getPrologue()) + recode;
   finish = countOps(op.getEpilogue()) / 2 + recode + kStore;
   combine = 1;
@@ -138,7 +141,7 @@ Estimator::Estimator(const Problem &problem, const Schedule &schedule)
   shuffle = state.getIntOrFloatBitWidth() < 32 ? 3 : 1.5;
   // Columns of several channels straddle the registers.
   if (!llvm::isPowerOf2_64(schedule.lanes))
-    shuffle *= 2;
+    shuffle *= 1.5;
 }
 
 double Estimator::countTaps(ArrayRef<Axis> axes) const {
@@ -170,7 +173,7 @@ double Estimator::loadStrided(double stride) const {
 
 double Estimator::reload(double rowsApart) const {
   double rowBytes = real(columns.input * nest.channels * problem.elementBytes);
-  return rowsApart * rowBytes > real(problem.target.l1Bytes) ? 3 : 0;
+  return rowsApart * rowBytes > real(problem.target.l1Bytes) ? 2.5 : 0;
 }
 
 double Estimator::direct() const {
@@ -218,12 +221,13 @@ double Estimator::rolling() const {
                   (combine + (alongColumns ? shuffle : 0));
   if (alongColumns && (columns.stride > 1).isTrue())
     across +=
-        width * shuffle *
+        (width + halo) * shuffle *
         real(min(columns.stride, columns.window) * (columns.stride - 1) - 1);
   double kept = state.reducesAcrossFirst ? width : span;
   double down = countDoublings(rows) * kept * combine;
   double live = std::max(span, width);
-  if (state.fitsInRegisters(problem.target)) {
+  if (state.fitsInRegisters(problem.target,
+                            Reducer::getStateType(problem.op))) {
     down += real(state.history) / 3;
     live += real(state.history);
   } else {
@@ -265,6 +269,10 @@ double Estimator::separable() const {
   double turn = problem.nest.columns().window.getConstant()
                     ? kTurn
                     : kSetUp + kTurn * real(columns.window);
+  // Neighbouring tiles both read the columns between them.
+  if (schedule.tileColumns && (columns.output > schedule.tileColumns).isTrue())
+    inputs *= real(getSpanColumns(columns, schedule.tileColumns)) /
+              real(schedule.tileColumns * columns.stride);
   return registers *
              (margins + inputs * down + runs + vectors * (across + finish)) +
          (inputs + vectors) * turn + kSetUp;
@@ -289,19 +297,16 @@ double Estimator::reduce() const {
 static double getAccessPenalty(const Problem &problem,
                                const Schedule &schedule) {
   if (schedule.strategy == CpuStrategy::Direct ||
-      schedule.strategy == CpuStrategy::Reduce || problem.staysInCache())
+      schedule.strategy == CpuStrategy::Reduce)
     return 1;
   const Nest &nest = problem.typical;
-  bool alongColumns = schedule.along == LaneAxis::Columns;
-  double width = real(schedule.lanes * (alongColumns ? schedule.unroll : 1));
-  double covered =
-      std::min(width / real(alongColumns ? nest.columns().output * nest.channels
-                                         : nest.channels),
-               1.0);
-  // The separable strategy reads nothing while it works on its scratch rows.
-  if (schedule.strategy == CpuStrategy::Separable)
-    return alongColumns ? 1.3 : 1.8 - 0.5 * covered;
-  return 1.12 - 0.1 * covered;
+  if (schedule.along == LaneAxis::Channels)
+    return (nest.channels <= schedule.lanes).isTrue() ? 1.05 : 1.25;
+  bool takesWholeRows = schedule.strategy == CpuStrategy::Separable ||
+                        (nest.columns().output * nest.channels <=
+                         schedule.lanes * schedule.unroll)
+                            .isTrue();
+  return takesWholeRows ? 1.02 : 1.1;
 }
 
 double estimateCycles(const Problem &problem, const Schedule &schedule) {
@@ -328,7 +333,9 @@ double estimateCycles(const Problem &problem, const Schedule &schedule) {
 
   double moving = problem.getBytes() * getAccessPenalty(problem, schedule) /
                   (problem.staysInCache() ? kCacheBandwidth : kMemoryBandwidth);
-  // Computing and moving overlap, but not perfectly.
+  // Computing and moving overlap, though not perfectly, unless they take turns.
+  if (schedule.strategy == CpuStrategy::Separable)
+    return instructions * 0.7 + moving * 0.9;
   return std::hypot(instructions / 2, moving);
 }
 

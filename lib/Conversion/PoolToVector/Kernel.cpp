@@ -32,14 +32,14 @@ static Bool shouldStream(const Nest &nest, const Schedule &schedule,
 Kernel::Kernel(IRBuilder &b, const CpuTarget &target, ReduceWindowOp op,
                const Nest &nest, const Schedule &schedule)
     : b(b), target(target), nest(nest), schedule(schedule),
-      reducer(b, target, op, nest), input(b, target, op.getInput()), op(op),
-      output(b, target, op.getOutput(),
-             Bool(!op.getAccumulate()) &
-                 shouldStream(nest, schedule, op.getOutput(),
-                              kStreamedOutputCaches * target.l2Bytes)),
+      reducer(b, target, op, nest), input(b, target, op.getInput()),
       prefetches(!(nest.count(&Axis::input) * getElementBytes(op.getInput()) <=
                    target.l2Bytes / 2)
-                      .isTrue()) {
+                      .isTrue()),
+      op(op), output(b, target, op.getOutput(),
+                     Bool(!op.getAccumulate()) &
+                         shouldStream(nest, schedule, op.getOutput(),
+                                      kStreamedOutputCaches * target.l2Bytes)) {
   // Indices are read much later, if ever, so they need not stay in a cache.
   if (Value places = op.getIndices())
     indices.emplace(b, target, places,

@@ -87,6 +87,8 @@ public:
   const Schedule &schedule;
   const Reducer reducer;
   const Buffer input;
+  /// Whether the arrays may be too large for the second-level cache.
+  const bool prefetches;
 
 private:
   Int getOffset(const Outputs &outputs, Int Axis::*stride) const;
@@ -100,8 +102,6 @@ private:
   mutable ReduceWindowOp op;
   const Sink output;
   std::optional<Sink> indices;
-  /// Whether the arrays may be too large for the second-level cache.
-  const bool prefetches;
 };
 
 // The strategies, each in the file of its name.

@@ -159,7 +159,10 @@ Nest Nest::get(ReduceWindowOp op, IRBuilder *builder) {
   }
   while (axes.size() < 2)
     axes.insert(axes.begin(), Axis{{1, 1}});
-  llvm::for_each(axes, simplifyBins);
+  for (Axis &axis : axes) {
+    axis.global = isGlobal(axis);
+    simplifyBins(axis);
+  }
   chooseUnrolledAxes(axes);
   return nest;
 }
@@ -185,9 +188,17 @@ void Nest::foldChannelsIntoColumns(ReduceWindowOp op) {
   axis.inputStride = axis.outputStride = channels = 1;
 }
 
+void Nest::turnChannelsIntoColumns() {
+  Axis axis{{channels, channels}};
+  axis.inputStride = axis.outputStride = axis.indicesStride = channels = 1;
+  axis.dim = std::exchange(channelsDim, std::nullopt);
+  axis.unrolled = denseRows = true;
+  axes.push_back(axis);
+}
+
 void Nest::foldRowsIntoColumns(ReduceWindowOp op) {
   Axis axis = columns();
-  if (isGlobal(axis))
+  if (axis.global)
     axis.stride = axis.input;
   else if (axis.bins || axis.hasBorder() ||
            !areEqual(axis.input, axis.output * axis.stride))

@@ -22,6 +22,8 @@ struct Axis : AxisGeometry {
   /// The op's dimension, if the epilogue asks for the position on it.
   std::optional<int64_t> dim = std::nullopt;
   bool pooled = false;
+  /// Whether each window is all that the op had on this axis.
+  bool global = false;
   /// Whether the window is constant and small enough to visit without a loop.
   bool unrolled = false;
 };
@@ -42,6 +44,8 @@ struct Nest {
   /// channel that is `c` times as long and as dilated. Does nothing where the
   /// op needs to know a tap's or an output's column.
   void foldChannelsIntoColumns(ReduceWindowOp op);
+  /// Makes the channels the columns, and so the columns the rows.
+  void turnChannelsIntoColumns();
   /// Lays rows that pass through end to end, if each is a whole number of
   /// strides and no window leaves it.
   void foldRowsIntoColumns(ReduceWindowOp op);

@@ -23,7 +23,7 @@ static void emitStrategy(IRBuilder &b, const CpuTarget &target,
   case CpuStrategy::Direct:
     if (schedule.getVectorColumns(nest) == 1)
       return emitDirect(kernel);
-    withCommonStrides(b, Axis(nest.columns()), {},
+    withCommonStrides(b, Axis(nest.columns()), 2, {},
                       [&](const AxisGeometry &axis) {
                         nest.axes.back().stride = axis.stride;
                         emitDirect(kernel);

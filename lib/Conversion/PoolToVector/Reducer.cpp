@@ -244,6 +244,12 @@ void Accumulator::add(Partial partial) {
                                      createIntSplat(b, index.getType(), 0)));
 }
 
+void Accumulator::resume(Partial partial) {
+  best = {reducer.split(partial.value), reducer.split(partial.index)};
+  mayHaveNoWinner = true;
+  untested = ordered = signs = {};
+}
+
 void Accumulator::addWithIndex(Value value, Value index, Value valid) {
   Value take = valid;
   if (!best.value) {

@@ -84,6 +84,8 @@ public:
   void add(Value states, Int index = 0, Bool valid = true);
   /// Adds taps that come after all that were added so far.
   void add(Partial partial);
+  /// Goes on from `partial`, in place of all that was added so far.
+  void resume(Partial partial);
   Partial get();
   bool isEmpty() const { return !best.value; }
 

@@ -34,8 +34,11 @@ public:
   void emit();
 
 private:
-  Source getSource(const Axis &axis, Int position, bool inside) const;
-  Value loadVector(Int row, int64_t number) const;
+  int64_t countPieces(int64_t count) const {
+    return llvm::divideCeilSigned(count, lanes);
+  }
+  Source getSource(const Axis &along, Int position, bool inside) const;
+  Value loadPiece(Int row, int64_t number) const;
   Span loadRow(Int row) const;
   Span readRow(Int row, Bool isNeeded) const;
   SmallVector<Span, 3> delay(const Span &span, ArrayRef<int64_t> lags,
@@ -52,11 +55,16 @@ private:
   const Axis &axis;
   const Int columns;
   const int64_t vectors;
+  /// The lanes in a piece of a span, and the pieces in a vector of outputs.
   const int64_t lanes;
+  const int64_t piecesPerVector;
   const SpanReducer spans;
   const RollingState state;
-  /// The input columns that the strip's windows cover, at most.
-  int64_t spanColumns;
+  /// Whether the history fits in registers.
+  const bool inRegisters;
+  /// The lanes in a row of the strip's outputs, and of its inputs, at most.
+  const int64_t outputLanes;
+  const int64_t inputLanes;
   /// The taps of the outer axes.
   SmallVector<Source> planes;
   /// The elements of `history` that are given out.
@@ -65,17 +73,31 @@ private:
 
 } // namespace
 
+/// Spans are cut into registers, even within a column: LLVM takes vectors of
+/// other sizes through a loop as scalars.
+static int64_t getPieceLanes(const Kernel &kernel) {
+  int64_t native = kernel.target.getLanes(kernel.reducer.getStateType());
+  return kernel.schedule.along == LaneAxis::Columns &&
+                 kernel.schedule.lanes % native == 0
+             ? native
+             : kernel.schedule.lanes;
+}
+
 RollingStrip::RollingStrip(const Kernel &kernel, const Tile &tile,
                            const Buffer &history, const Outputs &strip,
                            Int columns, int64_t vectors)
     : kernel(kernel), b(kernel.b), tile(tile), history(history), strip(strip),
       rows(kernel.nest.rows()), axis(kernel.nest.columns()), columns(columns),
-      vectors(vectors), lanes(strip.getLanes()),
+      vectors(vectors), lanes(getPieceLanes(kernel)),
+      piecesPerVector(strip.getLanes() / lanes),
       spans(kernel.reducer, lanes, strip.channels),
       state(kernel.nest, kernel.schedule),
-      spanColumns(
-          *getSpanColumns(axis, columns.constantOr(vectors * strip.columns))
-               .getConstant()),
+      inRegisters(
+          state.fitsInRegisters(kernel.target, kernel.reducer.getStateType())),
+      outputLanes(columns.constantOr(vectors * strip.columns) * strip.channels),
+      inputLanes(
+          *getSpanColumns(axis, outputLanes / strip.channels).getConstant() *
+          strip.channels),
       planes{{strip.channel, true}} {
   for (auto [outer, position] :
        llvm::zip_equal(kernel.nest.outerAxes(), tile.outer)) {
@@ -103,19 +125,19 @@ Source RollingStrip::getSource(const Axis &along, Int position,
   return {clamp(position, 0, along.input - 1) * along.inputStride, valid};
 }
 
-/// Loads the vector `number` of the span, and reduces the outer axes.
-Value RollingStrip::loadVector(Int row, int64_t number) const {
-  Int first = axis.getStart(strip.position.back()) + number * strip.columns;
-  Source column{first * strip.channels, true};
+/// Loads the piece `number` of the span, and reduces the outer axes.
+Value RollingStrip::loadPiece(Int row, int64_t number) const {
+  Int start = axis.getStart(strip.position.back());
+  Source column{start * strip.channels + number * lanes, true};
   Interval active{0, strip.activeLanes};
   bool masks = false;
   if (kernel.schedule.along == LaneAxis::Channels) {
-    column = getSource(axis, first, strip.columnsInside);
+    column = getSource(axis, start + number, strip.columnsInside);
   } else if (strip.columnsInside) {
-    active.end = (spanColumns - number * strip.columns) * strip.channels;
+    active.end = inputLanes - number * lanes;
   } else {
-    active = {axis.padLow.is(0) ? 0 : (0 - first) * strip.channels,
-              (axis.input - first) * strip.channels};
+    active = {axis.padLow.is(0) ? 0 : 0 - column.offset,
+              axis.input * strip.channels - column.offset};
     column.valid =
         !(active.end <= 0).isTrue() && !(active.begin >= lanes).isTrue();
     masks = axis.hasBorder();
@@ -138,18 +160,15 @@ Value RollingStrip::loadVector(Int row, int64_t number) const {
 
 Span RollingStrip::loadRow(Int row) const {
   Span span;
-  for (int64_t i :
-       llvm::seq(llvm::divideCeilSigned(spanColumns, strip.columns)))
-    span.push_back(loadVector(row, i));
+  for (int64_t i : llvm::seq(countPieces(inputLanes)))
+    span.push_back(loadPiece(row, i));
   return span;
 }
 
 /// What input row `row` adds to the reduction down.
 Span RollingStrip::readRow(Int row, Bool isNeeded) const {
   bool acrossFirst = state.reducesAcrossFirst;
-  size_t size = acrossFirst
-                    ? vectors
-                    : llvm::divideCeilSigned(spanColumns, strip.columns);
+  size_t size = countPieces(acrossFirst ? outputLanes : inputLanes);
   if (rows.hasBorder())
     isNeeded = isNeeded & Interval{0, rows.input}.contains(row);
   for (const Axis &other : kernel.nest.axes)
@@ -169,7 +188,7 @@ Span RollingStrip::readRow(Int row, Bool isNeeded) const {
 SmallVector<Span, 3> RollingStrip::delay(const Span &span,
                                          ArrayRef<int64_t> lags, Int time) {
   int64_t depth = lags.back();
-  bool inRegisters = state.fitsInRegisters(kernel.target);
+
   int64_t slots =
       inRegisters ? depth : static_cast<int64_t>(llvm::PowerOf2Ceil(depth));
   auto pitch = static_cast<int64_t>(span.size()) * lanes;
@@ -210,8 +229,11 @@ void RollingStrip::finishRow(Int row, const Span &results) const {
       if (kernel.schedule.along == LaneAxis::Columns)
         outputs.activeLanes =
             min(columns - first, strip.columns) * strip.channels;
-      when(b, Bool(i == 0) | (columns > first),
-           [&] { kernel.finish(outputs, {results[i], {}}); });
+      when(b, Bool(i == 0) | (columns > first), [&] {
+        auto pieces =
+            ArrayRef(results).slice(i * piecesPerVector, piecesPerVector);
+        kernel.finish(outputs, {kernel.reducer.concatenate(pieces), {}});
+      });
     }
   });
 }
@@ -221,8 +243,8 @@ void RollingStrip::emit() {
   // The first steps only fill the history.
   int64_t warmUp = phases.front().getLag();
   // Otherwise the registers would seem to be in use from the strip before.
-  if (state.fitsInRegisters(kernel.target))
-    for (int64_t i : llvm::seq(state.history))
+  if (inRegisters)
+    for (int64_t i : llvm::seq(state.history * piecesPerVector))
       history.store(kernel.reducer.getEmpty(lanes).value, i * lanes);
   forEach(b, {0, tile.rows.size() + warmUp}, 1, [&](Int time) {
     Int row = tile.rows.begin + time - warmUp;
@@ -240,8 +262,8 @@ void RollingStrip::emit() {
     when(b, Bool(warmUp == 0) | (time >= warmUp), [&] {
       Span results = spans.combine(parts);
       if (!state.reducesAcrossFirst)
-        results = spans.reduceAcross(results, axis, vectors);
-      finishRow(row, results);
+        results = spans.reduceAcross(results, axis, countPieces(outputLanes));
+      finishRow(row, spans.fill(results, vectors * piecesPerVector));
     });
   });
 }

@@ -36,8 +36,14 @@ CpuScheduleAttr Schedule::toAttr(MLIRContext *context) const {
 }
 
 Nest Schedule::adapt(ReduceWindowOp op, Nest nest) const {
+  // Rolling down is cheaper than across, and needs no whole vector of channels.
+  bool rollsAlongColumns =
+      !nest.rows().pooled && !(nest.channels <= 8).isTrue();
   if (strategy == CpuStrategy::Reduce && unroll > 1)
     nest.foldRowsIntoColumns(op);
+  else if (strategy == CpuStrategy::Rolling && along == LaneAxis::Columns &&
+           rollsAlongColumns)
+    nest.turnChannelsIntoColumns();
   else if (along == LaneAxis::Columns)
     nest.foldChannelsIntoColumns(op);
   return nest;

@@ -57,7 +57,7 @@ Int getSpanColumns(const AxisGeometry &axis, Int columns) {
 }
 
 RollingState::RollingState(const Nest &nest, const Schedule &schedule)
-    : reducesAcrossFirst(nest.rows().stride.is(1)) {
+    : reducesAcrossFirst(nest.rows().stride.is(1)), lanes(schedule.lanes) {
   int64_t columns = schedule.getVectorColumns(nest);
   span = *ceilDiv(getSpanColumns(nest.columns(), schedule.unroll * columns),
                   columns)

@@ -36,8 +36,9 @@ Int getSharingRows(const AxisGeometry &rows);
 struct RollingState {
   RollingState(const Nest &nest, const Schedule &schedule);
 
-  bool fitsInRegisters(const CpuTarget &target) const {
-    return history <= target.registers * 3 / 4;
+  bool fitsInRegisters(const CpuTarget &target, Type element) const {
+    return history * llvm::divideCeilSigned(lanes, target.getLanes(element)) <=
+           target.registers * 3 / 4;
   }
 
   /// With a stride, several rows would be reduced across for one of output.
@@ -45,6 +46,7 @@ struct RollingState {
   /// The vectors in one input row of a strip, and those kept from earlier rows.
   int64_t span;
   int64_t history;
+  int64_t lanes;
 };
 
 /// The input columns that the windows of `columns` outputs cover.

@@ -21,7 +21,7 @@ namespace {
 struct Strip {
   Int inputOffset;
   Int scratchOffset;
-  Int activeLanes;
+  Interval activeLanes;
 };
 
 /// Loads from the scratch rows at an offset, some way into each window.
@@ -42,7 +42,7 @@ private:
                     Int bound);
   void reduceDown();
   void reduceDownSharing(Interval rows, Strip strip);
-  void reduceDownRowByRow();
+  void reduceDownRowByRow(Strip strip);
   void addWindow(Accumulator &accumulator, Int run, TapLoader load) const;
   void reduceEverywhere(Int destination, Int taps,
                         function_ref<void(Accumulator &, TapLoader)> add);
@@ -92,22 +92,19 @@ SeparableTile::SeparableTile(const Kernel &kernel, const Buffer &scratch,
     inputColumns.begin = clamp(Int(0), origin, origin + span);
     inputColumns.end = clamp(axis.input, inputColumns.begin, origin + span);
   }
-  // A row has room for the idle lanes of its last strip.
-  pitch = max(span * channels,
-              (inputColumns.begin - origin) * channels +
-                  ceilDiv(inputColumns.size() * channels, lanes) * lanes);
+  pitch = ceilDiv(span * channels, lanes) * lanes;
 }
 
-/// Whole vectors will do: what they spill into is written later, or is slack.
+/// Vectors along the columns need none of this: their masks fill the margins.
 void SeparableTile::fillMargins() {
   Value identity = reducer.getEmpty(lanes).value;
-  Interval left{0, (inputColumns.begin - origin) * channels};
-  Interval right{(inputColumns.end - origin) * channels,
-                 scratchAxis.input * channels};
-  for (Interval margin : {left, right})
-    forEach(b, margin, lanes, [&](Int x) {
-      forEach(b, tile.rows, 1,
-              [&](Int row) { scratch.store(identity, getRowOffset(row) + x); });
+  for (Interval margin :
+       {Interval{0, inputColumns.begin - origin},
+        Interval{inputColumns.end - origin, scratchAxis.input}})
+    forEach(b, margin, 1, [&](Int column) {
+      forEach(b, tile.rows, 1, [&](Int row) {
+        scratch.store(identity, getRowOffset(row) + column * channels);
+      });
     });
 }
 
@@ -115,23 +112,37 @@ void SeparableTile::forEachStrip(function_ref<void(Strip)> visit) {
   if (kernel.schedule.along == LaneAxis::Channels) {
     forEach(b, inputColumns, 1, [&](Int column) {
       visit({column * kernel.nest.columns().inputStride + slice.channel,
-             (column - origin) * channels, slice.activeLanes});
+             (column - origin) * channels,
+             {0, slice.activeLanes}});
     });
     return;
   }
-  forEachVector(b, {inputColumns.begin * channels, inputColumns.end * channels},
-                lanes, /*mayOverlap=*/true, [&](Int first, Int count) {
-                  visit({first, first - origin * channels, count});
-                });
+  // The strips are aligned in the scratch rows, since split stores are slow.
+  Interval present{(inputColumns.begin - origin) * channels,
+                   (inputColumns.end - origin) * channels};
+  auto visitAt = [&](Int first, Int, bool isWhole) {
+    visit({origin * channels + first, first,
+           isWhole ? Interval{0, lanes}
+                   : Interval{present.begin - first, present.end - first}});
+  };
+  if (present.isConstant() && pitch.getConstant())
+    return forEachBlock(b, {0, pitch}, lanes, present, /*mayOverlap=*/false,
+                        visitAt);
+  forEach(b, {0, pitch}, lanes, [&](Int first) {
+    specialize(b, (present.begin <= first) & (first + lanes <= present.end),
+               [&](bool isWhole) { visitAt(first, lanes, isWhole); });
+  });
 }
 
 void SeparableTile::addInput(Accumulator &accumulator, Strip strip,
                              Int offset) {
 
-  // The idle lanes of a short strip land in the margin.
-  bool spills = kernel.schedule.along == LaneAxis::Columns;
-  accumulator.add(kernel.loadTaps(offset + strip.inputOffset, lanes,
-                                  {0, strip.activeLanes}, /*masks=*/spills));
+  if (kernel.prefetches)
+    kernel.input.prefetch(offset + strip.inputOffset + 2 * lanes, lanes,
+                          /*forWriting=*/false);
+  accumulator.add(
+      kernel.loadTaps(offset + strip.inputOffset, lanes, strip.activeLanes,
+                      /*masks=*/kernel.schedule.along == LaneAxis::Columns));
 }
 
 /// Adds those of `rows`, at most `bound`, that are in the input.
@@ -187,21 +198,21 @@ void SeparableTile::reduceDownSharing(Interval rows, Strip strip) {
                 });
 }
 
-void SeparableTile::reduceDownRowByRow() {
+void SeparableTile::reduceDownRowByRow(Strip strip) {
   SmallVector<Axis, 4> axes(kernel.nest.allButColumns());
   chooseUnrolledAxes(axes);
-  bool separateInterior = !handlesBordersCheaply(axes, reducer);
+  // A dilation from the run time takes divisions to find the borders.
+  bool separateInterior = !handlesBordersCheaply(axes, reducer) ||
+                          !axes.back().dilation.getConstant();
   kernel.forEachRow(tile, slice, separateInterior, [&](const Outputs &row) {
-    forEachStrip([&](Strip strip) {
-      Accumulator accumulator(reducer, lanes);
-      visitWindow(accumulator, axes, row.getRowPosition(), row.rowInside, {},
-                  [&](Accumulator &inner, Tap tap) {
-                    addInput(inner, strip, tap.offset);
-                  });
-      scratch.store(accumulator.get().value,
-                    getRowOffset(row.getRowPosition().back()) +
-                        strip.scratchOffset);
-    });
+    Accumulator accumulator(reducer, lanes);
+    visitWindow(accumulator, axes, row.getRowPosition(), row.rowInside, {},
+                [&](Accumulator &inner, Tap tap) {
+                  addInput(inner, strip, tap.offset);
+                });
+    scratch.store(accumulator.get().value,
+                  getRowOffset(row.getRowPosition().back()) +
+                      strip.scratchOffset);
   });
 }
 
@@ -209,7 +220,7 @@ void SeparableTile::reduceDown() {
   Int group = getSharingRows(kernel.nest.rows());
   specialize(b, group > 1, [&](bool shares) {
     if (!shares)
-      return reduceDownRowByRow();
+      return forEachStrip([&](Strip strip) { reduceDownRowByRow(strip); });
     forEach(b, tile.rows, group, [&](Int first) {
       forEachStrip([&](Strip strip) {
         reduceDownSharing({first, min(first + group, tile.rows.end)}, strip);
@@ -271,7 +282,7 @@ Value SeparableTile::loadTap(const Outputs &outputs, Int buffer,
   // Only taps in straight-line code gain from sharing their loads.
   Int skipped = distance.getConstant() ? 0 : std::exchange(distance, 0);
   Type type = VectorType::get(lanes, reducer.getStateType());
-  return withCommonStrides(b, scratchAxis, type,
+  return withCommonStrides(b, scratchAxis, kMaxShuffledStride, type,
                            [&](const AxisGeometry &axis) -> Values {
                              return {loadColumns(
                                  b, scratch, row, axis,
@@ -299,7 +310,8 @@ void SeparableTile::reduceAcross(Int run) {
 }
 
 void SeparableTile::emit() {
-  fillMargins();
+  if (kernel.schedule.along == LaneAxis::Channels)
+    fillMargins();
   reduceDown();
   // A loop over taps is too slow for single vectors, and more so with a stride.
   bool sweeps = kernel.schedule.along == LaneAxis::Columns &&

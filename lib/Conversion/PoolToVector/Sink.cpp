@@ -3,11 +3,27 @@
 #include "Support/Lanes.h"
 #include "Support/Loops.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::pool {
 
 void Sink::store(Value vector, Int offset, Int count,
                  std::optional<Int> ahead) const {
+  // LLVM takes vectors of odd sizes through a branch as scalars.
+  int64_t lanes = getLanes(vector);
+  int64_t piece = int64_t(1) << llvm::countr_zero<uint64_t>(lanes);
+  if (piece == lanes || piece * buffer.getElementBits() < 128)
+    return storePiece(vector, offset, count, ahead);
+  SmallVector<std::pair<int64_t, Value>> pieces;
+  for (int64_t first = 0; first < count.constantOr(lanes); first += piece)
+    pieces.emplace_back(first, vector::ExtractStridedSliceOp::create(
+                                   b, vector, first, piece, 1));
+  for (auto [first, part] : pieces)
+    storePiece(part, offset + first, clamp(count - first, 0, piece), ahead);
+}
+
+void Sink::storePiece(Value vector, Int offset, Int count,
+                      std::optional<Int> ahead) const {
   int64_t lanes = getLanes(vector);
   Bool fillsLines =
       streams & (count == lanes) &

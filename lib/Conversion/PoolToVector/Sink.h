@@ -24,6 +24,8 @@ public:
   const Buffer buffer;
 
 private:
+  void storePiece(Value vector, Int offset, Int count,
+                  std::optional<Int> ahead) const;
   IRBuilder &b;
   Bool streams;
 };

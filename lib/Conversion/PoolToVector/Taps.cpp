@@ -16,17 +16,23 @@ static void visitInLoop(Accumulator &accumulator, Interval range, Int step,
   const Reducer &reducer = accumulator.getReducer();
   int64_t lanes = accumulator.getLanes();
   auto addOne = [&](Int i, Partial carried) {
-    // Unless the order matters, the carried value comes last, so that the next
-    // iteration has only one step to wait for.
+    Accumulator next(reducer, lanes);
+    next.resume(carried);
+    if (reducer.hasIndices()) {
+      visit(next, i);
+      return next.get();
+    }
+    // The taps meet first, so that the next iteration has one step to wait for.
     Accumulator iteration(reducer, lanes);
-    if (reducer.hasIndices())
-      iteration.add(carried);
     visit(iteration, i);
-    if (!reducer.hasIndices())
-      iteration.add(carried);
-    return iteration.get();
+    next.add(iteration.get());
+    return next.get();
   };
-  accumulator.add(reducer.carry(range, step, reducer.getEmpty(lanes), addOne));
+  if (reducer.roundsAsItGoes())
+    accumulator.add(
+        reducer.carry(range, step, reducer.getEmpty(lanes), addOne));
+  else
+    accumulator.resume(reducer.carry(range, step, accumulator.get(), addOne));
 }
 
 void visitRange(Accumulator &accumulator, Interval range, Int bound,
@@ -97,21 +103,17 @@ static bool isShuffled(const AxisGeometry &axis) {
   return axis.stride.constantOr(kMaxExtent) <= kMaxShuffledStride;
 }
 
-Values withCommonStrides(IRBuilder &b, const AxisGeometry &axis,
+Values withCommonStrides(IRBuilder &b, const AxisGeometry &axis, int64_t most,
                          TypeRange types,
                          function_ref<Values(const AxisGeometry &)> emit) {
-  if (axis.stride.getConstant())
+  if (axis.stride.getConstant() || most == 0)
     return emit(axis);
-  auto emitWith = [&](Int stride) {
+  return choose(b, axis.stride == most, types, [&](bool matches) {
+    if (!matches)
+      return withCommonStrides(b, axis, most - 1, types, emit);
     AxisGeometry known = axis;
-    known.stride = stride;
+    known.stride = most;
     return emit(known);
-  };
-  return choose(b, axis.stride == 1, types, [&](bool isOne) {
-    return isOne ? emitWith(1)
-                 : choose(b, axis.stride == 2, types, [&](bool isTwo) {
-                     return emitWith(isTwo ? 2 : axis.stride);
-                   });
   });
 }
 

@@ -55,8 +55,8 @@ struct ColumnTap {
 inline constexpr int64_t kMaxShuffledStride = 4;
 
 /// Calls `emit` with `axis`, and returns what that does, values of `types`. If
-/// the stride is not constant, the common ones get code of their own.
-Values withCommonStrides(IRBuilder &b, const AxisGeometry &axis,
+/// the stride is not constant, those up to `most` get code of their own.
+Values withCommonStrides(IRBuilder &b, const AxisGeometry &axis, int64_t most,
                          TypeRange types,
                          function_ref<Values(const AxisGeometry &)> emit);
 

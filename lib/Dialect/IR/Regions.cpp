@@ -1,6 +1,7 @@
 #include "Dialect/IR/Regions.h"
 
 #include "Support/Lanes.h"
+#include "Support/Loops.h"
 #include "Support/Scalars.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -104,6 +105,20 @@ Value inlineRegion(IRBuilder &b, Region &region, ValueRange arguments,
     if (auto load = dyn_cast<memref::LoadOp>(scalarOp); load && isVector) {
       mapping.map(load.getResult(),
                   gather(b, load, ValueRange(operands).drop_front(), lanes));
+      continue;
+    }
+    // One condition for the whole op makes a branch, and the other side is not
+    // computed.
+    if (isa<arith::SelectOp>(scalarOp) && isVector &&
+        !mapping.contains(scalarOp.getOperand(0))) {
+      Value chosen =
+          choose(b, Bool(b, operands[0]),
+                 VectorType::get(lanes, scalarOp.getResult(0).getType()),
+                 [&](bool holds) -> Values {
+                   return {broadcast(b, operands[holds ? 1 : 2], lanes)};
+                 })
+              .front();
+      mapping.map(scalarOp.getResult(0), chosen);
       continue;
     }
     Operation *op = b.clone(scalarOp, mapping);
