@@ -44,6 +44,8 @@ static Sizes listLanes(const Problem &problem, const Schedule &schedule) {
                          !problem.op.getTieRule()
                      ? kMaxVectorRegisters
                      : 2;
+  if (schedule.strategy == CpuStrategy::Blocked)
+    most = 4;
   if (schedule.strategy == CpuStrategy::Rolling || schedule.unroll > 1)
     most = 1;
   // Sizes from the run time bring branches, which vectors of odd sizes cross

@@ -20,6 +20,8 @@ namespace mlir::pool {
 
 /// From this many windows to an input, vectors of channels share their work.
 static constexpr int64_t kLeastSharedOverlap = 16;
+/// Vectors along the columns reduce at every one, whatever the stride.
+static constexpr int64_t kMostSharedStride = 8;
 
 namespace {
 class Chooser {
@@ -93,12 +95,25 @@ static bool hasRunTimeWindow(const Axis &axis) {
          !(axis.getExtent() + axis.stride).getConstant();
 }
 
+/// Whether the sizes and the window, perhaps from the run time, suit
+/// `schedule`.
+static Bool canRun(ReduceWindowOp op, const Nest &nest,
+                   const Schedule &schedule) {
+  if (schedule.strategy == CpuStrategy::Separable)
+    return ScratchRows(op, nest, schedule).fits();
+  if (schedule.strategy == CpuStrategy::Blocked)
+    return BlockedScratch(op, nest, schedule).isPossible;
+  return true;
+}
+
 static StringRef describeStrength(CpuStrategy strategy) {
   switch (strategy) {
   case CpuStrategy::Direct:
     return "neighbouring windows have little work to share";
   case CpuStrategy::Separable:
     return "neighbouring windows share most of their taps";
+  case CpuStrategy::Blocked:
+    return "its time does not grow with the window";
   case CpuStrategy::Reduce:
     return "each window has long contiguous rows";
   case CpuStrategy::Rolling:
@@ -117,14 +132,14 @@ void Chooser::assign(ReduceWindowOp op, const Schedule &schedule,
 
 void Chooser::chooseByCost(ReduceWindowOp op) const {
   SmallVector<Candidate> candidates;
-  for (CpuStrategy strategy : {CpuStrategy::Direct, CpuStrategy::Reduce,
-                               CpuStrategy::Rolling, CpuStrategy::Separable}) {
+  for (CpuStrategy strategy :
+       {CpuStrategy::Direct, CpuStrategy::Reduce, CpuStrategy::Rolling,
+        CpuStrategy::Separable, CpuStrategy::Blocked}) {
     Candidate candidate = findBest(op, strategy);
     Nest nest =
         candidate.schedule.adapt(op, Nest::get(op, /*builder=*/nullptr));
-    bool mayFail = strategy == CpuStrategy::Separable &&
-                   !ScratchRows(op, nest, candidate.schedule).fits().isTrue();
-    if (std::isfinite(candidate.cycles) && !mayFail)
+    if (std::isfinite(candidate.cycles) &&
+        canRun(op, nest, candidate.schedule).isTrue())
       candidates.push_back(candidate);
   }
   llvm::sort(candidates, [](const Candidate &lhs, const Candidate &rhs) {
@@ -140,28 +155,29 @@ void Chooser::chooseByCost(ReduceWindowOp op) const {
   assign(op, best.schedule, reason);
 }
 
-/// Gives a window that only the run time knows the separable strategy whenever
-/// that pays and fits.
+/// Gives a window that only the run time knows a strategy that shares work,
+/// whenever that pays and is possible.
 void Chooser::chooseByWindow(ReduceWindowOp op) const {
-  Candidate separable = findBest(op, CpuStrategy::Separable);
-  if (llvm::none_of(Nest::get(op, nullptr).axes, hasRunTimeWindow) ||
-      !std::isfinite(separable.cycles))
+  if (llvm::none_of(Nest::get(op, nullptr).axes, hasRunTimeWindow))
+    return chooseByCost(op);
+  Candidate sharing = findBest(op, CpuStrategy::Separable);
+  if (sharing.schedule.along == LaneAxis::Channels)
+    sharing = findBest(op, CpuStrategy::Blocked);
+  if (!std::isfinite(sharing.cycles))
     return chooseByCost(op);
 
   IRBuilder b(op.getLoc(), op);
-  Nest nest = separable.schedule.adapt(op, Nest::get(op, &b));
-  Bool pays = ScratchRows(op, nest, separable.schedule).fits();
-  if (separable.schedule.along == LaneAxis::Channels) {
+  Nest nest = sharing.schedule.adapt(op, Nest::get(op, &b));
+  Bool pays = nest.columns().stride <= kMostSharedStride;
+  if (sharing.schedule.along == LaneAxis::Channels) {
     Int overlap = 1;
-    for (const Axis &axis : {nest.rows(), nest.columns()})
+    for (const Axis &axis : nest.axes)
       overlap =
-          overlap * min(ceilDiv(axis.window, axis.stride), kLeastSharedOverlap);
-    pays = pays & (overlap >= kLeastSharedOverlap);
-  } else {
-    // It would reduce at every column, and keep few of them.
-    pays = pays & (nest.columns().stride <= 8);
+          min(overlap * ceilDiv(axis.window, axis.stride), kLeastSharedOverlap);
+    pays = overlap >= kLeastSharedOverlap;
   }
-  assign(copyUnder(b, pays, op), separable.schedule,
+  pays = pays & canRun(op, nest, sharing.schedule);
+  assign(copyUnder(b, pays, op), sharing.schedule,
          "for windows that turn out to be close together");
 
   Candidate rest = findBest(op, CpuStrategy::Reduce);

@@ -85,6 +85,7 @@ public:
   double direct() const;
   double rolling() const;
   double separable() const;
+  double blocked() const;
   double reduce() const;
 
 private:
@@ -231,7 +232,7 @@ double Estimator::rolling() const {
     down += real(state.history) / 3;
     live += real(state.history);
   } else {
-    down += countDoublings(rows) * kept * (kStore + 1);
+    down += countDoublings(rows) * kept * (kStore + 3);
     live += kept;
   }
   double spills =
@@ -259,6 +260,10 @@ double Estimator::separable() const {
                (perTap + kTurn) +
            2 * combine + 3 * kStore;
 
+  // Each tile reads the rows that it shares with the one above again.
+  down += planes * real(max(rows.window - rows.stride, 0)) / tileRows *
+          (problem.staysInCache() ? 2 : 12);
+
   double run = real(getRunLength(columns.window, columns.stride));
   double padded =
       std::ceil(real(getSpanColumns(columns, columns.output)) / vectorColumns);
@@ -276,6 +281,33 @@ double Estimator::separable() const {
   return registers *
              (margins + inputs * down + runs + vectors * (across + finish)) +
          (inputs + vectors) * turn + kSetUp;
+}
+
+double Estimator::blocked() const {
+  BlockedScratch layout(problem.op, nest, schedule);
+  // A step of a sweep waits for the one before.
+  auto step = [&](double work) {
+    return std::max(registers * work + 2 * kTurn, 8.0);
+  };
+  double read =
+      countTaps(nest.outerAxes()) * (load + prepare + combine + reload(1));
+  double reads =
+      real(rows.stride) *
+      (1 +
+       std::max(1 - real(rows.padLow + rows.padHigh) / real(rows.input), 0.0));
+  if (tileRows < real(rows.output))
+    reads += real(rows.window) / tileRows;
+  bool isNear = real(layout.getElements() * problem.elementBytes) <=
+                real(problem.target.l1Bytes);
+  double keep = kStore + combine + (isNear ? 0 : 1.5);
+  double down = reads * step(read) +
+                registers * (2 * keep + real(layout.historyRows) /
+                                            real(layout.blockRows) * keep) +
+                3 * kSetUp / real(layout.blockRows);
+  double across = 2 * real(columns.stride) * step(combine + 1) +
+                  registers * (keep + finish) +
+                  3 * kSetUp / real(ceilDiv(columns.window, columns.stride));
+  return real(columns.input) * down + real(columns.output) * across;
 }
 
 double Estimator::reduce() const {
@@ -300,8 +332,14 @@ static double getAccessPenalty(const Problem &problem,
       schedule.strategy == CpuStrategy::Reduce)
     return 1;
   const Nest &nest = problem.typical;
-  if (schedule.along == LaneAxis::Channels)
-    return (nest.channels <= schedule.lanes).isTrue() ? 1.05 : 1.25;
+  if (schedule.along == LaneAxis::Channels) {
+    double skipped =
+        1 - std::min(real(schedule.lanes) / real(nest.channels), 1.0);
+    if (schedule.strategy == CpuStrategy::Rolling)
+      return skipped > 0 ? 1.25 : 1.05;
+    // The others cross a whole tile before they take the next channels.
+    return 1.1 + skipped;
+  }
   bool takesWholeRows = schedule.strategy == CpuStrategy::Separable ||
                         (nest.columns().output * nest.channels <=
                          schedule.lanes * schedule.unroll)
@@ -319,6 +357,9 @@ double estimateCycles(const Problem &problem, const Schedule &schedule) {
   case CpuStrategy::Separable:
     instructions = estimator.separable();
     break;
+  case CpuStrategy::Blocked:
+    instructions = estimator.blocked();
+    break;
   case CpuStrategy::Reduce:
     instructions = estimator.reduce();
     break;
@@ -334,7 +375,8 @@ double estimateCycles(const Problem &problem, const Schedule &schedule) {
   double moving = problem.getBytes() * getAccessPenalty(problem, schedule) /
                   (problem.staysInCache() ? kCacheBandwidth : kMemoryBandwidth);
   // Computing and moving overlap, though not perfectly, unless they take turns.
-  if (schedule.strategy == CpuStrategy::Separable)
+  if (schedule.strategy == CpuStrategy::Separable ||
+      schedule.strategy == CpuStrategy::Blocked)
     return instructions * 0.7 + moving * 0.9;
   return std::hypot(instructions / 2, moving);
 }

@@ -54,6 +54,9 @@ std::optional<Int> Kernel::getLookahead(Int Axis::*stride,
   if (schedule.strategy == CpuStrategy::Direct ||
       schedule.strategy == CpuStrategy::Reduce)
     return elements;
+  if (schedule.strategy == CpuStrategy::Blocked)
+    return nest.columns().*stride *
+           llvm::divideCeilSigned(elements, schedule.lanes);
   // The others walk down the rows, and then take the next vector of channels.
   if (schedule.along == LaneAxis::Channels)
     return schedule.lanes;

@@ -107,6 +107,7 @@ private:
 // The strategies, each in the file of its name.
 void emitDirect(const Kernel &kernel);
 void emitSeparable(const Kernel &kernel, const ScratchRows &rows);
+void emitBlocked(const Kernel &kernel, const BlockedScratch &layout);
 void emitReduce(const Kernel &kernel);
 void emitRolling(const Kernel &kernel);
 

@@ -18,6 +18,10 @@ namespace mlir::pool {
 static void emitStrategy(IRBuilder &b, const CpuTarget &target,
                          ReduceWindowOp op, Nest nest,
                          const Schedule &schedule) {
+  auto require = [&](Bool condition, StringRef message) {
+    if (!condition.isTrue())
+      CheckOp::create(b, condition.get(b), message, ValueRange());
+  };
   Kernel kernel(b, target, op, nest, schedule);
   switch (schedule.strategy) {
   case CpuStrategy::Direct:
@@ -32,12 +36,14 @@ static void emitStrategy(IRBuilder &b, const CpuTarget &target,
     return;
   case CpuStrategy::Separable: {
     ScratchRows rows(op, nest, schedule);
-    if (Bool fits = rows.fits(); !fits.isTrue())
-      CheckOp::create(b, fits.get(b),
-                      "the window is too wide for the scratch memory of the "
-                      "separable strategy",
-                      ValueRange());
+    require(rows.fits(), "the window is too wide for the scratch memory of the "
+                         "separable strategy");
     return emitSeparable(kernel, rows);
+  }
+  case CpuStrategy::Blocked: {
+    BlockedScratch layout(op, nest, schedule);
+    require(layout.isPossible, kBlockedLimits);
+    return emitBlocked(kernel, layout);
   }
   case CpuStrategy::Reduce:
     return emitReduce(kernel);

@@ -214,6 +214,16 @@ Partial Reducer::carry(Interval range, Int step, Partial initial,
       }));
 }
 
+Partial Reducer::updateIf(Bool condition, Partial partial,
+                          function_ref<Partial()> update) const {
+  Value old = split(partial.value);
+  Values chosen =
+      choose(b, condition, old.getType(), [&](bool updates) -> Values {
+        return {updates ? split(update().value) : old};
+      });
+  return {join(chosen.front()), {}};
+}
+
 bool Accumulator::emulatesIeee() const {
   return !reducer.target.hasIeeeMaximum && !reducer.hasIndices() &&
          (reducer.combiner == Combiner::MaximumF ||

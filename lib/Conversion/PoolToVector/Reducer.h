@@ -38,6 +38,9 @@ public:
   /// for i in range step step: partial = body(i, partial)
   Partial carry(Interval range, Int step, Partial initial,
                 function_ref<Partial(Int, Partial)> body) const;
+  /// condition ? update() : partial, for partial results without indices.
+  Partial updateIf(Bool condition, Partial partial,
+                   function_ref<Partial()> update) const;
   /// Reduces the lanes, a power of two of them, to one.
   Partial reduceLanes(Partial partial) const;
 

@@ -101,6 +101,8 @@ std::optional<StringRef> findObstacle(ReduceWindowOp op, const Nest &nest,
 
   if (op.getTieRule())
     return "it has indices, or a rule for ties";
+  if (schedule.strategy == CpuStrategy::Blocked && alongColumns)
+    return "the blocked strategy needs vectors along the channels";
   if (llvm::any_of(nest.axes, std::mem_fn(&Axis::bins)))
     return "its bins differ in size";
   if (llvm::any_of(nest.axes,
@@ -127,6 +129,10 @@ std::optional<std::string> findBadSize(ReduceWindowOp op, const Nest &nest,
     break;
   case CpuStrategy::Separable:
     scratchBytes = ScratchRows(op, nest, schedule).bytes;
+    break;
+  case CpuStrategy::Blocked:
+    if (BlockedScratch(op, nest, schedule).isPossible.isFalse())
+      return kBlockedLimits.str();
     break;
   case CpuStrategy::Reduce:
     if (!llvm::isPowerOf2_64(schedule.lanes))

@@ -6,7 +6,7 @@
 namespace mlir::pool {
 
 /// Anything greater is too large anyway, and could overflow.
-static Int saturate(Int x) { return min(x, kMaxScratchBytes); }
+static Int saturate(Int x) { return min(x, kMaxHeapScratchBytes); }
 
 static Int getPitch(const Nest &nest, const Schedule &schedule, Int columns) {
   auto roundUp = [](Int x, int64_t step) { return ceilDiv(x, step) * step; };
@@ -50,6 +50,35 @@ Int getRunLength(Int window, Int stride) {
 Int getSharingRows(const AxisGeometry &rows) {
   Int count = ceilDiv(rows.window, rows.stride);
   return select((rows.dilation == 1) & (count >= 7), count, 1);
+}
+
+BlockedScratch::BlockedScratch(ReduceWindowOp op, const Nest &nest,
+                               const Schedule &schedule) {
+  const Axis &rows = nest.rows();
+  const Axis &columns = nest.columns();
+  // About the square root keeps the two kinds of rows equally few.
+  Int sharing = ceilDiv(rows.window, rows.stride);
+  blockRows = select(sharing <= 12, sharing, select(sharing <= 128, 8, 16));
+  historyRows = saturate((rows.window - (blockRows - 1) * rows.stride) /
+                         (blockRows * rows.stride));
+
+  // A row also has room for a block of outputs, and does not map to the same
+  // cache sets as the next.
+  auto getPitch = [&](Int outputs, Int inputs) {
+    Int span =
+        (saturate(outputs) - 1) * saturate(columns.stride) + columns.window;
+    Int width = max(min(span, inputs), min(outputs, columns.window));
+    return (saturate(width) / 2 * 2 + 1) * schedule.lanes;
+  };
+  int64_t elements = kMaxHeapScratchBytes * 8 /
+                     Reducer::getStateType(op).getIntOrFloatBitWidth();
+  int64_t tile = schedule.tileColumns ? schedule.tileColumns : kMaxExtent;
+  pitch = getPitch(std::min(tile, columns.output.constantOr(tile)),
+                   columns.input.constantOr(kMaxExtent));
+  bool alwaysFits = (getElements() <= elements).isTrue();
+  pitch = getPitch(min(tile, max(columns.output, 1)), columns.input);
+  isPossible = (Bool(alwaysFits) | (getElements() <= elements)) &
+               (rows.dilation == 1) & (columns.dilation == 1);
 }
 
 Int getSpanColumns(const AxisGeometry &axis, Int columns) {

@@ -32,6 +32,28 @@ Int getRunLength(Int window, Int stride);
 /// sharing does not pay.
 Int getSharingRows(const AxisGeometry &rows);
 
+/// The most heap that a thread takes for the blocked strategy.
+inline constexpr int64_t kMaxHeapScratchBytes = 16 << 20;
+
+inline constexpr StringLiteral kBlockedLimits =
+    "the blocked strategy takes no dilation of the rows or the columns, and at "
+    "most 16 MiB of scratch memory";
+
+/// The scratch rows of the blocked strategy.
+struct BlockedScratch {
+  BlockedScratch(ReduceWindowOp op, const Nest &nest, const Schedule &schedule);
+
+  Int getElements() const { return (blockRows + 1 + historyRows) * pitch; }
+
+  /// The output rows in a block, and the blocks of input rows that they share.
+  Int blockRows;
+  Int historyRows;
+  /// The elements in a row.
+  Int pitch;
+  /// Whether the rows are within the limit, and no axis is dilated.
+  Bool isPossible = true;
+};
+
 /// The vectors that the rolling strategy holds at a time.
 struct RollingState {
   RollingState(const Nest &nest, const Schedule &schedule);

@@ -12,7 +12,7 @@
 //
 // Nothing is ever subtracted, so an output depends on its own window alone.
 
-#include "Conversion/PoolToVector/Kernel.h"
+#include "Conversion/PoolToVector/Sweeps.h"
 
 namespace mlir::pool {
 namespace {
@@ -37,9 +37,6 @@ public:
 private:
   void fillMargins();
   void forEachStrip(function_ref<void(Strip)> visit);
-  void addInput(Accumulator &accumulator, Strip strip, Int offset);
-  void addInputRows(Accumulator &accumulator, Strip strip, Interval rows,
-                    Int bound);
   void reduceDown();
   void reduceDownSharing(Interval rows, Strip strip);
   void reduceDownRowByRow(Strip strip);
@@ -71,7 +68,7 @@ private:
 
 } // namespace
 
-static int64_t getSweepLanes(const Kernel &kernel) {
+static int64_t getPassLanes(const Kernel &kernel) {
   return 4 * kernel.target.getLanes(kernel.reducer.getStateType());
 }
 
@@ -134,68 +131,18 @@ void SeparableTile::forEachStrip(function_ref<void(Strip)> visit) {
   });
 }
 
-void SeparableTile::addInput(Accumulator &accumulator, Strip strip,
-                             Int offset) {
-
-  if (kernel.prefetches)
-    kernel.input.prefetch(offset + strip.inputOffset + 2 * lanes, lanes,
-                          /*forWriting=*/false);
-  accumulator.add(
-      kernel.loadTaps(offset + strip.inputOffset, lanes, strip.activeLanes,
-                      /*masks=*/kernel.schedule.along == LaneAxis::Columns));
-}
-
-/// Adds those of `rows`, at most `bound`, that are in the input.
-void SeparableTile::addInputRows(Accumulator &accumulator, Strip strip,
-                                 Interval rows, Int bound) {
-  const Axis &axis = kernel.nest.rows();
-  if (axis.hasBorder())
-    rows = {max(rows.begin, 0), min(rows.end, axis.input)};
-  visitRange(accumulator, rows, bound, /*unroll=*/(bound <= 2).isTrue(),
-             [&](Accumulator &inner, Int row) {
-               visitWindow(inner, kernel.nest.outerAxes(), tile.outer,
-                           /*inside=*/false, {row * axis.inputStride},
-                           [&](Accumulator &innermost, Tap tap) {
-                             addInput(innermost, strip, tap.offset);
-                           });
-             });
-}
-
-/// Reduces `rows`, whose windows share some input rows, in two sweeps of
-/// constant work per row (van Herk; Gil and Werman). Going up gives each
-/// window's part down to the end of the shared rows, and going down adds the
-/// part below them.
 void SeparableTile::reduceDownSharing(Interval rows, Strip strip) {
   const Axis &axis = kernel.nest.rows();
-  auto windowEnd = [&](Int row) { return axis.getStart(row) + axis.window; };
-  auto place = [&](Int row) { return getRowOffset(row) + strip.scratchOffset; };
-  auto extend = [&](Partial carried, Int first) {
-    Accumulator accumulator(reducer, lanes);
-    addInputRows(accumulator, strip, {first, first + axis.stride}, axis.stride);
-    accumulator.add(carried);
-    return accumulator.get();
+  auto addRow = [&](Accumulator &accumulator, Int row) {
+    addPlanes(accumulator, kernel, tile,
+              row * axis.inputStride + strip.inputOffset, strip.activeLanes);
   };
-
-  Int last = rows.end - 1;
+  Sweeps down{reducer, axis, lanes, addRow};
   Accumulator shared(reducer, lanes);
-  addInputRows(shared, strip, {axis.getStart(last), windowEnd(rows.begin)},
-               axis.window);
-  Partial common = shared.get();
-  scratch.store(common.value, place(last));
-  reducer.carry({1, rows.size()}, 1, common, [&](Int i, Partial carried) {
-    Partial upper = extend(carried, axis.getStart(last - i));
-    scratch.store(upper.value, place(last - i));
-    return upper;
-  });
-  reducer.carry({rows.begin + 1, rows.end}, 1, reducer.getEmpty(lanes),
-                [&](Int row, Partial carried) {
-                  Partial lower = extend(carried, windowEnd(row - 1));
-                  Accumulator both(reducer, lanes);
-                  both.add(scratch.load(place(row), lanes));
-                  both.add(lower);
-                  scratch.store(both.get().value, place(row));
-                  return lower;
-                });
+  down.addInputs(shared, down.getShared(rows), axis.window);
+  auto place = [&](Int row) { return getRowOffset(row) + strip.scratchOffset; };
+  down.run(rows, shared.get(), scratch, place,
+           [&](Int row, Value window) { scratch.store(window, place(row)); });
 }
 
 void SeparableTile::reduceDownRowByRow(Strip strip) {
@@ -208,7 +155,8 @@ void SeparableTile::reduceDownRowByRow(Strip strip) {
     Accumulator accumulator(reducer, lanes);
     visitWindow(accumulator, axes, row.getRowPosition(), row.rowInside, {},
                 [&](Accumulator &inner, Tap tap) {
-                  addInput(inner, strip, tap.offset);
+                  addStrip(inner, kernel, tap.offset + strip.inputOffset,
+                           strip.activeLanes);
                 });
     scratch.store(accumulator.get().value,
                   getRowOffset(row.getRowPosition().back()) +
@@ -260,7 +208,7 @@ void SeparableTile::addWindow(Accumulator &accumulator, Int run,
 void SeparableTile::reduceEverywhere(
     Int destination, Int taps,
     function_ref<void(Accumulator &, TapLoader)> add) {
-  int64_t width = getSweepLanes(kernel);
+  int64_t width = getPassLanes(kernel);
   Int reach = (taps - 1) * scratchAxis.dilation * channels;
   forEach(b, {0, tile.rows.size() * pitch - reach}, width, [&](Int start) {
     Accumulator accumulator(reducer, width);
@@ -314,9 +262,9 @@ void SeparableTile::emit() {
     fillMargins();
   reduceDown();
   // A loop over taps is too slow for single vectors, and more so with a stride.
-  bool sweeps = kernel.schedule.along == LaneAxis::Columns &&
-                !scratchAxis.window.getConstant();
-  Int run = getRunLength(scratchAxis.window, sweeps ? 1 : scratchAxis.stride);
+  bool inPlace = kernel.schedule.along == LaneAxis::Columns &&
+                 !scratchAxis.window.getConstant();
+  Int run = getRunLength(scratchAxis.window, inPlace ? 1 : scratchAxis.stride);
   when(b, run > 1, [&] {
     reduceEverywhere(wide, run, [&](Accumulator &accumulator, TapLoader load) {
       visitTaps(accumulator, run, [&](Accumulator &inner, Int tap) {
@@ -324,7 +272,7 @@ void SeparableTile::emit() {
       });
     });
   });
-  if (sweeps) {
+  if (inPlace) {
     reduceEverywhere(0, scratchAxis.window,
                      [&](Accumulator &accumulator, TapLoader load) {
                        addWindow(accumulator, run, load);
@@ -335,8 +283,8 @@ void SeparableTile::emit() {
 }
 
 void emitSeparable(const Kernel &kernel, const ScratchRows &rows) {
-  // A sweep or a strided load may end past the last row.
-  int64_t size = rows.capacity + getSweepLanes(kernel) +
+  // A pass or a strided load may end past the last row.
+  int64_t size = rows.capacity + getPassLanes(kernel) +
                  kMaxShuffledStride * kernel.schedule.lanes;
   Int rowsAtOnce = rows.rowsAtOnce;
   kernel.forEachTile([&](Tile tile) {

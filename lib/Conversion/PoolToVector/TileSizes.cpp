@@ -109,8 +109,26 @@ static void chooseSeparableTile(const Problem &problem, Schedule &schedule) {
   schedule.tileRows = splitRowsEvenly(problem, schedule.tileRows);
 }
 
+static void chooseBlockedTile(const Problem &problem, Schedule &schedule) {
+  const Nest &nest = problem.typical;
+  if (hasWholeVectorsOfChannels(problem, schedule))
+    schedule.tileChannels = schedule.lanes;
+  // A tile reads a window of rows, and one of columns, for its neighbours too.
+  schedule.tileRows = splitRowsEvenly(
+      problem, get(clamp(2 * nest.rows().window, 128, 1 << 20)));
+  constexpr int64_t kTypicalRows = 16;
+  int64_t stateBytes = problem.target.vectorBits / 8 / problem.native;
+  Int columns = max(problem.target.l2Bytes / kTypicalRows /
+                        (schedule.lanes * stateBytes) / nest.columns().stride,
+                    2 * nest.columns().window);
+  if (!(problem.nest.columns().output <= columns).isTrue())
+    schedule.tileColumns = get(min(columns, 1 << 20));
+}
+
 void chooseTile(const Problem &problem, Schedule &schedule) {
-  if (schedule.strategy == CpuStrategy::Separable)
+  if (schedule.strategy == CpuStrategy::Blocked)
+    chooseBlockedTile(problem, schedule);
+  else if (schedule.strategy == CpuStrategy::Separable)
     chooseSeparableTile(problem, schedule);
   else if (schedule.strategy == CpuStrategy::Rolling)
     chooseRollingTile(problem, schedule);

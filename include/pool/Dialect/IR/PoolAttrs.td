@@ -40,7 +40,8 @@ def Pool_CpuStrategy : Pool_Enum<"CpuStrategy", "a CPU loop nest", [
   I32EnumCase<"Direct", 0, "direct">,
   I32EnumCase<"Separable", 1, "separable">,
   I32EnumCase<"Reduce", 2, "reduce">,
-  I32EnumCase<"Rolling", 3, "rolling">
+  I32EnumCase<"Rolling", 3, "rolling">,
+  I32EnumCase<"Blocked", 4, "blocked">
 ]>;
 
 def Pool_LaneAxis : Pool_Enum<"LaneAxis", "the axis that vectors lie along", [
