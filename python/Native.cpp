@@ -9,6 +9,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <memory>
+#include <optional>
 
 namespace nb = nanobind;
 
@@ -198,6 +199,29 @@ static nb::object viewAsBits(nb::handle exporter) {
   return nb::none();
 }
 
+/// `value` with its lists made tuples, if it nests only values that are equal
+/// just when they mean the same. A float is not one: 2.0 is no kernel size.
+static std::optional<nb::object> freeze(nb::handle value, int depth = 0) {
+  PyObject *raw = value.ptr();
+  if (PyLong_CheckExact(raw) || PyBool_Check(raw) || value.is_none() ||
+      PyUnicode_CheckExact(raw) || PyBytes_CheckExact(raw))
+    return nb::borrow(value);
+  if ((!PyTuple_CheckExact(raw) && !PyList_CheckExact(raw)) || depth > 3)
+    return std::nullopt;
+  Py_ssize_t size = PySequence_Fast_GET_SIZE(raw);
+  nb::object frozen = nb::steal(PyTuple_New(size));
+  if (!frozen.is_valid())
+    throw nb::python_error();
+  for (Py_ssize_t i = 0; i < size; ++i) {
+    std::optional<nb::object> item =
+        freeze(PySequence_Fast_GET_ITEM(raw, i), depth + 1);
+    if (!item)
+      return std::nullopt;
+    PyTuple_SET_ITEM(frozen.ptr(), i, item->release().ptr());
+  }
+  return frozen;
+}
+
 NB_MODULE(_native, module) {
   // Cached kernels and daemon threads may outlive the interpreter.
   nb::set_leak_warnings(false);
@@ -220,6 +244,9 @@ NB_MODULE(_native, module) {
       .def("try_run", &Function::tryRun)
       .def("run", &Function::run<nb::list>);
   module.def("view_as_bits", viewAsBits);
+  module.def("freeze", [](const nb::tuple &values) {
+    return freeze(values).value_or(nb::none());
+  });
   module.def("compile", compile);
   module.def("set_num_threads", poolSetNumThreads);
   module.def("get_num_threads", poolGetNumThreads);

@@ -1,7 +1,8 @@
 """Arrays as users have them, and as the kernels need them."""
 
+import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import ml_dtypes
@@ -86,6 +87,12 @@ def empty(shape: Sequence[int], dtype: DType) -> Array:
         return np.empty(shape, dtype)
     memory = np.empty(size + _CACHE_LINE, np.uint8)
     return np.ndarray(shape, dtype, memory, -memory.ctypes.data % _CACHE_LINE)
+
+
+def maker(shape: Sequence[int], dtype: DType) -> Callable[[], Array]:
+    """Returns the quickest way to call `empty` with these arguments."""
+    is_small = math.prod(shape) * dtype.itemsize < _LEAST_ALIGNED_BYTES
+    return functools.partial(np.empty if is_small else empty, tuple(shape), dtype)
 
 
 def plain_copy(array: Array, dtype: DType) -> Array:

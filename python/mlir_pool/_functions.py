@@ -2,70 +2,23 @@
 
 import math
 import numbers
-import re
-from typing import Any, cast
+import struct
+from typing import Any
 
 import numpy as np
 
-from mlir_pool import _arguments, _arrays, _ir, _kernels
+from mlir_pool import _arguments, _arrays, _ir
 from mlir_pool._arguments import Padding, PerAxis
-from mlir_pool._arrays import Array
-from mlir_pool._module import CompileError
+from mlir_pool._arrays import Array, DType
+from mlir_pool._calls import Op, Out, run
 
-Out = Array | tuple[Array, Array] | None
-
-_ELEMENTS = {dtype: name for name, dtype in _arrays.DTYPES.items()}
-_CONSTRAINT = re.compile(r"\[[a-z-]+\] expected .*")
-_RESULT = re.compile(r"result (\d) of 'pool'")
+#: The kernel, the stride, the padding, the dilation and `ceil_mode`.
+Window = tuple[PerAxis, PerAxis | None, Padding, PerAxis, bool]
 
 
-def _run(
-    op: str,
-    arrays: list[Array],
-    operands: list[_ir.Operand],
-    options: str,
-    channels_last: bool,
-    out: Out,
-    target: str,
-    has_indices: bool = False,
-    same: str = "",
-) -> Any:
-    """Runs `op`. The first of `operands` is a shape with an extent for each spatial axis."""
-    x = arrays[0]
-    element = _ELEMENTS.get(_arrays.in_native_order(x.dtype))
-    if element is None:
-        raise TypeError(f"cannot pool elements of type {x.dtype}")
-    axes = len(cast(tuple[int, ...], operands[0][1]))
-    if x.ndim not in (axes + 1, axes + 2):
-        raise ValueError(
-            f"{axes} spatial axes need an input of rank {axes + 2}, or {axes + 1} without a "
-            f"batch axis, but its shape is {x.shape}"
-        )
-    form = _ir.Form(
-        op, element, x.ndim, axes, bool(channels_last), options, bool(has_indices), same
-    )
-    try:
-        kernel, takes_operands = _kernels.cache.get(target, form, tuple(operands), x.shape)
-        values = [value for _, value in operands] if takes_operands else []
-        return kernel(*arrays, *values, out=out)
-    except (CompileError, TypeError, ValueError) as error:
-        # The user never saw the IR, so its positions mean nothing.
-        if constraint := _CONSTRAINT.search(str(error)):
-            kind = TypeError if constraint[0].startswith("[element-type]") else ValueError
-            raise kind(f"{op}: {constraint[0]}") from None
-        raise type(error)(_RESULT.sub(r"out[\1]" if has_indices else "out", str(error))) from None
-
-
-def _window(
-    x: Array,
-    kernel: PerAxis,
-    stride: PerAxis | None,
-    padding: Padding,
-    dilation: PerAxis,
-    ceil_mode: bool,
-) -> tuple[list[_ir.Operand], str, str]:
-    """Returns the operands, the options and the kind of same padding."""
-    sizes = _arguments.first_per_axis("kernel", kernel, x.ndim)
+def _describe_window(name: str, rank: int, window: Window) -> Op:
+    kernel, stride, padding, dilation, ceil_mode = window
+    sizes = _arguments.first_per_axis("kernel", kernel, rank)
     axes = len(sizes)
     operands: list[_ir.Operand] = [
         ("kernel", sizes),
@@ -75,14 +28,54 @@ def _window(
     options = "allow_empty_windows"
     if not isinstance(padding, str):
         pads = _arguments.pads(padding, axes)
-        return [*operands, ("pad", pads)], options + " ceil_mode" * bool(ceil_mode), ""
+        return Op(name, [*operands, ("pad", pads)], options + " ceil_mode" * bool(ceil_mode))
     if padding == "valid":
-        return [*operands, ("pad", (0, 0) * axes)], options, ""
+        return Op(name, [*operands, ("pad", (0, 0) * axes)], options)
     if padding in ("same_upper", "same_lower"):
-        return operands, options, padding.removeprefix("same_")
+        return Op(name, operands, options, padding.removeprefix("same_"))
     raise ValueError(
         f"padding must be numbers, 'same_upper', 'same_lower' or 'valid', but is {padding!r}"
     )
+
+
+def _describe_max(rank: int, _: DType, window: Window, indices: bool, nan_mode: str) -> Op:
+    if nan_mode not in ("propagate", "ignore"):
+        raise ValueError(f"nan_mode must be 'propagate' or 'ignore', but is {nan_mode!r}")
+    op = _describe_window("max_pool", rank, window)
+    options = op.options + " ignore_nan" * (nan_mode == "ignore")
+    return op._replace(options=options, has_indices=bool(indices))
+
+
+def _describe_average(
+    rank: int,
+    dtype: DType,
+    window: Window,
+    counts_pad: bool,
+    divisor: int | None,
+    input_zero_point: int,
+    output_zero_point: int,
+) -> Op:
+    op = _describe_window("avg_pool", rank, window)
+    options = op.options + " count_include_pad" * bool(counts_pad)
+    if divisor is not None:
+        options += f" divisor {_arguments.integer('divisor', divisor)}"
+    zero_points: list[_ir.Operand] = [
+        ("input_zp", _arguments.integer("input_zero_point", input_zero_point, 32)),
+        ("output_zp", _arguments.integer("output_zero_point", output_zero_point, 32)),
+    ]
+    if input_zero_point or output_zero_point or not _arrays.is_float(dtype):
+        op.operands.extend(zero_points)
+    return op._replace(options=options)
+
+
+def _describe_lp(rank: int, _: DType, window: Window, p_bits: bytes) -> Op:
+    op = _describe_window("lp_pool", rank, window)
+    return op._replace(options=f"p(0x{p_bits.hex().upper()}) {op.options}")
+
+
+def _describe_size(rank: int, _: DType, name: str, size: PerAxis, indices: bool = False) -> Op:
+    operand = ("size", _arguments.first_per_axis("size", size, rank))
+    return Op(name, [operand], has_indices=bool(indices))
 
 
 def max_pool(
@@ -103,14 +96,9 @@ def max_pool(
 
     `nan_mode` is "propagate", or "ignore" to skip NaNs.
     """
-    if nan_mode not in ("propagate", "ignore"):
-        raise ValueError(f"nan_mode must be 'propagate' or 'ignore', but is {nan_mode!r}")
-    array = _arrays.as_array(x)
-    operands, options, same = _window(array, kernel, stride, padding, dilation, ceil_mode)
-    options += " ignore_nan" * (nan_mode == "ignore")
-    return _run(
-        "max_pool", [array], operands, options, channels_last, out, target, return_indices, same
-    )
+    window = (kernel, stride, padding, dilation, ceil_mode)
+    arguments = (target, channels_last, window, return_indices, nan_mode)
+    return run(_describe_max, arguments, out, _arrays.as_array(x))
 
 
 def avg_pool(
@@ -130,18 +118,9 @@ def avg_pool(
     target: str = "cpu",
 ) -> Any:
     """Returns the mean of each window. Integers round as in TOSA."""
-    array = _arrays.as_array(x)
-    operands, options, same = _window(array, kernel, stride, padding, dilation, ceil_mode)
-    options += " count_include_pad" * bool(count_include_pad)
-    if divisor is not None:
-        options += f" divisor {_arguments.integer('divisor', divisor)}"
-    zero_points: list[_ir.Operand] = [
-        ("input_zp", _arguments.integer("input_zero_point", input_zero_point, 32)),
-        ("output_zp", _arguments.integer("output_zero_point", output_zero_point, 32)),
-    ]
-    if input_zero_point or output_zero_point or not _arrays.is_float(array.dtype):
-        operands += zero_points
-    return _run("avg_pool", [array], operands, options, channels_last, out, target, same=same)
+    window = (kernel, stride, padding, dilation, ceil_mode)
+    own = (window, count_include_pad, divisor, input_zero_point, output_zero_point)
+    return run(_describe_average, (target, channels_last, *own), out, _arrays.as_array(x))
 
 
 def lp_pool(
@@ -158,17 +137,12 @@ def lp_pool(
     target: str = "cpu",
 ) -> Any:
     """Returns `sum(abs(window) ** p) ** (1 / p)` for each window."""
-    if not isinstance(p, numbers.Real):
+    if not isinstance(p, (int, float, numbers.Real)):
         raise TypeError(f"p must be a number, but is {p!r}")
-    array = _arrays.as_array(x)
-    operands, options, same = _window(array, kernel, stride, padding, dilation, ceil_mode)
+    window = (kernel, stride, padding, dilation, ceil_mode)
     # As bits, since MLIR has no other spelling for every float.
-    options = f"p(0x{np.float64(p).view(np.uint64):016X}) {options}"
-    return _run("lp_pool", [array], operands, options, channels_last, out, target, same=same)
-
-
-def _size(size: PerAxis, x: Array) -> list[_ir.Operand]:
-    return [("size", _arguments.first_per_axis("size", size, x.ndim))]
+    arguments = (target, channels_last, window, struct.pack(">d", p))
+    return run(_describe_lp, arguments, out, _arrays.as_array(x))
 
 
 def max_pool_to_size(
@@ -181,17 +155,8 @@ def max_pool_to_size(
     target: str = "cpu",
 ) -> Any:
     """Returns the greatest element of each of `size` bins: PyTorch's adaptive pooling."""
-    array = _arrays.as_array(x)
-    return _run(
-        "max_pool_to_size",
-        [array],
-        _size(size, array),
-        "",
-        channels_last,
-        out,
-        target,
-        return_indices,
-    )
+    arguments = (target, channels_last, "max_pool_to_size", size, return_indices)
+    return run(_describe_size, arguments, out, _arrays.as_array(x))
 
 
 def avg_pool_to_size(
@@ -203,13 +168,15 @@ def avg_pool_to_size(
     target: str = "cpu",
 ) -> Any:
     """Returns the mean of each of `size` bins: PyTorch's adaptive pooling."""
-    array = _arrays.as_array(x)
-    return _run("avg_pool_to_size", [array], _size(size, array), "", channels_last, out, target)
+    arguments = (target, channels_last, "avg_pool_to_size", size)
+    return run(_describe_size, arguments, out, _arrays.as_array(x))
 
 
 def _pool_globally(op: str, x: object, channels_last: bool, out: Array | None, target: str) -> Any:
     """Any number of spatial axes, none included, pool like a single one."""
     array = _arrays.as_array(x)
+    if 3 <= array.ndim <= 5 and out is None:
+        return run(_describe_size, (target, channels_last, op, 1), None, array)
     if array.ndim < 2:
         raise ValueError(f"expected a batch and a channel axis, but the shape is {array.shape}")
     batch, channels = array.shape[0], array.shape[-1 if channels_last else 1]
@@ -225,7 +192,7 @@ def _pool_globally(op: str, x: object, channels_last: bool, out: Array | None, t
             raise ValueError(f"out must have shape {shape}, but has {view.shape}")
         view = view.reshape(arrange(1))
     flat = array.reshape(arrange(math.prod(spatial)))
-    result = _run(op, [flat], [("size", (1,))], "", channels_last, view, target)
+    result = run(_describe_size, (target, channels_last, op, 1), view, flat)
     return result.reshape(shape) if out is None else out
 
 
@@ -258,5 +225,5 @@ def max_unpool(
         raise TypeError(f"indices must be integers that fit in int64, but are {places.dtype}")
     if places.shape != array.shape:
         raise ValueError(f"indices must have shape {array.shape}, but have {places.shape}")
-    arrays = [array, places.astype(np.int64, copy=False)]
-    return _run("max_unpool", arrays, _size(size, array), "", channels_last, out, target)
+    arguments = (target, channels_last, "max_unpool", size)
+    return run(_describe_size, arguments, out, array, places.astype(np.int64, copy=False))

@@ -10,7 +10,7 @@ import math
 import os
 import threading
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from mlir_pool import _ir, _module
@@ -66,23 +66,23 @@ class KernelCache:
         """For a forked child, where the thread that held the lock is gone."""
         self._lock = threading.Lock()
 
-    def get(
-        self, target: str, form: _ir.Form, operands: tuple[_ir.Operand, ...], shape: tuple[int, ...]
-    ) -> tuple[_module.Function, bool]:
-        """Returns a kernel for the call, and whether it takes the operands as arguments."""
-        call = Request(target, form, operands, shape)
+    def get(self, call: Request) -> tuple[_module.Function, Sequence[object]]:
+        """Returns a kernel for `call`, and the operands that it takes as arguments."""
+        assert call.operands is not None
+        assert call.shape is not None
         with self._lock:
             if kernel := self._kernels.get(call):
-                return kernel, False
-            request = self._generalize(call, math.prod(shape))
+                return kernel, ()
+            request = self._generalize(call, math.prod(call.shape))
             kernel = self._kernels.get(request)
+        is_constant = request.operands is not None
         if kernel is None:
-            source = _ir.make_source(form, request.shape, operands, request.operands is not None)
-            kernel = _module.compile(source, target)["pool"]
+            source = _ir.make_source(call.form, request.shape, call.operands, is_constant)
+            kernel = _module.compile(source, call.target)["pool"]
             with self._lock:
                 self._kernels.set(request, kernel)
-                self._add((target, form, request.shape is None), 1)
-        return kernel, request.operands is None
+                self._add((call.target, call.form, request.shape is None), 1)
+        return kernel, () if is_constant else [value for _, value in call.operands]
 
     def _add(self, key: Hashable, amount: int) -> int:
         total = (self._counts.get(key) or 0) + amount

@@ -34,6 +34,7 @@ class Function:
         parameters = self._arguments + self._results
         self._has_only_tensors = all(p.kind == "tensor" for p in parameters)
         self._dtypes = tuple(p.dtype for p in parameters)
+        self._makers = [_arrays.maker(p.shape, p.dtype) for p in self._results]
 
     def __repr__(self) -> str:
         return f"<mlir_pool.Function {self.name!r}>"
@@ -44,11 +45,16 @@ class Function:
         A tensor is an array and is never written. A memref is a NumPy array and is
         updated in place. A `!pool.shape` is a tuple. `out` receives the results.
         """
-        given = None if out is None else tuple(out) if isinstance(out, tuple | list) else (out,)
-        if self._has_only_tensors and (given is not None or self._has_static_results):
-            results = given if given is not None else tuple(self._allocate_results([]))
-            if self._native.try_run(arguments, results, self._dtypes):
-                return _unpack(results)
+        if out is None:
+            given = None
+            if self._has_only_tensors and self._has_static_results:
+                results = tuple([make() for make in self._makers])
+                if self._native.try_run(arguments, results, self._dtypes):
+                    return _unpack(results)
+        else:
+            given = tuple(out) if isinstance(out, (tuple, list)) else (out,)
+            if self._has_only_tensors and self._native.try_run(arguments, given, self._dtypes):
+                return _unpack(given)
         return _unpack(self._adapt_and_run(arguments, given))
 
     def _adapt_and_run(
@@ -85,7 +91,7 @@ class Function:
 
     def _allocate_results(self, inputs: list[Array]) -> list[Array]:
         if self._has_static_results:
-            return [_arrays.empty(p.shape, p.dtype) for p in self._results]
+            return [make() for make in self._makers]
         sizes = iter(self._native.result_sizes(inputs))
         return [
             _arrays.empty(tuple(itertools.islice(sizes, len(p.shape))), p.dtype)
