@@ -20,8 +20,9 @@ struct Pooling {
 extern "C" {
 
 /// `sizes` holds the input's and the output's shape as (N, C, spatial...), then
-/// the kernel, the stride and the low and the high pads. `algorithm` and `type`
-/// are oneDNN's numbers. Returns null if oneDNN has no such pooling.
+/// the kernel, the stride, the low and the high pads, and the gaps between
+/// taps. `algorithm` and `type` are oneDNN's numbers. Returns null if oneDNN
+/// has no such pooling.
 void *createPooling(int algorithm, int type, bool channelsLast,
                     bool keepsIndices, int axes, const int64_t *sizes,
                     void *input, void *output) try {
@@ -42,6 +43,7 @@ void *createPooling(int algorithm, int type, bool channelsLast,
   memory::dims stride = take(axes);
   memory::dims low = take(axes);
   memory::dims high = take(axes);
+  memory::dims gaps = take(axes);
 
   auto pooling = std::make_unique<Pooling>();
   dnnl::pooling_forward::primitive_desc description(
@@ -49,7 +51,7 @@ void *createPooling(int algorithm, int type, bool channelsLast,
       keepsIndices ? dnnl::prop_kind::forward_training
                    : dnnl::prop_kind::forward_inference,
       static_cast<dnnl::algorithm>(algorithm), source, destination, stride,
-      kernel, memory::dims(axes, 0), low, high);
+      kernel, gaps, low, high);
   pooling->primitive = dnnl::pooling_forward(description);
   pooling->arguments = {
       {DNNL_ARG_SRC, memory(source, pooling->engine, input)},

@@ -9,12 +9,13 @@ import math
 import re
 import statistics
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import mlir_pool as mp
 from mlir_pool import _compare
-from timing import ROUNDS, print_row, time_turn
-from workloads import Case, Runner, read_workloads, shaped_type
+from timing import compare_in_turns, format_table
+from workloads import WORKLOADS, Case, Runner, read_cases, shaped_type
 
 #: A source, and the arguments that follow the input.
 Form = tuple[str, list[list[int]]] | None
@@ -37,7 +38,7 @@ def with_run_time_window(case: Case) -> Form:
 def in_linalg(case: Case) -> Form:
     """A pad, a fill, a generic, and for an average a division by the number of taps."""
     w, window = case.workload, case.window()
-    if not window or w.op not in ("max", "avg") or w.dtype != "f32":
+    if not window or w.op not in ("max", "avg") or w.dtype != "f32" or w.dilation:
         return None
     kernel, stride, low, high = window
     dims = range(1, len(kernel) + 1) if case.channels_last else range(2, len(kernel) + 2)
@@ -124,33 +125,39 @@ def measure(case: Case) -> dict[str, float]:
                     f"{case.workload.name}: the {name} form differs from the reference"
                 )
             runners[name] = Runner(run, None)
-    turns = [{name: time_turn(runner) for name, runner in runners.items()} for _ in range(ROUNDS)]
-    return {
-        name: statistics.median(turn[name] / turn["static"] for turn in turns) for name in runners
-    }
+    return compare_in_turns(runners, "static")
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    layout: str
+    #: Each form's time over that of the static one.
+    ratios: dict[str, float]
+
+
+def measure_all(path: Path, only: str) -> list[Row]:
+    mp.set_num_threads(1)
+    cases = (Case(*entry) for entry in read_cases(path, only))
+    return [Row(case.workload.name, case.layout, measure(case)) for case in cases]
+
+
+def format_rows(rows: list[Row]) -> str:
+    names = list(FORMS)[1:]
+    cells = [
+        [row.name, row.layout, *(f"{row.ratios[n]:.2f}" if n in row.ratios else "" for n in names)]
+        for row in rows
+    ]
+    for label, summarize in (("geometric mean", statistics.geometric_mean), ("most", max)):
+        columns = ([row.ratios[name] for row in rows if name in row.ratios] for name in names)
+        cells.append([f"**{label}**", "", *(f"{summarize(c):.2f}" if c else "" for c in columns)])
+    return format_table(["workload", "channels", *names], cells)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", metavar="REGEX", help="of workload names")
-    only = parser.parse_args().only
-    mp.set_num_threads(1)
-    names = list(FORMS)[1:]
-    print_row("workload", "channels", *names)
-    print_row("---", *["---:"] * (len(names) + 1))
-    columns: dict[str, list[float]] = {}
-    for workload in read_workloads(Path(__file__).parent / "workloads.json"):
-        for channels_last in (False, True) if re.search(only, workload.name) else ():
-            ratios = measure(Case(workload, channels_last))
-            cells = [f"{ratios[name]:.2f}" if name in ratios else "" for name in names]
-            print_row(workload.name, "last" if channels_last else "first", *cells)
-            for name in ratios.keys() & names:
-                kind = " max" if workload.is_max else " average"
-                columns.setdefault(name + kind * (name == "linalg"), []).append(ratios[name])
-    print()
-    for name, values in sorted(columns.items()):
-        mean = statistics.geometric_mean(values)
-        print(f"{name}: {mean:.2f} geometric mean, {max(values):.2f} most")
+    print(format_rows(measure_all(WORKLOADS, parser.parse_args().only)))
 
 
 if __name__ == "__main__":

@@ -26,7 +26,8 @@ def prepare_onednn(case: Case, threads: int) -> Iterator[Runner]:
     if window is None:
         return
     average = _AVG_INCLUDE_PADDING if w.count_include_pad else _AVG_EXCLUDE_PADDING
-    sizes = np.concatenate([w.shape, case.to_logical(output).shape, *window], dtype=np.int64)
+    gaps = [step - 1 for step in w.steps]
+    sizes = np.concatenate([w.shape, case.to_logical(output).shape, *window, gaps], dtype=np.int64)
     handle = _library.createPooling(
         _MAX if w.is_max else average,
         _TYPES[w.dtype],
@@ -49,3 +50,8 @@ def prepare_floor(case: Case, threads: int) -> Iterator[Runner]:
         for argument in (array.ctypes.data_as(c_void_p), c_int64(array.nbytes // 8))
     ]
     yield Runner(functools.partial(_library.moveData, *arguments), None)
+
+
+def get_onednn_version() -> str:
+    _library.dnnl_version.restype = ctypes.POINTER(c_int)
+    return ".".join(map(str, _library.dnnl_version()[:3]))

@@ -4,8 +4,9 @@ import functools
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import onnxruntime
-from onnx import helper
+from onnx import helper, numpy_helper
 from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKernel
 
 from workloads import Case, Runner
@@ -15,34 +16,47 @@ _OPSET = 12
 
 
 def _make_node(case: Case, outputs: list[str]) -> Any:
+    """The standard ONNX node for the case with channels first, if there is one."""
     w = case.workload
-    window: dict[str, Any] = {"kernel_shape": w.kernel, "strides": w.stride, "pads": w.pad * 2}
-    window["ceil_mode"] = int(w.ceil_mode)
-    if w.op == "max" and w.dtype == "i8" and case.channels_last:
-        return helper.make_node("NhwcMaxPool", ["x"], outputs, domain="com.microsoft", **window)
-    if case.channels_last or w.dtype == "bf16" or w.op == "adaptive_avg":
-        return None
-    if w.is_max:
-        return helper.make_node("MaxPool", ["x"], outputs, **window)
-    if w.dtype != "f32":
+    if w.op == "adaptive_avg":
         return None
     if w.op == "global_avg":
         return helper.make_node("GlobalAveragePool", ["x"], outputs)
+    window: dict[str, Any] = {"kernel_shape": w.kernel, "strides": w.stride, "pads": w.pad * 2}
+    window["ceil_mode"] = int(w.ceil_mode)
+    if w.is_max:
+        return helper.make_node("MaxPool", ["x"], outputs, dilations=w.steps, **window)
     window["count_include_pad"] = int(w.count_include_pad)
     return helper.make_node("AveragePool", ["x"], outputs, **window)
 
 
+def _make_best_node(case: Case, outputs: list[str]) -> Any:
+    """Bytes have ops of onnxruntime's own, which take either layout."""
+    w, node = case.workload, _make_node(case, outputs)
+    if node is None or w.dtype not in ("i8", "ui8"):
+        return None if case.channels_last or w.dtype == "bf16" else node
+    if not w.is_max:
+        node.op_type, node.domain = f"QLinear{node.op_type}", "com.microsoft"
+        node.input.extend(["scale", "zero"] * 2)
+        node.attribute.append(helper.make_attribute("channels_last", int(case.channels_last)))
+    elif case.channels_last:
+        node.op_type, node.domain = "NhwcMaxPool", "com.microsoft"
+    return node
+
+
 def prepare(case: Case, threads: int) -> Iterator[Runner]:
     outputs = {f"y{i}": case.new_output(i) for i in range(len(case.expected))}
-    node = _make_node(case, list(outputs))
+    node = _make_best_node(case, list(outputs))
     if node is None:
         return
     values = [
         helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(x.dtype), x.shape)
         for name, x in ({"x": case.input} | outputs).items()
     ]
+    constants = {"scale": np.ones((), np.float32), "zero": np.zeros((), case.input.dtype)}
+    used = [numpy_helper.from_array(x, name) for name, x in constants.items() if name in node.input]
     model = helper.make_model(
-        helper.make_graph([node], "pool", values[:1], values[1:]),
+        helper.make_graph([node], "pool", values[:1], values[1:], used),
         opset_imports=[helper.make_opsetid("", _OPSET), helper.make_opsetid("com.microsoft", 1)],
         ir_version=8,
     )

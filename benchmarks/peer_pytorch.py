@@ -23,7 +23,7 @@ def _inputs(case: Case) -> Iterator[Any]:
     # Only 2-D and 3-D pooling know about channels last.
     for view in [tensor, tensor.unsqueeze(2)] if tensor.ndim == 3 else [tensor]:
         yield view
-        if case.workload.dtype == "i8":
+        if case.workload.dtype in ("i8", "ui8"):
             with warnings.catch_warnings(action="ignore"):
                 yield torch._make_per_tensor_quantized_tensor(view, 1.0, 0)
 
@@ -39,7 +39,7 @@ def _calls(case: Case, x: Any) -> Iterator[Callable[[], Any]]:
         return
     window = [([1, *w.kernel])[-rank:], [1, *w.stride][-rank:], [0, *w.pad][-rank:]]
     if w.is_max:
-        arguments = [x, *window, [1] * rank, w.ceil_mode]
+        arguments = [x, *window, [1, *w.steps][-rank:], w.ceil_mode]
         name = f"max_pool{rank}d_with_indices"
         if not w.has_indices:
             yield functools.partial(getattr(torch, f"max_pool{rank}d"), *arguments)

@@ -24,7 +24,8 @@ def prepare(case: Case, threads: int) -> Iterator[Runner]:
     w, window = case.workload, case.window()
     layout = _LAYOUTS[case.channels_last][len(w.spatial) - 1]
     has_one_divisor = w.is_max or w.count_include_pad or not any(w.pad)
-    if not (window and layout and has_one_divisor) or w.dtype != "f32" or w.has_indices:
+    is_plain = w.dtype == "f32" and not w.has_indices and not w.dilation
+    if not (window and layout and has_one_divisor and is_plain and threads == 1):
         return
     kernel, stride, low, high = window
 

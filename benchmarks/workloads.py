@@ -1,6 +1,8 @@
 """Pooling layers, each in one layout and with its data."""
 
+import functools
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +12,10 @@ import numpy as np
 import mlir_pool as mp
 from mlir_pool import _arrays
 from mlir_pool._arrays import Array
+
+
+WORKLOADS = Path(__file__).parent / "workloads.json"
+OTHER_WORKLOADS = Path(__file__).parent / "other_workloads.json"
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,7 @@ class Workload:
     kernel: list[int] = field(default_factory=list)
     stride: list[int] = field(default_factory=list)
     pad: list[int] = field(default_factory=list)
+    dilation: list[int] = field(default_factory=list)
     output_size: list[int] = field(default_factory=list)
     ceil_mode: bool = False
     count_include_pad: bool = False
@@ -30,6 +37,11 @@ class Workload:
     @property
     def spatial(self) -> list[int]:
         return self.shape[2:]
+
+    @property
+    def steps(self) -> list[int]:
+        """The dilation of each axis."""
+        return self.dilation or [1] * len(self.spatial)
 
     @property
     def is_max(self) -> bool:
@@ -56,6 +68,12 @@ def shaped_type(kind: str, shape: Sequence[object], element: str) -> str:
     return f"{kind}<{''.join(f'{size}x' for size in shape)}{element}>"
 
 
+def read_cases(path: Path, only: str) -> Iterator[tuple[Workload, bool]]:
+    """Each workload whose name matches `only`, with channels first and then with them last."""
+    workloads = [w for w in read_workloads(path) if re.search(only, w.name)]
+    return ((w, channels_last) for channels_last in (False, True) for w in workloads)
+
+
 class Case:
     """A workload in a layout, with random input and the reference's results."""
 
@@ -69,11 +87,18 @@ class Case:
         self.input = _arrays.plain_copy(
             random.standard_normal(shape, np.float32)
             if _arrays.is_float(dtype)
-            else random.integers(-128, 128, shape, np.int8),
+            else random.integers(0, 256, shape, np.uint8).view(dtype),
             dtype,
         )
+
+    @functools.cached_property
+    def expected(self) -> tuple[Array, ...]:
         results = mp.compile(self.source(), "reference").pool(self.input)
-        self.expected: tuple[Array, ...] = results if workload.has_indices else (results,)
+        return results if self.workload.has_indices else (results,)  # type: ignore[no-any-return]
+
+    @property
+    def layout(self) -> str:
+        return "last" if self.channels_last else "first"
 
     def to_logical(self, array: Array) -> Array:
         """Views an array in this layout as (N, C, spatial...)."""
@@ -93,7 +118,8 @@ class Case:
         if w.op == "global_avg":
             return w.spatial, [1] * len(w.spatial), [0] * len(w.spatial), [0] * len(w.spatial)
         outputs = self.to_logical(self.expected[0]).shape[2:]
-        axes = zip(w.spatial, outputs, w.kernel, w.stride, w.pad, strict=True)
+        extents = [(k - 1) * d + 1 for k, d in zip(w.kernel, w.steps, strict=True)]
+        axes = zip(w.spatial, outputs, extents, w.stride, w.pad, strict=True)
         return (
             w.kernel,
             w.stride,
@@ -108,6 +134,7 @@ class Case:
             op = "max_pool" if w.is_max else "avg_pool"
             pads = [pad for pad in w.pad for _ in range(2)]
             shapes = {"kernel": w.kernel, "stride": w.stride, "pad": pads}
+            shapes |= {"dilation": w.dilation} if w.dilation else {}
         else:
             op = "avg_pool_to_size"
             shapes = {"size": w.output_size or [1] * len(w.spatial)}
@@ -123,7 +150,8 @@ class Case:
             yield f"func.func @pool(%x: {tensor}) -> ({results}) {{"
             for name, value in shapes.items():
                 yield f"  %{name} = pool.const_shape {value} : {types[name]}"
-            yield f"  {names} = pool.{op} %x, %{', %'.join(shapes)} {' '.join(flags)}"
+            operands = ", %".join(shapes).replace(", %dilation", " dilation %dilation")
+            yield f"  {names} = pool.{op} %x, %{operands} {' '.join(flags)}"
             yield f"      : ({tensor}, {', '.join(types.values())}) -> ({results})"
             yield f"  return {names} : {results}\n}}"
 

@@ -208,13 +208,13 @@ static std::optional<nb::object> freeze(nb::handle value, int depth = 0) {
     return nb::borrow(value);
   if ((!PyTuple_CheckExact(raw) && !PyList_CheckExact(raw)) || depth > 3)
     return std::nullopt;
-  Py_ssize_t size = PySequence_Fast_GET_SIZE(raw);
+  nb::tuple items(value);
+  auto size = static_cast<Py_ssize_t>(items.size());
   nb::object frozen = nb::steal(PyTuple_New(size));
   if (!frozen.is_valid())
     throw nb::python_error();
   for (Py_ssize_t i = 0; i < size; ++i) {
-    std::optional<nb::object> item =
-        freeze(PySequence_Fast_GET_ITEM(raw, i), depth + 1);
+    std::optional<nb::object> item = freeze(items[i], depth + 1);
     if (!item)
       return std::nullopt;
     PyTuple_SET_ITEM(frozen.ptr(), i, item->release().ptr());

@@ -10,25 +10,7 @@ if [[ -z ${LLVM_PREFIX:-} ]]; then
     llvm-22-tools mlir-22-tools)
 fi
 
-install_system_packages() {
-  local package missing=() as_root=()
-  for package in "${packages[@]}"; do
-    if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
-      missing+=("$package")
-    fi
-  done
-  ((${#missing[@]})) || return 0
-  ((EUID == 0)) || as_root=(sudo)
-  echo "Installing ${missing[*]}"
-  if ! { "${as_root[@]}" apt-get update -qq &&
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-      apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null; }; then
-    echo "Could not install them. See 'Without root' in docs/building.md." >&2
-    exit 1
-  fi
-}
-
-[[ -n ${POOL_NO_APT:-} ]] || install_system_packages
+install_system_packages "${packages[@]}"
 
 [[ -x .venv/bin/pip ]] || python3 -m venv .venv
 if ! cat requirements-dev.txt pyproject.toml | cmp -s - .venv/installed-from; then

@@ -9,3 +9,22 @@ llvm_prefix=${LLVM_PREFIX:-/usr/lib/llvm-22}
 # Without these, ccache refuses files that use a precompiled header.
 export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
 export PATH=$PWD/build/bin:$PWD/.venv/bin:$llvm_prefix/bin:$PATH
+
+install_system_packages() {
+  [[ -z ${POOL_NO_APT:-} ]] || return 0
+  local package missing=() as_root=()
+  for package in "$@"; do
+    if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}"
+  if ! { "${as_root[@]}" apt-get update -qq &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null; }; then
+    echo "Could not install them. See 'Without root' in docs/building.md." >&2
+    exit 1
+  fi
+}

@@ -19,6 +19,7 @@ PACKAGES = (
     "onednn 3.* omp*",
     "onnx",
     "numpy",
+    "matplotlib-base",
     "ml_dtypes",
     "pytest",
 )

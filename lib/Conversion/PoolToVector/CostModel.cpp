@@ -73,7 +73,7 @@ double Problem::getBytes() const {
 
 bool Problem::staysInCache() const {
   return nest.count(&Axis::input).getConstant() &&
-         getBytes() <= 1.25 * real(target.l2Bytes);
+         getBytes() <= 0.8 * real(target.l2Bytes);
 }
 
 namespace {

@@ -1,0 +1,42 @@
+"""IREE, on the linalg that `--pool-to-linalg` makes of a case."""
+
+import functools
+import subprocess
+import sys
+from collections.abc import Iterator
+
+import numpy as np
+from iree import compiler, runtime
+
+from workloads import Case, Runner
+
+
+@functools.cache
+def _get_device(threads: int) -> object:
+    if threads == 1:
+        return runtime.get_device("local-sync")
+    runtime.flags.parse_flags(f"--task_topology_group_count={threads}")
+    return runtime.get_device("local-task")
+
+
+def prepare(case: Case, threads: int) -> Iterator[Runner]:
+    w = case.workload
+    if w.dtype in ("bf16", "ui8"):  # Its Python interface does not take these.
+        return
+    command = ["pool-opt", "--pool-infer-shapes", "--pool-to-linalg"]
+    text = subprocess.check_output(command, input=case.source(), text=True)
+    try:
+        binary = compiler.compile_str(
+            text,
+            target_backends=["llvm-cpu"],
+            extra_args=["--iree-llvmcpu-target-cpu=host", "--iree-opt-level=O3"],
+        )
+    except compiler.CompilerToolError:
+        print(f"{w.name}: IREE does not compile it", file=sys.stderr)
+        return
+    config = runtime.Config(device=_get_device(threads))
+    module = runtime.load_vm_module(
+        runtime.VmModule.copy_buffer(config.vm_instance, binary), config
+    )
+    run = functools.partial(module["pool"], runtime.asdevicearray(config.device, case.input))
+    yield Runner(run, lambda: np.array(run()[0] if w.has_indices else run()))

@@ -1,0 +1,87 @@
+"""How our time grows with the window and the input, and what compiling and calling cost."""
+
+import dataclasses
+import functools
+import itertools
+import statistics
+import sys
+import time
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import torch
+
+import mlir_pool as mp
+from mlir_pool import _compare
+from timing import compare_in_turns, time_turn
+from workloads import Case, Runner, Workload
+
+#: What was measured, and a ratio of times.
+Ratio = tuple[str, float]
+
+_LAYOUTS = (False, True)
+#: The reference checks this much of each spatial axis, since all would take minutes.
+_CHECKED_SIZE = 80
+
+
+def _prepare(case: Case) -> Runner:
+    function, w = mp.compile(case.source()).pool, case.workload
+    output = function(case.input)
+    corner = case.to_logical(case.input)[-1:, -1:, :_CHECKED_SIZE, :_CHECKED_SIZE]
+    small = Case(dataclasses.replace(w, shape=list(corner.shape)), channels_last=False)
+    small.input[...] = corner
+    uncut = slice((_CHECKED_SIZE - w.kernel[0] + w.pad[0]) // w.stride[0])
+    found, expected = (
+        y[-1, -1, uncut, uncut] for y in (case.to_logical(output), small.expected[0])
+    )
+    if _compare.compare(found, expected).wrong:
+        sys.exit(f"{w.name}: our result differs from the reference")
+    return Runner(functools.partial(function, case.input, out=output), None)
+
+
+def _square(op: str, shape: list[int], kernel: int, stride: int) -> Workload:
+    name = f"{op} of {'x'.join(map(str, shape))}"
+    return Workload(name, op, shape, "f32", [kernel] * 2, [stride] * 2, [kernel // 2] * 2)
+
+
+def _compare_pair(small: Workload, large: Workload, channels_last: bool) -> Ratio:
+    base = Case(small, channels_last)
+    runners = {"small": _prepare(base), "large": _prepare(Case(large, channels_last))}
+    return f"{small.name}, channels {base.layout}", compare_in_turns(runners, "small")["large"]
+
+
+def compare_windows() -> Iterator[Ratio]:
+    """A 63x63 window over a 7x7 one."""
+    shapes = ([1, 16, 96, 96], [1, 64, 224, 224], [1, 3, 512, 512])
+    for op, shape, layout in itertools.product(("max", "avg"), shapes, _LAYOUTS):
+        yield _compare_pair(_square(op, shape, 7, 1), _square(op, shape, 63, 1), layout)
+
+
+def compare_sizes() -> Iterator[Ratio]:
+    """Ten times an input of 100 MB, over that input: with more images, and with larger ones."""
+    for layout in _LAYOUTS:
+        stems = (_square("max", [batch, 64, 112, 112], 3, 2) for batch in (32, 320))
+        yield _compare_pair(next(stems), next(stems), layout)
+        images = (_square("avg", [1, 24, *size], 7, 1) for size in ([1024, 1024], [2560, 4096]))
+        yield _compare_pair(next(images), next(images), layout)
+
+
+def time_compiles(cases: Iterable[Case]) -> list[float]:
+    times = []
+    for case in cases:
+        source, start = case.source(), time.perf_counter()
+        mp.compile(source)
+        times.append(time.perf_counter() - start)
+    return times
+
+
+def time_tiny_calls() -> tuple[float, float]:
+    """A cached call of `max_pool` on 16 elements, and PyTorch's, with their allocations."""
+    x = np.zeros((1, 1, 4, 4), np.float32)
+    calls = [
+        functools.partial(mp.max_pool, x, 2),
+        functools.partial(torch.nn.functional.max_pool2d, torch.from_numpy(x), 2),
+    ]
+    turns = [[time_turn(Runner(call, None)) for call in calls] for _ in range(21)]
+    ours, theirs = map(statistics.median, zip(*turns, strict=True))
+    return ours, theirs
