@@ -10,7 +10,7 @@ lit --succinct --verbose --no-progress-bar build/test
 pytest --numprocesses=auto test/python
 PYTHONPATH=build/python .peers/bin/python -m pytest test/oracle
 # The benchmark checks each contender's result. Its times do not matter here.
-benchmarks/run.sh --only resnet-head >/dev/null
+benchmarks/run.sh --only "head|ett" --report build/benchmark-report
 python benchmarks/forms.py --only densenet >/dev/null
 utils/lint.sh
 echo "All tests and linters passed."

@@ -5,7 +5,7 @@
 namespace mlir::pool {
 
 /// Waking a thread takes about as long as moving this many bytes.
-static constexpr int64_t kBytesPerTask = 64 << 10;
+static constexpr int64_t kBytesPerTask = 48 << 10;
 
 void forEach(IRBuilder &b, Interval range, Int step,
              function_ref<void(Int)> body) {

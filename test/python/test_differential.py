@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -46,6 +47,14 @@ def test_every_type_in_every_rank_and_layout(op, element, dynamic):
         "direct, along = channels",
         "direct, along = columns",
         "direct, along = channels, lanes = 4, tile = [2, 3, 7]",
+        "direct, unroll = 3",
+        "rolling, along = channels",
+        "rolling, along = columns",
+        "rolling, along = channels, lanes = 4, tile = [3, 9, 7], unroll = 2",
+        "rolling, along = columns, tile = [2, 40, 0], unroll = 2",
+        "blocked",
+        "blocked, lanes = 4, tile = [5, 9, 7]",
+        "reduce, lanes = 8, unroll = 3",
         "separable, along = channels",
         "separable, along = columns",
         "separable, tile = [3, 9, 0]",
@@ -59,8 +68,8 @@ def test_every_strategy_on_every_op(op, schedule):
         case = dataclasses.replace(random_case(seed, op), schedule=f"strategy = {schedule}")
         try:
             check_case(case, seed, pick_isa(seed))
-        except mp.CompileError as error:
-            if "cannot run with" not in str(error):
+        except (mp.CompileError, ValueError) as error:
+            if not re.search("cannot run with|blocked strategy takes no dilation", str(error)):
                 raise
         else:
             accepted += 1
@@ -101,7 +110,7 @@ def test_the_mean_of_very_many_ones_is_one(schedule, dynamic_dims):
     assert mp.compile(case.source()).f(np.ones(case.shape, np.float32)).item() == 1
 
 
-@pytest.mark.parametrize("strategy", ["direct", "separable", "reduce"])
+@pytest.mark.parametrize("strategy", ["direct", "rolling", "separable", "blocked", "reduce"])
 @pytest.mark.parametrize("outlier", [np.nan, np.inf, 1e30])
 def test_an_average_depends_on_its_own_window_alone(strategy, outlier):
     shapes = {"kernel": [9, 9], "stride": [1, 1], "pad": [0, 0, 0, 0]}

@@ -74,3 +74,13 @@ def test_the_kernel_used_longest_ago_is_dropped(compiled, monkeypatch):
     for length, total in [(5, 1), (6, 2), (5, 2), (7, 3), (5, 3), (6, 4)]:
         check(length, 3)
         assert len(compiled) == total
+
+
+def test_remembered_arguments_keep_their_types_and_values():
+    kernel = [2]
+    assert mp.max_pool(X, kernel).shape == mp.max_pool(X, 2).shape == (1, 2, 550)
+    kernel[0] = 4
+    assert mp.max_pool(X, kernel).shape == mp.max_pool(X, np.int8(4)).shape == (1, 2, 275)
+    for wrong in (2.0, [2.0]):
+        with pytest.raises(TypeError, match="must hold integers"):
+            mp.max_pool(X, wrong)

@@ -48,26 +48,28 @@ static Value createZeros(IRBuilder &b, VectorType type) {
 
 Value Buffer::load(Int offset, int64_t lanes, Interval active) const {
   VectorType type = getVectorType(lanes);
-  if (active.isConstant()) {
-    int64_t begin = std::max<int64_t>(active.begin.constantOr(0), 0);
-    int64_t count = std::min(active.end.constantOr(0), lanes) - begin;
-    if (count <= 0)
-      return createZeros(b, type);
-    if (count == lanes)
-      return vector::LoadOp::create(b, type, flat, offset.get(b));
-    if (!hasMasks())
-      return vector::InsertStridedSliceOp::create(
-          b, load(offset + begin, count), createZeros(b, type), begin, 1);
-  }
+  int64_t begin = std::max<int64_t>(active.begin.constantOr(0), 0);
+  int64_t count = std::min(active.end.constantOr(lanes), lanes) - begin;
+  if (count <= 0)
+    return createZeros(b, type);
+  if (active.isConstant() && count == lanes)
+    return vector::LoadOp::create(b, type, flat, offset.get(b));
   if (!hasMasks()) {
-    Int size(b, memref::DimOp::create(b, flat, 0));
-    Bool isWhole = (offset >= 0) & (offset + lanes <= size);
     auto loadEither = [&](bool whole) -> Values {
       if (whole)
         return {load(offset, lanes)};
+      if (active.isConstant())
+        return {vector::InsertStridedSliceOp::create(
+            b, load(offset + begin, count), createZeros(b, type), begin, 1)};
       return {
           loadInLoop(lanes, active, [&](Int lane) { return offset + lane; })};
     };
+    // Whole vectors are quickest, and harmless but at the ends of the buffer.
+    bool prefersPieces = active.isConstant() && (llvm::isPowerOf2_64(count) ||
+                                                 !llvm::isPowerOf2_64(lanes));
+    Int size(b, memref::DimOp::create(b, flat, 0));
+    Bool isWhole =
+        Bool(!prefersPieces) & (offset >= 0) & (offset + lanes <= size);
     return choose(b, isWhole, type, loadEither).front();
   }
   Value mask = getLaneMask(b, active, lanes).get(b, lanes);

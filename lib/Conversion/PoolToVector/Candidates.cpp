@@ -46,7 +46,8 @@ static Sizes listLanes(const Problem &problem, const Schedule &schedule) {
                      : 2;
   if (schedule.strategy == CpuStrategy::Blocked)
     most = 4;
-  if (schedule.strategy == CpuStrategy::Rolling || schedule.unroll > 1)
+  if (schedule.strategy == CpuStrategy::Rolling ||
+      (schedule.strategy == CpuStrategy::Reduce && schedule.unroll > 1))
     most = 1;
   // Sizes from the run time bring branches, which vectors of odd sizes cross
   // slowly.
@@ -67,6 +68,8 @@ static Sizes listUnrolls(CpuStrategy strategy) {
     return {1, 2, 3, 4, 5, 6, 7, 8};
   if (strategy == CpuStrategy::Reduce)
     return {1, 2, 3, 4, 6, 8};
+  if (strategy == CpuStrategy::Direct)
+    return {1, 4};
   return {1};
 }
 

@@ -328,17 +328,27 @@ double Estimator::reduce() const {
 /// How much slower memory is for the order in which `schedule` visits it.
 static double getAccessPenalty(const Problem &problem,
                                const Schedule &schedule) {
+  const Nest &nest = problem.typical;
+  if (schedule.strategy == CpuStrategy::Direct && schedule.unroll > 1) {
+    bool isFar = problem.getBytes() > 3 * real(problem.target.l2Bytes);
+    return isFar && schedule.along == LaneAxis::Channels &&
+                   (nest.rows().output > 1).isTrue()
+               ? 0.93
+               : 1.1;
+  }
   if (schedule.strategy == CpuStrategy::Direct ||
       schedule.strategy == CpuStrategy::Reduce)
     return 1;
-  const Nest &nest = problem.typical;
   if (schedule.along == LaneAxis::Channels) {
+    // The less of a line or a page that a vector uses, the worse.
     double skipped =
         1 - std::min(real(schedule.lanes) / real(nest.channels), 1.0);
+    double waste =
+        skipped * kCacheLineBytes / real(schedule.lanes * problem.elementBytes);
     if (schedule.strategy == CpuStrategy::Rolling)
-      return skipped > 0 ? 1.25 : 1.05;
+      return 1.05 + 0.25 * waste;
     // The others cross a whole tile before they take the next channels.
-    return 1.1 + skipped;
+    return 1.1 + waste;
   }
   bool takesWholeRows = schedule.strategy == CpuStrategy::Separable ||
                         (nest.columns().output * nest.channels <=

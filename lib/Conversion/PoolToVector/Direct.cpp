@@ -4,6 +4,9 @@
 //     for each tap of the window:
 //       accumulate a vector of inputs
 //     finish and store
+//
+// With `unroll`, that many rows advance side by side. A core fetches several
+// streams from memory faster than one.
 
 #include "Conversion/PoolToVector/Kernel.h"
 
@@ -61,19 +64,32 @@ static void emitVector(const Kernel &kernel, const Outputs &outputs) {
   kernel.finish(outputs, accumulator.get());
 }
 
-void emitDirect(const Kernel &kernel) {
+static void emitTile(const Kernel &kernel, const Tile &tile) {
   bool separateInterior =
       !handlesBordersCheaply(kernel.nest.allButColumns(), kernel.reducer);
-  kernel.forEachTile([&](const Tile &tile) {
-    kernel.forEachRow(
-        tile, tile.getOrigin(), separateInterior, [&](const Outputs &row) {
-          kernel.forEachColumn(tile, row, [&](const Outputs &column) {
-            kernel.forEachChannel(tile, column, [&](const Outputs &outputs) {
-              emitVector(kernel, outputs);
-            });
-          });
-        });
+  auto emitChannels = [&](const Outputs &column) {
+    kernel.forEachChannel(tile, column, [&](const Outputs &outputs) {
+      emitVector(kernel, outputs);
+    });
+  };
+  int64_t together = kernel.schedule.unroll;
+  if (together == 1)
+    return kernel.forEachRow(tile, tile.getOrigin(), separateInterior,
+                             [&](const Outputs &row) {
+                               kernel.forEachColumn(tile, row, emitChannels);
+                             });
+
+  forEach(kernel.b, tile.rows, together, [&](Int first) {
+    Tile band = tile;
+    band.rows = {first, min(first + together, tile.rows.end)};
+    kernel.forEachColumn(band, band.getOrigin(), [&](const Outputs &column) {
+      kernel.forEachRow(band, column, separateInterior, emitChannels);
+    });
   });
+}
+
+void emitDirect(const Kernel &kernel) {
+  kernel.forEachTile([&](const Tile &tile) { emitTile(kernel, tile); });
 }
 
 } // namespace mlir::pool

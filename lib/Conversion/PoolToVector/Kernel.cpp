@@ -102,8 +102,16 @@ void Kernel::forEachTile(function_ref<void(const Tile &)> visit) const {
   }
   if (tiles.is(0))
     return;
-  for (const Axis &axis : nest.axes)
+  // Each input is read once, and works as hard again where windows overlap.
+  Int overlap = 1;
+  for (const Axis &axis : nest.axes) {
     bytes = bytes * ceilDiv(axis.input, max(axis.output, 1));
+    if (!axis.bins)
+      overlap =
+          overlap +
+          Int(ceilDiv(axis.window, max(axis.stride, 1)).constantOr(1)) / 3;
+  }
+  bytes = bytes * min(overlap, 8);
 
   forEachInParallel(b, tiles, bytes, [&](Int number) {
     SmallVector<Interval> box(tilings.size());

@@ -121,7 +121,7 @@ std::optional<std::string> findBadSize(ReduceWindowOp op, const Nest &nest,
   if (schedule.along == LaneAxis::Columns && schedule.tileChannels != 0)
     return "vectors along the columns need all channels in a tile";
   if (schedule.unroll > 1 && !schedule.isUnrollable())
-    return "only the rolling and the reduce strategy unroll";
+    return "its strategy does not unroll";
 
   int64_t scratchBytes = 0;
   switch (schedule.strategy) {

@@ -23,7 +23,8 @@ struct Schedule {
   CpuScheduleAttr toAttr(MLIRContext *context) const;
 
   bool isUnrollable() const {
-    return strategy == CpuStrategy::Rolling || strategy == CpuStrategy::Reduce;
+    return strategy != CpuStrategy::Separable &&
+           strategy != CpuStrategy::Blocked;
   }
   /// The form of `nest` that this schedule's sizes refer to.
   Nest adapt(ReduceWindowOp op, Nest nest) const;

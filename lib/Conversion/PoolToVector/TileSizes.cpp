@@ -33,7 +33,10 @@ static void chooseTileForThreads(const Problem &problem, Schedule &schedule) {
     return get(max(kTileBytes / bytes / multiple, 1) * multiple);
   };
 
-  schedule.tileRows = splitRowsEvenly(problem, fit(rowBytes, 1));
+  schedule.tileRows = splitRowsEvenly(
+      problem,
+      fit(rowBytes,
+          schedule.strategy == CpuStrategy::Direct ? schedule.unroll : 1));
   // Narrower tiles cost speed, so they are only for ops with few rows.
   Int rows = 1;
   for (const Axis &axis : nest.allButColumns())
@@ -58,7 +61,10 @@ static bool hasWholeVectorsOfChannels(const Problem &problem,
 
 static void chooseRollingTile(const Problem &problem, Schedule &schedule) {
   chooseTileForThreads(problem, schedule);
-  if (hasWholeVectorsOfChannels(problem, schedule) && problem.staysInCache()) {
+  // Whole columns are fastest, if the channels give the threads enough to
+  // share.
+  if (hasWholeVectorsOfChannels(problem, schedule) && problem.staysInCache() &&
+      (problem.nest.channels >= 4 * schedule.lanes).isTrue()) {
     schedule.tileRows = schedule.tileColumns = 0;
     schedule.tileChannels = schedule.lanes;
     return;

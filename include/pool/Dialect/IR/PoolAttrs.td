@@ -58,8 +58,8 @@ def Pool_CpuScheduleAttr : AttrDef<Pool_Dialect, "CpuSchedule"> {
 
     `lanes` is the number of elements in a vector. `tile` is the number of output
     rows, columns and channels in a unit of work, where 0 means all. `unroll` is
-    the number of vectors that the rolling and the reduce strategy work on side
-    by side.
+    what a strategy works on side by side: rows for `direct`, vectors of a row for
+    `rolling`, and outputs for `reduce`.
 
     ```mlir
     #pool.cpu_schedule<strategy = direct>

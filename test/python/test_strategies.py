@@ -1,0 +1,131 @@
+"""The paths of the strategies that small random cases do not reach."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+import mlir_pool as mp
+from differential import check_case, host_isas, run_guarded
+from pooling_cases import Case
+
+
+def window(kernel, stride, pad):
+    return {"kernel": kernel, "stride": stride, "pad": pad}
+
+
+@pytest.mark.parametrize("op", ["max_pool", "avg_pool"])
+@pytest.mark.parametrize("is_run_time", [False, True])
+@pytest.mark.parametrize(
+    ("spatial", "shapes"),
+    [
+        ([70, 9], window([31, 3], [1, 1], [15, 15, 1, 1])),
+        ([75, 30], window([45, 21], [2, 3], [44, 0, 0, 20])),
+        ([190, 3], window([141, 2], [1, 1], [3, 70, 0, 0])),
+        ([3, 40, 5], window([2, 14, 2], [1, 1, 2], [1, 0, 0, 0, 0, 0])),
+    ],
+)
+@pytest.mark.parametrize("tile", ["", ", tile = [19, 4, 0]"])
+def test_blocked_windows_that_span_several_blocks(op, is_run_time, spatial, shapes, tile):
+    case = Case(op, "f32", spatial, 1, 5, shapes=shapes, schedule=f"strategy = blocked{tile}")
+    case.run_time = set(shapes) if is_run_time else set()
+    check_case(case, seed=2)
+
+
+@pytest.mark.parametrize("op", ["max_pool", "avg_pool"])
+@pytest.mark.parametrize("dynamic_dims", [set(), {0, 1, 2, 3}])
+@pytest.mark.parametrize(
+    "shapes",
+    [
+        window([37, 3], [1, 1], [18, 18, 1, 1]),
+        window([30, 41], [3, 1], [0, 29, 20, 20]),
+        window([11, 5], [4, 2], [5, 5, 2, 2]) | {"dilation": [6, 3]},
+    ],
+)
+def test_rolling_with_its_history_in_a_ring(op, dynamic_dims, shapes):
+    case = Case(op, "f32", [70, 150], 1, 1, True, shapes, dynamic_dims=dynamic_dims)
+    case.schedule = "strategy = rolling, along = columns, unroll = 3"
+    check_case(case, seed=2)
+
+
+@pytest.mark.parametrize("isa", host_isas())
+@pytest.mark.parametrize("stride", [1, 2])
+@pytest.mark.parametrize(("element", "channels"), [("f32", 3), ("f32", 7), ("ui8", 3), ("f16", 6)])
+def test_few_channels_lie_along_the_columns(element, channels, stride, isa):
+    shapes = window([3, 3], [stride] * 2, [1, 1, 1, 1])
+    case = Case("avg_pool", element, [9, 77], 1, channels, shapes=shapes)
+    case.schedule = "strategy = rolling, along = columns"
+    check_case(case, seed=2, isa=isa)
+
+
+@pytest.mark.parametrize("isa", host_isas())
+@pytest.mark.parametrize(("channels", "channels_first"), [(16, False), (5, False), (4, True)])
+def test_indices_that_stream_past_the_cache(channels, channels_first, isa):
+    """Guard pages put the arrays on a cache line's start in one run, and may not in the other."""
+    shapes = window([2, 2], [1, 1], [0, 0, 0, 0])
+    case = Case("max_pool", "f32", [2**14 // channels, 41], 1, channels, channels_first, shapes)
+    case.indices = True
+    check_case(case, seed=2, isa=isa)
+
+
+@pytest.mark.parametrize("misalignment", [0, 1])
+def test_an_output_that_streams_past_the_cache(misalignment):
+    x = np.arange(2**24 + 16, dtype=np.int32).reshape(1, -1, 16)
+    memory = np.empty(2**24 + 64, np.int32)
+    first = -memory.ctypes.data % 64 // 4 + misalignment
+    out = memory[first : first + 2**24].reshape(1, -1, 16)
+    assert np.array_equal(mp.max_pool(x, 2, 1, channels_last=True, out=out), x[:, 1:])
+
+
+@pytest.mark.parametrize("channels", [1, 2, 20])
+@pytest.mark.parametrize("size", [[1, 1], [1, 2], [3, 2]])
+def test_each_copy_that_the_run_time_picks_among(channels, size, most_general_bins):
+    compiled, reference = most_general_bins
+    x = np.random.default_rng(0).standard_normal((2, 7, 9, channels), np.float32)
+    expected = reference(x, size)
+    for found in run_guarded(compiled, [x, size], expected):
+        np.testing.assert_equal(found, expected)
+
+
+@pytest.fixture(scope="module")
+def most_general_bins():
+    case = Case("max_pool_to_size", "f32", [1, 1], shapes={"size": [1, 1]}, indices=True)
+    case.run_time, case.dynamic_dims = {"size"}, {0, 1, 2, 3}
+    return [mp.compile(case.source(), target).f for target in ("cpu", "reference")]
+
+
+@pytest.mark.parametrize(
+    ("strategy", "changes", "message"),
+    [
+        ("separable", {"kernel": [10**6], "pad": [10**6 - 1, 0]}, "too wide for the scratch"),
+        ("blocked", {"dilation": [2]}, "takes no dilation"),
+    ],
+)
+def test_a_run_time_window_that_a_forced_strategy_cannot_take(strategy, changes, message):
+    shapes = window([2], [1], [0, 0]) | {"dilation": [1]}
+    case = Case("max_pool", "f32", [9], shapes=shapes, run_time=set(shapes))
+    x = np.arange(9, dtype=np.float32).reshape(case.shape)
+    unforced = mp.compile(case.source()).f
+    case.schedule = f"strategy = {strategy}"
+    with pytest.raises(ValueError, match=message):
+        mp.compile(case.source()).f(x, *(shapes | changes).values())
+    assert unforced(x, *(shapes | changes).values()).max() == 8
+
+
+def divide_as_tosa(sums, count):
+    shift = (count - 1).bit_length()
+    return (sums * ((2**30 + 1 << shift) // count) + 2 ** (29 + shift)) >> 30 + shift
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 6, 9, 49, 128, 129, 1000, 1023, 1024, 1025])
+@pytest.mark.parametrize("run_time", [set(), {"kernel"}])
+def test_an_integer_average_rounds_the_sums_next_to_every_half(count, run_time):
+    """Sums of up to 1024 bytes are divided in f32, which is least exact for the greatest."""
+    steps = itertools.product(range(-255, 1), (-1, 0, 1))
+    sums = np.clip([mean * count + count // 2 + step for mean, step in steps], -255 * count, 0)
+    x = (sums[:, None] + np.arange(count)) // count + 127
+    case = Case("avg_pool", "i8", [count], len(sums), 1, True, window([count], [1], [0, 0]))
+    case.zero_points, case.run_time = {"input_zp": 127, "output_zp": 127}, run_time
+    arguments = [x.astype(np.int8).reshape(case.shape)] + [[count]] * len(run_time)
+    found = mp.compile(case.source()).f(*arguments).ravel()
+    np.testing.assert_array_equal(found, divide_as_tosa(sums, count) + 127)
