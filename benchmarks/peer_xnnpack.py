@@ -18,7 +18,7 @@ if _library.xnn_initialize(None) != 0:
     raise OSError("it does not support this CPU")
 
 #: The name of each type in max and in average pooling, and its range.
-_TYPES = {
+_TYPES: dict[str, tuple[str, str, list[object]]] = {
     "f32": ("f32", "f32", [c_float(-math.inf), c_float(math.inf)]),
     "i8": ("s8", "qs8", [c_int(-128), c_int(127)]),
     "ui8": ("u8", "qu8", [c_int(0), c_int(255)]),

@@ -108,9 +108,9 @@ def write(folder: Path, contenders: dict[str, contest.Contender], only: str) -> 
             "ten times the input", iter(()) if only else scaling.compare_sizes()
         ),
         "overheads": _wrap(
-            f"Compiling a layer takes {1e3 * statistics.median(compiles):.0f} ms in the median, and "
-            f"{1e3 * max(compiles):.0f} ms at most. A cached call of `mp.max_pool` on 16 elements "
-            f"takes {1e6 * ours:.1f} µs, and PyTorch's takes {1e6 * theirs:.1f} µs."
+            f"Compiling a layer takes {1e3 * statistics.median(compiles):.0f} ms in the median, "
+            f"and {1e3 * max(compiles):.0f} ms at most. A cached call of `mp.max_pool` on 16 "
+            f"elements takes {1e6 * ours:.1f} µs, and PyTorch's takes {1e6 * theirs:.1f} µs."
         ),
     }
     folder.mkdir(parents=True, exist_ok=True)

@@ -13,7 +13,6 @@ import mlir_pool as mp
 from mlir_pool import _arrays
 from mlir_pool._arrays import Array
 
-
 WORKLOADS = Path(__file__).parent / "workloads.json"
 OTHER_WORKLOADS = Path(__file__).parent / "other_workloads.json"
 
@@ -94,7 +93,7 @@ class Case:
     @functools.cached_property
     def expected(self) -> tuple[Array, ...]:
         results = mp.compile(self.source(), "reference").pool(self.input)
-        return results if self.workload.has_indices else (results,)  # type: ignore[no-any-return]
+        return results if self.workload.has_indices else (results,)
 
     @property
     def layout(self) -> str:

@@ -34,6 +34,11 @@ def test_cpp_examples_are_from_programs_that_run(code):
     assert code in read_all("examples", "*.cpp")
 
 
+def test_the_readme_repeats_the_headline_of_the_benchmark():
+    headline = (ROOT / "docs/performance.md").read_text().split("\n\n")[1]
+    assert headline in (ROOT / "README.md").read_text()
+
+
 def read_all(folder, *patterns):
     return "".join(path.read_text() for glob in patterns for path in (ROOT / folder).rglob(glob))
 
