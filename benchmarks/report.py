@@ -82,7 +82,8 @@ def _format_ratios(header: str, ratios: Iterator[scaling.Ratio]) -> str:
 
 
 def write(folder: Path, contenders: dict[str, contest.Contender], only: str) -> None:
-    """Writes performance.md and its chart. With `only`, leaves out the tests of scaling."""
+    """Writes performance.md and its chart. With `only`, they go in a subfolder, without scaling."""
+    folder = folder / "partial" if only else folder
     results: Results = {(name, threads): [] for name in _LISTS for threads in (1, 2)}
     for name, path in _LISTS.items():
         for case in (Case(*entry) for entry in read_cases(path, only)):

@@ -9,7 +9,7 @@
 func.func @small(%x: tensor<1x32x32x16xf32>, %w: tensor<2x2xf32>, %y: tensor<1x16x16x16xf32>) {
   %two = pool.const_shape [2, 2] : !s2
   %pad = pool.const_shape [0, 0, 0, 0] : !s4
-  // expected-remark @below {{strategy = direct, along = channels, lanes = 16, tile = [0, 0, 0]>: neighbouring windows have little work to share}}
+  // expected-remark @below {{strategy = direct, along = channels, lanes = 16, tile = [0, 0, 0]>: sharing work between windows would not pay}}
   %a = pool.max_pool %x, %two, %two, %pad : (tensor<1x32x32x16xf32>, !s2, !s2, !s4) -> tensor<1x16x16x16xf32>
   // expected-remark @below {{strategy = direct, along = channels, lanes = 16, tile = [0, 0, 0]>}}
   %b = linalg.pooling_nhwc_max {strides = dense<2> : tensor<2xi64>}
@@ -113,5 +113,19 @@ func.func @nothing_to_unroll(%x: memref<9x8xf32>, %y: memref<7x8xf32>) {
   pool.reduce_window <addf> ins(%x : memref<9x8xf32>) outs(%y : memref<7x8xf32>)
       dims [0] window [3] strides [1] dilations [1] pads [0, 0]
       {pool.schedule = #pool.cpu_schedule<strategy = separable, unroll = 2>}
+  return
+}
+
+// -----
+
+// A copy for one channel would not be valid.
+func.func @known_behind_a_cast(%x: memref<8x16xf32>, %z: memref<?x?xf32>, %y: memref<?x?xf32>) {
+  %any = memref.cast %x : memref<8x16xf32> to memref<?x?xf32>
+  // expected-remark @below {{cpu_schedule}}
+  pool.reduce_window <addf> ins(%any : memref<?x?xf32>) outs(%y : memref<?x?xf32>)
+      dims [0] window [2] strides [2] dilations [1] pads [0, 0]
+  // expected-remark @below {{cpu_schedule}}
+  pool.reduce_window <addf> ins(%x : memref<8x16xf32>) outs(%z : memref<?x?xf32>)
+      dims [0] window [2] strides [2] dilations [1] pads [0, 0]
   return
 }

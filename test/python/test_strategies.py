@@ -129,3 +129,32 @@ def test_an_integer_average_rounds_the_sums_next_to_every_half(count, run_time):
     arguments = [x.astype(np.int8).reshape(case.shape)] + [[count]] * len(run_time)
     found = mp.compile(case.source()).f(*arguments).ravel()
     np.testing.assert_array_equal(found, divide_as_tosa(sums, count) + 127)
+
+
+@pytest.mark.parametrize("run_time", [set(), {"kernel", "stride", "pad"}])
+def test_taps_that_meet_the_input_in_no_column_take_no_time(run_time):
+    shapes = window([2**40], [2**35], [2**40 - 1, 2**40 - 1])
+    case = Case("max_pool", "f32", [9], 1, 1, True, shapes, run_time=run_time)
+    case.schedule = "strategy = direct, along = columns"
+    x = np.arange(9, dtype=np.float32).reshape(case.shape)
+    found = mp.compile(case.source()).f(x, *(shapes[name] for name in shapes if run_time))
+    assert found.ravel().tolist() == [0] + [8] * 32
+
+
+def test_an_epilogue_that_reads_the_output_runs_once_for_each_element():
+    module = mp.compile("""func.func @f(%x: memref<4x100xf32>, %y: memref<4x100xf32>) {
+      pool.reduce_window <addf> ins(%x : memref<4x100xf32>) outs(%y : memref<4x100xf32>)
+          dims [0] window [2] strides [1] dilations [1] pads [0, 1]
+          epilogue {
+      ^bb0(%sum: f32, %taps: index):
+        %row = pool.position 0
+        %column = pool.position 1
+        %old = memref.load %y[%row, %column] : memref<4x100xf32>
+        %new = arith.addf %sum, %old : f32
+        pool.yield %new : f32
+      }
+      return
+    }""")
+    y = np.full((4, 100), 10, np.float32)
+    module.f(np.ones_like(y), y)
+    np.testing.assert_array_equal(y, np.broadcast_to([[12], [12], [12], [11]], y.shape))

@@ -78,8 +78,15 @@ static bool takesLongToCompile(const Problem &problem,
   int64_t registers = llvm::divideCeilSigned(schedule.lanes, problem.native);
   if (schedule.strategy != CpuStrategy::Rolling)
     return registers > kMaxVectorRegisters;
-  return RollingState(problem.nest, schedule).span * registers >
-         kMaxSpanRegisters;
+  int64_t span = RollingState(problem.nest, schedule).span * registers;
+  Int loads =
+      span * min(problem.nest.rows().stride, problem.nest.rows().window);
+  for (const Axis &axis : problem.nest.outerAxes())
+    loads = loads * axis.window;
+  // Each load that the CPU cannot mask brings a loop of its own.
+  bool isMasked = 8 * problem.elementBytes >= problem.target.maskedLoadBits ||
+                  problem.nest.count(&Axis::input).getConstant();
+  return span > kMaxSpanRegisters || (loads > (isMasked ? 96 : 24)).isTrue();
 }
 
 static Candidate complete(const Problem &problem, Schedule schedule,

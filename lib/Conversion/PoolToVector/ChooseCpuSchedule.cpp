@@ -20,7 +20,8 @@ namespace mlir::pool {
 
 /// From this many windows to an input, vectors of channels share their work.
 static constexpr int64_t kLeastSharedOverlap = 16;
-/// Vectors along the columns reduce at every one, whatever the stride.
+/// Vectors along the columns reduce at every one, whatever the stride. That is
+/// wasteful from this stride on, unless the windows are tall or overlap.
 static constexpr int64_t kMostSharedStride = 8;
 
 namespace {
@@ -58,6 +59,15 @@ static ReduceWindowOp copyUnder(IRBuilder &b, Bool condition,
   return cast<ReduceWindowOp>(b.clone(*op));
 }
 
+/// Whether the type of `array`, or of what it is cast from, says so.
+static bool hasOtherSizeThanOne(Value array, int64_t dim) {
+  auto type = dyn_cast<MemRefType>(array.getType());
+  if (type && !type.isDynamicDim(dim))
+    return type.getDimSize(dim) != 1;
+  auto cast = array.getDefiningOp<memref::CastOp>();
+  return cast && hasOtherSizeThanOne(cast.getSource(), dim);
+}
+
 /// Returns a copy of `op` that runs when its output has size 1 on all of
 /// `dims`, or null if that is decided already. Where they are not pooled, so
 /// has the input.
@@ -70,6 +80,14 @@ static ReduceWindowOp copyForUnitSizes(ReduceWindowOp op,
       all = all & (evaluator.getDim(op.getOutput(), dim) == 1);
     return all;
   };
+  auto mustBeUnit = [&](OpOperand &operand, int64_t dim) {
+    return cast<ReduceWindowOp>(operand.getOwner()).isDpsInit(&operand) ||
+           !llvm::is_contained(op.getDims(), dim);
+  };
+  for (OpOperand &operand : op->getOpOperands())
+    for (int64_t dim : dims)
+      if (mustBeUnit(operand, dim) && hasOtherSizeThanOne(operand.get(), dim))
+        return nullptr;
   if (areUnits(nullptr).getConstant())
     return nullptr;
   IRBuilder b(op.getLoc(), op);
@@ -81,8 +99,7 @@ static ReduceWindowOp copyForUnitSizes(ReduceWindowOp op,
       continue;
     SmallVector<int64_t> shape(type.getShape());
     for (int64_t dim : dims)
-      if (ShapedType::isDynamic(shape[dim]) &&
-          (copy.isDpsInit(&operand) || !llvm::is_contained(op.getDims(), dim)))
+      if (mustBeUnit(operand, dim))
         shape[dim] = 1;
     operand.set(b.createOrFold<memref::CastOp>(
         MemRefType(MemRefType::Builder(type).setShape(shape)), operand.get()));
@@ -101,15 +118,16 @@ static Bool canRun(ReduceWindowOp op, const Nest &nest,
                    const Schedule &schedule) {
   if (schedule.strategy == CpuStrategy::Separable)
     return ScratchRows(op, nest, schedule).fits();
-  if (schedule.strategy == CpuStrategy::Blocked)
-    return BlockedScratch(op, nest, schedule).isPossible;
-  return true;
+  if (schedule.strategy != CpuStrategy::Blocked)
+    return true;
+  BlockedScratch layout(op, nest, schedule);
+  return layout.isUndilated & layout.fits;
 }
 
 static StringRef describeStrength(CpuStrategy strategy) {
   switch (strategy) {
   case CpuStrategy::Direct:
-    return "neighbouring windows have little work to share";
+    return "sharing work between windows would not pay";
   case CpuStrategy::Separable:
     return "neighbouring windows share most of their taps";
   case CpuStrategy::Blocked:
@@ -168,7 +186,9 @@ void Chooser::chooseByWindow(ReduceWindowOp op) const {
 
   IRBuilder b(op.getLoc(), op);
   Nest nest = sharing.schedule.adapt(op, Nest::get(op, &b));
-  Bool pays = nest.columns().stride <= kMostSharedStride;
+  Int stride = nest.columns().stride;
+  Bool pays = (stride <= kMostSharedStride * nest.rows().window) |
+              (4 * stride <= nest.columns().window);
   if (sharing.schedule.along == LaneAxis::Channels) {
     Int overlap = 1;
     for (const Axis &axis : nest.axes)
@@ -201,8 +221,9 @@ void Chooser::chooseByShape(ReduceWindowOp op) const {
 
 LogicalResult Chooser::chooseFor(ReduceWindowOp op) {
   if (auto request = op->getAttrOfType<CpuScheduleAttr>(kScheduleAttrName)) {
-    Schedule schedule = Schedule::fromAttr(request).value_or(
-        findBestCandidate(op, target, request).schedule);
+    std::optional<Schedule> complete = Schedule::fromAttr(request);
+    Schedule schedule =
+        complete ? *complete : findBestCandidate(op, target, request).schedule;
     if (failed(verifySchedule(op, schedule.adapt(op, Nest::get(op, nullptr)),
                               schedule)))
       return failure();

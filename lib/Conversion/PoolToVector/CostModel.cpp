@@ -1,5 +1,8 @@
 // Work is counted in vector instructions, of which a core runs about two in a
-// cycle. Each estimate follows the loop nest of its strategy.
+// cycle. Each estimate follows the loop nest of its strategy. The weights are
+// rough: they were set so that the model ranks forced schedules on random
+// layers as an Ice Lake does, and only their order of magnitude is meant to
+// carry over.
 
 #include "Conversion/PoolToVector/CostModel.h"
 
@@ -24,7 +27,11 @@ static constexpr double kTurn = 2;
 static constexpr double kSetUp = 8;
 static constexpr double kStore = 2;
 
-static double real(Int x) { return static_cast<double>(*x.getConstant()); }
+/// For the sizes of `Problem::typical`, which are all constants.
+static double real(Int x) {
+  assert(x.getConstant() && "not a typical size");
+  return static_cast<double>(*x.getConstant());
+}
 
 static Nest withTypicalSizes(Nest nest) {
   // The bound keeps products of a few from overflowing.

@@ -31,26 +31,39 @@ static void addColumnTaps(const Kernel &kernel, const Outputs &outputs,
                           Accumulator &accumulator, Tap row) {
   const Axis &axis = kernel.nest.columns();
   Int first = outputs.position.back();
-  Interval taps{0, axis.window};
-  if (!outputs.columnsInside && !axis.unrolled) {
-    Int last = first + outputs.activeLanes / outputs.channels - 1;
-    taps = {axis.getTapsInInput(last).begin, axis.getTapsInInput(first).end};
-  }
-  visitRange(
-      accumulator, taps, axis.window, axis.unrolled,
-      [&](Accumulator &inner, Int number) {
-        ColumnTap tap{axis.getStart(first), number * axis.dilation,
-                      outputs.columns, outputs.channels, outputs.columnsInside};
-        // Lanes that hold no output need no mask.
-        Interval lanes = getLanesInInput(axis, tap);
-        if (!axis.hasBorder() || (lanes.end >= outputs.activeLanes).isTrue())
-          lanes.end = outputs.getLanes();
-        Value elements =
-            loadColumns(kernel.b, kernel.input, row.offset, axis, tap);
-        inner.add(kernel.reducer.prepare(elements),
-                  row.index + tap.distance * axis.planeStride,
-                  getLaneMask(kernel.b, lanes, outputs.getLanes()));
-      });
+  auto addTap = [&](Accumulator &inner, Int number) {
+    ColumnTap tap{axis.getStart(first), number * axis.dilation, outputs.columns,
+                  outputs.channels, outputs.columnsInside};
+    // Lanes that hold no output need no mask.
+    Interval lanes = getLanesInInput(axis, tap);
+    if (!axis.hasBorder() || (lanes.end >= outputs.activeLanes).isTrue())
+      lanes.end = outputs.getLanes();
+    Value elements = loadColumns(kernel.b, kernel.input, row.offset, axis, tap);
+    inner.add(kernel.reducer.prepare(elements),
+              row.index + tap.distance * axis.planeStride,
+              getLaneMask(kernel.b, lanes, outputs.getLanes()));
+  };
+  if (outputs.columnsInside || axis.unrolled || !axis.hasBorder())
+    return visitRange(accumulator, {0, axis.window}, axis.window, axis.unrolled,
+                      addTap);
+
+  // Later columns meet the input with earlier taps. With a long stride, most of
+  // the taps in between meet it in no column.
+  Int columns = outputs.activeLanes / outputs.channels;
+  Int last = first + columns - 1;
+  if ((axis.stride <= kMaxShuffledStride).isTrue())
+    return visitRange(
+        accumulator,
+        {axis.getTapsInInput(last).begin, axis.getTapsInInput(first).end},
+        axis.window, /*unroll=*/false, addTap);
+  visitRange(accumulator, {0, columns}, outputs.columns, /*unroll=*/false,
+             [&](Accumulator &inner, Int back) {
+               Interval taps = axis.getTapsInInput(last - back);
+               Int visited = select(back == 0, 0,
+                                    axis.getTapsInInput(last - back + 1).end);
+               visitRange(inner, {max(taps.begin, visited), taps.end},
+                          axis.window, /*unroll=*/false, addTap);
+             });
 }
 
 static void emitVector(const Kernel &kernel, const Outputs &outputs) {

@@ -96,8 +96,14 @@ private:
   /// The position of each lane on dimension `dim` of the op.
   Int getPosition(const Outputs &outputs, int64_t dim) const;
   void storeIndices(const Outputs &outputs, Value inWindow) const;
-  /// Whether computing an output twice does no harm.
-  bool mayRepeatOutputs() const { return !op.getAccumulate(); }
+  /// Whether computing an output twice does no harm. An epilogue that loads may
+  /// be reading the output.
+  bool mayRepeatOutputs() const {
+    return !op.getAccumulate() &&
+           llvm::all_of(op.getEpilogue().getOps(), [](Operation &scalar) {
+             return isMemoryEffectFree(&scalar);
+           });
+  }
 
   mutable ReduceWindowOp op;
   const Sink output;

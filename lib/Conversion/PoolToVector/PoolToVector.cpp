@@ -42,7 +42,8 @@ static void emitStrategy(IRBuilder &b, const CpuTarget &target,
   }
   case CpuStrategy::Blocked: {
     BlockedScratch layout(op, nest, schedule);
-    require(layout.isPossible, kBlockedLimits);
+    require(layout.isUndilated, kBlockedDilated);
+    require(layout.fits, kBlockedTooLarge);
     return emitBlocked(kernel, layout);
   }
   case CpuStrategy::Reduce:

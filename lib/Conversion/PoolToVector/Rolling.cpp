@@ -329,9 +329,9 @@ void emitRolling(const Kernel &kernel) {
                            ? forEachStripOfChannels
                            : forEachStripOfColumns;
   kernel.forEachTile([&](const Tile &tile) {
-    Buffer history = Buffer::allocate(
-        kernel.b, kernel.target, kernel.reducer.getStateType(),
-        2 * RollingState(kernel.nest, schedule).history * schedule.lanes);
+    Buffer history =
+        Buffer::allocate(kernel.b, kernel.target, kernel.reducer.getStateType(),
+                         RollingState(kernel.nest, schedule).getElements());
     forEachStrip(
         kernel, tile,
         [&](Int first, Int columns, int64_t vectors, bool inside) {

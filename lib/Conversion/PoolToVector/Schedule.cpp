@@ -103,6 +103,9 @@ std::optional<StringRef> findObstacle(ReduceWindowOp op, const Nest &nest,
     return "it has indices, or a rule for ties";
   if (schedule.strategy == CpuStrategy::Blocked && alongColumns)
     return "the blocked strategy needs vectors along the channels";
+  if (schedule.strategy == CpuStrategy::Blocked &&
+      ((nest.rows().dilation > 1) | (nest.columns().dilation > 1)).isTrue())
+    return kBlockedDilated;
   if (llvm::any_of(nest.axes, std::mem_fn(&Axis::bins)))
     return "its bins differ in size";
   if (llvm::any_of(nest.axes,
@@ -131,8 +134,8 @@ std::optional<std::string> findBadSize(ReduceWindowOp op, const Nest &nest,
     scratchBytes = ScratchRows(op, nest, schedule).bytes;
     break;
   case CpuStrategy::Blocked:
-    if (BlockedScratch(op, nest, schedule).isPossible.isFalse())
-      return kBlockedLimits.str();
+    if (BlockedScratch(op, nest, schedule).fits.isFalse())
+      return kBlockedTooLarge.str();
     break;
   case CpuStrategy::Reduce:
     if (!llvm::isPowerOf2_64(schedule.lanes))
@@ -146,8 +149,7 @@ std::optional<std::string> findBadSize(ReduceWindowOp op, const Nest &nest,
     if (state.span > kMaxRollingSpan)
       return llvm::formatv("a row of a strip is more than {0} vectors long",
                            kMaxRollingSpan);
-    // Each ring of rows is rounded up to a power of two.
-    scratchBytes = 2 * state.history * schedule.lanes *
+    scratchBytes = state.getElements() *
                    Reducer::getStateType(op).getIntOrFloatBitWidth() / 8;
   }
   if (scratchBytes > kMaxScratchBytes)

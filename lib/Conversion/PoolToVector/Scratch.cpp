@@ -5,10 +5,11 @@
 
 namespace mlir::pool {
 
-/// Anything greater is too large anyway, and could overflow.
+/// More elements than this fit in no scratch memory, and could overflow.
 static Int saturate(Int x) { return min(x, kMaxHeapScratchBytes); }
 
-static Int getPitch(const Nest &nest, const Schedule &schedule, Int columns) {
+static Int getSeparablePitch(const Nest &nest, const Schedule &schedule,
+                             Int columns) {
   auto roundUp = [](Int x, int64_t step) { return ceilDiv(x, step) * step; };
   const Axis &axis = nest.columns();
   columns = roundUp(max(columns, 1), schedule.getVectorColumns(nest));
@@ -27,15 +28,16 @@ ScratchRows::ScratchRows(ReduceWindowOp op, const Nest &nest,
   };
   int64_t elementBytes = Reducer::getStateType(op).getIntOrFloatBitWidth() / 8;
   int64_t columns = getBound(schedule.tileColumns, nest.columns().output);
-  Int widest = getPitch(nest, schedule, columns);
+  Int widest = getSeparablePitch(nest, schedule, columns);
   if (widest.getConstant()) {
     rowsAtOnce =
         std::max<int64_t>(getBound(schedule.tileRows, nest.rows().output), 1);
     capacity = *(rowsAtOnce * saturate(widest)).getConstant();
   } else {
     capacity = kMaxScratchBytes / 2 / elementBytes;
-    rowsAtOnce = capacity /
-                 getPitch(nest, schedule, min(nest.columns().output, columns));
+    rowsAtOnce =
+        capacity /
+        getSeparablePitch(nest, schedule, min(nest.columns().output, columns));
   }
   bytes = 2 * capacity * elementBytes;
 }
@@ -52,6 +54,14 @@ Int getSharingRows(const AxisGeometry &rows) {
   return select((rows.dilation == 1) & (count >= 7), count, 1);
 }
 
+/// A row also has room for a block of outputs. Its odd length keeps it off the
+/// cache sets of the next.
+static Int countBlockedColumns(const Axis &axis, Int outputs, Int inputs) {
+  Int span = (saturate(outputs) - 1) * saturate(axis.stride) + axis.window;
+  return saturate(max(min(span, inputs), min(outputs, axis.window))) / 2 * 2 +
+         1;
+}
+
 BlockedScratch::BlockedScratch(ReduceWindowOp op, const Nest &nest,
                                const Schedule &schedule) {
   const Axis &rows = nest.rows();
@@ -62,23 +72,19 @@ BlockedScratch::BlockedScratch(ReduceWindowOp op, const Nest &nest,
   historyRows = saturate((rows.window - (blockRows - 1) * rows.stride) /
                          (blockRows * rows.stride));
 
-  // A row also has room for a block of outputs, and does not map to the same
-  // cache sets as the next.
-  auto getPitch = [&](Int outputs, Int inputs) {
-    Int span =
-        (saturate(outputs) - 1) * saturate(columns.stride) + columns.window;
-    Int width = max(min(span, inputs), min(outputs, columns.window));
-    return (saturate(width) / 2 * 2 + 1) * schedule.lanes;
-  };
-  int64_t elements = kMaxHeapScratchBytes * 8 /
-                     Reducer::getStateType(op).getIntOrFloatBitWidth();
   int64_t tile = schedule.tileColumns ? schedule.tileColumns : kMaxExtent;
-  pitch = getPitch(std::min(tile, columns.output.constantOr(tile)),
-                   columns.input.constantOr(kMaxExtent));
-  bool alwaysFits = (getElements() <= elements).isTrue();
-  pitch = getPitch(min(tile, max(columns.output, 1)), columns.input);
-  isPossible = (Bool(alwaysFits) | (getElements() <= elements)) &
-               (rows.dilation == 1) & (columns.dilation == 1);
+  pitch = schedule.lanes *
+          countBlockedColumns(columns, min(tile, max(columns.output, 1)),
+                              columns.input);
+  Int greatestPitch =
+      schedule.lanes *
+      countBlockedColumns(columns, min(tile, columns.output.constantOr(tile)),
+                          columns.input.constantOr(kMaxExtent));
+  int64_t room = kMaxHeapScratchBytes * 8 /
+                 Reducer::getStateType(op).getIntOrFloatBitWidth();
+  fits = Bool((getRows() * greatestPitch <= room).isTrue()) |
+         (getRows() * pitch <= room);
+  isUndilated = (rows.dilation == 1) & (columns.dilation == 1);
 }
 
 Int getSpanColumns(const AxisGeometry &axis, Int columns) {

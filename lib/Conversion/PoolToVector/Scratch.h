@@ -35,23 +35,26 @@ Int getSharingRows(const AxisGeometry &rows);
 /// The most heap that a thread takes for the blocked strategy.
 inline constexpr int64_t kMaxHeapScratchBytes = 16 << 20;
 
-inline constexpr StringLiteral kBlockedLimits =
-    "the blocked strategy takes no dilation of the rows or the columns, and at "
-    "most 16 MiB of scratch memory";
+inline constexpr StringLiteral kBlockedTooLarge =
+    "the blocked strategy takes at most 16 MiB of scratch memory";
+inline constexpr StringLiteral kBlockedDilated =
+    "the blocked strategy takes no dilation of the rows or the columns";
 
 /// The scratch rows of the blocked strategy.
 struct BlockedScratch {
   BlockedScratch(ReduceWindowOp op, const Nest &nest, const Schedule &schedule);
 
-  Int getElements() const { return (blockRows + 1 + historyRows) * pitch; }
+  Int getRows() const { return blockRows + 1 + historyRows; }
+  Int getElements() const { return getRows() * pitch; }
 
   /// The output rows in a block, and the blocks of input rows that they share.
   Int blockRows;
   Int historyRows;
   /// The elements in a row.
   Int pitch;
-  /// Whether the rows are within the limit, and no axis is dilated.
-  Bool isPossible = true;
+  /// What the strategy needs, and a window from the run time may deny.
+  Bool fits = true;
+  Bool isUndilated = true;
 };
 
 /// The vectors that the rolling strategy holds at a time.
@@ -62,6 +65,9 @@ struct RollingState {
     return history * llvm::divideCeilSigned(lanes, target.getLanes(element)) <=
            target.registers * 3 / 4;
   }
+
+  /// Each ring of rows is rounded up to a power of two.
+  int64_t getElements() const { return 2 * history * lanes; }
 
   /// With a stride, several rows would be reduced across for one of output.
   bool reducesAcrossFirst;
