@@ -49,12 +49,18 @@ void poolParallelFor(int64_t count, PoolTask task, void *captures) {
   if (threads == 1)
     return task(0, count, captures);
   // A static partition gives each thread the same data as in the last call.
-  getArena(threads).execute([&] {
+  auto run = [&] {
     tbb::parallel_for(
         tbb::blocked_range<int64_t>(0, count),
         [&](const tbb::blocked_range<int64_t> &range) {
           task(range.begin(), range.end(), captures);
         },
         tbb::static_partitioner());
-  });
+  };
+  // Entering an arena takes time, and the caller's own has all processors.
+  tbb::task_arena &arena = getArena(threads);
+  if (threads == tbb::this_task_arena::max_concurrency())
+    run();
+  else
+    arena.execute(run);
 }

@@ -352,8 +352,12 @@ static double getAccessPenalty(const Problem &problem,
         1 - std::min(real(schedule.lanes) / real(nest.channels), 1.0);
     double waste =
         skipped * kCacheLineBytes / real(schedule.lanes * problem.elementBytes);
-    if (schedule.strategy == CpuStrategy::Rolling)
-      return 1.05 + 0.25 * waste;
+    if (schedule.strategy == CpuStrategy::Rolling) {
+      // Each column and row of a strip is a stream: a few help, and many hurt.
+      bool hasFewStreams = nest.rows().stride.is(1) &&
+                           (problem.staysInCache() || schedule.unroll <= 4);
+      return hasFewStreams ? 0.95 + 0.15 * waste : 1.05 + 0.25 * waste;
+    }
     // The others cross a whole tile before they take the next channels.
     return 1.1 + waste;
   }
@@ -361,7 +365,19 @@ static double getAccessPenalty(const Problem &problem,
                         (nest.columns().output * nest.channels <=
                          schedule.lanes * schedule.unroll)
                             .isTrue();
-  return takesWholeRows ? 1.02 : 1.1;
+  if (takesWholeRows || problem.staysInCache())
+    return 1.02;
+  // The hardware follows only so many rows at a time. Past that, each piece of
+  // a row waits for its first lines.
+  constexpr int64_t kFollowedRows = 32;
+  double stripBytes =
+      real(schedule.lanes * schedule.unroll * problem.elementBytes);
+  bool isTall =
+      (schedule.tileRows ? schedule.tileRows
+                         : nest.rows().output.constantOr(0)) > kFollowedRows;
+  bool isLarge = real(nest.rows().input * nest.columns().input *
+                      problem.elementBytes) > 4 * real(problem.target.l1Bytes);
+  return isTall && isLarge ? 0.9 + 3 * kCacheLineBytes / stripBytes : 1.1;
 }
 
 double estimateCycles(const Problem &problem, const Schedule &schedule) {

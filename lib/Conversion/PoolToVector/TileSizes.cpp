@@ -73,7 +73,7 @@ static void chooseRollingTile(const Problem &problem, Schedule &schedule) {
   int64_t shared = getPhases(problem.nest.rows()).front().getLag();
   if (schedule.along == LaneAxis::Channels)
     schedule.tileRows =
-        splitRowsEvenly(problem, std::max(kStreamedRows, 3 * shared));
+        splitRowsEvenly(problem, std::max(kStreamedRows / 2, 2 * shared));
   else if (schedule.tileRows)
     schedule.tileRows = splitRowsEvenly(
         problem, std::max({schedule.tileRows, kStreamedRows, 16 * shared}));
