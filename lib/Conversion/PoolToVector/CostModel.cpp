@@ -243,7 +243,7 @@ double Estimator::rolling() const {
     live += kept;
   }
   double spills =
-      3 * std::max(live + 4 - real(problem.target.registers) / registers, 0.0);
+      3 * std::max(live + 6 - real(problem.target.registers) / registers, 0.0);
   double warmUp = real(getPhases(rows).front().getLag());
   double extraReads =
       std::min(warmUp, real(rows.input) / real(rows.stride) - tileRows);
@@ -375,9 +375,10 @@ static double getAccessPenalty(const Problem &problem,
   bool isTall =
       (schedule.tileRows ? schedule.tileRows
                          : nest.rows().output.constantOr(0)) > kFollowedRows;
-  bool isLarge = real(nest.rows().input * nest.columns().input *
-                      problem.elementBytes) > 4 * real(problem.target.l1Bytes);
-  return isTall && isLarge ? 0.9 + 3 * kCacheLineBytes / stripBytes : 1.1;
+  bool isWide = (nest.columns().input * problem.elementBytes >= 2048).isTrue();
+  return isTall
+             ? 1 + (isWide ? 24 : 6) * std::pow(kCacheLineBytes / stripBytes, 2)
+             : 1.1;
 }
 
 double estimateCycles(const Problem &problem, const Schedule &schedule) {

@@ -72,8 +72,9 @@ static void chooseRollingTile(const Problem &problem, Schedule &schedule) {
   // Each tile reads the rows that it shares with the one above again.
   int64_t shared = getPhases(problem.nest.rows()).front().getLag();
   if (schedule.along == LaneAxis::Channels)
-    schedule.tileRows =
-        splitRowsEvenly(problem, std::max(kStreamedRows / 2, 2 * shared));
+    schedule.tileRows = splitRowsEvenly(
+        problem,
+        std::max(kStreamedRows / (problem.staysInCache() ? 1 : 2), 2 * shared));
   else if (schedule.tileRows)
     schedule.tileRows = splitRowsEvenly(
         problem, std::max({schedule.tileRows, kStreamedRows, 16 * shared}));
