@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(mlir-pool VERSION 0.1.0 LANGUAGES C CXX)
 
 option(POOL_ENABLE_JIT "Build the runtime, the JIT and the C API (needs oneTBB)" ON)
+option(POOL_ENABLE_VULKAN "Build the Vulkan runtime, if its headers are found" ON)
 option(POOL_ENABLE_PYTHON "Build the Python module (needs the JIT and nanobind)" ${PROJECT_IS_TOP_LEVEL})
 option(POOL_ENABLE_TESTS "Configure the tests" ${PROJECT_IS_TOP_LEVEL})
 

@@ -2,7 +2,8 @@
 
 add_pool_library(MLIRPoolSupport Support
   MLIR MLIRArithDialect MLIRLinalgDialect MLIRSCFDialect MLIRVectorDialect)
-add_pool_library(MLIRPoolTarget Target)
+add_pool_library(MLIRPoolTarget Target
+  MLIR MLIRSPIRVDialect)
 add_pool_library(MLIRPoolReference Reference)
 add_pool_library(MLIRPoolDialect Dialect/IR
   LINK MLIRPoolReference MLIRPoolSupport
@@ -28,8 +29,17 @@ add_pool_library(MLIRPoolToTosa Conversion/PoolToTosa
 add_pool_library(MLIRPoolToCore Conversion/PoolToCore
   LINK MLIRPoolDialect
   MLIR MLIRMathDialect MLIRPass)
-add_pool_library(MLIRPoolToVector Conversion/PoolToVector
+add_pool_library(MLIRPoolNest Conversion/Nest
+  LINK MLIRPoolDialect)
+add_pool_library(MLIRPoolToGpu Conversion/PoolToGpu
+  LINK MLIRPoolNest MLIRPoolTarget
+  MLIR MLIRAffineUtils MLIRGPUDialect MLIRGPUUtils MLIRMemRefUtils MLIRPass MLIRTransformUtils)
+add_pool_library(MLIRPoolGpuToSpirv Conversion/GpuToSpirv
   LINK MLIRPoolDialect MLIRPoolTarget
+  MLIR MLIRArithToSPIRV MLIRArithTransforms MLIRGPUToSPIRV MLIRMathToSPIRV MLIRMemRefToSPIRV
+       MLIRSCFToSPIRV MLIRSCFTransforms MLIRVectorToSPIRV)
+add_pool_library(MLIRPoolToVector Conversion/PoolToVector
+  LINK MLIRPoolNest MLIRPoolTarget
   MLIR MLIRLLVMDialect MLIRPass)
 add_pool_library(MLIRPoolLowering Conversion/Lowering
   LINK MLIRPoolDialect
@@ -50,8 +60,23 @@ endif()
 get_property(upstream_conversions GLOBAL PROPERTY MLIR_CONVERSION_LIBS)
 add_pool_library(MLIRPoolPipelines Pipelines
   LINK MLIRPoolToLinalg MLIRPoolToTosa MLIRPoolToVector MLIRPoolTransformOps MLIRTosaToPool
-  MLIR ${upstream_conversions} MLIRArithTransforms MLIRLinalgTransforms
-       MLIRMathTransforms MLIRMemRefTransforms MLIRTosaTransforms)
+       MLIRPoolToGpu MLIRPoolGpuToSpirv
+  MLIR ${upstream_conversions} MLIRArithTransforms MLIRGPUTransforms MLIRLinalgTransforms
+       MLIRMathTransforms MLIRMemRefTransforms MLIRSPIRVTransforms MLIRTosaTransforms)
+
+add_pool_library(MLIRPoolBundle Bundle
+  LINK MLIRPoolCallingConvention
+  MLIR MLIRGPUDialect MLIRIndexDialect MLIRSPIRVSerialization)
+find_package(PkgConfig)
+if(PkgConfig_FOUND)
+  pkg_check_modules(SPIRV_CROSS IMPORTED_TARGET spirv-cross-c-shared)
+endif()
+if(SPIRV_CROSS_FOUND)
+  set_property(SOURCE Bundle/Metal.cpp PROPERTY COMPILE_DEFINITIONS POOL_HAS_SPIRV_CROSS)
+  target_link_libraries(MLIRPoolBundle PRIVATE PkgConfig::SPIRV_CROSS)
+else()
+  message(STATUS "SPIRV-Cross was not found, so there will be no Metal output")
+endif()
 
 if(NOT POOL_ENABLE_JIT)
   return()
@@ -65,13 +90,32 @@ target_compile_options(PoolRuntime PRIVATE -O2 -Wall -Wextra)
 target_link_libraries(PoolRuntime PRIVATE TBB::tbb)
 set_target_properties(PoolRuntime PROPERTIES OUTPUT_NAME pool_runtime CXX_VISIBILITY_PRESET hidden)
 
+# Nor does the one for Vulkan, which needs only headers to build.
+find_path(POOL_VULKAN_INCLUDE_DIR vulkan/vulkan_raii.hpp HINTS $ENV{VULKAN_SDK}/include)
+find_package(nlohmann_json CONFIG QUIET)
+if(POOL_ENABLE_VULKAN AND POOL_VULKAN_INCLUDE_DIR AND nlohmann_json_FOUND)
+  file(GLOB vulkan_sources CONFIGURE_DEPENDS Runtime/Vulkan/*.cpp)
+  add_library(PoolVulkan SHARED ${vulkan_sources})
+  target_include_directories(PoolVulkan SYSTEM PRIVATE ${POOL_VULKAN_INCLUDE_DIR})
+  target_precompile_headers(PoolVulkan PRIVATE <nlohmann/json.hpp> <vulkan/vulkan_raii.hpp>)
+  target_compile_options(PoolVulkan PRIVATE
+    "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+  target_link_libraries(PoolVulkan PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+else()
+  message(STATUS "Vulkan is off, or its headers or nlohmann_json were not found")
+  add_library(PoolVulkan SHARED Runtime/NoVulkan.cpp)
+endif()
+target_include_directories(PoolVulkan PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
+target_compile_options(PoolVulkan PRIVATE -O1 -Wall -Wextra -Wno-unused-parameter)
+set_target_properties(PoolVulkan PROPERTIES OUTPUT_NAME pool_vulkan CXX_VISIBILITY_PRESET hidden)
+
 if(MLIR_LINK_MLIR_DYLIB)
   set(upstream_jit MLIRExecutionEngineShared)
 else()
   set(upstream_jit MLIRExecutionEngine)
 endif()
 add_pool_library(MLIRPoolExecutionEngine ExecutionEngine
-  LINK MLIRPoolPipelines PoolRuntime ${upstream_jit}
+  LINK MLIRPoolBundle MLIRPoolPipelines PoolRuntime PoolVulkan ${upstream_jit}
   MLIR MLIRParser MLIRRegisterAllDialects MLIRRegisterAllExtensions)
 
 add_library(PoolC SHARED CAPI/Pool.cpp)

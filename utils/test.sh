@@ -4,6 +4,8 @@ set -euo pipefail
 source "$(dirname "$0")/environment.sh"
 
 utils/build.sh
+# Two Vulkan drivers that need no GPU: lavapipe, and the SwiftShader that Chromium ships.
+install_system_packages chromium-common mesa-vulkan-drivers spirv-tools vulkan-validationlayers
 python utils/install_peers.py .peers
 
 lit --succinct --verbose --no-progress-bar build/test
@@ -12,5 +14,10 @@ PYTHONPATH=build/python .peers/bin/python -m pytest test/oracle
 # The benchmark checks each contender's result. Its times do not matter here.
 benchmarks/run.sh --only "head|ett" --report build/benchmark-report
 python benchmarks/forms.py --only densenet >/dev/null
+benchmarks/pack_gpu.sh --only 'head|stem-i8|segnet'
+copy=$(mktemp -d)
+trap 'rm -rf "$copy"' EXIT
+cp -r build/gpu-benchmark/. "$copy"
+.peers/bin/python "$copy/run_on_gpu.py" --device llvmpipe --only 'head|-1$' >/dev/null
 utils/lint.sh
 echo "All tests and linters passed."

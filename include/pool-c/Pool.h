@@ -6,6 +6,7 @@
 #ifndef POOL_C_POOL_H
 #define POOL_C_POOL_H
 
+#include "pool-c/Array.h"
 #include "pool-c/Runtime.h"
 
 #include <stddef.h>
@@ -21,31 +22,10 @@ typedef struct PoolFunction PoolFunction;
 POOL_EXPORT const char *poolErrorGetMessage(const PoolError *error);
 POOL_EXPORT void poolErrorDestroy(PoolError *error);
 
-/* A row-major array without gaps, aligned to the size of its elements. */
-typedef struct PoolArray {
-  void *data;
-  /* As MLIR spells it: "f32", "bf16", "i8", "ui8". `index` is "i64", `si8` is
-   * "i8", and an "i1" takes a byte. */
-  const char *elementType;
-  int64_t rank;
-  const int64_t *sizes;
-} PoolArray;
-
-/* What an array stands for in a function's signature. */
-typedef enum PoolKind {
-  /* Never written, if it is an argument. */
-  PoolKindTensor,
-  /* May be written. */
-  PoolKindMemRef,
-  /* An array of rank 0. */
-  PoolKindScalar,
-  /* A `!pool.shape<N>`, which is an array of N "i64". */
-  PoolKindShape
-} PoolKind;
-
 /* Compiles MLIR text or bytecode. `sourceName` appears in diagnostics. `target`
- * is "cpu" or "reference". `isa` is "host", or one that this CPU has of
- * "sse4.2", "avx2", "avx512" and "neon". Null means the first in each list. */
+ * is "cpu", "reference", "vulkan", or "vulkan:" and the choice of a device.
+ * `isa` is "host", or one that this CPU has of "sse4.2", "avx2", "avx512" and
+ * "neon". Null means the first in each list. */
 POOL_EXPORT PoolError *poolModuleCompile(const char *source, size_t sourceSize,
                                          const char *sourceName,
                                          const char *target, const char *isa,

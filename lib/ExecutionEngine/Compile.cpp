@@ -16,7 +16,6 @@
 #include "pool/Dialect/Transforms/Passes.h"
 #include "pool/InitAll.h"
 #include "pool/Pipelines/Pipelines.h"
-#include "llvm/Support/ScopedPrinter.h"
 #include "llvm/Support/SourceMgr.h"
 
 namespace mlir::pool {
@@ -35,31 +34,6 @@ static std::unique_ptr<MLIRContext> createContext() {
   return context;
 }
 
-static PoolKind getKind(Type type) {
-  if (isa<TensorType>(type))
-    return PoolKindTensor;
-  if (isa<MemRefType>(type))
-    return PoolKindMemRef;
-  return getShapeSize(type) ? PoolKindShape : PoolKindScalar;
-}
-
-static std::vector<Parameter> describe(TypeRange types) {
-  std::vector<Parameter> parameters;
-  for (Type type : types) {
-    MemRefType carrier = getCarrierType(type);
-    Type element = carrier.getElementType();
-    unsigned bits = element.isIndex() ? 64 : element.getIntOrFloatBitWidth();
-    if (element.isIndex() || element.isSignedInteger())
-      element = IntegerType::get(type.getContext(), bits);
-    parameters.push_back(
-        {getKind(type), llvm::to_string(element), llvm::divideCeil(bits, 8),
-         llvm::map_to_vector(carrier.getShape(), [](int64_t size) {
-           return ShapedType::isDynamic(size) ? -1 : size;
-         })});
-  }
-  return parameters;
-}
-
 static LogicalResult runPasses(ModuleOp module,
                                function_ref<void(PassManager &)> populate) {
   PassManager pm(module.getContext());
@@ -71,24 +45,15 @@ LogicalResult Executable::lower(ModuleOp module, bool isReference,
                                 StringRef isa) {
   if (failed(runPasses(module,
                        [&](PassManager &pm) {
-                         // Nothing is simplified yet: the reference runs the
-                         // ops as they are written.
-                         pm.addPass(
-                             createInlinerPass({}, [](OpPassManager &) {}));
-                         pm.addPass(createInferShapesPass());
-                         populateImportPasses(pm);
-                         pm.addPass(createInferShapesPass());
-                         if (!isReference)
-                           pm.addPass(createLinalgToPoolPass());
-                         pm.addPass(createInsertChecksPass());
+                         populateCheckedImportPasses(pm, !isReference);
                        })) ||
       failed(verifyCallable(module)))
     return failure();
   for (func::FuncOp source : getPublicFunctions(module)) {
     Function &function = functions.emplace_back();
     function.name = source.getName();
-    function.arguments = describe(source.getArgumentTypes());
-    function.results = describe(source.getResultTypes());
+    function.arguments = describeParameters(source.getArgumentTypes());
+    function.results = describeParameters(source.getResultTypes());
   }
 
   if (isReference && failed(replaceWithReferenceCalls(module, interpretedOps)))
@@ -141,12 +106,29 @@ LogicalResult Executable::build(ModuleOp module, bool isReference,
   return success();
 }
 
+LogicalResult Executable::buildForVulkan(ModuleOp module, StringRef device) {
+  if (failed(vulkan.load(module, device)))
+    return failure();
+  for (func::FuncOp source : getPublicFunctions(module)) {
+    auto type = cast<FunctionType>(
+        source->getAttrOfType<TypeAttr>(kSignatureAttrName).getValue());
+    Function &function = functions.emplace_back();
+    function.name = source.getName();
+    function.arguments = describeParameters(type.getInputs());
+    function.results = describeParameters(type.getResults());
+    function.vulkan = &vulkan;
+  }
+  return success();
+}
+
 llvm::Expected<std::unique_ptr<Executable>>
 Executable::compile(StringRef source, StringRef sourceName, StringRef target,
                     StringRef isa) {
-  if (target != "cpu" && target != "reference")
+  auto [kind, device] = target.split(':');
+  if (target != "cpu" && target != "reference" && kind != "vulkan")
     return llvm::createStringError(
-        "expected the target to be cpu or reference, found '" + target + "'");
+        "expected the target to be cpu, vulkan or reference, found '" + target +
+        "'");
   auto executable = std::make_unique<Executable>();
   executable->context = createContext();
   MLIRContext *context = executable->context.get();
@@ -161,7 +143,9 @@ Executable::compile(StringRef source, StringRef sourceName, StringRef target,
     SourceMgrDiagnosticHandler handler(sources, context, stream);
     OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, context);
     if (!module ||
-        failed(executable->build(*module, target == "reference", isa)))
+        failed(kind == "vulkan"
+                   ? executable->buildForVulkan(*module, device)
+                   : executable->build(*module, target == "reference", isa)))
       return llvm::createStringError(StringRef(diagnostics).rtrim());
   }
   if (executable->interpretedOps.empty())

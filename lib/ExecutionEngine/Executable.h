@@ -3,20 +3,13 @@
 #ifndef POOL_LIB_EXECUTIONENGINE_EXECUTABLE_H
 #define POOL_LIB_EXECUTIONENGINE_EXECUTABLE_H
 
+#include "Conversion/CallingConvention/Signature.h"
 #include "ExecutionEngine/ReferenceCalls.h"
+#include "ExecutionEngine/VulkanModule.h"
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
 #include "pool-c/Pool.h"
 
 namespace mlir::pool {
-
-/// An argument or a result.
-struct Parameter {
-  PoolKind kind;
-  std::string elementType;
-  size_t elementBytes;
-  /// -1 where only the run time knows.
-  SmallVector<int64_t> sizes;
-};
 
 class Function {
 public:
@@ -38,6 +31,8 @@ private:
   /// Null where all results have static shapes.
   Entry sizesEntry = nullptr;
   Entry runEntry = nullptr;
+  /// Takes the place of both.
+  const VulkanModule *vulkan = nullptr;
 };
 
 class Executable {
@@ -51,12 +46,14 @@ public:
 
 private:
   LogicalResult build(ModuleOp module, bool isReference, StringRef isa);
+  LogicalResult buildForVulkan(ModuleOp module, StringRef device);
   LogicalResult lower(ModuleOp module, bool isReference, StringRef isa);
 
   /// Kept only while there are interpreted ops.
   std::unique_ptr<MLIRContext> context;
   InterpretedOps interpretedOps;
   std::unique_ptr<ExecutionEngine> jit;
+  VulkanModule vulkan;
   std::vector<Function> functions;
 };
 

@@ -101,6 +101,9 @@ Function::getResultSizes(ArrayRef<PoolArray> values) const {
   SmallVector<int64_t, 8> sizes;
   for (const Parameter &result : results)
     sizes.append(result.sizes);
+  if (vulkan)
+    if (llvm::Error error = vulkan->getResultSizes(name, values, sizes.data()))
+      return error;
   if (!sizesEntry)
     return sizes;
   auto count = static_cast<int64_t>(sizes.size());
@@ -139,7 +142,8 @@ llvm::Error Function::run(ArrayRef<PoolArray> values,
           "result " + Twine(i) + " of '" + name +
           "' overlaps an argument or another result");
   }
-  return invoke(runEntry, values, destinations);
+  return vulkan ? vulkan->run(name, values, destinations)
+                : invoke(runEntry, values, destinations);
 }
 
 } // namespace mlir::pool

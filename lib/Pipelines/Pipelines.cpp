@@ -4,9 +4,12 @@
 
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+#include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
+#include "mlir/Dialect/SPIRV/Transforms/Passes.h"
 #include "mlir/Dialect/Tosa/Transforms/Passes.h"
 #include "mlir/Transforms/Passes.h"
 #include "pool/Conversion/Passes.h"
@@ -30,6 +33,17 @@ void populateImportPasses(OpPassManager &pm) {
   functions.addPass(createTosaToArithPass({/*includeApplyRescale=*/true}));
   pm.addPass(createDecomposePass());
   pm.addPass(createConvertElementwiseToLinalgPass());
+}
+
+void populateCheckedImportPasses(OpPassManager &pm, bool matchesLinalg) {
+  // Nothing is simplified yet: the reference runs the ops as they are written.
+  pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
+  pm.addPass(createInferShapesPass());
+  populateImportPasses(pm);
+  pm.addPass(createInferShapesPass());
+  if (matchesLinalg)
+    pm.addPass(createLinalgToPoolPass());
+  pm.addPass(createInsertChecksPass());
 }
 
 void populateToCorePasses(OpPassManager &pm) {
@@ -104,7 +118,44 @@ void buildLowerToCpuPipeline(OpPassManager &pm,
   populateToLLVMPasses(pm, options);
 }
 
+static void populateKernelPasses(OpPassManager &kernels) {
+  kernels.addPass(math::createMathExtendToSupportedTypes());
+  kernels.addPass(arith::createArithEmulateUnsupportedFloats(
+      {{"f16", "bf16", "f8E4M3FN", "f8E5M2"}, "f32"}));
+  kernels.addPass(createCSEPass());
+  kernels.addPass(createLegalizeShadersPass());
+  addCleanup(kernels);
+  kernels.addPass(createGpuToSpirvPass());
+  OpPassManager &modules = kernels.nest<spirv::ModuleOp>();
+  modules.addPass(spirv::createSPIRVLowerABIAttributesPass());
+  modules.addPass(spirv::createSPIRVUpdateVCEPass());
+}
+
+void buildLowerToSpirvPipeline(OpPassManager &pm,
+                               const GpuPipelineOptions &options) {
+  populateCheckedImportPasses(pm, /*matchesLinalg=*/true);
+  pm.addPass(createRecordSignaturesPass());
+  addCleanup(pm);
+  pm.addPass(createPoolToCorePass());
+  populateBufferizationPasses(pm);
+  pm.addPass(createInsertChecksPass({/*views=*/true}));
+  pm.addPass(createChooseGpuSchedulePass({options.remarks}));
+  pm.addPass(createPoolToGpuPass());
+  pm.addPass(createGpuKernelOutliningPass());
+  pm.addPass(createLowerAffinePass());
+
+  OpPassManager &host = pm.nest<func::FuncOp>();
+  host.addPass(createExpandArithPass());
+  addCleanup(host);
+  populateKernelPasses(pm.nest<gpu::GPUModuleOp>());
+}
+
 void registerPoolPipelines() {
+  PassPipelineRegistration<GpuPipelineOptions>(
+      "pool-lower-to-spirv",
+      "Lowers pooling and elementwise ops to SPIR-V kernels, through the gpu "
+      "dialect",
+      buildLowerToSpirvPipeline);
   PassPipelineRegistration<CpuPipelineOptions>(
       "pool-lower-to-cpu",
       "Lowers pooling ops to vector code, and the whole module to the LLVM "

@@ -144,11 +144,14 @@ def compile(
 ) -> Module:
     """Compiles MLIR text, bytecode, or a file of either.
 
-    `target` is "cpu", or "reference" for the plain interpreter. `isa` limits the
-    code to "sse4.2", "avx2", "avx512" or "neon". Raises `CompileError`.
+    `target` is "cpu", "vulkan", "vulkan:" with a device's number or part of its name, or
+    "reference" for the plain interpreter. `isa` limits CPU code to "sse4.2", "avx2",
+    "avx512" or "neon". Raises `CompileError`.
     """
-    if target not in ("cpu", "reference"):
-        raise ValueError(f"expected the target to be 'cpu' or 'reference', found {target!r}")
+    if target not in ("cpu", "reference") and str(target).partition(":")[0] != "vulkan":
+        raise ValueError(
+            f"expected the target to be 'cpu', 'vulkan' or 'reference', found {target!r}"
+        )
     name = b"<source>"
     if isinstance(source, os.PathLike):
         name, source = os.fsencode(source), Path(source).read_bytes()

@@ -45,7 +45,7 @@ def _parse_options(arguments: Sequence[str] | None) -> argparse.Namespace:
         help="a .npy file for each result, or for each of the last memref arguments "
         "of a function without results",
     )
-    add("--target", choices=["cpu", "reference"], default="cpu")
+    add("--target", default="cpu", help="cpu, vulkan, vulkan:DEVICE or reference")
     add("--threads", type=int, metavar="N", help="default: one for each processor")
     add("--check", action="store_true", help="compare with the reference interpreter")
     add("--benchmark", action="store_true", help="print the time of a call")
@@ -102,7 +102,7 @@ def _check(found: dict[str, Array], expected: dict[str, Array]) -> None:
         print(f"check: {name} equals the reference in all {array.size} elements{rounding}")
 
 
-def _benchmark(function: mlir_pool.Function, inputs: list[Array]) -> None:
+def _benchmark(function: mlir_pool.Function, inputs: list[Array], target: str) -> None:
     arrays = [
         _arrays.plain_copy(parameter.to_input(x), parameter.dtype)
         for x, parameter in zip(inputs, function._arguments, strict=True)
@@ -114,9 +114,12 @@ def _benchmark(function: mlir_pool.Function, inputs: list[Array]) -> None:
         start = time.perf_counter()
         function._native.run(arrays, outputs)
         times.append(1e6 * (time.perf_counter() - start))
+    note = f"threads: {mlir_pool.get_num_threads()}"
+    if target.startswith("vulkan"):
+        note = "with the transfers to and from the device"
     print(
         f"time: {statistics.median(times):.1f} us median, {min(times):.1f} us least, "
-        f"over {len(times)} calls, threads: {mlir_pool.get_num_threads()}"
+        f"over {len(times)} calls, {note}"
     )
 
 
@@ -138,7 +141,7 @@ def _run(options: argparse.Namespace) -> None:
         reference = mlir_pool.compile(options.file, "reference")[function.name]
         _check(outputs, _call(reference, inputs))
     if options.benchmark:
-        _benchmark(function, inputs)
+        _benchmark(function, inputs, options.target)
     arrays = list(outputs.values())
     saved = arrays[:count] if results else arrays[len(arrays) - count :]
     for path, array in zip(options.output, saved, strict=True):

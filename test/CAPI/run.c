@@ -24,7 +24,7 @@ int main(void) {
   PoolModule *module = NULL;
   // CHECK: bad.mlir:1:1: error: custom op 'nonsense' is unknown
   report(poolModuleCompile("nonsense", 8, "bad.mlir", NULL, NULL, &module));
-  // CHECK: expected the target to be cpu or reference, found 'tpu'
+  // CHECK: expected the target to be cpu, vulkan or reference, found 'tpu'
   report(poolModuleCompile("", 0, NULL, "tpu", NULL, &module));
   // CHECK-NEXT: ok
   report(

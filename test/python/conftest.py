@@ -1,6 +1,9 @@
 import pytest
 
 import mlir_pool as mp
+from gpu_devices import use_software_drivers
+
+use_software_drivers()
 
 
 @pytest.fixture(autouse=True)

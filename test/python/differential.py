@@ -35,15 +35,15 @@ def run_guarded(function, arguments, like):
         yield as_tuple(function(*inputs, out=tuple(junk_like(x, side) for x in like)))
 
 
-def check_case(case, seed, isa="host"):
+def check_case(case, seed, isa="host", target="cpu"):
     source = case.source()
-    print(f"// seed {seed}, isa {isa}\n{source}// {case}")
+    print(f"// seed {seed}, {target}, isa {isa}\n{source}// {case}")
     arguments = case.arguments(seed)
     expected = as_tuple(mp.compile(source, "reference").f(*arguments))
     summed = None
     if "max" not in case.op:
         is_mean = not any("divisor" in flag for flag in case.flags)
         summed = 1 if is_mean else math.sqrt(math.prod(case.shapes["kernel"]))
-    for results in run_guarded(mp.compile(source, isa=isa).f, arguments, expected):
+    for results in run_guarded(mp.compile(source, target, isa=isa).f, arguments, expected):
         for found, wanted in zip(results, expected, strict=True):
             assert_agrees(found, wanted, summed)

@@ -44,6 +44,7 @@ class Case:
     run_time: set = field(default_factory=set)
     dynamic_dims: set = field(default_factory=set)
     schedule: str = ""
+    gpu_schedule: str = ""
 
     def arrange(self, batch, channels, spatial):
         rest = [channels, *spatial] if self.channels_first else [*spatial, channels]
@@ -76,6 +77,8 @@ class Case:
         words += self.flags + ["channels_first"] * self.channels_first
         if self.schedule:
             words.append(f"{{pool.schedule = #pool.cpu_schedule<{self.schedule}>}}")
+        elif self.gpu_schedule:
+            words.append(f"{{pool.gpu_schedule = #pool.gpu_schedule<{self.gpu_schedule}>}}")
         elements = [self.element] + ["i64"] * self.indices
         results = ", ".join(tensor_type(["?"] * len(dims), element) for element in elements)
         names = ", ".join(["%y", "%i"][: len(elements)])

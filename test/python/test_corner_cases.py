@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import mlir_pool as mp
+from gpu_devices import DEVICES
 
 CASES = json.loads(Path(__file__).with_name("corner_cases.json").read_bytes())
 
@@ -46,7 +47,7 @@ def compute(op, x, params, **options):
     )
 
 
-@pytest.mark.parametrize("target", ["cpu", "reference"])
+@pytest.mark.parametrize("target", ["cpu", "reference", *DEVICES])
 @pytest.mark.parametrize("case", CASES, ids=[case["kind"] for case in CASES])
 def test_corner_case(case, target):
     dtype = {"f32": np.float32, "i8": np.int8}[case["dtype"]]

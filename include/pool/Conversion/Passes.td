@@ -114,6 +114,46 @@ def PoolToVectorPass : Pass<"pool-to-vector"> {
   ];
 }
 
+def ChooseGpuSchedulePass : Pass<"pool-choose-gpu-schedule"> {
+  let summary = "Gives each `pool.reduce_window` a complete GPU schedule";
+  let description = [{
+    Follows the nearest `spirv.target_env`. Keeps what the op's
+    `pool.gpu_schedule` already says, and reports an error if the op cannot run
+    that way.
+  }];
+  let options = [
+    Option<"remarks", "remarks", "bool", "false", "Explain each choice in a remark">
+  ];
+  let dependentDialects = ["::mlir::pool::PoolDialect"];
+}
+
+def PoolToGpuPass : Pass<"pool-to-gpu", "::mlir::ModuleOp"> {
+  let summary = "Internal. Emits `gpu.launch` for core ops and elementwise ops on memrefs";
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect", "::mlir::linalg::LinalgDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::pool::PoolDialect", "::mlir::scf::SCFDialect",
+    "::mlir::spirv::SPIRVDialect", "::mlir::vector::VectorDialect"
+  ];
+}
+
+def LegalizeShadersPass : Pass<"pool-legalize-shaders"> {
+  let summary = "Internal. Leaves a kernel only the types and ops that drivers get right";
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::math::MathDialect", "::mlir::scf::SCFDialect",
+    "::mlir::vector::VectorDialect"
+  ];
+}
+
+def GpuToSpirvPass : Pass<"pool-gpu-to-spirv", "::mlir::gpu::GPUModuleOp"> {
+  let summary = "Internal. Adds a `spirv.module` with push constants to a `gpu.module`";
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::spirv::SPIRVDialect"];
+}
+
+def RecordSignaturesPass : Pass<"pool-record-signatures", "::mlir::ModuleOp"> {
+  let summary = "Internal. Keeps the type of each public function for its manifest";
+  let dependentDialects = ["::mlir::pool::PoolDialect"];
+}
+
 def LowerTypesPass : Pass<"pool-lower-types"> {
   let summary = "Internal. Makes shapes vectors, and integers signless";
   let options = [

@@ -22,10 +22,19 @@ struct CpuPipelineOptions : PassPipelineOptions<CpuPipelineOptions> {
                        llvm::cl::init(false)};
 };
 
+struct GpuPipelineOptions : PassPipelineOptions<GpuPipelineOptions> {
+  Option<bool> remarks{*this, "remarks",
+                       llvm::cl::desc("Explain each schedule in a remark"),
+                       llvm::cl::init(false)};
+};
+
 // Each of these adds passes to a pass manager on modules.
 
 /// TOSA's poolings to front ops, and other ops on whole tensors to linalg.
 void populateImportPasses(OpPassManager &pm);
+/// Internal. That for a whole program: inlines, refines the functions' types,
+/// and adds run-time checks.
+void populateCheckedImportPasses(OpPassManager &pm, bool matchesLinalg);
 /// Front ops and linalg pooling ops to core ops.
 void populateToCorePasses(OpPassManager &pm);
 /// Tensors to memrefs, and `!pool.shape` to vectors.
@@ -39,6 +48,11 @@ void populateToLLVMPasses(OpPassManager &pm, const CpuPipelineOptions &options);
 /// All of the above: `--pool-lower-to-cpu`.
 void buildLowerToCpuPipeline(OpPassManager &pm,
                              const CpuPipelineOptions &options);
+
+/// `--pool-lower-to-spirv`: each pooling and elementwise op becomes launches of
+/// kernels, each a `gpu.module` with a `spirv.module` in it.
+void buildLowerToSpirvPipeline(OpPassManager &pm,
+                               const GpuPipelineOptions &options);
 
 void registerPoolPipelines();
 

@@ -82,8 +82,9 @@ llvm::Expected<ReduceWindowOp> convertLinalgToPool(RewriterBase &rewriter,
   core.setGeometry(geometry);
   core.setAccumulate(true);
   core.setTies(pooling->combiner.ties);
-  if (Attribute schedule = op->getDiscardableAttr(kScheduleAttrName))
-    core->setDiscardableAttr(kScheduleAttrName, schedule);
+  for (StringRef name : {kScheduleAttrName, kGpuScheduleAttrName})
+    if (Attribute schedule = op->getDiscardableAttr(name))
+      core->setDiscardableAttr(name, schedule);
   setPrologue(b, core,
               [&](Value element) { return mapTap(b, op, *pooling, element); });
 

@@ -27,15 +27,11 @@ static Int getPosition(IRBuilder &b, int64_t dim) {
   return {b, linalg::IndexOp::create(b, dim)};
 }
 
-/// The taps in the input, and in the padded input.
-static std::pair<Int, Int> countTaps(IRBuilder &b, const Geometry &geometry) {
-  Int inside = 1, padded = 1;
-  for (auto [dim, axis] : llvm::zip_equal(geometry.dims, geometry.axes)) {
-    Int position = getPosition(b, dim);
-    inside = inside * axis.getTapsInInput(position).size();
-    padded = padded * axis.countTapsInPaddedInput(position);
-  }
-  return {inside, padded};
+static TapCounts countTaps(IRBuilder &b, const Geometry &geometry) {
+  TapCounts taps;
+  for (auto [dim, axis] : llvm::zip_equal(geometry.dims, geometry.axes))
+    taps.include(axis, getPosition(b, dim), /*inside=*/false);
+  return taps;
 }
 
 Value emitEpilogue(IRBuilder &b, ReduceWindowOp op, const Geometry &geometry,

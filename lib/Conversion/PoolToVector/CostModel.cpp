@@ -16,9 +16,6 @@
 
 namespace mlir::pool {
 
-static constexpr int64_t kTypicalSize = 64;
-static constexpr int64_t kTypicalChannels = 256;
-static constexpr int64_t kTypicalWindow = 3;
 /// The bytes that a core moves in a cycle.
 static constexpr double kCacheBandwidth = 24;
 static constexpr double kMemoryBandwidth = 8;
@@ -33,38 +30,11 @@ static double real(Int x) {
   return static_cast<double>(*x.getConstant());
 }
 
-static Nest withTypicalSizes(Nest nest) {
-  // The bound keeps products of a few from overflowing.
-  auto assume = [](Int &size, Int typical) {
-    size = clamp(size.getConstant() ? size : typical, 1, 1 << 24);
-  };
-  assume(nest.channels, kTypicalChannels);
-  for (Axis &axis : nest.axes) {
-    assume(axis.input, kTypicalSize * min(axis.stride.constantOr(1), 4));
-    assume(axis.dilation, 1);
-    if (axis.bins)
-      assume(axis.output, kTypicalWindow);
-    // A single window that is not constant is most likely global pooling.
-    bool isLong = axis.bins || axis.output.is(1);
-    assume(axis.window, isLong        ? axis.input / axis.output
-                        : axis.global ? kTypicalSize
-                                      : kTypicalWindow);
-    assume(axis.stride, axis.global ? axis.window : 1);
-    assume(axis.output,
-           axis.global ? kTypicalChannels : axis.input / axis.stride);
-    if (axis.global)
-      axis.input = axis.output * axis.window;
-    axis.padLow = axis.padLow.constantOr(1);
-    axis.padHigh = axis.padHigh.constantOr(1);
-  }
-  return nest;
-}
-
 Problem::Problem(ReduceWindowOp op, const CpuTarget &target,
                  const Schedule &schedule)
     : op(op), target(target),
       nest(schedule.adapt(op, Nest::get(op, /*builder=*/nullptr))),
-      typical(withTypicalSizes(nest)),
+      typical(nest.withTypicalSizes()),
       native(target.getLanes(Reducer::getStateType(op))),
       elementBytes(getElementTypeOrSelf(op.getInput()).getIntOrFloatBitWidth() /
                    8) {}
@@ -367,6 +337,10 @@ static double getAccessPenalty(const Problem &problem,
                             .isTrue();
   if (takesWholeRows || problem.staysInCache())
     return 1.02;
+  // Short rows follow one another closely enough to be one stream.
+  Int rowBytes = nest.columns().input * nest.channels * problem.elementBytes;
+  if ((rowBytes <= 2 * kCacheLineBytes).isTrue())
+    return 1.1;
   // The hardware follows only so many rows at a time. Past that, each piece of
   // a row waits for its first lines.
   constexpr int64_t kFollowedRows = 32;

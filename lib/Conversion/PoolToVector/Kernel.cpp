@@ -285,33 +285,22 @@ void Kernel::finish(Outputs outputs, Partial partial) const {
     partial.value = vector::ExtractStridedSliceOp::create(
         b, partial.value, ArrayRef<int64_t>{0}, outputs.getLanes(), 1);
   }
-  Int taps = 1;
-  Int paddedTaps = 1;
+  TapCounts taps;
   for (auto [i, axis] : llvm::enumerate(nest.axes)) {
     bool inside = &axis == &nest.columns() ? outputs.columnsInside
                   : &axis == &nest.rows()  ? outputs.rowInside
                                            : outputs.outerInside;
-    bool isWhole = !axis.bins && (inside || !axis.hasBorder());
-    Int position = getLanePosition(outputs, i);
-    taps =
-        taps * (isWhole ? axis.window : axis.getTapsInInput(position).size());
-    paddedTaps = paddedTaps * (isWhole ? axis.window
-                                       : axis.countTapsInPaddedInput(position));
+    taps.include(axis, getLanePosition(outputs, i), inside);
   }
 
-  Value value = reducer.conclude(partial.value);
   Int offset = getOffset(outputs, &Axis::outputStride);
-  if (op.getPadValue()) {
-    value = addPadding(b, op, value, paddedTaps - taps);
-    taps = paddedTaps;
-  }
-  if (op.getAccumulate())
-    value = combine(b, op,
-                    output.buffer.load(offset, outputs.getLanes(),
-                                       {0, outputs.activeLanes}),
-                    value);
-  value = inlineRegion(b, op.getEpilogue(), {value, taps.get(b)},
-                       [&](int64_t dim) { return getPosition(outputs, dim); });
+  auto loadOld = [&] {
+    return output.buffer.load(offset, outputs.getLanes(),
+                              {0, outputs.activeLanes});
+  };
+  Value value =
+      finishWindow(b, op, reducer.conclude(partial.value), taps, loadOld,
+                   [&](int64_t dim) { return getPosition(outputs, dim); });
   output.store(value, offset, outputs.activeLanes,
                getLookahead(&Axis::outputStride, output.buffer));
   if (indices)

@@ -2,6 +2,7 @@
 
 #include "Dialect/IR/Combiners.h"
 #include "Dialect/IR/Regions.h"
+#include "Support/FloatBits.h"
 #include "Support/Lanes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -28,29 +29,6 @@ Type Reducer::getStateType(ReduceWindowOp op) {
 static bool usesKeys(ReduceWindowOp op) {
   return isFloatCombiner(op.getCombiner()) &&
          isa<IntegerType>(Reducer::getStateType(op));
-}
-
-/// Flips the magnitude of negative floats, which orders their bits as integers.
-static Value flipNegatives(IRBuilder &b, Value bits) {
-  Type type = bits.getType();
-  unsigned width = getElementTypeOrSelf(type).getIntOrFloatBitWidth();
-  Value sign =
-      b.createOrFold<arith::ShRSIOp>(bits, createIntSplat(b, type, width - 1));
-  Value magnitude = createIntSplat(b, type, llvm::maxIntN(width));
-  return b.createOrFold<arith::XOrIOp>(
-      bits, b.createOrFold<arith::AndIOp>(sign, magnitude));
-}
-
-/// Ordered bits have NaNs at both ends. Adding this wraps one group around, so
-/// that all NaNs win or all lose.
-static int64_t getKeyRotation(ReduceWindowOp op) {
-  Type type = op.getAccumulatorType();
-  APFloat greatest =
-      cast<FloatAttr>(getIdentity(Combiner::MinimumF, type)).getValue();
-  int64_t nansPerSign = llvm::maxIntN(type.getIntOrFloatBitWidth()) -
-                        greatest.bitcastToAPInt().getSExtValue();
-  bool nansOnTop = isMax(op.getCombiner()) != ignoresNaN(op.getCombiner());
-  return nansOnTop ? -nansPerSign : nansPerSign;
 }
 
 static bool fitsInI32(const Nest &nest) {
@@ -87,9 +65,7 @@ Value Reducer::encode(Value values) const {
     return values;
   if (!usesKeys(op))
     return castFloat(b, values, stateType);
-  Value ordered = flipNegatives(b, bitcast(b, values, stateType));
-  return b.createOrFold<arith::AddIOp>(
-      ordered, createIntSplat(b, ordered.getType(), getKeyRotation(op)));
+  return toOrderedBits(b, values, hasNaNsOnTop(op.getCombiner()));
 }
 
 Value Reducer::prepare(Value elements) const {
@@ -106,9 +82,7 @@ Value Reducer::conclude(Value states) const {
     return states;
   if (!usesKeys(op))
     return castFloat(b, states, type);
-  Value ordered = arith::SubIOp::create(
-      b, states, createIntSplat(b, states.getType(), getKeyRotation(op)));
-  return bitcast(b, flipNegatives(b, ordered), type);
+  return fromOrderedBits(b, states, type, hasNaNsOnTop(op.getCombiner()));
 }
 
 Partial Reducer::getEmpty(int64_t lanes) const {

@@ -3,7 +3,7 @@
 #ifndef POOL_LIB_CONVERSION_POOLTOVECTOR_SCHEDULE_H
 #define POOL_LIB_CONVERSION_POOLTOVECTOR_SCHEDULE_H
 
-#include "Conversion/PoolToVector/Nest.h"
+#include "Conversion/Nest/Nest.h"
 #include "Target/CpuTarget.h"
 
 namespace mlir::pool {

@@ -23,8 +23,9 @@ static PoolOp createWindowOp(IRBuilder &b, TosaOp op,
   for (ArrayRef<int64_t> shape : {op.getKernel(), op.getStride(), op.getPad()})
     operands.push_back(ConstShapeOp::create(b, shape));
   auto made = PoolOp::create(b, TypeRange(op.getType()), operands, properties);
-  if (Attribute schedule = op->getDiscardableAttr(kScheduleAttrName))
-    made->setDiscardableAttr(kScheduleAttrName, schedule);
+  for (StringRef name : {kScheduleAttrName, kGpuScheduleAttrName})
+    if (Attribute schedule = op->getDiscardableAttr(name))
+      made->setDiscardableAttr(name, schedule);
   return made;
 }
 

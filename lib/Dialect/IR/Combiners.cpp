@@ -1,5 +1,6 @@
 #include "Dialect/IR/Combiners.h"
 
+#include "Dialect/IR/Regions.h"
 #include "Support/Lanes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
@@ -115,6 +116,17 @@ Value addPadding(IRBuilder &b, ReduceWindowOp op, Value value, Int count) {
   }
   Value padded = combine(b, op, value, pad);
   return arith::SelectOp::create(b, (count > 0).get(b), padded, value);
+}
+
+Value finishWindow(IRBuilder &b, ReduceWindowOp op, Value value,
+                   const TapCounts &taps, function_ref<Value()> loadOld,
+                   function_ref<Int(int64_t)> getPosition) {
+  if (op.getPadValue())
+    value = addPadding(b, op, value, taps.inPaddedInput - taps.inInput);
+  if (op.getAccumulate())
+    value = combine(b, op, loadOld(), value);
+  Int count = op.getPadValue() ? taps.inPaddedInput : taps.inInput;
+  return inlineRegion(b, op.getEpilogue(), {value, count.get(b)}, getPosition);
 }
 
 } // namespace mlir::pool

@@ -3,8 +3,7 @@
 #ifndef POOL_LIB_DIALECT_IR_COMBINERS_H
 #define POOL_LIB_DIALECT_IR_COMBINERS_H
 
-#include "Support/Int.h"
-#include "pool/Dialect/IR/Pool.h"
+#include "Dialect/IR/Geometry.h"
 
 namespace mlir::pool {
 
@@ -24,6 +23,12 @@ inline bool isMax(Combiner combiner) {
 
 inline bool ignoresNaN(Combiner combiner) {
   return combiner == Combiner::MaxNumF || combiner == Combiner::MinNumF;
+}
+
+/// Whether an order that makes `combiner` a plain maximum or minimum has NaN as
+/// its greatest value, and not as its least.
+inline bool hasNaNsOnTop(Combiner combiner) {
+  return isMax(combiner) != ignoresNaN(combiner);
 }
 
 /// Whether `type` is one of the floats or integers that the dialect pools.
@@ -55,6 +60,12 @@ TypedAttr getEmptyResult(ReduceWindowOp op);
 /// Combines `value`, a scalar or a vector, with the pad value of `op`, `count`
 /// times.
 Value addPadding(IRBuilder &b, ReduceWindowOp op, Value value, Int count);
+
+/// Makes an output of the reduction of a window's taps: adds the padding and
+/// the old output, which `loadOld` gives, and applies the epilogue.
+Value finishWindow(IRBuilder &b, ReduceWindowOp op, Value value,
+                   const TapCounts &taps, function_ref<Value()> loadOld,
+                   function_ref<Int(int64_t)> getPosition);
 
 } // namespace mlir::pool
 

@@ -79,6 +79,15 @@ bool AxisGeometry::mayHaveEmptyWindows() const {
   return !(dense & (padLow < getExtent()) & (padHigh < getExtent())).isTrue();
 }
 
+void TapCounts::include(const AxisGeometry &axis, Int position, bool inside) {
+  bool isWhole = !axis.bins && (inside || !axis.hasBorder());
+  inInput =
+      inInput * (isWhole ? axis.window : axis.getTapsInInput(position).size());
+  inPaddedInput =
+      inPaddedInput *
+      (isWhole ? axis.window : axis.countTapsInPaddedInput(position));
+}
+
 Int Geometry::getWindowVolume() const {
   Int volume = 1;
   for (const AxisGeometry &axis : axes)

@@ -59,6 +59,16 @@ struct AxisGeometry {
   bool mayHaveEmptyWindows() const;
 };
 
+/// The taps of a window that lie in the input, and in the padded input.
+struct TapCounts {
+  Int inInput = 1;
+  Int inPaddedInput = 1;
+
+  /// Takes in one more axis. `inside` promises that the window stays in the
+  /// input.
+  void include(const AxisGeometry &axis, Int position, bool inside);
+};
+
 /// The pooled axes of an op.
 struct Geometry {
   /// The dimension of each axis. Empty if the input is unranked.

@@ -73,6 +73,24 @@ LogicalResult PoolDialect::verifyOperationAttribute(Operation *op,
     return op->emitOpError()
            << "expected '" << kScheduleAttrName
            << "' to be a #pool.cpu_schedule, found " << attribute.getValue();
+  if (attribute.getName() == kGpuScheduleAttrName &&
+      !isa<GpuScheduleAttr>(attribute.getValue()))
+    return op->emitOpError()
+           << "expected '" << kGpuScheduleAttrName
+           << "' to be a #pool.gpu_schedule, found " << attribute.getValue();
+  return success();
+}
+
+LogicalResult
+GpuScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                        GpuStrategy, DenseI64ArrayAttr block,
+                        std::optional<int64_t> threads) {
+  auto isSize = [](int64_t size) { return size >= 1 && size <= 1024; };
+  if (threads && !isSize(*threads))
+    return emitError() << "expected 1 to 1024 threads, found " << *threads;
+  if (block && (block.size() != 3 || !llvm::all_of(block.asArrayRef(), isSize)))
+    return emitError() << "expected a block of 3 sizes from 1 to 1024, found "
+                       << block;
   return success();
 }
 

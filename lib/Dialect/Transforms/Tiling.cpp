@@ -92,6 +92,7 @@ struct ReduceWindowTiling
       result.setType(out.getType());
     tile.setGeometry(geometry);
     tile->removeDiscardableAttr(kScheduleAttrName);
+    tile->removeDiscardableAttr(kGpuScheduleAttrName);
     for (PositionOp position :
          llvm::to_vector(tile.getEpilogue().getOps<PositionOp>())) {
       b.setInsertionPoint(position);

@@ -17,6 +17,8 @@ namespace mlir::pool {
 
 /// The discardable attribute that holds an op's schedule.
 inline constexpr StringLiteral kScheduleAttrName = "pool.schedule";
+/// The same for GPUs.
+inline constexpr StringLiteral kGpuScheduleAttrName = "pool.gpu_schedule";
 
 // Internal, and defined in headers that are not installed.
 class Evaluator;

@@ -84,4 +84,34 @@ def Pool_CpuScheduleAttr : AttrDef<Pool_Dialect, "CpuSchedule"> {
   let genVerifyDecl = 1;
 }
 
+def Pool_GpuStrategy : Pool_Enum<"GpuStrategy", "a way to share windows among GPU threads", [
+  I32EnumCase<"Direct", 0, "direct">,
+  I32EnumCase<"Tiled", 1, "tiled">,
+  I32EnumCase<"Subgroup", 2, "subgroup">,
+  I32EnumCase<"Workgroup", 3, "workgroup">
+]>;
+
+def Pool_GpuScheduleAttr : AttrDef<Pool_Dialect, "GpuSchedule"> {
+  let mnemonic = "gpu_schedule";
+  let summary = "How a pooling runs on a GPU";
+  let description = [{
+    The value of `pool.gpu_schedule` on a front op, a linalg pooling op or the
+    core op. `--pool-choose-gpu-schedule` fills in whatever is left out.
+
+    `block` is the number of output rows, columns and channels of a thread for
+    `direct`, and of a workgroup for the others. `threads` is a workgroup's size.
+
+    ```mlir
+    #pool.gpu_schedule<strategy = tiled, block = [2, 128, 1], threads = 128>
+    ```
+  }];
+  let parameters = (ins
+    EnumParameter<Pool_GpuStrategy>:$strategy,
+    OptionalParameter<"::mlir::DenseI64ArrayAttr">:$block,
+    OptionalParameter<"std::optional<int64_t>">:$threads
+  );
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
 #endif // POOL_ATTRS

@@ -167,4 +167,17 @@ def Pool_CheckOp : Pool_Op<"check", [MemoryEffects<[MemWrite]>]> {
   let hasCanonicalizeMethod = 1;
 }
 
+def Pool_WordsOp : Pool_Op<"words", [Pure]> {
+  let summary = "Internal. Views a row-major memref as the 32-bit words that a kernel binds";
+  let arguments = (ins AnyMemRef:$source);
+  let results = (outs AnyMemRef:$result);
+  let assemblyFormat = "$source attr-dict `:` type($source) `to` type($result)";
+}
+
+def Pool_MaxLoopStepsOp : Pool_Op<"max_loop_steps", [Pure]> {
+  let summary = "Internal. The most loop iterations that the device lets a thread make";
+  let results = (outs Index:$result);
+  let assemblyFormat = "attr-dict";
+}
+
 #endif // POOL_CORE_OPS

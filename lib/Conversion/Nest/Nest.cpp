@@ -1,4 +1,4 @@
-#include "Conversion/PoolToVector/Nest.h"
+#include "Conversion/Nest/Nest.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -164,6 +164,38 @@ Nest Nest::get(ReduceWindowOp op, IRBuilder *builder) {
     simplifyBins(axis);
   }
   chooseUnrolledAxes(axes);
+  return nest;
+}
+
+static constexpr int64_t kTypicalSize = 64;
+static constexpr int64_t kTypicalChannels = 256;
+static constexpr int64_t kTypicalWindow = 3;
+
+Nest Nest::withTypicalSizes() const {
+  Nest nest = *this;
+  // The bound keeps products of a few from overflowing.
+  auto assume = [](Int &size, Int typical) {
+    size = clamp(size.getConstant() ? size : typical, 1, 1 << 24);
+  };
+  assume(nest.channels, kTypicalChannels);
+  for (Axis &axis : nest.axes) {
+    assume(axis.input, kTypicalSize * min(axis.stride.constantOr(1), 4));
+    assume(axis.dilation, 1);
+    if (axis.bins)
+      assume(axis.output, kTypicalWindow);
+    // A single window that is not constant is most likely global pooling.
+    bool isLong = axis.bins || axis.output.is(1);
+    assume(axis.window, isLong        ? axis.input / axis.output
+                        : axis.global ? kTypicalSize
+                                      : kTypicalWindow);
+    assume(axis.stride, axis.global ? axis.window : 1);
+    assume(axis.output,
+           axis.global ? kTypicalChannels : axis.input / axis.stride);
+    if (axis.global)
+      axis.input = axis.output * axis.window;
+    axis.padLow = axis.padLow.constantOr(1);
+    axis.padHigh = axis.padHigh.constantOr(1);
+  }
   return nest;
 }
 

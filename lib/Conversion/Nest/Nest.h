@@ -1,12 +1,12 @@
-// The form in which the CPU back end sees every pooling:
+// The form in which the back ends see every pooling:
 //
 //   outer axes... x rows x columns x channels
 //
 // The channels are contiguous and not pooled; there is one where the innermost
 // dimension is pooled. Any other axis may be pooled or pass through.
 
-#ifndef POOL_LIB_CONVERSION_POOLTOVECTOR_NEST_H
-#define POOL_LIB_CONVERSION_POOLTOVECTOR_NEST_H
+#ifndef POOL_LIB_CONVERSION_NEST_NEST_H
+#define POOL_LIB_CONVERSION_NEST_NEST_H
 
 #include "Dialect/IR/Geometry.h"
 
@@ -50,6 +50,9 @@ struct Nest {
   /// strides and no window leaves it.
   void foldRowsIntoColumns(ReduceWindowOp op);
 
+  /// For estimates: a copy with typical sizes in place of the unknown ones.
+  Nest withTypicalSizes() const;
+
   /// The elements of the input or of the output.
   Int count(Int AxisGeometry::*size) const;
 
@@ -67,4 +70,4 @@ void chooseUnrolledAxes(MutableArrayRef<Axis> axes);
 
 } // namespace mlir::pool
 
-#endif // POOL_LIB_CONVERSION_POOLTOVECTOR_NEST_H
+#endif // POOL_LIB_CONVERSION_NEST_NEST_H

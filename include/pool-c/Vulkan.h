@@ -1,0 +1,104 @@
+/* Runs bundles from `pool-compile --target spirv` on Vulkan 1.1 or later. This
+ * library, libpool_vulkan, needs no LLVM, and looks for Vulkan only when asked.
+ *
+ * A function that can fail returns null on success, and otherwise a message
+ * that lasts until the thread's next failure. Any number of threads may use a
+ * device; their calls take turns, and each returns when its work is done. */
+
+#ifndef POOL_C_VULKAN_H
+#define POOL_C_VULKAN_H
+
+#include "pool-c/Array.h"
+#include "pool-c/Runtime.h"
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct PoolVulkanDevice PoolVulkanDevice;
+typedef struct PoolVulkanBuffer PoolVulkanBuffer;
+typedef struct PoolVulkanBundle PoolVulkanBundle;
+
+/* `choice` is a device's number or part of its name. Null stands for the
+ * variable POOL_VULKAN_DEVICE, or else the most capable device. With
+ * POOL_VULKAN_VALIDATE=1, the validation layers' warnings become failures. */
+POOL_EXPORT const char *poolVulkanOpenDevice(const char *choice,
+                                             PoolVulkanDevice **device);
+/* The device stays open until its buffers and bundles are destroyed too. */
+POOL_EXPORT void poolVulkanCloseDevice(PoolVulkanDevice *device);
+
+typedef struct PoolVulkanDeviceInfo {
+  const char *name;
+  /* Whether a CPU does the work. */
+  int isSoftware;
+  int hasInt64;
+  int hasFloat64;
+  int hasSubgroupArithmetic;
+  int64_t subgroupSize;
+  int64_t maxWorkgroupSize;
+  int64_t maxWorkgroupBytes;
+  int64_t maxBindingBytes;
+} PoolVulkanDeviceInfo;
+
+/* Lasts as long as the device. */
+POOL_EXPORT const PoolVulkanDeviceInfo *
+poolVulkanGetDeviceInfo(const PoolVulkanDevice *device);
+
+/* Memory on the device. */
+POOL_EXPORT const char *poolVulkanCreateBuffer(PoolVulkanDevice *device,
+                                               size_t bytes,
+                                               PoolVulkanBuffer **buffer);
+POOL_EXPORT void poolVulkanDestroyBuffer(PoolVulkanBuffer *buffer);
+/* Each of these moves the first `bytes` of a buffer. */
+POOL_EXPORT const char *poolVulkanWriteBuffer(PoolVulkanBuffer *buffer,
+                                              const void *data, size_t bytes);
+POOL_EXPORT const char *poolVulkanReadBuffer(const PoolVulkanBuffer *buffer,
+                                             void *data, size_t bytes);
+/* `seconds`, here and below, may be null. It gets the time between the device's
+ * timestamps, or NaN if the device has none. */
+POOL_EXPORT const char *poolVulkanCopyBuffer(PoolVulkanBuffer *to,
+                                             const PoolVulkanBuffer *from,
+                                             size_t bytes, double *seconds);
+
+/* Loads the bundle in `folder`, and makes its pipelines. */
+POOL_EXPORT const char *poolVulkanLoadBundle(PoolVulkanDevice *device,
+                                             const char *folder,
+                                             PoolVulkanBundle **bundle);
+/* The same from memory, with the code of each kernel in the manifest's order.
+ */
+POOL_EXPORT const char *
+poolVulkanCreateBundle(PoolVulkanDevice *device, const char *manifest,
+                       const void *const *kernels, const size_t *kernelBytes,
+                       size_t numKernels, PoolVulkanBundle **bundle);
+POOL_EXPORT void poolVulkanDestroyBundle(PoolVulkanBundle *bundle);
+
+/* An argument or a result. With a `buffer`, a tensor or a memref is there.
+ * Without, it is at `array.data`, and the call moves it. */
+typedef struct PoolVulkanArray {
+  PoolArray array;
+  PoolVulkanBuffer *buffer;
+} PoolVulkanArray;
+
+/* Checks the arguments and writes the sizes of all results, one after another.
+ * `sizes` must have room for the sum of their ranks. */
+POOL_EXPORT const char *
+poolVulkanGetResultSizes(const PoolVulkanBundle *bundle, const char *function,
+                         const PoolVulkanArray *arguments, size_t numArguments,
+                         int64_t *sizes);
+
+/* Checks all the arrays and runs the function. The time leaves out moving data.
+ * After an error, the contents of the results are unspecified. */
+POOL_EXPORT const char *poolVulkanRun(const PoolVulkanBundle *bundle,
+                                      const char *function,
+                                      const PoolVulkanArray *arguments,
+                                      size_t numArguments,
+                                      const PoolVulkanArray *results,
+                                      size_t numResults, double *seconds);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // POOL_C_VULKAN_H

@@ -1,0 +1,50 @@
+#include "Conversion/CallingConvention/Signature.h"
+
+#include "Conversion/CallingConvention/EntryPoints.h"
+#include "pool/Conversion/Passes.h"
+#include "pool/Dialect/IR/Pool.h"
+#include "llvm/Support/ScopedPrinter.h"
+
+namespace mlir::pool {
+
+#define GEN_PASS_DEF_RECORDSIGNATURESPASS
+#include "pool/Conversion/Passes.h.inc"
+
+static PoolKind getKind(Type type) {
+  if (isa<TensorType>(type))
+    return PoolKindTensor;
+  if (isa<MemRefType>(type))
+    return PoolKindMemRef;
+  return getShapeSize(type) ? PoolKindShape : PoolKindScalar;
+}
+
+std::vector<Parameter> describeParameters(TypeRange types) {
+  std::vector<Parameter> parameters;
+  for (Type type : types) {
+    MemRefType carrier = getCarrierType(type);
+    Type element = carrier.getElementType();
+    unsigned bits = element.isIndex() ? 64 : element.getIntOrFloatBitWidth();
+    if (element.isIndex() || element.isSignedInteger())
+      element = IntegerType::get(type.getContext(), bits);
+    parameters.push_back(
+        {getKind(type), llvm::to_string(element), llvm::divideCeil(bits, 8),
+         llvm::map_to_vector(carrier.getShape(), [](int64_t size) {
+           return ShapedType::isDynamic(size) ? -1 : size;
+         })});
+  }
+  return parameters;
+}
+
+namespace {
+struct RecordSignatures : impl::RecordSignaturesPassBase<RecordSignatures> {
+  void runOnOperation() override {
+    if (failed(verifyCallable(getOperation())))
+      return signalPassFailure();
+    for (func::FuncOp function : getPublicFunctions(getOperation()))
+      function->setDiscardableAttr(kSignatureAttrName,
+                                   TypeAttr::get(function.getFunctionType()));
+  }
+};
+} // namespace
+
+} // namespace mlir::pool

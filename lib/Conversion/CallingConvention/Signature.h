@@ -1,0 +1,31 @@
+// What a caller must know of a function's arguments and results.
+
+#ifndef POOL_LIB_CONVERSION_CALLINGCONVENTION_SIGNATURE_H
+#define POOL_LIB_CONVERSION_CALLINGCONVENTION_SIGNATURE_H
+
+#include "mlir/IR/TypeRange.h"
+#include "pool-c/Array.h"
+
+#include <string>
+#include <vector>
+
+namespace mlir::pool {
+
+/// Holds the type that a function had before its types were lowered.
+inline constexpr StringLiteral kSignatureAttrName = "pool.signature";
+
+/// An argument or a result.
+struct Parameter {
+  PoolKind kind;
+  std::string elementType;
+  size_t elementBytes;
+  /// -1 where only the run time knows.
+  SmallVector<int64_t> sizes;
+};
+
+/// For types that `verifyCallable` accepts.
+std::vector<Parameter> describeParameters(TypeRange types);
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_CONVERSION_CALLINGCONVENTION_SIGNATURE_H

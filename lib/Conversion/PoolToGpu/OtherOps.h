@@ -1,0 +1,20 @@
+// The kernels of the ops that have no windows.
+
+#ifndef POOL_LIB_CONVERSION_POOLTOGPU_OTHEROPS_H
+#define POOL_LIB_CONVERSION_POOLTOGPU_OTHEROPS_H
+
+#include "Conversion/PoolToGpu/Shader.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "pool/Dialect/IR/Pool.h"
+
+namespace mlir::pool::shader {
+
+void emitScatter(IRBuilder &b, ScatterOp op);
+
+/// Whether each output of `op` is computed by itself, and stored in order.
+bool isElementwise(linalg::LinalgOp op);
+void emitElementwise(IRBuilder &b, linalg::LinalgOp op);
+
+} // namespace mlir::pool::shader
+
+#endif // POOL_LIB_CONVERSION_POOLTOGPU_OTHEROPS_H

@@ -1,0 +1,177 @@
+// Turns each op on arrays into launches. What stays on the host is integer
+// arithmetic, checks and allocations.
+
+#include "pool/Conversion/Passes.h"
+
+#include "Conversion/PoolToGpu/OtherOps.h"
+#include "Conversion/PoolToGpu/Windows.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::pool {
+#define GEN_PASS_DEF_POOLTOGPUPASS
+#include "pool/Conversion/Passes.h.inc"
+} // namespace mlir::pool
+
+namespace mlir::pool::shader {
+
+/// Kernels compute offsets in 32 bits, and these leave them room.
+static constexpr int64_t kMaxElements = 1 << 30;
+static constexpr int64_t kMaxGpuExtent = 1 << 28;
+
+static LogicalResult checkArrays(IRBuilder &b, Operation *op) {
+  Evaluator evaluator(op, &b);
+  for (Value operand : op->getOperands()) {
+    auto type = dyn_cast<MemRefType>(operand.getType());
+    if (!type)
+      continue;
+    if (!type.getLayout().isIdentity() || type.getElementType().isIndex())
+      return op->emitOpError("cannot run on a GPU with a ")
+             << type << ": arrays must be row-major, and not of index";
+    Int count = product(evaluator.getDims(operand));
+    if (failed(evaluator.require(
+            count <= kMaxElements, "gpu-limit",
+            "at most 2^30 elements in an array on a GPU, found {}", count)))
+      return failure();
+  }
+  return success();
+}
+
+static LogicalResult checkWindows(IRBuilder &b, ReduceWindowOp op) {
+  Evaluator evaluator(op, &b);
+  Int plane = 1;
+  for (const AxisGeometry &axis : op.getGeometry(evaluator).axes) {
+    TilePlace place = axis.getPlace();
+    plane = plane * place.wholeInput;
+    Int reach =
+        max(max(axis.padLow, axis.padHigh), max(axis.stride, axis.dilation));
+    if (!axis.bins &&
+        failed(evaluator.require(max(reach, axis.getExtent()) <= kMaxGpuExtent,
+                                 "gpu-limit",
+                                 "pads, strides, dilations and dilated windows "
+                                 "of at most 2^28 on a GPU, found {}",
+                                 max(reach, axis.getExtent()))))
+      return failure();
+    Int scaled = place.wholeInput * place.wholeOutput;
+    if (axis.bins &&
+        failed(evaluator.require(scaled <= kMaxElements, "gpu-limit",
+                                 "an input size times a number of bins of at "
+                                 "most 2^30 on a GPU, found {}",
+                                 scaled)))
+      return failure();
+  }
+  Int volume = op.getGeometry(evaluator).getWindowVolume();
+  return evaluator.require(
+      (plane <= kMaxElements) & (volume <= kMaxElements), "gpu-limit",
+      "planes and windows of at most 2^30 elements on a GPU, found {} and {}",
+      {plane, volume});
+}
+
+static LogicalResult emitPooling(IRBuilder &b, ReduceWindowOp op) {
+  std::optional<Schedule> schedule = Schedule::fromAttr(
+      op->getAttrOfType<GpuScheduleAttr>(kGpuScheduleAttrName));
+  if (!schedule)
+    return op.emitOpError(
+        "needs a complete schedule, which --pool-choose-gpu-schedule gives it");
+  if (failed(checkWindows(b, op)))
+    return failure();
+  Nest nest = Nest::get(op, &b);
+  if (failed(verifySchedule(op, nest, *schedule, GpuTarget::lookUp(op))))
+    return failure();
+  Windows windows(b, op, nest);
+  switch (schedule->strategy) {
+  case GpuStrategy::Direct:
+    emitDirect(windows, *schedule);
+    break;
+  case GpuStrategy::Tiled:
+    emitTiled(windows, *schedule);
+    break;
+  case GpuStrategy::Subgroup:
+    emitSubgroup(windows, *schedule);
+    break;
+  case GpuStrategy::Workgroup:
+    emitWorkgroup(windows, *schedule);
+  }
+  return success();
+}
+
+static LogicalResult emitLaunches(Operation *op) {
+  IRBuilder b(op->getLoc(), op);
+  auto elementwise = dyn_cast<linalg::LinalgOp>(op);
+  if (elementwise && !isElementwise(elementwise))
+    return op->emitOpError(
+        "cannot run on a GPU: it is neither a pooling nor elementwise");
+  if (!cast<DestinationStyleOpInterface>(op).hasPureBufferSemantics())
+    return op->emitOpError("must be bufferized before it becomes GPU code");
+  if (failed(checkArrays(b, op)))
+    return failure();
+  if (elementwise)
+    emitElementwise(b, elementwise);
+  else if (auto scatter = dyn_cast<ScatterOp>(op))
+    emitScatter(b, scatter);
+  else if (failed(emitPooling(b, cast<ReduceWindowOp>(op))))
+    return failure();
+  op->erase();
+  return success();
+}
+
+/// The caller's buffer takes the place of an allocation, so each result needs
+/// its own.
+static void giveResultsTheirOwnBuffers(func::ReturnOp done) {
+  IRBuilder b(done.getLoc(), done);
+  DenseSet<Value> taken;
+  for (OpOperand &result : done->getOpOperands()) {
+    auto array = dyn_cast<MemrefValue>(result.get());
+    if (!array || !array.getType().hasRank())
+      continue;
+    Value root = memref::skipViewLikeOps(array);
+    if (root.getDefiningOp<memref::AllocOp>() && taken.insert(root).second)
+      continue;
+    Value copy =
+        memref::AllocOp::create(b, memref::getMixedSizes(b, b.getLoc(), array),
+                                array.getType().getElementType());
+    linalg::CopyOp::create(b, array, copy);
+    result.set(b.createOrFold<memref::CastOp>(array.getType(), copy));
+  }
+}
+
+} // namespace mlir::pool::shader
+
+namespace mlir::pool {
+namespace {
+struct PoolToGpu : impl::PoolToGpuPassBase<PoolToGpu> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    module.walk(shader::giveResultsTheirOwnBuffers);
+    module.walk([](memref::CopyOp copy) {
+      OpBuilder b(copy);
+      linalg::CopyOp::create(b, copy.getLoc(), copy.getSource(),
+                             copy.getTarget());
+      copy.erase();
+    });
+    SmallVector<Operation *> ops;
+    module.walk([&](Operation *op) {
+      if (isa<ReduceWindowOp, ScatterOp, linalg::LinalgOp>(op))
+        ops.push_back(op);
+    });
+    for (Operation *op : ops)
+      if (failed(shader::emitLaunches(op)))
+        return signalPassFailure();
+
+    // Kernels are numbered, so that no name of the user's reaches a shader.
+    int64_t number = 0;
+    module.walk([&](gpu::LaunchOp launch) {
+      auto name = FlatSymbolRefAttr::get(&getContext(),
+                                         "kernel" + std::to_string(number++));
+      launch.setFunctionAttr(name);
+      launch.setModuleAttr(name);
+    });
+  }
+};
+} // namespace
+} // namespace mlir::pool

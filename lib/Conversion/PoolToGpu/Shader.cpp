@@ -1,0 +1,256 @@
+#include "Conversion/PoolToGpu/Shader.h"
+
+#include "Dialect/IR/Evaluator.h"
+#include "Support/FloatBits.h"
+#include "Support/Lanes.h"
+#include "Support/Scalars.h"
+#include "mlir/Dialect/GPU/Utils/GPUUtils.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::pool::shader {
+
+/// Every device takes this many workgroups on an axis, and loop iterations.
+static constexpr int64_t kSafeCount = 65535;
+
+int64_t getBytes(Type scalar) {
+  return scalar.isIndex() ? 4
+                          : llvm::divideCeil(scalar.getIntOrFloatBitWidth(), 8);
+}
+
+Values toWords(IRBuilder &b, Value scalar) {
+  Type i32 = b.getI32Type();
+  if (scalar.getType().isIndex())
+    return {b.createOrFold<arith::IndexCastOp>(i32, scalar)};
+  unsigned bits = scalar.getType().getIntOrFloatBitWidth();
+  Value integer = bitcast(b, scalar, b.getIntegerType(bits));
+  if (bits <= 32)
+    return {bits == 32 ? integer
+                       : b.createOrFold<arith::ExtUIOp>(i32, integer)};
+  return {b.createOrFold<arith::TruncIOp>(i32, integer),
+          b.createOrFold<arith::TruncIOp>(
+              i32, BitOps{b}.apply<arith::ShRUIOp>(integer, 32))};
+}
+
+Value fromWords(IRBuilder &b, ValueRange words, Type type) {
+  if (type.isIndex())
+    return arith::IndexCastOp::create(b, type, words[0]);
+  unsigned bits = type.getIntOrFloatBitWidth();
+  Type integer = b.getIntegerType(bits);
+  if (bits <= 32)
+    return bitcast(b,
+                   bits == 32 ? words[0]
+                              : arith::TruncIOp::create(b, integer, words[0]),
+                   type);
+  Value high = BitOps{b}.apply<arith::ShLIOp>(
+      arith::ExtUIOp::create(b, integer, words[1]), 32);
+  return bitcast(b,
+                 arith::OrIOp::create(
+                     b, high, arith::ExtUIOp::create(b, integer, words[0])),
+                 type);
+}
+
+Values DeviceArray::load(Int offset) const {
+  int64_t bytes = getBytes(element);
+  Value loaded = memref::LoadOp::create(
+      b, words,
+      (getUnitBytes() < 4 ? offset / (4 / bytes) : offset / unit).get(b));
+  if (getUnitBytes() < 4)
+    loaded = arith::ShRUIOp::create(
+        b, loaded, (offset % (4 / bytes) * bytes * 8).getAs(b, b.getI32Type()));
+  Values parts = {loaded};
+  if (int64_t count = getLanes(loaded))
+    parts = llvm::map_to_vector<2>(llvm::seq(count), [&](int64_t i) -> Value {
+      return vector::ExtractOp::create(b, loaded, i);
+    });
+  return llvm::map_to_vector<2>(llvm::seq(unit), [&](int64_t i) {
+    if (bytes >= 4)
+      return fromWords(b, ValueRange(parts).drop_front(i * bytes / 4), element);
+    return fromWords(b,
+                     BitOps{b}.apply<arith::ShRUIOp>(parts[i * bytes / 4],
+                                                     i * bytes % 4 * 8),
+                     element);
+  });
+}
+
+void DeviceArray::store(ValueRange elements, Int offset) const {
+  int64_t bytes = getBytes(element);
+  Values parts;
+  for (auto [i, value] : llvm::enumerate(elements)) {
+    int64_t shift = static_cast<int64_t>(i) * bytes % 4 * 8;
+    Values own = toWords(b, value);
+    if (shift == 0)
+      parts.append(own);
+    else
+      parts.back() = arith::OrIOp::create(
+          b, parts.back(), BitOps{b}.apply<arith::ShLIOp>(own[0], shift));
+  }
+  if (getUnitBytes() >= 4) {
+    Value whole =
+        parts.size() == 1
+            ? parts[0]
+            : vector::FromElementsOp::create(
+                  b, cast<MemRefType>(words.getType()).getElementType(), parts);
+    memref::StoreOp::create(b, whole, words, (offset / unit).get(b));
+    return;
+  }
+  Value word = (offset / (4 / bytes)).get(b);
+  Value shift = (offset % (4 / bytes) * bytes * 8).getAs(b, b.getI32Type());
+  Value mask = arith::ShLIOp::create(
+      b, createIntSplat(b, b.getI32Type(), llvm::maxUIntN(8 * getUnitBytes())),
+      shift);
+  memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::andi,
+                              BitOps{b}.apply<arith::XOrIOp>(mask, -1), words,
+                              word);
+  memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::ori,
+                              arith::ShLIOp::create(b, parts[0], shift), words,
+                              word);
+}
+
+int64_t chooseUnit(Type type, int64_t most, Int alignment) {
+  int64_t unit = kVectorBytes / getBytes(type);
+  while (unit > 1 && (most % unit != 0 || !(alignment % unit).is(0)))
+    unit /= 2;
+  return unit;
+}
+
+static Type getWordsType(Builder &b, int64_t bytes) {
+  return bytes <= 4 ? Type(b.getI32Type())
+                    : VectorType::get(bytes / 4, b.getI32Type());
+}
+
+DeviceArray Shader::bind(Value memref, int64_t unit) {
+  Type element = cast<MemRefType>(memref.getType()).getElementType();
+  // On the host, an `index` has 64 bits.
+  Type stored = element.isIndex() ? b.getI64Type() : element;
+  auto type = MemRefType::get(ShapedType::kDynamic,
+                              getWordsType(b, unit * getBytes(stored)));
+  Value &view = views[{memref, type}];
+  if (!view) {
+    OpBuilder host(op);
+    view = WordsOp::create(host, op.getLoc(), type, memref);
+  }
+  return {b, view, stored, unit};
+}
+
+DeviceArray Shader::allocate(Type element, int64_t count) {
+  auto type = MemRefType::get(
+      count, getWordsType(b, getBytes(element)), AffineMap(),
+      b.getAttr<spirv::StorageClassAttr>(spirv::StorageClass::Workgroup));
+  return {b, memref::AllocOp::create(b, type), element, 1};
+}
+
+/// Scalar code that came from an op's region may read the host's memrefs.
+void Shader::lowerLoads() {
+  op.walk([&](memref::LoadOp load) {
+    Value array = load.getMemRef();
+    if (array.getDefiningOp<WordsOp>() ||
+        op.getBody().isAncestor(array.getParentRegion()))
+      return;
+    b.setInsertionPoint(op);
+    Extents sizes = Evaluator(load, &b).getDims(array);
+    b.setInsertionPoint(load);
+    auto position = llvm::map_to_vector(
+        load.getIndices(), [&](Value index) { return Int(b, index); });
+    // A failed check of the position does not stop its thread.
+    Int offset = max(min(linearize(position, sizes), product(sizes) - 1), 0);
+    load.replaceAllUsesWith(bind(array).load(offset).front());
+    load.erase();
+  });
+}
+
+void Shader::passCapturesAsWords() {
+  IRRewriter rewriter(b.getContext());
+  (void)runRegionDCE(rewriter, op.getBody());
+  auto sink = [&](function_ref<bool(Operation *)> predicate) {
+    (void)sinkOperationsIntoLaunchOp(op, predicate);
+  };
+  auto getCaptures = [&] {
+    SetVector<Value> captures;
+    getUsedValuesDefinedAbove(op.getBody(), captures);
+    return captures;
+  };
+  sink([](Operation *other) {
+    return other->hasTrait<OpTrait::ConstantLike>();
+  });
+  // There are only 32 push constants.
+  if (getCaptures().size() > 24)
+    sink(isScalarComputation);
+
+  for (Value capture : getCaptures()) {
+    if (isa<MemRefType>(capture.getType()))
+      continue;
+    b.setInsertionPoint(op);
+    Values words = toWords(b, capture);
+    b.setInsertionPointToStart(&op.getBody().front());
+    Value inside = fromWords(b, words, capture.getType());
+    if (inside != capture)
+      replaceAllUsesInRegionWith(capture, inside, op.getBody());
+  }
+}
+
+void Shader::launch(IRBuilder &b, Int workgroups, int64_t threads,
+                    Int loopSteps, function_ref<void(Shader &)> body) {
+  if (workgroups.is(0))
+    return;
+  if (!(loopSteps <= kSafeCount).isTrue()) {
+    Int most(b, MaxLoopStepsOp::create(b));
+    CheckOp::create(
+        b, (loopSteps <= most).get(b),
+        "a thread may need {} loop iterations, but the device stops after {}",
+        ValueRange{loopSteps.getAs(b, b.getI64Type()),
+                   most.getAs(b, b.getI64Type())});
+  }
+  Value one = Int(1).get(b);
+  Int width = min(workgroups, kSafeCount);
+  Int height = ceilDiv(workgroups, kSafeCount);
+  auto op = gpu::LaunchOp::create(b, width.get(b), height.get(b), one,
+                                  Int(threads).get(b), one, one);
+
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(&op.getBody().front());
+  Shader shader(b, op);
+  shader.thread = {b, op.getThreadIds().x};
+  shader.workgroup =
+      Int(b, op.getBlockIds().x) +
+      (height.is(1) ? 0 : Int(b, op.getBlockIds().y) * kSafeCount);
+  when(b, Bool(height.is(1)) | (shader.workgroup < workgroups),
+       [&] { body(shader); });
+  gpu::TerminatorOp::create(b);
+  shader.lowerLoads();
+  shader.passCapturesAsWords();
+}
+
+void Shader::launchForEach(IRBuilder &b, Int count, int64_t threads,
+                           Int loopSteps,
+                           function_ref<void(Shader &, Int)> body) {
+  launch(b, ceilDiv(count, threads), threads, loopSteps, [&](Shader &shader) {
+    Int number = shader.workgroup * threads + shader.thread;
+    when(b, number < count, [&] { body(shader, number); });
+  });
+}
+
+Extents delinearize(Int number, ArrayRef<Int> sizes) {
+  Extents position(sizes.size());
+  for (size_t i : llvm::reverse(llvm::seq(sizes.size()))) {
+    if (sizes[i].is(0) || sizes[i].is(1))
+      continue;
+    bool isOutermost =
+        llvm::all_of(sizes.take_front(i), [](Int size) { return size.is(1); });
+    position[i] = isOutermost ? number : number % sizes[i];
+    number = number / sizes[i];
+  }
+  return position;
+}
+
+Int linearize(ArrayRef<Int> position, ArrayRef<Int> sizes) {
+  Int number = 0;
+  for (auto [index, size] : llvm::zip_equal(position, sizes))
+    number = number * size + index;
+  return number;
+}
+
+} // namespace mlir::pool::shader

@@ -1,0 +1,87 @@
+// A kernel launch, and the memory that its threads see.
+//
+// All memory is 32-bit words, whatever it holds. That needs no device feature,
+// and makes a vector access the same for every type.
+
+#ifndef POOL_LIB_CONVERSION_POOLTOGPU_SHADER_H
+#define POOL_LIB_CONVERSION_POOLTOGPU_SHADER_H
+
+#include "Support/Loops.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
+namespace mlir::pool::shader {
+
+/// The most bytes that one access moves.
+inline constexpr int64_t kVectorBytes = 16;
+/// The threads in a workgroup, unless a schedule says otherwise.
+inline constexpr int64_t kDefaultThreads = 128;
+
+int64_t getBytes(Type scalar);
+/// A scalar as one or two words, and back. A narrow one is in the low bits.
+Values toWords(IRBuilder &b, Value scalar);
+Value fromWords(IRBuilder &b, ValueRange words, Type type);
+
+/// A flat view of a row-major memref.
+class DeviceArray {
+public:
+  /// Each access moves `unit` elements, from an offset that is a multiple of
+  /// it.
+  DeviceArray(IRBuilder &b, Value words, Type element, int64_t unit)
+      : b(b), words(words), element(element), unit(unit) {}
+
+  Values load(Int offset) const;
+  /// Less than a word is stored atomically, since other threads own the rest.
+  void store(ValueRange elements, Int offset) const;
+  Value getWords() const { return words; }
+  int64_t getUnit() const { return unit; }
+
+private:
+  int64_t getUnitBytes() const { return unit * getBytes(element); }
+
+  IRBuilder &b;
+  Value words;
+  Type element;
+  int64_t unit;
+};
+
+/// The most elements of `type`, up to `most`, that one access can move if every
+/// offset is a multiple of `alignment`.
+int64_t chooseUnit(Type type, int64_t most, Int alignment);
+
+class Shader {
+public:
+  /// Launches `workgroups` of `threads`, each of which runs `body` and makes at
+  /// most `loopSteps` loop iterations. The scalars that it uses from outside
+  /// become push constants.
+  static void launch(IRBuilder &b, Int workgroups, int64_t threads,
+                     Int loopSteps, function_ref<void(Shader &)> body);
+  /// Runs `body` in a thread of its own for each number below `count`.
+  static void launchForEach(IRBuilder &b, Int count, int64_t threads,
+                            Int loopSteps,
+                            function_ref<void(Shader &, Int)> body);
+
+  DeviceArray bind(Value memref, int64_t unit = 1);
+  /// Workgroup memory for `count` elements of 32 bits or more.
+  DeviceArray allocate(Type element, int64_t count);
+  void barrier() { gpu::BarrierOp::create(b); }
+
+  IRBuilder &b;
+  Int workgroup;
+  Int thread;
+
+private:
+  Shader(IRBuilder &b, gpu::LaunchOp op) : b(b), op(op) {}
+  void lowerLoads();
+  void passCapturesAsWords();
+
+  gpu::LaunchOp op;
+  DenseMap<std::pair<Value, Type>, Value> views;
+};
+
+/// Splits `number` into a position in a box of `sizes`, the last the fastest.
+Extents delinearize(Int number, ArrayRef<Int> sizes);
+Int linearize(ArrayRef<Int> position, ArrayRef<Int> sizes);
+
+} // namespace mlir::pool::shader
+
+#endif // POOL_LIB_CONVERSION_POOLTOGPU_SHADER_H

@@ -1,0 +1,43 @@
+// Memory on a device, and the way to and from it.
+
+#ifndef POOL_LIB_RUNTIME_VULKAN_BUFFER_H
+#define POOL_LIB_RUNTIME_VULKAN_BUFFER_H
+
+#include "Runtime/Vulkan/Device.h"
+
+#include <memory>
+
+namespace pool::vulkan {
+
+class Buffer {
+public:
+  Buffer(std::shared_ptr<Device> device, size_t bytes)
+      : Buffer(std::move(device), bytes, /*onHost=*/false) {}
+
+  void write(const void *data, size_t count);
+  void read(void *data, size_t count, size_t offset = 0) const;
+  /// Returns the time that it took.
+  double copyFrom(const Buffer &source, size_t count, size_t sourceOffset = 0,
+                  size_t offset = 0);
+  /// Kernels read and write whole vectors, so this many bytes exist for
+  /// `bytes`.
+  static size_t pad(size_t bytes) {
+    return std::max<size_t>((bytes + 15) / 16 * 16, 16);
+  }
+
+  const std::shared_ptr<Device> device;
+  const size_t bytes;
+  vk::Buffer getHandle() const { return *handle; }
+
+private:
+  Buffer(std::shared_ptr<Device> device, size_t bytes, bool onHost);
+  void checkRange(size_t offset, size_t count) const;
+
+  vk::raii::DeviceMemory memory = nullptr;
+  vk::raii::Buffer handle = nullptr;
+  void *mapped = nullptr;
+};
+
+} // namespace pool::vulkan
+
+#endif // POOL_LIB_RUNTIME_VULKAN_BUFFER_H

@@ -1,0 +1,125 @@
+#include "Runtime/Vulkan/Call.h"
+
+using namespace pool::vulkan;
+
+struct PoolVulkanDevice {
+  std::shared_ptr<Device> shared;
+};
+
+struct PoolVulkanBundle : Bundle {
+  using Bundle::Bundle;
+};
+
+/// Runs `body`, and returns the message of what it throws.
+template <typename Body>
+static const char *guard(Body body) {
+  static thread_local std::string message;
+  auto report = [](const char *prefix, const std::exception &error) {
+    return (message = std::string(prefix) + error.what()).c_str();
+  };
+  try {
+    body();
+    return nullptr;
+  } catch (const vk::DeviceLostError &error) {
+    return report("the device was lost, and must be opened again: ", error);
+  } catch (const vk::OutOfDeviceMemoryError &error) {
+    return report("out of memory on the device: ", error);
+  } catch (const vk::OutOfHostMemoryError &error) {
+    return report("out of memory on the host: ", error);
+  } catch (const std::bad_alloc &) {
+    return "out of memory on the host";
+  } catch (const std::runtime_error &error) {
+    return report("", error);
+  } catch (const std::exception &error) {
+    return report("the manifest is damaged: ", error);
+  }
+}
+
+static void deliver(double *place, double seconds) {
+  if (place)
+    *place = seconds;
+}
+
+const char *poolVulkanOpenDevice(const char *choice,
+                                 PoolVulkanDevice **device) {
+  *device = nullptr;
+  return guard([&] {
+    *device = new PoolVulkanDevice{std::make_shared<Device>(choice)};
+  });
+}
+
+void poolVulkanCloseDevice(PoolVulkanDevice *device) { delete device; }
+
+const PoolVulkanDeviceInfo *
+poolVulkanGetDeviceInfo(const PoolVulkanDevice *device) {
+  return &device->shared->info;
+}
+
+const char *poolVulkanCreateBuffer(PoolVulkanDevice *device, size_t bytes,
+                                   PoolVulkanBuffer **buffer) {
+  *buffer = nullptr;
+  return guard([&] { *buffer = new PoolVulkanBuffer(device->shared, bytes); });
+}
+
+void poolVulkanDestroyBuffer(PoolVulkanBuffer *buffer) { delete buffer; }
+
+const char *poolVulkanWriteBuffer(PoolVulkanBuffer *buffer, const void *data,
+                                  size_t bytes) {
+  return guard([&] { buffer->write(data, bytes); });
+}
+
+const char *poolVulkanReadBuffer(const PoolVulkanBuffer *buffer, void *data,
+                                 size_t bytes) {
+  return guard([&] { buffer->read(data, bytes); });
+}
+
+const char *poolVulkanCopyBuffer(PoolVulkanBuffer *to,
+                                 const PoolVulkanBuffer *from, size_t bytes,
+                                 double *seconds) {
+  return guard([&] { deliver(seconds, to->copyFrom(*from, bytes)); });
+}
+
+const char *poolVulkanLoadBundle(PoolVulkanDevice *device, const char *folder,
+                                 PoolVulkanBundle **bundle) {
+  *bundle = nullptr;
+  return guard([&] { *bundle = new PoolVulkanBundle(device->shared, folder); });
+}
+
+const char *poolVulkanCreateBundle(PoolVulkanDevice *device,
+                                   const char *manifest,
+                                   const void *const *kernels,
+                                   const size_t *kernelBytes, size_t numKernels,
+                                   PoolVulkanBundle **bundle) {
+  *bundle = nullptr;
+  return guard([&] {
+    std::vector<std::string_view> code(numKernels);
+    for (size_t i = 0; i < numKernels; ++i)
+      code[i] = {static_cast<const char *>(kernels[i]), kernelBytes[i]};
+    *bundle = new PoolVulkanBundle(device->shared, manifest, code);
+  });
+}
+
+void poolVulkanDestroyBundle(PoolVulkanBundle *bundle) { delete bundle; }
+
+const char *poolVulkanGetResultSizes(const PoolVulkanBundle *bundle,
+                                     const char *function,
+                                     const PoolVulkanArray *arguments,
+                                     size_t numArguments, int64_t *sizes) {
+  return guard([&] {
+    std::vector<int64_t> found =
+        Call(*bundle, function, {arguments, arguments + numArguments})
+            .getResultSizes();
+    std::copy(found.begin(), found.end(), sizes);
+  });
+}
+
+const char *poolVulkanRun(const PoolVulkanBundle *bundle, const char *function,
+                          const PoolVulkanArray *arguments, size_t numArguments,
+                          const PoolVulkanArray *results, size_t numResults,
+                          double *seconds) {
+  return guard([&] {
+    deliver(seconds,
+            Call(*bundle, function, {arguments, arguments + numArguments})
+                .run({results, results + numResults}));
+  });
+}

@@ -1,0 +1,206 @@
+#include "Runtime/Vulkan/Device.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pool::vulkan {
+
+static vk::raii::Context loadVulkan() try {
+  return {};
+} catch (const std::runtime_error &) {
+  throw std::runtime_error(
+      "Vulkan is not installed: libvulkan.so.1 cannot be loaded");
+}
+
+static std::string getVariable(const char *name) {
+  const char *value = std::getenv(name);
+  return value ? value : "";
+}
+
+void Device::createInstance() {
+  bool validates = getVariable("POOL_VULKAN_VALIDATE") == "1";
+  vk::ApplicationInfo application("mlir-pool", 1, nullptr, 0,
+                                  VK_API_VERSION_1_1);
+  const char *layer = "VK_LAYER_KHRONOS_validation";
+  const char *extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+  auto synchronization =
+      vk::ValidationFeatureEnableEXT::eSynchronizationValidation;
+  vk::ValidationFeaturesEXT features(synchronization);
+  vk::InstanceCreateInfo create({}, &application);
+  if (validates)
+    create.setPEnabledLayerNames(layer)
+        .setPEnabledExtensionNames(extension)
+        .setPNext(&features);
+  try {
+    instance = {context, create};
+  } catch (const vk::IncompatibleDriverError &) {
+    throw std::runtime_error("no Vulkan driver is installed");
+  } catch (const vk::LayerNotPresentError &) {
+    throw std::runtime_error("POOL_VULKAN_VALIDATE is set, but the validation "
+                             "layers are not installed");
+  }
+  if (!validates)
+    return;
+
+  using Severity = vk::DebugUtilsMessageSeverityFlagBitsEXT;
+  vk::DebugUtilsMessengerCreateInfoEXT listener(
+      {}, Severity::eWarning | Severity::eError,
+      vk::DebugUtilsMessageTypeFlagBitsEXT::eValidation |
+          vk::DebugUtilsMessageTypeFlagBitsEXT::ePerformance);
+  listener.pUserData = this;
+  listener.pfnUserCallback = [](auto, auto, const auto *finding,
+                                void *self) -> VkBool32 {
+    auto *device = static_cast<Device *>(self);
+    std::lock_guard lock(device->findingsMutex);
+    device->findings.append(finding->pMessage).append("\n");
+    return VK_FALSE;
+  };
+  messenger = {instance, listener};
+}
+
+static int rank(const vk::raii::PhysicalDevice &device) {
+  switch (device.getProperties().deviceType) {
+  case vk::PhysicalDeviceType::eDiscreteGpu:
+    return 0;
+  case vk::PhysicalDeviceType::eCpu:
+    return 2;
+  default:
+    return 1;
+  }
+}
+
+void Device::choosePhysicalDevice(const std::string &choice) {
+  std::vector<vk::raii::PhysicalDevice> devices;
+  try {
+    devices = instance.enumeratePhysicalDevices();
+  } catch (const vk::InitializationFailedError &) {
+    throw std::runtime_error("no Vulkan driver finds a device");
+  }
+  bool isNumber = !choice.empty() &&
+                  choice.find_first_not_of("0123456789") == std::string::npos;
+  std::string listing;
+  for (size_t i = 0; i < devices.size(); ++i) {
+    std::string name = devices[i].getProperties().deviceName;
+    listing += (i ? ", " : "") + std::to_string(i) + ": " + name;
+    bool matches = isNumber ? choice == std::to_string(i)
+                            : name.find(choice) != std::string::npos;
+    if (matches &&
+        devices[i].getProperties().apiVersion >= VK_API_VERSION_1_1 &&
+        (!*physical || rank(devices[i]) < rank(physical)))
+      physical = devices[i];
+  }
+  if (!*physical)
+    throw std::runtime_error("no Vulkan 1.1 device matches '" + choice +
+                             "'; there are " +
+                             (devices.empty() ? "none" : listing));
+}
+
+void Device::describe() {
+  auto chain =
+      physical.getProperties2<vk::PhysicalDeviceProperties2,
+                              vk::PhysicalDeviceSubgroupProperties,
+                              vk::PhysicalDeviceMaintenance3Properties>();
+  properties = chain.get<vk::PhysicalDeviceProperties2>().properties;
+  const auto &subgroups = chain.get<vk::PhysicalDeviceSubgroupProperties>();
+  const vk::PhysicalDeviceLimits &limits = properties.limits;
+  info.name = properties.deviceName;
+  info.isSoftware = properties.deviceType == vk::PhysicalDeviceType::eCpu;
+  info.hasInt64 = physical.getFeatures().shaderInt64 != 0;
+  info.hasFloat64 = physical.getFeatures().shaderFloat64 != 0;
+  info.hasSubgroupArithmetic =
+      (subgroups.supportedOperations &
+       vk::SubgroupFeatureFlagBits::eArithmetic) &&
+      (subgroups.supportedStages & vk::ShaderStageFlagBits::eCompute);
+  info.subgroupSize = subgroups.subgroupSize;
+  info.maxWorkgroupSize = std::min(limits.maxComputeWorkGroupInvocations,
+                                   limits.maxComputeWorkGroupSize[0]);
+  info.maxWorkgroupBytes = limits.maxComputeSharedMemorySize;
+  info.maxBindingBytes = limits.maxStorageBufferRange;
+  maxAllocationBytes = chain.get<vk::PhysicalDeviceMaintenance3Properties>()
+                           .maxMemoryAllocationSize;
+  // Lavapipe silently leaves its loops after this many.
+  if (std::string_view(info.name).rfind("llvmpipe", 0) == 0)
+    maxLoopSteps = 65535;
+}
+
+Device::Device(const char *choice) : context(loadVulkan()) {
+  createInstance();
+  choosePhysicalDevice(choice ? choice : getVariable("POOL_VULKAN_DEVICE"));
+  describe();
+
+  auto families = physical.getQueueFamilyProperties();
+  auto computes =
+      std::find_if(families.begin(), families.end(), [](const auto &family) {
+        return static_cast<bool>(family.queueFlags &
+                                 vk::QueueFlagBits::eCompute);
+      });
+  if (computes == families.end())
+    throw std::runtime_error(std::string(info.name) + " has no compute queue");
+  auto family = static_cast<uint32_t>(computes - families.begin());
+  float priority = 1;
+  vk::DeviceQueueCreateInfo queues({}, family, 1, &priority);
+  vk::PhysicalDeviceFeatures features;
+  features.setShaderInt64(info.hasInt64).setShaderFloat64(info.hasFloat64);
+  handle = {physical, vk::DeviceCreateInfo({}, queues, {}, {}, &features)};
+  queue = {handle, family, 0};
+  commandPool = {handle,
+                 vk::CommandPoolCreateInfo(
+                     vk::CommandPoolCreateFlagBits::eTransient, family)};
+  timestamps = {handle,
+                vk::QueryPoolCreateInfo({}, vk::QueryType::eTimestamp, 2)};
+  timestampBits = computes->timestampValidBits;
+  reportFindings();
+}
+
+void Device::putBarrier(const Commands &commands) {
+  using Access = vk::AccessFlagBits;
+  using Stage = vk::PipelineStageFlagBits;
+  vk::AccessFlags writes = Access::eShaderWrite | Access::eTransferWrite;
+  vk::PipelineStageFlags stages = Stage::eComputeShader | Stage::eTransfer;
+  vk::MemoryBarrier barrier(writes, writes | Access::eShaderRead |
+                                        Access::eTransferRead |
+                                        Access::eHostRead);
+  commands.pipelineBarrier(stages, stages | Stage::eHost, {}, barrier, {}, {});
+}
+
+double Device::submit(const std::function<void(const Commands &)> &record) {
+  std::lock_guard lock(queueMutex);
+  Commands commands = std::move(handle.allocateCommandBuffers(
+      {*commandPool, vk::CommandBufferLevel::ePrimary, 1})[0]);
+  auto stamp = [&](uint32_t which) {
+    if (timestampBits)
+      commands.writeTimestamp(vk::PipelineStageFlagBits::eBottomOfPipe,
+                              *timestamps, which);
+  };
+  commands.begin({vk::CommandBufferUsageFlagBits::eOneTimeSubmit});
+  commands.resetQueryPool(*timestamps, 0, 2);
+  stamp(0);
+  record(commands);
+  stamp(1);
+  putBarrier(commands);
+  commands.end();
+  queue.submit(vk::SubmitInfo({}, {}, *commands));
+  queue.waitIdle();
+  reportFindings();
+  if (!timestampBits)
+    return NAN;
+  auto ticks =
+      timestamps
+          .getResult<std::array<uint64_t, 2>>(
+              0, 2, sizeof(uint64_t),
+              vk::QueryResultFlagBits::e64 | vk::QueryResultFlagBits::eWait)
+          .second;
+  uint64_t elapsed =
+      (ticks[1] - ticks[0]) & (UINT64_MAX >> (64 - timestampBits));
+  return static_cast<double>(elapsed) * properties.limits.timestampPeriod *
+         1e-9;
+}
+
+void Device::reportFindings() {
+  std::lock_guard lock(findingsMutex);
+  if (!findings.empty())
+    throw std::runtime_error("the validation layers found: " +
+                             std::exchange(findings, ""));
+}
+
+} // namespace pool::vulkan

@@ -1,0 +1,111 @@
+#include "Runtime/Vulkan/Pipeline.h"
+
+#include <cstring>
+
+namespace pool::vulkan {
+
+static constexpr vk::ShaderStageFlagBits kCompute =
+    vk::ShaderStageFlagBits::eCompute;
+static constexpr vk::DescriptorType kStorage =
+    vk::DescriptorType::eStorageBuffer;
+
+static void checkDevice(const Device &device, const Json &kernel) {
+  auto require = [&](bool holds, const std::string &what) {
+    if (!holds)
+      throw std::runtime_error(kernel.at("file").get<std::string>() +
+                               " needs " + what + ", which " +
+                               device.info.name + " lacks");
+  };
+  for (const Json &capability : kernel.at("capabilities")) {
+    require(capability != "Int64" || device.info.hasInt64, "Int64");
+    require(capability != "Float64" || device.info.hasFloat64, "Float64");
+    require(capability != "GroupNonUniformArithmetic" ||
+                device.info.hasSubgroupArithmetic,
+            "GroupNonUniformArithmetic");
+  }
+  auto requireRoom = [&](const Json &amount, int64_t limit, const char *what) {
+    require(amount >= 0 && amount <= limit, amount.dump() + " " + what);
+  };
+  const vk::PhysicalDeviceLimits &limits = device.properties.limits;
+  requireRoom(kernel.at("workgroup_size").at(0), device.info.maxWorkgroupSize,
+              "threads in a workgroup");
+  requireRoom(kernel.at("workgroup_bytes"), device.info.maxWorkgroupBytes,
+              "bytes of workgroup memory");
+  requireRoom(kernel.at("bindings"), limits.maxPerStageDescriptorStorageBuffers,
+              "buffers");
+  requireRoom(kernel.at("push_constants"), limits.maxPushConstantsSize / 4,
+              "push constants");
+}
+
+Pipeline::Pipeline(const Device &device, const Json &kernel,
+                   std::string_view code)
+    : bindings(kernel.at("bindings")),
+      pushConstants(kernel.at("push_constants")) {
+  checkDevice(device, kernel);
+  // A driver may crash on code that was cut short.
+  if (kernel.at("bytes") != code.size() || code.size() % 4 != 0 ||
+      code.substr(0, 4) != "\x03\x02\x23\x07")
+    throw std::runtime_error(
+        kernel.at("file").get<std::string>() +
+        " is not the SPIR-V module that the manifest describes");
+  std::vector<uint32_t> words(code.size() / 4);
+  std::memcpy(words.data(), code.data(), code.size());
+
+  std::vector<vk::DescriptorSetLayoutBinding> slots;
+  slots.reserve(bindings);
+  for (uint32_t i = 0; i < bindings; ++i)
+    slots.emplace_back(i, kStorage, 1, kCompute);
+  setLayout = {device.handle, vk::DescriptorSetLayoutCreateInfo({}, slots)};
+  vk::PushConstantRange range(kCompute, 0, 4 * pushConstants);
+  layout = {device.handle,
+            vk::PipelineLayoutCreateInfo({}, 1, &*setLayout,
+                                         pushConstants ? 1 : 0, &range)};
+  vk::raii::ShaderModule shader(device.handle,
+                                vk::ShaderModuleCreateInfo({}, words));
+  std::string entry = kernel.at("entry_point");
+  handle = {device.handle, nullptr,
+            vk::ComputePipelineCreateInfo(
+                {}, {{}, kCompute, *shader, entry.c_str()}, *layout)};
+}
+
+void Pipeline::record(const Device &device, const Commands &commands,
+                      vk::DescriptorPool pool, const Launch &launch) const {
+  if (launch.buffers.size() != bindings ||
+      launch.pushConstants.size() != pushConstants)
+    throw std::runtime_error(
+        "the manifest is damaged: a launch does not suit its kernel");
+  // The set goes with its pool.
+  vk::DescriptorSet set =
+      device.handle.allocateDescriptorSets({pool, *setLayout})[0].release();
+  for (uint32_t i = 0; i < bindings; ++i)
+    device.handle.updateDescriptorSets(
+        vk::WriteDescriptorSet(set, i, 0, kStorage, {}, launch.buffers[i]), {});
+  commands.bindPipeline(vk::PipelineBindPoint::eCompute, *handle);
+  commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, *layout, 0, set,
+                              {});
+  if (pushConstants)
+    commands.pushConstants<uint32_t>(*layout, kCompute, 0,
+                                     launch.pushConstants);
+  commands.dispatch(launch.workgroups[0], launch.workgroups[1],
+                    launch.workgroups[2]);
+}
+
+double Pipeline::runAll(Device &device, const std::vector<Launch> &launches) {
+  if (launches.empty())
+    return 0;
+  vk::DescriptorPoolSize size(kStorage, 1);
+  for (const Launch &launch : launches)
+    size.descriptorCount += launch.pipeline->bindings;
+  vk::raii::DescriptorPool pool(
+      device.handle, vk::DescriptorPoolCreateInfo(
+                         {}, static_cast<uint32_t>(launches.size()), size));
+  return device.submit([&](const Commands &commands) {
+    for (const Launch &launch : launches) {
+      if (&launch != &launches.front())
+        Device::putBarrier(commands);
+      launch.pipeline->record(device, commands, *pool, launch);
+    }
+  });
+}
+
+} // namespace pool::vulkan

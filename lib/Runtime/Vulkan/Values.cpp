@@ -1,0 +1,75 @@
+#include "Runtime/Vulkan/Values.h"
+
+namespace pool::vulkan {
+
+Value Values::find(const nlohmann::json &operand) const {
+  return operand.is_string() ? values.at(operand)
+                             : Value(operand.get<int64_t>());
+}
+
+int64_t Values::get(const nlohmann::json &operand) const {
+  if (Value value = find(operand))
+    return *value;
+  throw std::runtime_error(
+      "the sizes of the results depend on the elements of an array");
+}
+
+int64_t wrap(uint64_t value, uint64_t bits) {
+  uint64_t dropped = (64 - bits) % 64;
+  return static_cast<int64_t>(value << dropped) >> dropped;
+}
+
+static uint64_t nonzero(uint64_t divisor) {
+  if (divisor == 0)
+    throw std::runtime_error("division by zero in the sizes of a call");
+  return divisor;
+}
+
+static uint64_t apply(const std::string &op, uint64_t x, uint64_t y) {
+  using Operation = uint64_t (*)(uint64_t, uint64_t);
+  static constexpr auto isLess = [](uint64_t x, uint64_t y) {
+    return wrap(x, 64) < wrap(y, 64);
+  };
+  static const std::unordered_map<std::string, Operation> operations = {
+      {"add", [](auto x, auto y) { return x + y; }},
+      {"sub", [](auto x, auto y) { return x - y; }},
+      {"mul", [](auto x, auto y) { return x * y; }},
+      {"divu", [](auto x, auto y) { return x / nonzero(y); }},
+      {"remu", [](auto x, auto y) { return x % nonzero(y); }},
+      {"div",
+       [](auto x, auto y) -> uint64_t {
+         return y == UINT64_MAX ? -x : wrap(x, 64) / wrap(nonzero(y), 64);
+       }},
+      {"rem",
+       [](auto x, auto y) -> uint64_t {
+         return y == UINT64_MAX ? 0 : wrap(x, 64) % wrap(nonzero(y), 64);
+       }},
+      {"min", [](auto x, auto y) { return isLess(x, y) ? x : y; }},
+      {"max", [](auto x, auto y) { return isLess(x, y) ? y : x; }},
+      {"and", [](auto x, auto y) { return x & y; }},
+      {"or", [](auto x, auto y) { return x | y; }},
+      {"xor", [](auto x, auto y) { return x ^ y; }},
+      {"shru", [](auto x, auto y) { return x >> y % 64; }},
+      {"wrap", [](auto x, auto y) -> uint64_t { return wrap(x, y); }},
+      {"eq", [](auto x, auto y) -> uint64_t { return x == y; }},
+      {"lt", [](auto x, auto y) -> uint64_t { return isLess(x, y); }},
+      {"ltu", [](auto x, auto y) -> uint64_t { return x < y; }}};
+  auto found = operations.find(op);
+  if (found == operations.end())
+    throw std::runtime_error("the manifest is damaged: there is no op '" + op +
+                             "'");
+  return found->second(x, y);
+}
+
+Value Values::compute(const std::string &op,
+                      const nlohmann::json &operands) const {
+  Value first = find(operands.at(0));
+  if (op == "select")
+    return first ? find(operands.at(*first ? 1 : 2)) : std::nullopt;
+  Value second = find(operands.at(1));
+  if (!first || !second)
+    return std::nullopt;
+  return wrap(apply(op, *first, *second), 64);
+}
+
+} // namespace pool::vulkan

@@ -1,0 +1,24 @@
+"""The two software drivers that the tests run on, under the validation layers."""
+
+import os
+import platform
+import subprocess
+
+from pool_opt import ROOT
+
+LAVAPIPE, SWIFTSHADER = DEVICES = ("vulkan:llvmpipe", "vulkan:SwiftShader")
+LIBRARY = ROOT / "build/lib/libpool_vulkan.so"
+_DRIVERS = (
+    f"/usr/share/vulkan/icd.d/lvp_icd.{platform.machine()}.json",
+    "/usr/lib/chromium/vk_swiftshader_icd.json",
+)
+
+
+def use_software_drivers():
+    """Any finding of the layers then fails its call, and so does their absence."""
+    os.environ |= {"VK_ICD_FILENAMES": ":".join(_DRIVERS), "POOL_VULKAN_VALIDATE": "1"}
+
+
+def pool_compile(source, folder, target="spirv", *flags, check=True):
+    command = [ROOT / "build/bin/pool-compile", "-", "--target", target, "-o", folder, *flags]
+    return subprocess.run(command, input=source, capture_output=True, text=True, check=check)

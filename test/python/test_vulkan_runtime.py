@@ -1,0 +1,159 @@
+"""Bundles from pool-compile, on the runtime alone."""
+
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import mlir_pool as mp
+from gpu_devices import LIBRARY, pool_compile
+from pool_opt import ROOT
+from pool_vulkan import Array, Buffer, Bundle, Device, VulkanError
+from pooling_cases import Case, random_case
+
+SHAPES = {"kernel": [3], "stride": [1], "pad": [1, 1]}
+SOURCE = Case("max_pool", "f32", [9], 1, 4, False, SHAPES, run_time={"kernel"}, dynamic_dims={1})
+X = np.random.default_rng(0).standard_normal((1, 9, 4), np.float32)
+KERNEL = np.array([3])
+
+
+@pytest.fixture(scope="module")
+def device():
+    return Device(LIBRARY, "llvmpipe")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    pool_compile(SOURCE.source(), tmp_path)
+    return tmp_path
+
+
+def run(bundle, source, sink, shape=X.shape):
+    arguments = [Array("f32", X.shape, source), Array("i64", [1], KERNEL.ctypes.data)]
+    return bundle.run("f", arguments, [Array("f32", shape, sink)])
+
+
+def test_data_stays_on_the_device_between_calls(device, folder):
+    bundle, y = Bundle(device, folder), np.empty_like(X)
+    first, second = Buffer(device, X.nbytes), Buffer(device, X.nbytes)
+    first.write(X.ctypes.data)
+    assert run(bundle, first, second) > 0
+    run(bundle, second, first)
+    first.read(y.ctypes.data)
+    np.testing.assert_array_equal(y, mp.max_pool(X, 5, 1, 2, channels_last=True))
+
+
+def test_many_threads_share_a_device(device, folder):
+    bundle, results = Bundle(device, folder), np.empty((32, *X.shape), np.float32)
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda y: run(bundle, X.ctypes.data, y.ctypes.data), results))
+    assert (results == mp.max_pool(X, 3, 1, 1, channels_last=True)).all()
+
+
+def test_bad_calls(device, folder):
+    bundle, buffer = Bundle(device, folder), Buffer(device, X.nbytes)
+    for call, message in [
+        (lambda: run(bundle, buffer, buffer), "has the buffer of an argument"),
+        (lambda: run(bundle, buffer, Buffer(device, 4)), "larger than its buffer"),
+        (lambda: run(bundle, buffer, 1, (1, 8, 4)), "must be 1x9x4xf32, but is 1x8x4xf32"),
+        (lambda: run(bundle, Buffer(Device(LIBRARY), X.nbytes), buffer), "on another device"),
+        (lambda: bundle.run("g", [], []), "no function 'g'"),
+        (lambda: Buffer(device, 2**50), "out of memory"),
+        (lambda: Device(LIBRARY, "abacus"), "no Vulkan 1.1 device matches 'abacus'; there are 0:"),
+    ]:
+        with pytest.raises(VulkanError, match=message):
+            call()
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "message"),
+    [
+        ("manifest.json", lambda x: x[:99], "the manifest is damaged"),
+        ("manifest.json", lambda x: x.replace(b'"version": 1', b'"version": 2'), "has version 2"),
+        ("manifest.json", lambda x: x.replace(b'"dim"', b'"size"'), "damaged"),
+        ("manifest.json", lambda x: x.replace(b'"launch": 0', b'"launch": 7'), "damaged"),
+        ("kernel0.spv", lambda x: x[:-8], "not the SPIR-V module that the manifest describes"),
+    ],
+)
+def test_a_damaged_bundle(device, folder, name, damage, message):
+    (folder / name).write_bytes(damage((folder / name).read_bytes()))
+    with pytest.raises(VulkanError, match=message):
+        run(Bundle(device, folder), X.ctypes.data, Buffer(device, X.nbytes))
+
+
+def test_a_bundle_that_needs_more_than_the_device_has(tmp_path):
+    source = Case("max_pool", "f64", [9], shapes=SHAPES).source()
+    assert "needs f64" in pool_compile(source, tmp_path, check=False).stderr
+    assert not list(tmp_path.iterdir())
+    environment = "#spirv.vce<v1.3, [Shader, Int64, Float64], []>, #spirv.resource_limits<>"
+    attributes = f"spirv.target_env = #spirv.target_env<{environment}>"
+    pool_compile(f"module attributes {{{attributes}}} {{ {source} }}", tmp_path)
+    with pytest.raises(VulkanError, match=r"needs \w+64, which SwiftShader"):
+        Bundle(Device(LIBRARY, "SwiftShader"), tmp_path)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_modules_pass_the_validator(seed, tmp_path):
+    element = ["f32", "bf16", "i8"][seed % 3]
+    case = random_case(seed, ["max_pool", "avg_pool_to_size"][seed % 2], element)
+    case.batch, case.channels = 2, 4
+    pool_compile(case.source(), tmp_path)
+    (kernel,) = json.loads((tmp_path / "manifest.json").read_bytes())["kernels"]
+    subprocess.run(
+        ["spirv-val", "--target-env", "vulkan1.1", tmp_path / kernel["file"]], check=True
+    )
+
+
+def test_a_function_name_stays_text(device, tmp_path):
+    name = '../"; #include <x>'
+    pool_compile(SOURCE.source().replace("@f", f"@{json.dumps(name)}"), tmp_path, "metal")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["kernel0.metal", "manifest.json"]
+    assert "<x>" not in (tmp_path / "kernel0.metal").read_text()
+    assert json.loads((tmp_path / "manifest.json").read_bytes())["functions"][0]["name"] == name
+    with pytest.raises(VulkanError, match='is for "metal"'):
+        Bundle(device, tmp_path)
+
+
+def pool_in_a_new_process(**environment):
+    """Returns the error of a call on Vulkan. The CPU must still work after it."""
+    code = """if True:
+        import numpy as np, mlir_pool as mp
+        x = np.ones((1, 1, 4), np.float32)
+        try:
+            mp.max_pool(x, 2, target="vulkan")
+        except (ValueError, mp.CompileError) as error:
+            print(error)
+        assert mp.max_pool(x, 2).sum() == 2"""
+    command = [sys.executable, "-c", code]
+    return subprocess.check_output(command, env=os.environ | environment, text=True)
+
+
+def test_no_driver():
+    assert "no Vulkan driver" in pool_in_a_new_process(VK_ICD_FILENAMES="/dev/null")
+
+
+def test_no_loader(tmp_path):
+    for name in ("libvulkan.so", "libvulkan.so.1"):
+        (tmp_path / name).write_text("not a library")
+    assert "Vulkan is not installed" in pool_in_a_new_process(LD_LIBRARY_PATH=str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("function", "result", "message"),
+    [
+        ("vkQueueSubmit", -4, "the device was lost"),
+        ("vkAllocateMemory", -2, "out of memory on the device"),
+        ("vkEnumeratePhysicalDevices", -3, "no Vulkan driver finds a device"),
+    ],
+)
+def test_a_failing_driver(function, result, message):
+    found = pool_in_a_new_process(
+        LD_LIBRARY_PATH=str(ROOT / "build/test/failing-loader"),
+        FAILING_FUNCTION=function,
+        FAILING_RESULT=str(result),
+    )
+    assert message in found
