@@ -79,14 +79,17 @@ class Case:
     def __init__(self, workload: Workload, channels_last: bool) -> None:
         self.workload = workload
         self.channels_last = channels_last
-        dtype = _arrays.DTYPES[workload.dtype]
         batch, channels = workload.shape[:2]
-        shape = [batch, *workload.spatial, channels] if channels_last else workload.shape
+        self.shape = [batch, *workload.spatial, channels] if channels_last else workload.shape
+
+    @functools.cached_property
+    def input(self) -> Array:
+        dtype = _arrays.DTYPES[self.workload.dtype]
         random = np.random.default_rng(0)
-        self.input = _arrays.plain_copy(
-            random.standard_normal(shape, np.float32)
+        return _arrays.plain_copy(
+            random.standard_normal(self.shape, np.float32)
             if _arrays.is_float(dtype)
-            else random.integers(0, 256, shape, np.uint8).view(dtype),
+            else random.integers(0, 256, self.shape, np.uint8).view(dtype),
             dtype,
         )
 
@@ -139,7 +142,7 @@ class Case:
             shapes = {"size": w.output_size or [1] * len(w.spatial)}
         flags = ["ceil_mode"] * w.ceil_mode + ["count_include_pad"] * w.count_include_pad
         flags += ["channels_first"] * (not self.channels_last)
-        tensor = shaped_type("tensor", self.input.shape, w.dtype)
+        tensor = shaped_type("tensor", self.shape, w.dtype)
         types = {name: f"!pool.shape<{len(value)}>" for name, value in shapes.items()}
         elements = [w.dtype] + ["i64"] * w.has_indices
         results = ", ".join(shaped_type("tensor", "?" * len(w.shape), e) for e in elements)
