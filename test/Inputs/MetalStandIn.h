@@ -121,6 +121,7 @@ template <typename T>
 T simd_sum(T own) {
   return reduceSimdGroup(own, std::plus<T>());
 }
+inline float simd_sum(double own) { return simd_sum<float>(own); }
 template <typename T>
 T simd_max(T own) {
   return reduceSimdGroup(own, std::ranges::max);

@@ -139,7 +139,7 @@ def test_a_failed_check_in_an_elementwise_op_is_an_error(device):
     divide, x = mp.compile(source, device).f, np.array([6, 4, -2, 8, 10], np.int32)
     assert divide(x, x // 2).tolist() == [2] * 5
     with pytest.raises(ValueError, match="division by zero"):
-        divide(x, x // 4)
+        divide(x, x // 5)
     with pytest.raises(ValueError, match="size"):
         divide(x, x[:4])
 
