@@ -12,11 +12,11 @@ static constexpr int64_t kNever = 128;
 // From the most capable down, with typical caches. AVX2 has masked stores, but
 // AMD's are slow.
 static constexpr CpuTarget kTargets[] = {
-    {"avx512", "x86-64-v4", 512, 32, 8, 8, false, 32 << 10, 1 << 20},
-    {"avx2", "x86-64-v3", 256, 16, 32, kNever, false, 32 << 10, 512 << 10},
-    {"sse4.2", "x86-64-v2", 128, 16, kNever, kNever, false, 32 << 10,
-     256 << 10},
-    {"neon", "generic", 128, 32, kNever, kNever, true, 64 << 10, 1 << 20},
+    {"avx512", "x86-64-v4", 512, 32, 8, 8, false, 32 << 10, 1 << 20, 8},
+    {"avx2", "x86-64-v3", 256, 16, 32, kNever, false, 32 << 10, 512 << 10, 16},
+    {"sse4.2", "x86-64-v2", 128, 16, kNever, kNever, false, 32 << 10, 256 << 10,
+     16},
+    {"neon", "generic", 128, 32, kNever, kNever, true, 64 << 10, 1 << 20, 16},
 };
 
 bool CpuTarget::runsOnHost() const {

@@ -24,6 +24,9 @@ struct CpuTarget {
   /// The data caches of one core.
   int64_t l1Bytes;
   int64_t l2Bytes;
+  /// The bytes that a core typically moves in a cycle from the cache that all
+  /// share.
+  int64_t sharedCacheBandwidth;
 
   /// Looks up "host" or the `isa` of a target.
   static FailureOr<CpuTarget> get(StringRef isa, Location location);

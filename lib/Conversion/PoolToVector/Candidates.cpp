@@ -2,6 +2,7 @@
 
 #include "Conversion/PoolToVector/Scratch.h"
 #include "Conversion/PoolToVector/TileSizes.h"
+#include "Dialect/IR/Combiners.h"
 
 #include <numeric>
 
@@ -13,6 +14,20 @@ static constexpr int64_t kMaxLanes = 512;
 /// in registers.
 static constexpr int64_t kMaxVectorRegisters = 8;
 static constexpr int64_t kMaxSpanRegisters = 24;
+
+/// A global sum needs few registers but its accumulators, and reads fastest in
+/// long runs. On a large input, the threads need the channels in more parts.
+static int64_t getMaxRegisters(const Problem &problem,
+                               const Schedule &schedule) {
+  bool isGlobalSum = schedule.strategy == CpuStrategy::Direct &&
+                     schedule.along == LaneAxis::Channels &&
+                     problem.nest.columns().global &&
+                     isSum(problem.op.getCombiner());
+  bool isSmall =
+      problem.nest.count(&Axis::input).getConstant() &&
+      problem.getBytes() <= 4.0 * static_cast<double>(problem.target.l2Bytes);
+  return isGlobalSum && isSmall ? 12 : kMaxVectorRegisters;
+}
 
 using Sizes = SmallVector<int64_t, 8>;
 
@@ -42,7 +57,7 @@ static Sizes listLanes(const Problem &problem, const Schedule &schedule) {
   bool loops = !llvm::all_of(problem.nest.axes, std::mem_fn(&Axis::unrolled));
   int64_t most = loops && schedule.strategy != CpuStrategy::Rolling &&
                          !problem.op.getTieRule()
-                     ? kMaxVectorRegisters
+                     ? getMaxRegisters(problem, schedule)
                      : 2;
   if (schedule.strategy == CpuStrategy::Blocked)
     most = 4;
@@ -77,7 +92,7 @@ static bool takesLongToCompile(const Problem &problem,
                                const Schedule &schedule) {
   int64_t registers = llvm::divideCeilSigned(schedule.lanes, problem.native);
   if (schedule.strategy != CpuStrategy::Rolling)
-    return registers > kMaxVectorRegisters;
+    return registers > getMaxRegisters(problem, schedule);
   int64_t span = RollingState(problem.nest, schedule).span * registers;
   Int loads =
       span * min(problem.nest.rows().stride, problem.nest.rows().window);

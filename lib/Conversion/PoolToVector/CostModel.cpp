@@ -1,8 +1,8 @@
 // Work is counted in vector instructions, of which a core runs about two in a
 // cycle. Each estimate follows the loop nest of its strategy. The weights are
 // rough: they were set so that the model ranks forced schedules on random
-// layers as an Ice Lake does, and only their order of magnitude is meant to
-// carry over.
+// layers as an Ice Lake and a Zen 3 do, and only their order of magnitude is
+// meant to carry over.
 
 #include "Conversion/PoolToVector/CostModel.h"
 
@@ -19,6 +19,8 @@ namespace mlir::pool {
 /// The bytes that a core moves in a cycle.
 static constexpr double kCacheBandwidth = 24;
 static constexpr double kMemoryBandwidth = 8;
+/// A typical last-level cache.
+static constexpr double kSharedCacheBytes = 24 << 20;
 /// In instructions: a turn of a loop, setting one up, and a store.
 static constexpr double kTurn = 2;
 static constexpr double kSetUp = 8;
@@ -166,6 +168,9 @@ double Estimator::direct() const {
   double cost = registers * (taps * perTap +
                              rereads * reload(real(rows.window)) + finish) +
                 kTurn;
+  // Each vector works out the addresses of its taps and its indices.
+  if (problem.op.getIndices())
+    cost += taps + kSetUp;
   // A loop over taps also waits for its accumulator.
   for (auto [i, axis] : llvm::enumerate(problem.nest.axes))
     if (!axis.unrolled)
@@ -313,20 +318,23 @@ static double getAccessPenalty(const Problem &problem,
                ? 0.93
                : 1.1;
   }
+  // The less of a line or a page that a vector uses, the worse.
+  double skipped =
+      1 - std::min(real(schedule.lanes) / real(nest.channels), 1.0);
+  double waste =
+      skipped * kCacheLineBytes / real(schedule.lanes * problem.elementBytes);
+  if (schedule.strategy == CpuStrategy::Direct && nest.columns().global)
+    return 1 + 0.25 * waste;
   if (schedule.strategy == CpuStrategy::Direct ||
       schedule.strategy == CpuStrategy::Reduce)
     return 1;
   if (schedule.along == LaneAxis::Channels) {
-    // The less of a line or a page that a vector uses, the worse.
-    double skipped =
-        1 - std::min(real(schedule.lanes) / real(nest.channels), 1.0);
-    double waste =
-        skipped * kCacheLineBytes / real(schedule.lanes * problem.elementBytes);
     if (schedule.strategy == CpuStrategy::Rolling) {
       // Each column and row of a strip is a stream: a few help, and many hurt.
       bool hasFewStreams = nest.rows().stride.is(1) &&
                            (problem.staysInCache() || schedule.unroll <= 4);
-      return hasFewStreams ? 0.95 + 0.15 * waste : 1.05 + 0.25 * waste;
+      return hasFewStreams ? 0.95 + 0.15 * waste
+                           : 1.05 + 0.25 * waste * std::max(waste, 1.0);
     }
     // The others cross a whole tile before they take the next channels.
     return 1.1 + waste;
@@ -355,6 +363,15 @@ static double getAccessPenalty(const Problem &problem,
              : 1.1;
 }
 
+static double getBandwidth(const Problem &problem) {
+  if (problem.staysInCache())
+    return kCacheBandwidth;
+  bool isShared = problem.nest.count(&Axis::input).getConstant() &&
+                  problem.getBytes() <= kSharedCacheBytes;
+  return isShared ? real(problem.target.sharedCacheBandwidth)
+                  : kMemoryBandwidth;
+}
+
 double estimateCycles(const Problem &problem, const Schedule &schedule) {
   Estimator estimator(problem, schedule);
   double instructions = 0;
@@ -381,7 +398,7 @@ double estimateCycles(const Problem &problem, const Schedule &schedule) {
     instructions *= real(ceilDiv(nest.channels, schedule.lanes));
 
   double moving = problem.getBytes() * getAccessPenalty(problem, schedule) /
-                  (problem.staysInCache() ? kCacheBandwidth : kMemoryBandwidth);
+                  (getBandwidth(problem));
   // Computing and moving overlap, though not perfectly, unless they take turns.
   if (schedule.strategy == CpuStrategy::Separable ||
       schedule.strategy == CpuStrategy::Blocked)
