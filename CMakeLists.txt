@@ -15,7 +15,19 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-find_package(MLIR REQUIRED CONFIG)
+# An install can be moved, since its files find one another by relative paths.
+include(GNUInstallDirs)
+set(origin $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+set(CMAKE_INSTALL_RPATH ${origin} ${origin}/../lib ${origin}/../${CMAKE_INSTALL_LIBDIR})
+# Otherwise CMake pads the path with empty entries, which mean the working folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+find_package(MLIR CONFIG HINTS $ENV{LLVM_PREFIX} /usr/lib/llvm-22)
+if(NOT MLIR_FOUND)
+  message(FATAL_ERROR "mlir-pool needs MLIR 22. On Debian, install libmlir-22-dev, mlir-22-tools "
+    "and llvm-22-dev; otherwise set MLIR_DIR, or LLVM_PREFIX in the environment.")
+endif()
 if(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR "mlir-pool needs MLIR 22, found ${LLVM_VERSION} in ${MLIR_DIR}")
 endif()
@@ -28,6 +40,7 @@ include(AddPool)
 add_subdirectory(include/pool)
 add_subdirectory(lib)
 add_subdirectory(tools)
+include(InstallPool)
 if(POOL_ENABLE_JIT AND POOL_ENABLE_PYTHON)
   add_subdirectory(python)
 endif()

@@ -9,6 +9,15 @@ endif()
 include_directories(${PROJECT_SOURCE_DIR}/include)
 include_directories(SYSTEM ${PROJECT_BINARY_DIR}/include ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
 
+# What users of the libraries need. The package adds MLIR's folders to an install.
+add_library(MLIRPoolHeaders INTERFACE)
+set(folders ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include
+  ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+target_include_directories(MLIRPoolHeaders INTERFACE
+  "$<BUILD_INTERFACE:${folders}>" $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(MLIRPoolHeaders INTERFACE cxx_std_17)
+install(TARGETS MLIRPoolHeaders EXPORT MLIRPoolTargets)
+
 add_library(PoolCompileOptions INTERFACE)
 target_include_directories(PoolCompileOptions INTERFACE ${PROJECT_SOURCE_DIR}/lib)
 target_compile_options(PoolCompileOptions INTERFACE
@@ -22,18 +31,21 @@ add_library(PoolPrecompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
 target_link_libraries(PoolPrecompiled PRIVATE PoolCompileOptions)
 target_precompile_headers(PoolPrecompiled PRIVATE ${PROJECT_SOURCE_DIR}/cmake/Precompiled.h)
 
-# add_pool_library(<name> <folder> [LINK <ours>...] [MLIR <upstream's>...])
+# add_pool_library(<name> <folder> [INTERNAL] [LINK <ours>...] [MLIR <upstream's>...])
+# An internal library is not installed.
 function(add_pool_library name folder)
-  cmake_parse_arguments(ARG "" "" "LINK;MLIR" ${ARGN})
+  cmake_parse_arguments(ARG INTERNAL "" "LINK;MLIR" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(${name} STATIC ${sources})
   add_dependencies(${name} PoolGeneratedHeaders)
   target_precompile_headers(${name} REUSE_FROM PoolPrecompiled)
-  target_include_directories(${name} INTERFACE
-    ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
-  target_link_libraries(${name} PRIVATE PoolCompileOptions PUBLIC ${ARG_LINK})
+  target_link_libraries(${name}
+    PRIVATE $<BUILD_INTERFACE:PoolCompileOptions> PUBLIC MLIRPoolHeaders ${ARG_LINK})
   mlir_target_link_libraries(${name} PUBLIC MLIRIR ${ARG_MLIR})
   if(LLVM_LINK_LLVM_DYLIB)
     target_link_libraries(${name} PUBLIC LLVM)
+  endif()
+  if(NOT ARG_INTERNAL)
+    install(TARGETS ${name} EXPORT MLIRPoolTargets)
   endif()
 endfunction()

@@ -19,7 +19,8 @@ add_pool_library(MLIRLinalgToPool Conversion/LinalgToPool
   LINK MLIRPoolAnalysis
   MLIR MLIRAffineToStandard MLIRPass)
 add_pool_library(MLIRPoolToLinalg Conversion/PoolToLinalg
-  LINK MLIRLinalgToPool MLIRPoolCallingConvention MLIRPoolLowering MLIRPoolToCore MLIRPoolTransforms
+  LINK MLIRLinalgToPool MLIRPoolCallingConvention MLIRPoolLowering MLIRPoolNest MLIRPoolToCore
+       MLIRPoolTransforms
   MLIR MLIRTransforms)
 add_pool_library(MLIRTosaToPool Conversion/TosaToPool
   LINK MLIRPoolDialect
@@ -46,7 +47,7 @@ add_pool_library(MLIRPoolLowering Conversion/Lowering
   MLIR MLIRArithTransforms MLIRBufferizationTransforms MLIRLinalgDialect MLIRLLVMDialect)
 add_pool_library(MLIRPoolCallingConvention Conversion/CallingConvention
   LINK MLIRPoolDialect
-  MLIR MLIRControlFlowDialect MLIRFuncDialect MLIRLLVMDialect MLIRTransformUtils)
+  MLIR MLIRControlFlowDialect MLIRFuncDialect MLIRLLVMDialect MLIRTransforms)
 
 add_pool_library(MLIRPoolTransformOps Dialect/TransformOps
   LINK MLIRLinalgToPool
@@ -64,7 +65,14 @@ add_pool_library(MLIRPoolPipelines Pipelines
   MLIR ${upstream_conversions} MLIRArithTransforms MLIRGPUTransforms MLIRLinalgTransforms
        MLIRMathTransforms MLIRMemRefTransforms MLIRSPIRVTransforms MLIRTosaTransforms)
 
-add_pool_library(MLIRPoolBundle Bundle
+llvm_map_components_to_libnames(back_ends
+  AllTargetsCodeGens AllTargetsDescs AllTargetsInfos AsmParser ipo Linker)
+add_pool_library(MLIRPoolObjectFile ObjectFile INTERNAL
+  LINK MLIRPoolPipelines
+  MLIR ${back_ends} MLIRBuiltinToLLVMIRTranslation MLIRExecutionEngineUtils
+       MLIRLLVMToLLVMIRTranslation MLIRTargetLLVMIRExport)
+
+add_pool_library(MLIRPoolBundle Bundle INTERNAL
   LINK MLIRPoolCallingConvention
   MLIR MLIRGPUDialect MLIRIndexDialect MLIRSPIRVSerialization)
 find_package(PkgConfig)
@@ -85,9 +93,13 @@ endif()
 # The runtime does not depend on LLVM.
 find_package(TBB REQUIRED CONFIG)
 add_library(PoolRuntime SHARED Runtime/Call.cpp Runtime/Threads.cpp)
-target_include_directories(PoolRuntime PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
+set(c_headers
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(PoolRuntime PUBLIC ${c_headers} PRIVATE .)
 target_compile_options(PoolRuntime PRIVATE -O2 -Wall -Wextra)
 target_link_libraries(PoolRuntime PRIVATE TBB::tbb)
+# Its workers outlive a `dlclose`, so their code must too.
+target_link_options(PoolRuntime PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
 set_target_properties(PoolRuntime PROPERTIES OUTPUT_NAME pool_runtime CXX_VISIBILITY_PRESET hidden)
 
 # Nor does the one for Vulkan, which needs only headers to build.
@@ -105,7 +117,7 @@ else()
   message(STATUS "Vulkan is off, or its headers or nlohmann_json were not found")
   add_library(PoolVulkan SHARED Runtime/NoVulkan.cpp)
 endif()
-target_include_directories(PoolVulkan PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
+target_include_directories(PoolVulkan PUBLIC ${c_headers} PRIVATE .)
 target_compile_options(PoolVulkan PRIVATE -O1 -Wall -Wextra -Wno-unused-parameter)
 set_target_properties(PoolVulkan PROPERTIES OUTPUT_NAME pool_vulkan CXX_VISIBILITY_PRESET hidden)
 
@@ -114,7 +126,7 @@ if(MLIR_LINK_MLIR_DYLIB)
 else()
   set(upstream_jit MLIRExecutionEngine)
 endif()
-add_pool_library(MLIRPoolExecutionEngine ExecutionEngine
+add_pool_library(MLIRPoolExecutionEngine ExecutionEngine INTERNAL
   LINK MLIRPoolBundle MLIRPoolPipelines PoolRuntime PoolVulkan ${upstream_jit}
   MLIR MLIRParser MLIRRegisterAllDialects MLIRRegisterAllExtensions)
 
@@ -124,3 +136,5 @@ target_link_libraries(PoolC PUBLIC PoolRuntime PRIVATE MLIRPoolExecutionEngine P
 # The host may have its own copy of our passes.
 target_link_options(PoolC PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
 set_target_properties(PoolC PROPERTIES OUTPUT_NAME pool CXX_VISIBILITY_PRESET hidden)
+
+install(TARGETS PoolC PoolRuntime PoolVulkan EXPORT MLIRPoolTargets)

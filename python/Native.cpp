@@ -222,6 +222,13 @@ static std::optional<nb::object> freeze(nb::handle value, int depth = 0) {
   return frozen;
 }
 
+/// `pool` is `torch_parallel_for`, of PyTorch's stable C interface.
+static void runOnTorchThreads(void *pool, int64_t count, PoolTask task,
+                              void *captures) {
+  using ParallelFor = int32_t (*)(int64_t, int64_t, int64_t, PoolTask, void *);
+  reinterpret_cast<ParallelFor>(pool)(0, count, /*grain=*/1, task, captures);
+}
+
 NB_MODULE(_native, module) {
   // Cached kernels and daemon threads may outlive the interpreter.
   nb::set_leak_warnings(false);
@@ -250,4 +257,9 @@ NB_MODULE(_native, module) {
   module.def("compile", compile);
   module.def("set_num_threads", poolSetNumThreads);
   module.def("get_num_threads", poolGetNumThreads);
+  module.def("use_torch_threads", [](uintptr_t address) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): ctypes gives it as a number.
+    poolSetThreadPool(address ? runOnTorchThreads : nullptr,
+                      reinterpret_cast<void *>(address));
+  });
 }

@@ -16,7 +16,10 @@ install_system_packages "${packages[@]}"
 [[ -x .venv/bin/pip ]] || python3 -m venv .venv
 if ! cat requirements-dev.txt pyproject.toml | cmp -s - .venv/installed-from; then
   pip install --quiet --disable-pip-version-check -r requirements-dev.txt
-  pip install --quiet --disable-pip-version-check --no-build-isolation --no-deps -e .
+  # This installs pool-run alone. The package is the one that CMake assembles.
+  pip install --quiet --disable-pip-version-check --no-build-isolation --no-deps \
+    --config-settings wheel.cmake=false .
+  echo "$PWD/build/python" >"$(echo .venv/lib/python3*/site-packages)/mlir_pool.pth"
   cat requirements-dev.txt pyproject.toml >.venv/installed-from
 fi
 

@@ -17,6 +17,22 @@ extern "C" {
 POOL_EXPORT void poolSetNumThreads(int64_t count);
 POOL_EXPORT int64_t poolGetNumThreads(void);
 
+/* Does the items from `begin` up to, but without, `end`. */
+typedef void (*PoolTask)(int64_t begin, int64_t end, void *captures);
+
+/* A thread pool. It must call `task` on disjoint ranges that cover 0 to
+ * `count`, on any threads, and return when all are done. */
+typedef void (*PoolParallelFor)(void *pool, int64_t count, PoolTask task,
+                                void *captures);
+
+/* The runtime's own thread pool. It ignores `pool`. */
+POOL_EXPORT void poolRunOnThreads(void *pool, int64_t count, PoolTask task,
+                                  void *captures);
+
+/* Gives the host's thread pool the work of the JIT's kernels that this thread
+ * calls from now on. Null goes back to the runtime's own. */
+POOL_EXPORT void poolSetThreadPool(PoolParallelFor parallelFor, void *pool);
+
 #ifdef __cplusplus
 }
 #endif

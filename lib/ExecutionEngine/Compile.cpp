@@ -64,12 +64,7 @@ LogicalResult Executable::lower(ModuleOp module, bool isReference,
     options.threads = true;
     if (!isReference)
       pm.addPass(createCanonicalizerPass());
-    pm.addPass(createPoolToCorePass());
-    pm.addPass(createCreateEntryPointsPass());
-    populateBufferizationPasses(pm);
-    pm.addPass(createInsertChecksPass({/*views=*/true}));
-    populateVectorizationPasses(pm, options);
-    populateToLLVMPasses(pm, options);
+    populateEntryPointPasses(pm, options);
   });
 }
 

@@ -115,7 +115,7 @@ static LogicalResult replace(FrontOpInterface op, func::FuncOp callee,
 LogicalResult replaceWithReferenceCalls(ModuleOp module, InterpretedOps &ops) {
   // It would run on the emitters that the reference is there to check.
   WalkResult core = module.walk([](Operation *op) -> WalkResult {
-    if (!isa<ReduceWindowOp, ScatterOp>(op))
+    if (!isa<CoreOpInterface>(op))
       return success();
     return op->emitOpError("has no reference: only the front ops do");
   });

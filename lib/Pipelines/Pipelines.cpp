@@ -67,7 +67,6 @@ void populateVectorizationPasses(OpPassManager &pm,
                                  const CpuPipelineOptions &options) {
   pm.addPass(createChooseCpuSchedulePass({options.isa, options.remarks}));
   pm.addPass(createPoolToVectorPass({options.isa}));
-  pm.addPass(createControlFlowSinkPass());
   pm.addPass(createOutlineTasksPass());
   addCleanup(pm);
 }
@@ -114,6 +113,16 @@ void buildLowerToCpuPipeline(OpPassManager &pm,
   populateImportPasses(pm);
   populateToCorePasses(pm);
   populateBufferizationPasses(pm);
+  populateVectorizationPasses(pm, options);
+  populateToLLVMPasses(pm, options);
+}
+
+void populateEntryPointPasses(OpPassManager &pm,
+                              const CpuPipelineOptions &options) {
+  pm.addPass(createPoolToCorePass());
+  pm.addPass(createCreateEntryPointsPass());
+  populateBufferizationPasses(pm);
+  pm.addPass(createInsertChecksPass({/*views=*/true}));
   populateVectorizationPasses(pm, options);
   populateToLLVMPasses(pm, options);
 }

@@ -151,32 +151,93 @@ void avgPool(const Pooling &pooling, const Average &average,
   });
 }
 
+static double sumPowers(const Array &input, const Box &box, double p) {
+  double sum = 0;
+  box.forEachTap([&](int64_t tap, int64_t) {
+    sum += std::pow(std::abs(input.getFloat(tap)), p);
+  });
+  return sum;
+}
+
 void lpPool(const Pooling &pooling, double p, const Array &output) {
   forEachOutput(pooling, output, [&](int64_t element, const Box &box) {
-    double sum = 0;
-    box.forEachTap([&](int64_t tap, int64_t) {
-      sum += std::pow(std::abs(pooling.input.getFloat(tap)), p);
-    });
-    output.setFloat(element, std::pow(sum, 1 / p));
+    output.setFloat(element, std::pow(sumPowers(pooling.input, box, p), 1 / p));
   });
 }
 
-std::optional<int64_t> maxUnpool(const Array &input, const Array &indices,
-                                 const Layout &layout, int64_t outputPlaneSize,
-                                 const Array &output) {
-  std::fill_n(output.data, output.getSize() * output.getElementBytes(), 0);
+void avgPoolGrad(const Pooling &pooling, const Average &average,
+                 const Array &gradient, const Array &result) {
+  std::vector<double> sums(result.getSize());
+  forEachOutput(pooling, gradient, [&](int64_t element, const Box &box) {
+    auto divisor = static_cast<double>(getDivisor(box, average));
+    box.forEachTap([&](int64_t tap, int64_t) {
+      sums[tap] += gradient.getFloat(element) / divisor;
+    });
+  });
+  for (int64_t element : llvm::seq(result.getSize()))
+    result.setFloat(element, sums[element]);
+}
+
+void lpPoolGrad(const Pooling &pooling, double p, const Array &gradient,
+                const Array &result) {
+  std::vector<double> sums(result.getSize());
+  forEachOutput(pooling, gradient, [&](int64_t element, const Box &box) {
+    double powers = sumPowers(pooling.input, box, p);
+    if (powers != 0)
+      box.forEachTap([&](int64_t tap, int64_t) {
+        sums[tap] += gradient.getFloat(element) / std::pow(powers, (p - 1) / p);
+      });
+  });
+  for (int64_t element : llvm::seq(result.getSize())) {
+    double x = pooling.input.getFloat(element);
+    double slope = (x < 0 ? -1 : 1) * std::pow(std::abs(x), p - 1);
+    result.setFloat(element,
+                    x == 0 || sums[element] == 0 ? 0 : sums[element] * slope);
+  }
+}
+
+/// Calls `visit(element, the one that it points at)` where the index is not -1.
+static void forEachIndex(const Indexing &indexing,
+                         function_ref<void(int64_t, int64_t)> visit) {
+  const auto &[indices, layout, otherPlaneSize] = indexing;
   int64_t planeSize = ShapedType::getNumElements(layout.spatial);
-  for (int64_t element : llvm::seq(input.getSize())) {
+  for (int64_t element : llvm::seq(indices.getSize())) {
     int64_t index = indices.getInteger(element).getExtValue();
-    if (index < -1 || index >= outputPlaneSize)
-      return index;
     int64_t before = element / layout.after / planeSize;
     int64_t after = element % layout.after;
     if (index != -1)
-      output.copy((before * outputPlaneSize + index) * layout.after + after,
-                  input, element);
+      visit(element, (before * otherPlaneSize + index) * layout.after + after);
   }
-  return std::nullopt;
+}
+
+static void fillWithZeros(const Array &array) {
+  std::fill_n(array.data, array.getSize() * array.getElementBytes(), 0);
+}
+
+void maxUnpool(const Indexing &indexing, const Array &input,
+               const Array &output) {
+  fillWithZeros(output);
+  forEachIndex(indexing, [&](int64_t element, int64_t target) {
+    output.copy(target, input, element);
+  });
+}
+
+void maxPoolGrad(const Indexing &indexing, const Array &gradient,
+                 const Array &result) {
+  std::vector<double> sums(result.getSize());
+  forEachIndex(indexing, [&](int64_t element, int64_t target) {
+    sums[target] += gradient.getFloat(element);
+  });
+  for (int64_t element : llvm::seq(result.getSize()))
+    result.setFloat(element, sums[element]);
+}
+
+void maxUnpoolGrad(const Indexing &indexing, const Array &gradient,
+                   const Array &result) {
+  fillWithZeros(result);
+  forEachIndex(indexing, [&](int64_t element, int64_t target) {
+    result.copy(element, gradient, target);
+  });
 }
 
 } // namespace mlir::pool::reference

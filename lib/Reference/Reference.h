@@ -60,10 +60,25 @@ void avgPool(const Pooling &pooling, const Average &average,
              const Array &output);
 void lpPool(const Pooling &pooling, double p, const Array &output);
 
-/// Stops at the first index that is out of range, and returns it.
-std::optional<int64_t> maxUnpool(const Array &input, const Array &indices,
-                                 const Layout &layout, int64_t outputPlaneSize,
-                                 const Array &output);
+/// `gradient` has the shape of the pooling's output, and `result` of its input.
+void avgPoolGrad(const Pooling &pooling, const Average &average,
+                 const Array &gradient, const Array &result);
+void lpPoolGrad(const Pooling &pooling, double p, const Array &gradient,
+                const Array &result);
+
+/// Indices into the planes of another array. Each is -1, or in range.
+struct Indexing {
+  Array indices;
+  Layout layout;
+  int64_t otherPlaneSize;
+};
+
+void maxUnpool(const Indexing &indexing, const Array &input,
+               const Array &output);
+void maxPoolGrad(const Indexing &indexing, const Array &gradient,
+                 const Array &result);
+void maxUnpoolGrad(const Indexing &indexing, const Array &gradient,
+                   const Array &result);
 
 } // namespace mlir::pool::reference
 

@@ -23,8 +23,6 @@ struct PoolCall {
 
 extern "C" {
 
-using PoolTask = void (*)(int64_t begin, int64_t end, void *captures);
-
 /// Runs `task` on ranges that cover `0 .. count`, and waits for them.
 POOL_EXPORT void poolParallelFor(int64_t count, PoolTask task, void *captures);
 

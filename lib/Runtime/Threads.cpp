@@ -44,7 +44,7 @@ int64_t poolGetNumThreads() {
                        : getProcessorCount();
 }
 
-void poolParallelFor(int64_t count, PoolTask task, void *captures) {
+void poolRunOnThreads(void *, int64_t count, PoolTask task, void *captures) {
   int64_t threads = count > 1 ? poolGetNumThreads() : 1;
   if (threads == 1)
     return task(0, count, captures);
@@ -63,4 +63,19 @@ void poolParallelFor(int64_t count, PoolTask task, void *captures) {
     run();
   else
     arena.execute(run);
+}
+
+static thread_local PoolParallelFor hostParallelFor = nullptr;
+static thread_local void *hostPool = nullptr;
+
+void poolSetThreadPool(PoolParallelFor parallelFor, void *pool) {
+  hostParallelFor = parallelFor;
+  hostPool = pool;
+}
+
+void poolParallelFor(int64_t count, PoolTask task, void *captures) {
+  if (count <= 1)
+    return task(0, count, captures);
+  (hostParallelFor ? hostParallelFor : poolRunOnThreads)(hostPool, count, task,
+                                                         captures);
 }

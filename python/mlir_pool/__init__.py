@@ -1,4 +1,19 @@
-"""Pooling, compiled through MLIR. Only the names in `__all__` are public."""
+"""Pooling, compiled through MLIR.
+
+The names in `__all__` are public, and so are the packages `torch` and `onnx`.
+"""
+
+import importlib
+from types import ModuleType
+
+try:
+    from mlir_pool import _native  # noqa: F401
+except ImportError as error:
+    raise ImportError(
+        f"mlir_pool cannot load its extension module: {error}. It needs the shared libraries of "
+        "MLIR 22, oneTBB and SPIRV-Cross. On Debian: "
+        "apt install libmlir-22 libtbb12 libspirv-cross-c-shared0"
+    ) from error
 
 from mlir_pool._functions import (
     avg_pool,
@@ -29,3 +44,10 @@ __all__ = [
     "max_unpool",
     "set_num_threads",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Imports the packages that have dependencies of their own, on first use."""
+    if name in ("onnx", "torch"):
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

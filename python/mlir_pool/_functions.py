@@ -46,7 +46,7 @@ def _describe_max(rank: int, _: DType, window: Window, indices: bool, nan_mode: 
     return op._replace(options=options, has_indices=bool(indices))
 
 
-def _describe_average(
+def describe_average(
     rank: int,
     dtype: DType,
     window: Window,
@@ -73,7 +73,7 @@ def _describe_lp(rank: int, _: DType, window: Window, p_bits: bytes) -> Op:
     return op._replace(options=f"p(0x{p_bits.hex().upper()}) {op.options}")
 
 
-def _describe_size(rank: int, _: DType, name: str, size: PerAxis, indices: bool = False) -> Op:
+def describe_size(rank: int, _: DType, name: str, size: PerAxis, indices: bool = False) -> Op:
     operand = ("size", _arguments.first_per_axis("size", size, rank))
     return Op(name, [operand], has_indices=bool(indices))
 
@@ -120,7 +120,7 @@ def avg_pool(
     """Returns the mean of each window. Integers round as in TOSA."""
     window = (kernel, stride, padding, dilation, ceil_mode)
     own = (window, count_include_pad, divisor, input_zero_point, output_zero_point)
-    return run(_describe_average, (target, channels_last, *own), out, _arrays.as_array(x))
+    return run(describe_average, (target, channels_last, *own), out, _arrays.as_array(x))
 
 
 def lp_pool(
@@ -156,7 +156,7 @@ def max_pool_to_size(
 ) -> Any:
     """Returns the greatest element of each of `size` bins: PyTorch's adaptive pooling."""
     arguments = (target, channels_last, "max_pool_to_size", size, return_indices)
-    return run(_describe_size, arguments, out, _arrays.as_array(x))
+    return run(describe_size, arguments, out, _arrays.as_array(x))
 
 
 def avg_pool_to_size(
@@ -169,14 +169,14 @@ def avg_pool_to_size(
 ) -> Any:
     """Returns the mean of each of `size` bins: PyTorch's adaptive pooling."""
     arguments = (target, channels_last, "avg_pool_to_size", size)
-    return run(_describe_size, arguments, out, _arrays.as_array(x))
+    return run(describe_size, arguments, out, _arrays.as_array(x))
 
 
 def _pool_globally(op: str, x: object, channels_last: bool, out: Array | None, target: str) -> Any:
     """Any number of spatial axes, none included, pool like a single one."""
     array = _arrays.as_array(x)
     if 3 <= array.ndim <= 5 and out is None:
-        return run(_describe_size, (target, channels_last, op, 1), None, array)
+        return run(describe_size, (target, channels_last, op, 1), None, array)
     if array.ndim < 2:
         raise ValueError(f"expected a batch and a channel axis, but the shape is {array.shape}")
     batch, channels = array.shape[0], array.shape[-1 if channels_last else 1]
@@ -192,7 +192,7 @@ def _pool_globally(op: str, x: object, channels_last: bool, out: Array | None, t
             raise ValueError(f"out must have shape {shape}, but has {view.shape}")
         view = view.reshape(arrange(1))
     flat = array.reshape(arrange(math.prod(spatial)))
-    result = run(_describe_size, (target, channels_last, op, 1), view, flat)
+    result = run(describe_size, (target, channels_last, op, 1), view, flat)
     return result.reshape(shape) if out is None else out
 
 
@@ -226,4 +226,4 @@ def max_unpool(
     if places.shape != array.shape:
         raise ValueError(f"indices must have shape {array.shape}, but have {places.shape}")
     arguments = (target, channels_last, "max_unpool", size)
-    return run(_describe_size, arguments, out, array, places.astype(np.int64, copy=False))
+    return run(describe_size, arguments, out, array, places.astype(np.int64, copy=False))

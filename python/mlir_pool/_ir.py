@@ -7,6 +7,7 @@ from typing import NamedTuple
 Operand = tuple[str, tuple[int, ...] | int]
 
 _KEYWORD_OPERANDS = ("dilation", "input_zp", "output_zp")
+_INDEXED_OPS = ("max_unpool", "max_pool_grad", "max_unpool_grad")
 
 
 class Form(NamedTuple):
@@ -52,8 +53,8 @@ def make_source(
     unknown = ("?",) * form.rank
     sizes = unknown if shape is None else shape
     types = {"x": _tensor(sizes, form.element)}
-    if form.op == "max_unpool":
-        types["indices"] = _tensor(sizes, "i64")
+    if form.op in _INDEXED_OPS:
+        types["indices"] = _tensor(unknown if form.op == "max_unpool_grad" else sizes, "i64")
     arguments, body = list(types), []
     for name, value in operands:
         if isinstance(value, tuple):
@@ -69,8 +70,9 @@ def make_source(
         types["pad"] = f"!pool.shape<{2 * form.spatial_rank}>"
         body += _same_pad(form, types)
 
-    plain = [name for name in types if name not in _KEYWORD_OPERANDS]
-    keyed = [name for name in _KEYWORD_OPERANDS if name in types]
+    keywords = _KEYWORD_OPERANDS + ("size",) * ("kernel" in types)
+    plain = [name for name in types if name not in keywords]
+    keyed = [name for name in keywords if name in types]
     elements = [form.element] + ["i64"] * form.has_indices
     results = ", ".join(_tensor(unknown, element) for element in elements)
     names = "%y, %i" if form.has_indices else "%y"

@@ -12,6 +12,7 @@ import pytest
 
 import mlir_pool as mp
 from gpu_devices import DEVICES
+from mlir_pool import _gradients
 
 CASES = json.loads(Path(__file__).with_name("corner_cases.json").read_bytes())
 
@@ -32,6 +33,15 @@ def compute(op, x, params, **options):
     padding = padding or list(zip(params["pad_begin"], params["pad_end"], strict=True))
     window = [params["kernel"], params["stride"], padding, params["dilation"]]
     options["ceil_mode"] = params["ceil_mode"]
+    if op.endswith("_backward"):
+        dy = to_array(params["grad_output"], params["grad_output_shape"], x.dtype)
+        size, target = x.shape[2:], options["target"]
+        if op == "avg_pool_backward":
+            window = (*window, params["ceil_mode"])
+            counts_pad = params["count_include_pad"]
+            return _gradients.avg_pool_grad(dy, size, window, counts_pad, None, target=target)
+        _, indices = mp.max_pool(x, *window, return_indices=True, **options)
+        return _gradients.sized_grad(dy, indices, op="max_pool_grad", size=size, target=target)
     if op == "max_pool":
         return mp.max_pool(x, *window, **options)
     if op == "lp_pool":

@@ -1,7 +1,8 @@
-// Compiles an MLIR file ahead of time, to a folder of kernels and their
-// manifest.
+// Compiles an MLIR file ahead of time: to an object file and its header, or to
+// GPU kernels and their manifest.
 
 #include "Bundle/Bundle.h"
+#include "ObjectFile/ObjectFile.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Parser/Parser.h"
@@ -19,12 +20,38 @@ using namespace mlir;
 using namespace mlir::pool;
 namespace cl = llvm::cl;
 
+enum class Target { Cpu, Spirv, Metal };
+using Files = std::vector<Bundle::File>;
+
+static FailureOr<Files> compileForCpu(ModuleOp module, StringRef input,
+                                      const ObjectOptions &options) {
+  FailureOr<ObjectFile> compiled = ObjectFile::create(module, options);
+  if (failed(compiled))
+    return failure();
+  std::string stem(input == "-" ? "kernels" : llvm::sys::path::stem(input));
+  return Files{{stem + ".o", compiled->object},
+               {stem + ".h", compiled->header}};
+}
+
+static FailureOr<Files> compileForGpu(ModuleOp module, BundleTarget target,
+                                      bool remarks) {
+  GpuPipelineOptions options;
+  options.remarks = remarks;
+  PassManager pm(module.getContext());
+  buildLowerToSpirvPipeline(pm, options);
+  if (failed(pm.run(module)))
+    return failure();
+  FailureOr<Bundle> bundle = Bundle::create(module, target);
+  if (failed(bundle))
+    return failure();
+  bundle->kernels.push_back({"manifest.json", bundle->manifest});
+  return bundle->kernels;
+}
+
 /// Writes all files under other names first, so that a failure damages nothing.
-static llvm::Error write(const Bundle &bundle, StringRef folder) {
+static llvm::Error write(const Files &files, StringRef folder) {
   if (std::error_code error = llvm::sys::fs::create_directories(folder))
     return llvm::createFileError(folder, error);
-  std::vector<Bundle::File> files = bundle.kernels;
-  files.push_back({"manifest.json", bundle.manifest});
   auto getPath = [&](const Bundle::File &file, StringRef suffix) {
     return (folder + "/" + file.name + suffix).str();
   };
@@ -54,18 +81,34 @@ int main(int argc, char **argv) {
                              cl::cat(ours));
   cl::opt<std::string> folder("o", cl::Required, cl::value_desc("folder"),
                               cl::desc("Where to write"), cl::cat(ours));
-  cl::opt<BundleTarget> target(
+  cl::opt<Target> target(
       "target", cl::Required, cl::desc("What to write"), cl::cat(ours),
-      cl::values(clEnumValN(BundleTarget::Spirv, "spirv", "SPIR-V for Vulkan"),
-                 clEnumValN(BundleTarget::Metal, "metal", "Metal source")));
+      cl::values(
+          clEnumValN(Target::Cpu, "cpu", "An object file and a C header"),
+          clEnumValN(Target::Spirv, "spirv", "SPIR-V for Vulkan"),
+          clEnumValN(Target::Metal, "metal", "Metal source")));
   cl::opt<bool> remarks("remarks", cl::desc("Explain each schedule"),
                         cl::cat(ours));
+  cl::opt<std::string> triple(
+      "triple", cl::desc("The machine of the object file, by default this one"),
+      cl::cat(ours));
+  cl::opt<std::string> cpu(
+      "cpu",
+      cl::desc("Its CPU: by default this one, or the oldest of a given triple"),
+      cl::cat(ours));
+  cl::opt<std::string> prefix("prefix", cl::init("pool_"),
+                              cl::desc("Starts the names of the C functions"),
+                              cl::cat(ours));
   cl::HideUnrelatedOptions(ours);
   cl::ParseCommandLineOptions(argc, argv, "Compiles pooling ahead of time\n");
   auto fail = [](const Twine &message) {
     llvm::WithColor::error(llvm::errs(), "pool-compile") << message << '\n';
     return EXIT_FAILURE;
   };
+
+  for (cl::Option *option : {&triple, &cpu, &prefix})
+    if (target != Target::Cpu && option->getNumOccurrences() > 0)
+      return fail("--" + option->ArgStr + " needs --target cpu");
 
   std::string problem;
   std::unique_ptr<llvm::MemoryBuffer> file = openInputFile(input, &problem);
@@ -86,16 +129,18 @@ int main(int argc, char **argv) {
   context.printOpOnDiagnostic(false);
   SourceMgrDiagnosticHandler handler(sources, &context);
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
-  GpuPipelineOptions options;
-  options.remarks = remarks.getValue();
-  PassManager pm(&context);
-  buildLowerToSpirvPipeline(pm, options);
-  if (!module || failed(pm.run(*module)))
+  if (!module)
     return EXIT_FAILURE;
-  FailureOr<Bundle> bundle = Bundle::create(*module, target);
-  if (failed(bundle))
+  FailureOr<Files> files =
+      target == Target::Cpu
+          ? compileForCpu(*module, input, {triple, cpu, prefix, remarks})
+          : compileForGpu(*module,
+                          target == Target::Spirv ? BundleTarget::Spirv
+                                                  : BundleTarget::Metal,
+                          remarks);
+  if (failed(files))
     return EXIT_FAILURE;
-  if (llvm::Error error = write(*bundle, folder))
+  if (llvm::Error error = write(*files, folder))
     return fail(toString(std::move(error)));
   return EXIT_SUCCESS;
 }

@@ -49,6 +49,11 @@ void populateToLLVMPasses(OpPassManager &pm, const CpuPipelineOptions &options);
 void buildLowerToCpuPipeline(OpPassManager &pm,
                              const CpuPipelineOptions &options);
 
+/// Internal. After `populateCheckedImportPasses`, gives each public function
+/// entry points that return a status, in the LLVM dialect.
+void populateEntryPointPasses(OpPassManager &pm,
+                              const CpuPipelineOptions &options);
+
 /// `--pool-lower-to-spirv`: each pooling and elementwise op becomes launches of
 /// kernels, each a `gpu.module` with a `spirv.module` in it.
 void buildLowerToSpirvPipeline(OpPassManager &pm,

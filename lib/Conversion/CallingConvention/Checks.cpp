@@ -68,9 +68,7 @@ static LogicalResult insertChecks(Operation *op) {
     return success();
   IRBuilder b(op->getLoc(), op);
   Evaluator evaluator(op, &b);
-  if (auto core = dyn_cast<ReduceWindowOp>(op))
-    return core.checkGeometry(evaluator);
-  if (auto core = dyn_cast<ScatterOp>(op))
+  if (auto core = dyn_cast<CoreOpInterface>(op))
     return core.checkGeometry(evaluator);
   if (auto expansion = dyn_cast<memref::ExpandShapeOp>(op))
     checkReshape(b, expansion);

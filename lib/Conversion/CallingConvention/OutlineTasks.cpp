@@ -9,6 +9,8 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::pool {
@@ -44,7 +46,7 @@ static LLVM::LoopAnnotationAttr getNoRuntimeUnrolling(Builder &b) {
                                        {}, {}, {}, {}, {}, {}, {}, {}, {}, {});
 }
 
-static void outline(scf::ForallOp loop, SymbolTable &symbols) {
+static func::FuncOp outline(scf::ForallOp loop, SymbolTable &symbols) {
   SmallVector<Value> captures = getCaptures(loop.getRegion());
   IRBuilder b(loop.getLoc(), loop);
   SmallVector<Value> arguments = {Int(0).get(b), loop.getUpperBound(b).front()};
@@ -80,6 +82,7 @@ static void outline(scf::ForallOp loop, SymbolTable &symbols) {
   });
   // In a loop, each iteration would take more of the stack.
   range.walk([&](memref::AllocaOp scratch) { scratch->moveBefore(range); });
+  return task;
 }
 
 namespace {
@@ -91,9 +94,15 @@ struct OutlineTasks : impl::OutlineTasksPassBase<OutlineTasks> {
         loops.push_back(loop);
     });
     SymbolTableCollection symbols;
-    for (scf::ForallOp loop : loops)
-      outline(loop,
-              symbols.getSymbolTable(SymbolTable::getNearestSymbolTable(loop)));
+    // Only in tasks: elsewhere it would take a `linalg.index` from its parent.
+    OpPassManager sink;
+    sink.addPass(createControlFlowSinkPass());
+    for (scf::ForallOp loop : loops) {
+      Operation *scope = SymbolTable::getNearestSymbolTable(loop);
+      if (failed(
+              runPipeline(sink, outline(loop, symbols.getSymbolTable(scope)))))
+        return signalPassFailure();
+    }
   }
 };
 } // namespace

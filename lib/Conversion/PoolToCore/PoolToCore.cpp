@@ -2,11 +2,11 @@
 
 #include "pool/Conversion/Passes.h"
 
+#include "Conversion/PoolToCore/Gradients.h"
+#include "Conversion/PoolToCore/Indices.h"
 #include "Conversion/PoolToCore/ScalarRegions.h"
 #include "Dialect/IR/FrontGeometry.h"
-#include "Dialect/IR/Regions.h"
 #include "Support/Arrays.h"
-#include "Support/Lanes.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -56,7 +56,9 @@ public:
           makeLpNorm(b, core, op.getP().convertToDouble());
           return core;
         })
-        .Case([&](MaxUnpoolOp op) { return convertUnpool(op); });
+        .Case([&](MaxUnpoolOp op) { return convertUnpool(op); })
+        .Default(
+            [&](auto) { return convertGradient(b, front, geometry, outs[0]); });
   }
 
 private:
@@ -94,39 +96,8 @@ private:
     return core;
   }
 
-  /// A pooling over the whole of `indices` finds the worst of them: with 1
-  /// added, it is the greatest as an unsigned number.
-  void checkIndices(Value indices) {
-    Geometry whole;
-    Extents sizes = Evaluator(front, &b).getDims(indices);
-    for (auto [dim, size] : llvm::enumerate(sizes)) {
-      whole.dims.push_back(static_cast<int64_t>(dim));
-      whole.axes.push_back({size, 1, size});
-    }
-    Type i64 = b.getI64Type();
-    auto greatest =
-        ReduceWindowOp::create(b, Combiner::MaxUI, indices,
-                               createEmpty(b, Extents(sizes.size(), 1), i64));
-    greatest.setGeometry(whole);
-    setPrologue(b, greatest, [&](Value index) {
-      return arith::AddIOp::create(b, index, createIntSplat(b, i64, 1));
-    });
-    Value worst = tensor::ExtractOp::create(
-        b, greatest.getResult(0),
-        SmallVector<Value>(sizes.size(), Int(0).get(b)));
-
-    Evaluator evaluator(front, &b);
-    Int index = evaluator.getInt(worst) - 1;
-    Int plane =
-        product(ArrayRef(geometry.outputShape)
-                    .slice(geometry.dims.front(), geometry.dims.size()));
-    evaluator.requireOfElements(
-        Interval{-1, plane}.contains(index), "index-range",
-        "indices from -1 to {}, found {}", {plane - 1, index});
-  }
-
   Operation *convertUnpool(MaxUnpoolOp op) {
-    checkIndices(op.getIndices());
+    checkIndices(b, op, outs[0], geometry.dims);
     return ScatterOp::create(b, outs[0].getType(), input, op.getIndices(),
                              outs[0], geometry.dims);
   }

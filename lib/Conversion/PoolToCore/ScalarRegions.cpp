@@ -183,8 +183,12 @@ void makeAverage(IRBuilder &b, ReduceWindowOp core, const Geometry &geometry,
         arith::ConstantOp::create(b, b.getZeroAttr(core.getAccumulatorType())));
 }
 
-/// `base`, which is not negative, to the power of `exponent`.
-static Value raise(IRBuilder &b, Value base, double exponent) {
+Value raise(IRBuilder &b, Value base, double exponent) {
+  if (exponent == 0)
+    return createFloatSplat(b, base.getType(), 1);
+  if (exponent < 0)
+    return arith::DivFOp::create(b, raise(b, base, 0),
+                                 raise(b, base, -exponent));
   if (exponent == 1)
     return base;
   if (exponent == 0.5)
@@ -199,11 +203,21 @@ static Value raise(IRBuilder &b, Value base, double exponent) {
                                      : arith::MulFOp::create(b, square, base);
 }
 
-void makeLpNorm(IRBuilder &b, ReduceWindowOp core, double p) {
+Type getPowerType(Type element, double p) {
   // Higher powers of everyday values leave the range of f32.
-  widenTaps(b, core, /*needsF64=*/p > 2, [&](Value tap) {
+  Builder b(element.getContext());
+  return p > 2 || element.isF64() ? b.getF64Type() : b.getF32Type();
+}
+
+void sumPowers(IRBuilder &b, ReduceWindowOp core, double p) {
+  Type wide = getPowerType(getElementTypeOrSelf(core.getInput()), p);
+  widenTaps(b, core, wide.isF64(), [&](Value tap) {
     return raise(b, math::AbsFOp::create(b, tap), p);
   });
+}
+
+void makeLpNorm(IRBuilder &b, ReduceWindowOp core, double p) {
+  sumPowers(b, core, p);
   setEpilogue(b, core, [&](Value sum, Value) {
     return castFloat(b, raise(b, sum, 1 / p),
                      getElementTypeOrSelf(core.getInput()));

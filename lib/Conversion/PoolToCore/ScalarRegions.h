@@ -25,6 +25,13 @@ void makeAverage(IRBuilder &b, ReduceWindowOp core, const Geometry &geometry,
                  const Average &average);
 void makeLpNorm(IRBuilder &b, ReduceWindowOp core, double p);
 
+/// The type in which powers `p` of `element` are summed.
+Type getPowerType(Type element, double p);
+/// Gives `core` the prologue of an Lp norm.
+void sumPowers(IRBuilder &b, ReduceWindowOp core, double p);
+/// `base`, which is not negative, to the power of `exponent`.
+Value raise(IRBuilder &b, Value base, double exponent);
+
 } // namespace mlir::pool
 
 #endif // POOL_LIB_CONVERSION_POOLTOCORE_SCALARREGIONS_H

@@ -1,4 +1,4 @@
-// The kernels of the ops that have no windows.
+// The kernels of the ops that have no schedule.
 
 #ifndef POOL_LIB_CONVERSION_POOLTOGPU_OTHEROPS_H
 #define POOL_LIB_CONVERSION_POOLTOGPU_OTHEROPS_H
@@ -10,6 +10,8 @@
 namespace mlir::pool::shader {
 
 void emitScatter(IRBuilder &b, ScatterOp op);
+LogicalResult emitScatterAdd(IRBuilder &b, ScatterAddOp op);
+void emitSpread(IRBuilder &b, SpreadOp op);
 
 /// Whether each output of `op` is computed by itself, and stored in order.
 bool isElementwise(linalg::LinalgOp op);

@@ -12,6 +12,7 @@
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::pool {
 #define GEN_PASS_DEF_POOLTOGPUPASS
@@ -19,10 +20,6 @@ namespace mlir::pool {
 } // namespace mlir::pool
 
 namespace mlir::pool::shader {
-
-/// Kernels compute offsets in 32 bits, and these leave them room.
-static constexpr int64_t kMaxElements = 1 << 30;
-static constexpr int64_t kMaxGpuExtent = 1 << 28;
 
 static LogicalResult checkArrays(IRBuilder &b, Operation *op) {
   Evaluator evaluator(op, &b);
@@ -42,10 +39,10 @@ static LogicalResult checkArrays(IRBuilder &b, Operation *op) {
   return success();
 }
 
-static LogicalResult checkWindows(IRBuilder &b, ReduceWindowOp op) {
-  Evaluator evaluator(op, &b);
+static LogicalResult checkWindows(Evaluator &evaluator,
+                                  const Geometry &geometry) {
   Int plane = 1;
-  for (const AxisGeometry &axis : op.getGeometry(evaluator).axes) {
+  for (const AxisGeometry &axis : geometry.axes) {
     TilePlace place = axis.getPlace();
     plane = plane * place.wholeInput;
     Int reach =
@@ -65,7 +62,7 @@ static LogicalResult checkWindows(IRBuilder &b, ReduceWindowOp op) {
                                  scaled)))
       return failure();
   }
-  Int volume = op.getGeometry(evaluator).getWindowVolume();
+  Int volume = geometry.getWindowVolume();
   return evaluator.require(
       (plane <= kMaxElements) & (volume <= kMaxElements), "gpu-limit",
       "planes and windows of at most 2^30 elements on a GPU, found {} and {}",
@@ -78,7 +75,8 @@ static LogicalResult emitPooling(IRBuilder &b, ReduceWindowOp op) {
   if (!schedule)
     return op.emitOpError(
         "needs a complete schedule, which --pool-choose-gpu-schedule gives it");
-  if (failed(checkWindows(b, op)))
+  Evaluator evaluator(op, &b);
+  if (failed(checkWindows(evaluator, op.getGeometry(evaluator))))
     return failure();
   Nest nest = Nest::get(op, &b);
   if (failed(verifySchedule(op, nest, *schedule, GpuTarget::lookUp(op))))
@@ -110,14 +108,25 @@ static LogicalResult emitLaunches(Operation *op) {
     return op->emitOpError("must be bufferized before it becomes GPU code");
   if (failed(checkArrays(b, op)))
     return failure();
-  if (elementwise)
-    emitElementwise(b, elementwise);
-  else if (auto scatter = dyn_cast<ScatterOp>(op))
-    emitScatter(b, scatter);
-  else if (failed(emitPooling(b, cast<ReduceWindowOp>(op))))
-    return failure();
-  op->erase();
-  return success();
+  return TypeSwitch<Operation *, LogicalResult>(op)
+      .Case([&](ReduceWindowOp pooling) { return emitPooling(b, pooling); })
+      .Case([&](ScatterAddOp scatter) { return emitScatterAdd(b, scatter); })
+      .Case([&](ScatterOp scatter) {
+        emitScatter(b, scatter);
+        return success();
+      })
+      .Case([&](SpreadOp spread) {
+        Evaluator evaluator(op, &b);
+        if (failed(
+                checkWindows(evaluator, {{}, {spread.getAxis(evaluator)}, {}})))
+          return failure();
+        emitSpread(b, spread);
+        return success();
+      })
+      .Default([&](auto) {
+        emitElementwise(b, elementwise);
+        return success();
+      });
 }
 
 /// The caller's buffer takes the place of an allocation, so each result needs
@@ -156,12 +165,14 @@ struct PoolToGpu : impl::PoolToGpuPassBase<PoolToGpu> {
     });
     SmallVector<Operation *> ops;
     module.walk([&](Operation *op) {
-      if (isa<ReduceWindowOp, ScatterOp, linalg::LinalgOp>(op))
+      if (isa<CoreOpInterface, linalg::LinalgOp>(op))
         ops.push_back(op);
     });
-    for (Operation *op : ops)
+    for (Operation *op : ops) {
       if (failed(shader::emitLaunches(op)))
         return signalPassFailure();
+      op->erase();
+    }
 
     // Kernels are numbered, so that no name of the user's reaches a shader.
     int64_t number = 0;

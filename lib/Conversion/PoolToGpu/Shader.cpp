@@ -192,18 +192,26 @@ void Shader::passCapturesAsWords() {
   }
 }
 
+bool Shader::isShort(Int loopSteps) {
+  return (loopSteps <= kSafeCount).isTrue();
+}
+
+void Shader::checkLoopSteps(IRBuilder &b, Int loopSteps) {
+  if (isShort(loopSteps))
+    return;
+  Int most(b, MaxLoopStepsOp::create(b));
+  CheckOp::create(
+      b, (loopSteps <= most).get(b),
+      "a thread may need {} loop iterations, but the device stops after {}",
+      ValueRange{loopSteps.getAs(b, b.getI64Type()),
+                 most.getAs(b, b.getI64Type())});
+}
+
 void Shader::launch(IRBuilder &b, Int workgroups, int64_t threads,
                     Int loopSteps, function_ref<void(Shader &)> body) {
   if (workgroups.is(0))
     return;
-  if (!(loopSteps <= kSafeCount).isTrue()) {
-    Int most(b, MaxLoopStepsOp::create(b));
-    CheckOp::create(
-        b, (loopSteps <= most).get(b),
-        "a thread may need {} loop iterations, but the device stops after {}",
-        ValueRange{loopSteps.getAs(b, b.getI64Type()),
-                   most.getAs(b, b.getI64Type())});
-  }
+  checkLoopSteps(b, loopSteps);
   Value one = Int(1).get(b);
   Int width = min(workgroups, kSafeCount);
   Int height = ceilDiv(workgroups, kSafeCount);

@@ -16,6 +16,10 @@ inline constexpr int64_t kVectorBytes = 16;
 /// The threads in a workgroup, unless a schedule says otherwise.
 inline constexpr int64_t kDefaultThreads = 128;
 
+/// Kernels compute offsets in 32 bits, and these leave them room.
+inline constexpr int64_t kMaxElements = 1 << 30;
+inline constexpr int64_t kMaxGpuExtent = 1 << 28;
+
 int64_t getBytes(Type scalar);
 /// A scalar as one or two words, and back. A narrow one is in the low bits.
 Values toWords(IRBuilder &b, Value scalar);
@@ -59,6 +63,11 @@ public:
   static void launchForEach(IRBuilder &b, Int count, int64_t threads,
                             Int loopSteps,
                             function_ref<void(Shader &, Int)> body);
+
+  /// Fails the call if the device stops a thread before `loopSteps` iterations.
+  static void checkLoopSteps(IRBuilder &b, Int loopSteps);
+  /// Whether every device lets a thread make that many.
+  static bool isShort(Int loopSteps);
 
   DeviceArray bind(Value memref, int64_t unit = 1);
   /// Workgroup memory for `count` elements of 32 bits or more.

@@ -18,7 +18,8 @@ SmallVector<Value> emitAffinePooling(IRBuilder &b, ReduceWindowOp op,
 SmallVector<Value> emitWindowLoops(IRBuilder &b, ReduceWindowOp op,
                                    const Geometry &geometry);
 
-SmallVector<Value> emitScatterLoops(IRBuilder &b, ScatterOp op);
+SmallVector<Value> emitScatterLoops(IRBuilder &b, ScatterOpInterface op);
+SmallVector<Value> emitSpreadLoops(IRBuilder &b, SpreadOp op);
 
 /// In the body of a generic over the output of `op`, applies its epilogue.
 Value emitEpilogue(IRBuilder &b, ReduceWindowOp op, const Geometry &geometry,

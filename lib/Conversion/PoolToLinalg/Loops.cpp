@@ -2,6 +2,7 @@
 
 #include "Conversion/PoolToLinalg/CoreToLinalg.h"
 
+#include "Conversion/Nest/Shares.h"
 #include "Dialect/IR/Combiners.h"
 #include "Dialect/IR/Regions.h"
 #include "Support/Arrays.h"
@@ -118,8 +119,9 @@ SmallVector<Value> emitWindowLoops(IRBuilder &b, ReduceWindowOp op,
 }
 
 /// Writes the element at `source` to its place in `output`, unless it has none.
-static Values scatterOne(IRBuilder &b, ScatterOp op, ArrayRef<Int> sizes,
-                         ArrayRef<Int> source, ValueRange output) {
+static Values scatterOne(IRBuilder &b, ScatterOpInterface op,
+                         ArrayRef<Int> sizes, ArrayRef<Int> source,
+                         ValueRange output) {
   Int index = Evaluator(op, &b).getInt(read(b, op.getIndices(), source));
   Int plane = product(sizes.slice(op.getDims().front(), op.getDims().size()));
   auto branch = scf::IfOp::create(b, output.getTypes(),
@@ -133,6 +135,10 @@ static Values scatterOne(IRBuilder &b, ScatterOp op, ArrayRef<Int> sizes,
     index = index / max(sizes[dim], 1);
   }
   Value element = read(b, op.getInput(), source);
+  if (isa<ScatterAddOp>(op))
+    element = arith::AddFOp::create(
+        b, read(b, output.empty() ? op.getOutput() : output[0], target),
+        element);
   if (output.empty()) {
     memref::StoreOp::create(b, element, op.getOutput(), toValues(b, target));
     return {};
@@ -145,7 +151,7 @@ static Values scatterOne(IRBuilder &b, ScatterOp op, ArrayRef<Int> sizes,
   return branch.getResults();
 }
 
-SmallVector<Value> emitScatterLoops(IRBuilder &b, ScatterOp op) {
+SmallVector<Value> emitScatterLoops(IRBuilder &b, ScatterOpInterface op) {
   Evaluator evaluator(op, &b);
   Extents inputSizes = evaluator.getDims(op.getInput());
   Extents outputSizes = evaluator.getDims(op.getOutput());
@@ -163,6 +169,20 @@ SmallVector<Value> emitScatterLoops(IRBuilder &b, ScatterOp op) {
   };
   return SmallVector<Value>(visit(
       visit, 0, linalg::FillOp::create(b, zero, op.getOutput()).getResults()));
+}
+
+SmallVector<Value> emitSpreadLoops(IRBuilder &b, SpreadOp op) {
+  Shares shares(b, op);
+  return emitElementwise(b, {}, op.getOutput(), [&](ValueRange) {
+    Extents source;
+    for (int64_t dim :
+         llvm::seq(cast<ShapedType>(op.getOutput().getType()).getRank()))
+      source.push_back(getPosition(b, dim));
+    return SmallVector<Value>{shares.sum(source[op.getDim()], [&](Int window) {
+      source[op.getDim()] = window;
+      return read(b, op.getInput(), source);
+    })};
+  });
 }
 
 } // namespace mlir::pool

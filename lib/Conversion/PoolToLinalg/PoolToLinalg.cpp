@@ -26,8 +26,10 @@ static void convert(Operation *op) {
     results =
         (isAffinePooling(core, geometry) ? emitAffinePooling
                                          : emitWindowLoops)(b, core, geometry);
+  } else if (auto spread = dyn_cast<SpreadOp>(op)) {
+    results = emitSpreadLoops(b, spread);
   } else {
-    results = emitScatterLoops(b, cast<ScatterOp>(op));
+    results = emitScatterLoops(b, cast<ScatterOpInterface>(op));
   }
   for (auto [old, made] : llvm::zip_equal(op->getResults(), results))
     old.replaceAllUsesWith(b.createOrFold<tensor::CastOp>(old.getType(), made));
@@ -47,7 +49,7 @@ struct PoolToLinalg : impl::PoolToLinalgPassBase<PoolToLinalg> {
     if (failed(runPipeline(before, getOperation())))
       return signalPassFailure();
     getOperation()->walk([](Operation *op) {
-      if (isa<ReduceWindowOp, ScatterOp>(op))
+      if (isa<CoreOpInterface>(op))
         convert(op);
     });
     if (failed(runPipeline(after, getOperation())))

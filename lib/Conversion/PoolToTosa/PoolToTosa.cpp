@@ -277,7 +277,7 @@ struct PoolToTosa : impl::PoolToTosaPassBase<PoolToTosa> {
         op->emitOpError("cannot be expressed in TOSA: ") << reason;
         signalPassFailure();
       };
-      if (isa<ReduceWindowOp, ScatterOp>(op))
+      if (isa<CoreOpInterface>(op))
         refuse("there is no such op");
       auto front = dyn_cast<FrontOpInterface>(op);
       if (!front)

@@ -38,8 +38,10 @@ VectorType Buffer::getVectorType(int64_t lanes) const {
   return VectorType::get(lanes, getElementTypeOrSelf(flat));
 }
 
+Type Buffer::getElementType() const { return getElementTypeOrSelf(flat); }
+
 int64_t Buffer::getElementBits() const {
-  return getElementTypeOrSelf(flat).getIntOrFloatBitWidth();
+  return getElementType().getIntOrFloatBitWidth();
 }
 
 static Value createZeros(IRBuilder &b, VectorType type) {

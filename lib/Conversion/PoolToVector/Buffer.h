@@ -40,6 +40,7 @@ public:
   void prefetch(Int offset, int64_t elements, bool forWriting) const;
 
   Int getAddress(Int offset) const;
+  Type getElementType() const;
   int64_t getElementBits() const;
 
 private:

@@ -3,7 +3,7 @@
 #include "pool/Conversion/Passes.h"
 
 #include "Conversion/PoolToVector/Kernel.h"
-#include "Conversion/PoolToVector/Scatter.h"
+#include "Conversion/PoolToVector/OtherOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -78,14 +78,16 @@ struct PoolToVector : impl::PoolToVectorPassBase<PoolToVector> {
     if (failed(target))
       return signalPassFailure();
     getOperation()->walk([&](DestinationStyleOpInterface op) {
-      if (!llvm::isa<ReduceWindowOp, ScatterOp>(op))
+      if (!llvm::isa<CoreOpInterface>(*op))
         return;
       if (!op.hasPureBufferSemantics()) {
         op.emitOpError("must be bufferized before it becomes vector code");
         return signalPassFailure();
       }
-      if (auto scatter = dyn_cast<ScatterOp>(*op))
+      if (auto scatter = dyn_cast<ScatterOpInterface>(*op))
         emitScatter(scatter, *target);
+      else if (auto spread = dyn_cast<SpreadOp>(*op))
+        emitSpread(spread, *target);
       else if (failed(emitKernel(cast<ReduceWindowOp>(*op), *target)))
         return signalPassFailure();
       op.erase();

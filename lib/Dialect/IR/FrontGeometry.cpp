@@ -71,8 +71,10 @@ static LogicalResult inferAxis(Evaluator &evaluator, AxisGeometry &axis,
       {index, extent, axis.input + axis.padLow + axis.padHigh});
 }
 
-FailureOr<Geometry> inferGeometry(Evaluator &evaluator,
-                                  const WindowOperands &operands) {
+/// The `inputSize`, if there is one, takes the place of the input's own.
+static FailureOr<Geometry> inferWindows(Evaluator &evaluator,
+                                        const WindowOperands &operands,
+                                        Value inputSize) {
   int64_t spatialRank = getSize(operands.kernel);
   auto hasWrongSize = [&](Value shape, StringRef what, int64_t expected) {
     return shape && failed(evaluator.require(
@@ -82,13 +84,18 @@ FailureOr<Geometry> inferGeometry(Evaluator &evaluator,
   };
   if (hasWrongSize(operands.stride, "a stride", spatialRank) ||
       hasWrongSize(operands.pad, "a pad", 2 * spatialRank) ||
-      hasWrongSize(operands.dilation, "a dilation", spatialRank))
+      hasWrongSize(operands.dilation, "a dilation", spatialRank) ||
+      hasWrongSize(inputSize, "a size", spatialRank))
     return failure();
   FailureOr<Geometry> geometry =
       readInput(evaluator, operands.input, spatialRank, operands.channelsFirst);
   if (failed(geometry))
     return failure();
 
+  if (inputSize)
+    for (auto [axis, size] :
+         llvm::zip_equal(geometry->axes, evaluator.getExtents(inputSize)))
+      axis.input = size;
   Extents kernel = evaluator.getExtents(operands.kernel);
   Extents stride = evaluator.getExtents(operands.stride);
   Extents pad = evaluator.getExtents(operands.pad);
@@ -107,6 +114,50 @@ FailureOr<Geometry> inferGeometry(Evaluator &evaluator,
   }
   if (failed(checkProduct(evaluator, kernel, "the kernel's extents")))
     return failure();
+  updateOutputShape(*geometry);
+  return geometry;
+}
+
+FailureOr<Geometry> inferGeometry(Evaluator &evaluator,
+                                  const WindowOperands &operands) {
+  return inferWindows(evaluator, operands, /*inputSize=*/{});
+}
+
+LogicalResult checkShape(Evaluator &evaluator, Value tensor,
+                         ArrayRef<Int> shape, StringRef label, StringRef what) {
+  auto type = cast<ShapedType>(tensor.getType());
+  auto rank = static_cast<int64_t>(shape.size());
+  if (!type.hasRank() || rank == 0)
+    return success();
+  if (failed(evaluator.require(type.getRank() == rank, label,
+                               what + " of rank {}, found rank {}",
+                               {rank, type.getRank()})))
+    return failure();
+  for (int64_t dim : llvm::seq(rank)) {
+    Int size = evaluator.getDim(tensor, dim);
+    if (failed(evaluator.require(size == shape[dim], label,
+                                 "size {} on dimension {} of the " + what +
+                                     ", found {}",
+                                 {shape[dim], dim, size})))
+      return failure();
+  }
+  return success();
+}
+
+FailureOr<Geometry> inferGeometry(Evaluator &evaluator,
+                                  const GradientOperands &operands) {
+  WindowOperands forward = operands.window;
+  bool hasSize = isa<ShapeType>(operands.source.getType());
+  if (!hasSize)
+    forward.input = operands.source;
+  FailureOr<Geometry> geometry =
+      inferWindows(evaluator, forward, hasSize ? operands.source : Value());
+  if (failed(geometry) ||
+      failed(checkShape(evaluator, operands.window.input, geometry->outputShape,
+                        "gradient-shape", "gradient")))
+    return failure();
+  for (AxisGeometry &axis : geometry->axes)
+    std::swap(axis.input, axis.output);
   updateOutputShape(*geometry);
   return geometry;
 }

@@ -20,6 +20,19 @@ struct WindowOperands {
   }
 };
 
+/// What decides the shape of the gradient of a windowed op.
+struct GradientOperands {
+  /// Its input is the gradient of the output.
+  WindowOperands window;
+  /// The forward op's input, or a shape with the spatial sizes of that.
+  Value source;
+
+  template <typename OpOrAdaptor>
+  static GradientOperands from(OpOrAdaptor op) {
+    return {WindowOperands::from(op), op.getOperands().back()};
+  }
+};
+
 /// What decides the output shape of an op that is given its output size.
 struct SizeOperands {
   Value input, size;
@@ -36,13 +49,22 @@ FailureOr<Geometry> inferGeometry(Evaluator &evaluator,
                                   const WindowOperands &operands);
 FailureOr<Geometry> inferGeometry(Evaluator &evaluator,
                                   const SizeOperands &operands);
+/// The axes run from the op's input to its result: the forward op's, with their
+/// input and output sizes swapped.
+FailureOr<Geometry> inferGeometry(Evaluator &evaluator,
+                                  const GradientOperands &operands);
+
+/// Requires `tensor`, which `what` names, to have `shape` if both have a rank.
+LogicalResult checkShape(Evaluator &evaluator, Value tensor,
+                         ArrayRef<Int> shape, StringRef label, StringRef what);
 
 /// Checks `geometry` against the result types of `op`, and takes over the sizes
 /// that only they know.
 LogicalResult joinResultTypes(Evaluator &evaluator, FrontOpInterface op,
                               Geometry &geometry);
 
-/// Makes all of the checks on the sizes and values of `op`.
+/// Makes all of the checks on the sizes and values of `op`. A gradient has the
+/// axes of its forward op, and the `outputShape` of its own result.
 FailureOr<Geometry> computeGeometry(FrontOpInterface op, Evaluator &evaluator);
 
 /// Checks the operands of `op` and returns the extents of its result.

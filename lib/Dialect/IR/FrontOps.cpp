@@ -8,9 +8,11 @@
 
 namespace mlir::pool {
 
-template <typename Operands, typename OpT>
-static FailureOr<Geometry> computeGeometryOf(OpT op, Evaluator &evaluator) {
-  FailureOr<Geometry> geometry = inferGeometry(evaluator, Operands::from(op));
+template <typename Operands>
+static FailureOr<Geometry> computeGeometryOf(FrontOpInterface op,
+                                             const Operands &operands,
+                                             Evaluator &evaluator) {
+  FailureOr<Geometry> geometry = inferGeometry(evaluator, operands);
   if (failed(geometry) || failed(joinResultTypes(evaluator, op, *geometry)))
     return failure();
   return geometry;
@@ -46,6 +48,11 @@ POOL_INFER_FROM(LpPoolOp, WindowOperands)
 POOL_INFER_FROM(MaxPoolToSizeOp, SizeOperands)
 POOL_INFER_FROM(AvgPoolToSizeOp, SizeOperands)
 POOL_INFER_FROM(MaxUnpoolOp, SizeOperands)
+POOL_INFER_FROM(MaxPoolGradOp, SizeOperands)
+POOL_INFER_FROM(AvgPoolGradOp, GradientOperands)
+POOL_INFER_FROM(AvgPoolToSizeGradOp, SizeOperands)
+POOL_INFER_FROM(LpPoolGradOp, GradientOperands)
+POOL_INFER_FROM(MaxUnpoolGradOp, SizeOperands)
 #undef POOL_INFER_FROM
 
 /// What every front op requires. `allowed` describes the op's element types.
@@ -75,6 +82,30 @@ static LogicalResult verifyFrontOp(FrontOpInterface op, bool isAllowedType,
 static LogicalResult verifyAnyType(FrontOpInterface op) {
   return verifyFrontOp(op, true,
                        ", f8E5M2 or an integer of 8, 16, 32 or 64 bits");
+}
+
+static LogicalResult verifyFloats(FrontOpInterface op) {
+  return verifyFrontOp(op,
+                       isa<FloatType>(op.getInput().getType().getElementType()),
+                       " or f8E5M2");
+}
+
+static LogicalResult verifyDivisor(FrontOpInterface op, IntegerAttr attribute) {
+  int64_t divisor = attribute ? attribute.getInt() : 1;
+  if (isa<IntegerType>(op.getInput().getType().getElementType()) &&
+      (divisor < 1 || !llvm::isInt<32>(divisor)))
+    return emitExpected(op, "divisor")
+           << "a divisor from 1 to 2^31-1 on integers, found " << divisor;
+  if (divisor == 0)
+    return emitExpected(op, "divisor") << "a nonzero divisor, found 0";
+  return success();
+}
+
+static LogicalResult verifyLp(FrontOpInterface op, const APFloat &p) {
+  if (!p.isFiniteNonZero() || p.isNegative())
+    return emitExpected(op, "exponent")
+           << "a finite p above 0, found " << p.convertToDouble();
+  return verifyFloats(op);
 }
 
 template <typename OpT>
@@ -108,7 +139,8 @@ static LogicalResult verifyAverage(OpT op) {
 template <typename Operands, typename OpT>
 static FailureOr<Geometry> computeAverageGeometry(OpT op,
                                                   Evaluator &evaluator) {
-  FailureOr<Geometry> geometry = computeGeometryOf<Operands>(op, evaluator);
+  FailureOr<Geometry> geometry =
+      computeGeometryOf(op, Operands::from(op), evaluator);
   auto type = dyn_cast<IntegerType>(op.getInput().getType().getElementType());
   if (failed(geometry) || !type)
     return geometry;
@@ -139,26 +171,11 @@ static FailureOr<Geometry> computeAverageGeometry(OpT op,
 LogicalResult MaxPoolOp::verify() { return verifyAnyType(*this); }
 
 LogicalResult AvgPoolOp::verify() {
-  if (IntegerAttr attribute = getDivisorAttr()) {
-    int64_t divisor = attribute.getInt();
-    if (isa<IntegerType>(getInput().getType().getElementType()) &&
-        (divisor < 1 || !llvm::isInt<32>(divisor)))
-      return emitExpected(*this, "divisor")
-             << "a divisor from 1 to 2^31-1 on integers, found " << divisor;
-    if (divisor == 0)
-      return emitExpected(*this, "divisor") << "a nonzero divisor, found 0";
-  }
-  return verifyAverage(*this);
+  return success(succeeded(verifyDivisor(*this, getDivisorAttr())) &&
+                 succeeded(verifyAverage(*this)));
 }
 
-LogicalResult LpPoolOp::verify() {
-  if (!getP().isFiniteNonZero() || getP().isNegative())
-    return emitExpected(*this, "exponent")
-           << "a finite p above 0, found " << getP().convertToDouble();
-  return verifyFrontOp(*this,
-                       isa<FloatType>(getInput().getType().getElementType()),
-                       " or f8E5M2");
-}
+LogicalResult LpPoolOp::verify() { return verifyLp(*this, getP()); }
 
 LogicalResult MaxPoolToSizeOp::verify() { return verifyAnyType(*this); }
 
@@ -166,46 +183,90 @@ LogicalResult AvgPoolToSizeOp::verify() { return verifyAverage(*this); }
 
 LogicalResult MaxUnpoolOp::verify() { return verifyAnyType(*this); }
 
-static FailureOr<Geometry> computeUnpoolGeometry(MaxUnpoolOp op,
-                                                 Evaluator &evaluator) {
+LogicalResult MaxPoolGradOp::verify() { return verifyFloats(*this); }
+
+LogicalResult AvgPoolGradOp::verify() {
+  return success(succeeded(verifyDivisor(*this, getDivisorAttr())) &&
+                 succeeded(verifyFloats(*this)));
+}
+
+LogicalResult AvgPoolToSizeGradOp::verify() { return verifyFloats(*this); }
+
+LogicalResult LpPoolGradOp::verify() {
+  Type element = getInput().getType().getElementType();
+  if (Type found = getPoint().getType().getElementType(); found != element)
+    return emitExpected(*this, "element-type")
+           << "the gradient's elements of type " << element
+           << " after 'at', found " << found;
+  return verifyLp(*this, getP());
+}
+
+LogicalResult MaxUnpoolGradOp::verify() { return verifyFloats(*this); }
+
+static FailureOr<Geometry> computeScatterGeometry(IndexedOpInterface op,
+                                                  Evaluator &evaluator) {
   if (op.getInput().getType().hasRank() &&
-      op.getIndices().getType().hasRank()) {
-    int64_t rank = op.getInput().getType().getRank();
-    int64_t found = op.getIndices().getType().getRank();
-    if (failed(evaluator.require(found == rank, "indices-shape",
-                                 "indices of rank {}, found rank {}",
-                                 {rank, found})))
-      return failure();
-    for (int64_t dim : llvm::seq(rank)) {
-      Int expected = evaluator.getDim(op.getInput(), dim);
-      Int size = evaluator.getDim(op.getIndices(), dim);
-      if (failed(evaluator.require(
-              size == expected, "indices-shape",
-              "size {} on dimension {} of the indices, found {}",
-              {expected, dim, size})))
-        return failure();
-    }
+      failed(checkShape(evaluator, op.getIndices(),
+                        evaluator.getDims(op.getInput()), "indices-shape",
+                        "indices")))
+    return failure();
+  SizeOperands operands{op.getInput(), op->getOperands().back(),
+                        op.getChannelsFirst()};
+  return computeGeometryOf(op, operands, evaluator);
+}
+
+static FailureOr<Geometry> computeGatherGeometry(MaxUnpoolGradOp op,
+                                                 Evaluator &evaluator) {
+  FailureOr<Geometry> geometry =
+      computeGeometryOf(op, SizeOperands::from(op), evaluator);
+  if (failed(geometry) ||
+      failed(checkShape(evaluator, op.getIndices(), geometry->outputShape,
+                        "indices-shape", "indices")))
+    return failure();
+  return geometry;
+}
+
+template <typename Operands, typename OpT>
+static FailureOr<Geometry> computeGradientGeometry(OpT op,
+                                                   Evaluator &evaluator) {
+  FailureOr<Geometry> geometry =
+      computeGeometryOf(op, Operands::from(op), evaluator);
+  if (failed(geometry))
+    return failure();
+  for (AxisGeometry &axis : geometry->axes) {
+    std::swap(axis.input, axis.output);
+    if (axis.bins)
+      axis = AxisGeometry::getBins(axis.input, axis.output);
   }
-  return computeGeometryOf<SizeOperands>(op, evaluator);
+  return geometry;
 }
 
 FailureOr<Geometry> computeGeometry(FrontOpInterface front,
                                     Evaluator &evaluator) {
   return TypeSwitch<Operation *, FailureOr<Geometry>>(front)
       .Case<MaxPoolOp, LpPoolOp>([&](auto op) {
-        return computeGeometryOf<WindowOperands>(op, evaluator);
+        return computeGeometryOf(op, WindowOperands::from(op), evaluator);
       })
       .Case([&](AvgPoolOp op) {
         return computeAverageGeometry<WindowOperands>(op, evaluator);
       })
       .Case([&](MaxPoolToSizeOp op) {
-        return computeGeometryOf<SizeOperands>(op, evaluator);
+        return computeGeometryOf(op, SizeOperands::from(op), evaluator);
       })
       .Case([&](AvgPoolToSizeOp op) {
         return computeAverageGeometry<SizeOperands>(op, evaluator);
       })
-      .Case(
-          [&](MaxUnpoolOp op) { return computeUnpoolGeometry(op, evaluator); });
+      .Case<MaxUnpoolOp, MaxPoolGradOp>(
+          [&](auto op) { return computeScatterGeometry(op, evaluator); })
+      .Case([&](MaxUnpoolGradOp op) {
+        return computeGatherGeometry(op, evaluator);
+      })
+      .Case<AvgPoolGradOp, LpPoolGradOp>([&](auto op) {
+        return computeGradientGeometry<GradientOperands>(op, evaluator);
+      })
+      .Case([&](AvgPoolToSizeGradOp op) {
+        return computeGradientGeometry<SizeOperands>(op, evaluator);
+      });
 }
 
 } // namespace mlir::pool

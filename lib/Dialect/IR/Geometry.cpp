@@ -61,6 +61,18 @@ Interval AxisGeometry::getInterior(Int reach) const {
   return {begin, clamp(end, begin, output)};
 }
 
+Interval AxisGeometry::getWindowsAround(Int place) const {
+  if (bins && output.is(1))
+    return {0, 1};
+  if (bins)
+    return {place * output / input, ceilDiv((place + 1) * output, input)};
+  // Strides are added before the division so that it sees no negative number.
+  Int added = ceilDiv(getExtent(), stride);
+  return {(place + (padLow + (added + 1) * stride - getExtent())) / stride -
+              added,
+          (place + padLow) / stride + 1};
+}
+
 bool AxisGeometry::hasBorder() const {
   if (!padLow.is(0))
     return true;
@@ -152,6 +164,49 @@ LogicalResult checkProduct(Evaluator &evaluator, ArrayRef<Int> factors,
     product = product * factor;
   }
   return success();
+}
+
+static LogicalResult checkWindowsFit(Evaluator &evaluator,
+                                     const AxisGeometry &axis, int64_t index) {
+  if (failed(checkWindow(evaluator, axis, index, /*leastWindow=*/0)))
+    return failure();
+  // Where the pads are too small for an empty window, the emitters rely on
+  // that.
+  bool needsInput = axis.hasBorder() && !axis.mayHaveEmptyWindows();
+  if (failed(checkExtent(evaluator, select(axis.output == 0, 1, axis.input),
+                         needsInput ? 1 : 0, "input-size", "an input size",
+                         index)))
+    return failure();
+  AxisGeometry whole = axis;
+  whole.overhang = false;
+  Int limit = countWindows(whole);
+  if (axis.overhang)
+    limit = max(limit, ceilDiv(axis.input + axis.padLow, axis.stride));
+  return evaluator.require(
+      (axis.output <= limit) | (axis.window == 0), "core-windows",
+      "at most {} windows on spatial axis {}, found an output size of {}",
+      {limit, index, axis.output});
+}
+
+static LogicalResult checkBinsFit(Evaluator &evaluator,
+                                  const AxisGeometry &axis, int64_t index) {
+  TilePlace place = axis.getPlace();
+  if (failed(checkBins(evaluator, place.wholeInput, place.wholeOutput, index)))
+    return failure();
+  Int last = axis.output - 1;
+  Bool fits =
+      Interval{0, place.wholeOutput - last}.contains(place.outputOrigin) &
+      Interval{0, place.wholeInput}.contains(place.inputOrigin) &
+      (axis.getStart(0) >= 0) &
+      (axis.getStart(last) + axis.getTapsInInput(last).end <= axis.input);
+  return evaluator.require(
+      fits | !axis.tile, "core-windows",
+      "the bins of a tile to lie in its input on spatial axis {}", {index});
+}
+
+LogicalResult checkFit(Evaluator &evaluator, const AxisGeometry &axis,
+                       int64_t index) {
+  return (axis.bins ? checkBinsFit : checkWindowsFit)(evaluator, axis, index);
 }
 
 Int countWindows(const AxisGeometry &axis) {

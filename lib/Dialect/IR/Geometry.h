@@ -53,6 +53,10 @@ struct AxisGeometry {
   /// The outputs for which `reach` inputs from the window's start all exist.
   Interval getInterior(Int reach) const;
 
+  /// The outputs whose windows span the input at `place`, as if there were
+  /// outputs without end on both sides. For a whole axis, not for a tile.
+  Interval getWindowsAround(Int place) const;
+
   /// Whether a window may have a tap outside the input.
   bool hasBorder() const;
   /// Whether a window may have no tap inside the input.
@@ -97,6 +101,10 @@ LogicalResult checkBins(Evaluator &evaluator, Int input, Int output,
 /// Checks that the product of `factors`, all at least 1, is within the limit.
 LogicalResult checkProduct(Evaluator &evaluator, ArrayRef<Int> factors,
                            StringRef what);
+
+/// Checks that the windows or bins of a core op's axis are sound and fit.
+LogicalResult checkFit(Evaluator &evaluator, const AxisGeometry &axis,
+                       int64_t index);
 
 /// The number of windows, which may be below 1. It rounds up with `overhang`.
 Int countWindows(const AxisGeometry &axis);

@@ -14,33 +14,35 @@ struct Operands {
   FrontOpInterface op;
   ArrayRef<Array> arrays;
 
+  const Array &getArray(Value operand) const {
+    return arrays[llvm::find(op->getOperands(), operand) - op->operand_begin()];
+  }
+
   /// Element `i` of `operand`, or `absent` if the op lacks that operand.
   int64_t get(Value operand, int64_t i = 0, int64_t absent = 0) const {
-    if (!operand)
-      return absent;
-    auto position =
-        llvm::find(op->getOperands(), operand) - op->operand_begin();
-    return arrays[position].getInteger(i).getExtValue();
+    return operand ? getArray(operand).getInteger(i).getExtValue() : absent;
+  }
+
+  reference::Layout getLayout(const Array &array) {
+    // The first shape has an extent for each spatial axis.
+    auto shape = llvm::find_if(op->getOperandTypes(), llvm::IsaPred<ShapeType>);
+    return reference::Layout::get(
+        array.shape, cast<ShapeType>(*shape).getSize(), op.getChannelsFirst());
   }
 };
 } // namespace
 
-static reference::Layout getLayout(Operands operands, const Array &shape) {
-  return reference::Layout::get(operands.arrays[0].shape, shape.getSize(),
-                                operands.op.getChannelsFirst());
-}
-
-static reference::Pooling getPooling(Operands operands) {
-  // The second operand is the kernel, or the output's size.
-  reference::Pooling pooling{
-      operands.arrays[0], getLayout(operands, operands.arrays[1]), {}};
+/// `bins` has the number of bins on an axis, for an op that has no window.
+static reference::Pooling getPooling(Operands operands, const Array &input,
+                                     function_ref<int64_t(int64_t)> bins) {
+  reference::Pooling pooling{input, operands.getLayout(input), {}};
   auto op = dyn_cast<WindowOpInterface>(*operands.op);
   int64_t i = 0;
   for (int64_t size : pooling.layout.spatial) {
-    int64_t extent = operands.get(operands.op->getOperand(1), i);
     pooling.axes.push_back(
-        !op ? reference::cutIntoBins(size, extent)
-            : reference::slide(size, {extent, operands.get(op.getStride(), i),
+        !op ? reference::cutIntoBins(size, bins(i))
+            : reference::slide(size, {operands.get(op.getKernel(), i),
+                                      operands.get(op.getStride(), i),
                                       operands.get(op.getDilation(), i, 1),
                                       operands.get(op.getPad(), 2 * i),
                                       operands.get(op.getPad(), 2 * i + 1),
@@ -50,18 +52,58 @@ static reference::Pooling getPooling(Operands operands) {
   return pooling;
 }
 
-static llvm::Error interpretUnpool(Operands operands, const Array &output) {
-  const Array &size = operands.arrays[2];
-  int64_t planeSize = 1;
-  for (int64_t i : llvm::seq(size.getSize()))
-    planeSize *= size.getInteger(i).getExtValue();
-  if (std::optional<int64_t> bad =
-          reference::maxUnpool(operands.arrays[0], operands.arrays[1],
-                               getLayout(operands, size), planeSize, output))
-    return llvm::createStringError(
-        llvm::formatv("pool.max_unpool: [index-range] expected indices from -1 "
-                      "to {0}, found {1}",
-                      planeSize - 1, *bad));
+static llvm::Error checkWindowCounts(const reference::Pooling &pooling,
+                                     const reference::Layout &output) {
+  for (auto [axis, size] : llvm::zip_equal(pooling.axes, output.spatial))
+    if (axis.size() != static_cast<size_t>(size))
+      return llvm::createStringError(
+          llvm::formatv("the reference has {0} windows on an axis for which "
+                        "the compiler has {1}",
+                        axis.size(), size));
+  return llvm::Error::success();
+}
+
+static llvm::Error interpretIndexed(Operands operands, const Array &result) {
+  const Array &input = operands.arrays[0];
+  const Array &indices = operands.arrays[1];
+  bool gathers = isa<MaxUnpoolGradOp>(operands.op);
+  int64_t planeSize = ShapedType::getNumElements(
+      operands.getLayout(gathers ? input : result).spatial);
+  for (int64_t i : llvm::seq(indices.getSize()))
+    if (int64_t index = indices.getInteger(i).getExtValue();
+        index < -1 || index >= planeSize)
+      return llvm::createStringError(llvm::formatv(
+          "{0}: [index-range] expected indices from -1 to {1}, found {2}",
+          operands.op->getName(), planeSize - 1, index));
+
+  reference::Indexing indexing{indices, operands.getLayout(indices), planeSize};
+  if (gathers)
+    reference::maxUnpoolGrad(indexing, input, result);
+  else if (isa<MaxPoolGradOp>(operands.op))
+    reference::maxPoolGrad(indexing, input, result);
+  else
+    reference::maxUnpool(indexing, input, result);
+  return llvm::Error::success();
+}
+
+static llvm::Error interpretGradient(Operands operands, const Array &result) {
+  const Array &gradient = operands.arrays[0];
+  reference::Layout layout = operands.getLayout(gradient);
+  auto lp = dyn_cast<LpPoolGradOp>(*operands.op);
+  reference::Pooling pooling =
+      getPooling(operands, lp ? operands.getArray(lp.getPoint()) : result,
+                 [&](int64_t axis) { return layout.spatial[axis]; });
+  if (llvm::Error error = checkWindowCounts(pooling, layout))
+    return error;
+  if (lp)
+    reference::lpPoolGrad(pooling, lp.getP().convertToDouble(), gradient,
+                          result);
+  else if (auto average = dyn_cast<AvgPoolGradOp>(*operands.op))
+    reference::avgPoolGrad(pooling,
+                           {average.getCountIncludePad(), average.getDivisor()},
+                           gradient, result);
+  else
+    reference::avgPoolGrad(pooling, {}, gradient, result);
   return llvm::Error::success();
 }
 
@@ -69,18 +111,17 @@ llvm::Error interpret(FrontOpInterface op, ArrayRef<Array> operands,
                       ArrayRef<Array> results) {
   Operands values{op, operands};
   const Array &output = results[0];
-  if (isa<MaxUnpoolOp>(op))
-    return interpretUnpool(values, output);
+  if (isa<IndexedOpInterface>(*op))
+    return interpretIndexed(values, output);
+  if (isa<AvgPoolGradOp, AvgPoolToSizeGradOp, LpPoolGradOp>(op))
+    return interpretGradient(values, output);
 
-  reference::Pooling pooling = getPooling(values);
-  auto sizes = reference::Layout::get(output.shape, pooling.axes.size(),
-                                      op.getChannelsFirst());
-  for (auto [axis, size] : llvm::zip_equal(pooling.axes, sizes.spatial))
-    if (axis.size() != static_cast<size_t>(size))
-      return llvm::createStringError(
-          llvm::formatv("the reference has {0} windows on an axis for which "
-                        "the compiler has {1}",
-                        axis.size(), size));
+  reference::Pooling pooling =
+      getPooling(values, operands[0], [&](int64_t axis) {
+        return values.get(op->getOperand(1), axis);
+      });
+  if (llvm::Error error = checkWindowCounts(pooling, values.getLayout(output)))
+    return error;
 
   TypeSwitch<Operation *>(op)
       .Case<MaxPoolOp, MaxPoolToSizeOp>([&](auto max) {

@@ -54,7 +54,8 @@ void PoolDialect::initialize() {
       >();
   addInterfaces<PoolInlinerInterface>();
   declarePromisedInterfaces<bufferization::BufferizableOpInterface,
-                            ReduceWindowOp, ScatterOp>();
+                            ReduceWindowOp, ScatterOp, ScatterAddOp,
+                            SpreadOp>();
   declarePromisedInterface<TilingInterface, ReduceWindowOp>();
 }
 

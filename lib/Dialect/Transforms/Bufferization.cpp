@@ -32,7 +32,8 @@ struct CoreOpModel
         buffer = getBuffer(rewriter, operand.get(), options, state);
       if (succeeded(buffer) && cast<OpT>(op).isDpsInit(&operand))
         destinations.push_back(*buffer);
-      if (succeeded(buffer) && isa<ScatterOp>(op))
+      if (succeeded(buffer) && isa<TensorType>(operand.get().getType()) &&
+          !isa<ReduceWindowOp>(op))
         buffer = makeRowMajor(rewriter, *buffer, options);
       if (failed(buffer))
         return failure();
@@ -63,6 +64,8 @@ void registerBufferizableOpInterfaceExternalModels(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, PoolDialect *) {
     ReduceWindowOp::attachInterface<CoreOpModel<ReduceWindowOp>>(*context);
     ScatterOp::attachInterface<CoreOpModel<ScatterOp>>(*context);
+    ScatterAddOp::attachInterface<CoreOpModel<ScatterAddOp>>(*context);
+    SpreadOp::attachInterface<CoreOpModel<SpreadOp>>(*context);
   });
 }
 

@@ -137,7 +137,7 @@ static void checkLevel(FrontOpInterface op, const Geometry &geometry,
     checkTensorLevel(type, "operand", level, report);
   for (Type type : op->getResultTypes())
     checkTensorLevel(type, "result", level, report);
-  if (isa<MaxUnpoolOp>(op))
+  if (isa<IndexedOpInterface>(*op))
     return;
 
   for (size_t index : llvm::seq(geometry.axes.size())) {

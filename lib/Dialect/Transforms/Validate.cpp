@@ -90,7 +90,7 @@ void Validate::runOnOperation() {
       emitError(op->getLoc()) << "'" << op->getName() << "' op " << violation;
       signalPassFailure();
     };
-    if (isa<ReduceWindowOp, ScatterOp>(op))
+    if (isa<CoreOpInterface>(op))
       report("[tosa-feature] TOSA has no such op");
     auto front = dyn_cast<FrontOpInterface>(op);
     if (!front)

@@ -22,7 +22,12 @@ inline constexpr StringLiteral kGpuScheduleAttrName = "pool.gpu_schedule";
 
 // Internal, and defined in headers that are not installed.
 class Evaluator;
+struct AxisGeometry;
 struct Geometry;
+
+namespace detail {
+LogicalResult verifyCoreOp(Operation *op);
+} // namespace detail
 
 } // namespace mlir::pool
 

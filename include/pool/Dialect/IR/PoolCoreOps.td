@@ -8,11 +8,13 @@ include "mlir/Interfaces/DestinationStyleOpInterface.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 include "pool/Dialect/IR/PoolAttrs.td"
+include "pool/Dialect/IR/PoolInterfaces.td"
 
 def Pool_Array : AnyTypeOf<[AnyRankedTensor, AnyStridedMemRef]>;
 
 class Pool_DestinationOp<string mnemonic, list<Trait> traits = []>
     : Pool_Op<mnemonic, traits # [DestinationStyleOpInterface,
+        DeclareOpInterfaceMethods<Pool_CoreOpInterface>,
         DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
         DeclareOpInterfaceMethods<ReifyRankedShapedTypeOpInterface,
                                   ["reifyResultShapes"]>]> {
@@ -108,12 +110,24 @@ def Pool_ReduceWindowOp
     void setGeometry(const Geometry &geometry);
     /// Internal. Reads the op's geometry without checking it.
     Geometry getGeometry(Evaluator &evaluator);
-    /// Internal. Checks that the windows are sound and fit the input.
-    ::llvm::LogicalResult checkGeometry(Evaluator &evaluator);
   }];
 }
 
-def Pool_ScatterOp : Pool_DestinationOp<"scatter"> {
+class Pool_ScatterLikeOp<string mnemonic>
+    : Pool_DestinationOp<mnemonic, [Pool_ScatterOpInterface]> {
+  let arguments = (ins Pool_Array:$input, Pool_Array:$indices, Pool_Array:$output,
+                       DenseI64ArrayAttr:$dims);
+  let assemblyFormat = [{
+    `ins` `(` $input `,` $indices `:` type($input) `,` type($indices) `)`
+    `outs` `(` $output `:` type($output) `)` `dims` $dims attr-dict
+    (`->` type($results)^)?
+  }];
+  let extraClassDeclaration = [{
+    ::mlir::MutableOperandRange getDpsInitsMutable() { return getOutputMutable(); }
+  }];
+}
+
+def Pool_ScatterOp : Pool_ScatterLikeOp<"scatter"> {
   let summary = "Zeroes the output, then writes each element at its index";
   let description = [{
     The neighbouring dimensions in `dims` form a plane, and the others pass
@@ -125,17 +139,31 @@ def Pool_ScatterOp : Pool_DestinationOp<"scatter"> {
         outs(%empty : tensor<1x9x8xf32>) dims [1] -> tensor<1x9x8xf32>
     ```
   }];
-  let arguments = (ins Pool_Array:$input, Pool_Array:$indices, Pool_Array:$output,
-                       DenseI64ArrayAttr:$dims);
+}
+
+def Pool_ScatterAddOp : Pool_ScatterLikeOp<"scatter_add"> {
+  let summary = "Internal. Like `scatter`, but adds up duplicates, in row-major order";
+}
+
+def Pool_SpreadOp : Pool_DestinationOp<"spread"> {
+  let summary = "Internal. The transpose of an average along one dimension";
+  let description = [{
+    Divides each element of the input by the number of taps in its window, or by
+    `divisor`, and adds it to each of those taps in the output. `window` holds the
+    kernel, the stride, the dilation and the two pads. Without it there are bins.
+    The arrays may hold different floats. Memrefs must be row-major.
+  }];
+  let arguments = (ins Pool_Array:$input, Pool_Array:$output, I64Attr:$dim,
+                       Variadic<Index>:$window, UnitAttr:$overhang,
+                       UnitAttr:$count_include_pad, OptionalAttr<I64Attr>:$divisor);
   let assemblyFormat = [{
-    `ins` `(` $input `,` $indices `:` type($input) `,` type($indices) `)`
-    `outs` `(` $output `:` type($output) `)` `dims` $dims attr-dict
-    (`->` type($results)^)?
+    `ins` `(` $input `:` type($input) `)` `outs` `(` $output `:` type($output) `)`
+    `dim` $dim (`window` `[` $window^ `]`)? attr-dict (`->` type($results)^)?
   }];
   let extraClassDeclaration = [{
     ::mlir::MutableOperandRange getDpsInitsMutable() { return getOutputMutable(); }
-    /// Internal. Checks that the operands' sizes agree.
-    ::llvm::LogicalResult checkGeometry(Evaluator &evaluator);
+    /// The axis of the average, whose input is this op's output.
+    AxisGeometry getAxis(Evaluator &evaluator);
   }];
 }
 

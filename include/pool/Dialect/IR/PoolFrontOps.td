@@ -43,6 +43,16 @@ class Pool_ToSizeOp<string mnemonic, dag moreArguments, string moreOperands,
       ") attr-dict `:` functional-type(operands, results)";
 }
 
+class Pool_IndexedOp<string mnemonic>
+    : Pool_FrontOp<mnemonic, [Pool_IndexedOpInterface]> {
+  let arguments = (ins AnyTensor:$input, TensorOf<[I64]>:$indices,
+                       Pool_Shape:$size, UnitAttr:$channels_first);
+  let assemblyFormat = [{
+    $input `,` $indices `,` $size (`channels_first` $channels_first^)? attr-dict
+    `:` functional-type(operands, results)
+  }];
+}
+
 defvar maxArguments = (ins UnitAttr:$ignore_nan);
 defvar maxResults = (outs AnyTensor:$output, Optional<TensorOf<[I64]>>:$indices);
 defvar maxFlags = "| `ignore_nan` $ignore_nan";
@@ -129,7 +139,7 @@ def Pool_AvgPoolToSizeOp
   }];
 }
 
-def Pool_MaxUnpoolOp : Pool_FrontOp<"max_unpool", []> {
+def Pool_MaxUnpoolOp : Pool_IndexedOp<"max_unpool"> {
   let summary = "Puts each element back at its index, among zeros";
   let description = [{
     `indices` are those of `max_pool`, and `size` holds the output's spatial
@@ -141,12 +151,6 @@ def Pool_MaxUnpoolOp : Pool_FrontOp<"max_unpool", []> {
         : (tensor<1x4x4x8xf32>, tensor<1x4x4x8xi64>, !pool.shape<2>)
         -> tensor<1x8x8x8xf32>
     ```
-  }];
-  let arguments = (ins AnyTensor:$input, TensorOf<[I64]>:$indices,
-                       Pool_Shape:$size, UnitAttr:$channels_first);
-  let assemblyFormat = [{
-    $input `,` $indices `,` $size (`channels_first` $channels_first^)? attr-dict
-    `:` functional-type(operands, results)
   }];
 }
 

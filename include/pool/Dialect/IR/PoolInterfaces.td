@@ -11,7 +11,7 @@ class Pool_Interface<string name, list<Interface> bases = []>
 }
 
 def Pool_FrontOpInterface : Pool_Interface<"FrontOpInterface"> {
-  let description = "An op that pools or unpools a tensor's spatial axes.";
+  let description = "An op that pools or unpools a tensor's spatial axes, or its gradient.";
   let methods = [
     InterfaceMethod<"The pooled tensor.",
       "::mlir::TypedValue<::mlir::TensorType>", "getInput">,
@@ -36,6 +36,35 @@ def Pool_WindowOpInterface
       "bool", "getCeilMode">,
     InterfaceMethod<"Whether a pad may be as large as the window.",
       "bool", "getAllowEmptyWindows">
+  ];
+}
+
+def Pool_IndexedOpInterface
+    : Pool_Interface<"IndexedOpInterface", [Pool_FrontOpInterface]> {
+  let description = "Internal. A front op that follows indices, not windows.";
+  let methods = [
+    InterfaceMethod<"Row-major positions in a plane.",
+      "::mlir::TypedValue<::mlir::TensorType>", "getIndices">
+  ];
+}
+
+def Pool_CoreOpInterface : Pool_Interface<"CoreOpInterface"> {
+  let description = "Internal. An op that the back ends compile.";
+  let methods = [
+    InterfaceMethod<"Checks that the operands' sizes and the windows agree.",
+      "::llvm::LogicalResult", "checkGeometry",
+      (ins "::mlir::pool::Evaluator &":$evaluator)>
+  ];
+  let verify = "return ::mlir::pool::detail::verifyCoreOp($_op);";
+}
+
+def Pool_ScatterOpInterface : Pool_Interface<"ScatterOpInterface"> {
+  let description = "Internal. A core op that sends each element to its index.";
+  let methods = [
+    InterfaceMethod<"The elements.", "::mlir::Value", "getInput">,
+    InterfaceMethod<"Their positions in a plane.", "::mlir::Value", "getIndices">,
+    InterfaceMethod<"The destination.", "::mlir::Value", "getOutput">,
+    InterfaceMethod<"The dimensions of a plane.", "::llvm::ArrayRef<int64_t>", "getDims">
   ];
 }
 

@@ -5,6 +5,7 @@
 
 include "pool/Dialect/IR/PoolCoreOps.td"
 include "pool/Dialect/IR/PoolFrontOps.td"
+include "pool/Dialect/IR/PoolGradientOps.td"
 include "pool/Dialect/IR/PoolShapeOps.td"
 
 #endif // POOL_OPS

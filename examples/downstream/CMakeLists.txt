@@ -1,0 +1,17 @@
+# A compiler of its own that uses mlir-pool, installed or from POOL_SOURCE_DIR.
+
+cmake_minimum_required(VERSION 3.22)
+project(downstream LANGUAGES C CXX)
+
+if(POOL_SOURCE_DIR)
+  set(POOL_ENABLE_JIT OFF)
+  add_subdirectory(${POOL_SOURCE_DIR} pool EXCLUDE_FROM_ALL)
+else()
+  find_package(MLIRPool REQUIRED CONFIG)
+endif()
+
+add_executable(driver driver.cpp)
+target_link_libraries(driver PRIVATE MLIRPoolPipelines)
+if(NOT TARGET MLIR) # An MLIR without its shared library
+  target_link_libraries(driver PRIVATE MLIRParser MLIRRegisterAllDialects MLIRRegisterAllExtensions)
+endif()

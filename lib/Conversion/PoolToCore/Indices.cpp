@@ -1,0 +1,44 @@
+#include "Conversion/PoolToCore/Indices.h"
+
+#include "Dialect/IR/Geometry.h"
+#include "Dialect/IR/Regions.h"
+#include "Support/Arrays.h"
+#include "Support/Lanes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+namespace mlir::pool {
+
+// A pooling over all the indices finds the worst of them: with 1 added, it is
+// the greatest as an unsigned number.
+Int checkIndices(IRBuilder &b, IndexedOpInterface op, Value indexed,
+                 ArrayRef<int64_t> dims) {
+  Evaluator evaluator(op, &b);
+  Geometry whole;
+  Extents sizes = evaluator.getDims(op.getIndices());
+  for (auto [dim, size] : llvm::enumerate(sizes)) {
+    whole.dims.push_back(static_cast<int64_t>(dim));
+    whole.axes.push_back({size, 1, size});
+  }
+  Type i64 = b.getI64Type();
+  auto greatest =
+      ReduceWindowOp::create(b, Combiner::MaxUI, op.getIndices(),
+                             createEmpty(b, Extents(sizes.size(), 1), i64));
+  greatest.setGeometry(whole);
+  setPrologue(b, greatest, [&](Value index) {
+    return arith::AddIOp::create(b, index, createIntSplat(b, i64, 1));
+  });
+  Value worst = tensor::ExtractOp::create(
+      b, greatest.getResult(0),
+      SmallVector<Value>(sizes.size(), Int(0).get(b)));
+
+  Int index = evaluator.getInt(worst) - 1;
+  Int plane = product(
+      ArrayRef(evaluator.getDims(indexed)).slice(dims.front(), dims.size()));
+  evaluator.requireOfElements(Interval{-1, plane}.contains(index),
+                              "index-range", "indices from -1 to {}, found {}",
+                              {plane - 1, index});
+  return plane;
+}
+
+} // namespace mlir::pool

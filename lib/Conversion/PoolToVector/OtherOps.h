@@ -1,0 +1,16 @@
+// The vector code of the core ops that have no schedule.
+
+#ifndef POOL_LIB_CONVERSION_POOLTOVECTOR_OTHEROPS_H
+#define POOL_LIB_CONVERSION_POOLTOVECTOR_OTHEROPS_H
+
+#include "Target/CpuTarget.h"
+#include "pool/Dialect/IR/Pool.h"
+
+namespace mlir::pool {
+
+void emitScatter(ScatterOpInterface op, const CpuTarget &target);
+void emitSpread(SpreadOp op, const CpuTarget &target);
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_CONVERSION_POOLTOVECTOR_OTHEROPS_H

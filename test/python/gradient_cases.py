@@ -1,0 +1,78 @@
+"""The gradient of a front op, as IR and as arguments."""
+
+import math
+
+import numpy as np
+
+import mlir_pool as mp
+from mlir_pool._arrays import DTYPES
+from pooling_cases import FLOATS, random_case, tensor_type
+
+GRADIENTS = {
+    "max_pool": "max_pool_grad",
+    "max_pool_to_size": "max_pool_grad",
+    "avg_pool": "avg_pool_grad",
+    "avg_pool_to_size": "avg_pool_to_size_grad",
+    "lp_pool": "lp_pool_grad",
+    "max_unpool": "max_unpool_grad",
+}
+
+
+class Gradient:
+    """A function @f, for the gradient of a random forward case, and its arguments."""
+
+    def __init__(self, seed, op, element=None):
+        case = self.case = random_case(seed, op, element or FLOATS[seed % len(FLOATS)])
+        case.indices = op.startswith("max_pool")
+        generator = np.random.default_rng(seed)
+        self.x = generator.standard_normal(case.shape).astype(DTYPES[case.element])
+        self.x[generator.random(case.shape) < 0.1] = 0
+        self.others = case.arguments(seed)[1:]
+        y = self.forward(self.x)
+        arrays = {"dy": generator.standard_normal(y[0].shape).astype(self.x.dtype)}
+        if "max" in op:
+            arrays["indices"] = y[1] if case.indices else self.others[0]
+        shapes = dict(case.shapes) if op in ("avg_pool", "lp_pool") else {}
+        if op == "lp_pool":
+            arrays["at"] = self.x
+        else:
+            shapes["size"] = case.spatial
+        self.dy = arrays["dy"]
+        run_time = [name for name in shapes if name in case.run_time]
+        self.arguments = [*arrays.values(), *(shapes[name] for name in run_time)]
+        self.source = self._write(arrays, shapes, run_time)
+
+    def forward(self, x):
+        results = mp.compile(self.case.source(), "reference").f(x, *self.others)
+        return results if isinstance(results, tuple) else (results,)
+
+    def _write(self, arrays, shapes, run_time):
+        case, types = self.case, {}
+        for name, array in arrays.items():
+            dims = ["?" if i in case.dynamic_dims else n for i, n in enumerate(array.shape)]
+            types[name] = tensor_type(dims, "i64" if name == "indices" else case.element)
+        types |= {name: f"!pool.shape<{len(value)}>" for name, value in shapes.items()}
+        keyed = [name for name in ("dilation", "size", "at") if name in types and "kernel" in types]
+        plain = [name for name in types if name not in keyed]
+        words = [", ".join(f"%{name}" for name in plain), *(f"{name} %{name}" for name in keyed)]
+        words += [f"p({case.p:.17e})"] if case.p else []
+        words += case.flags * ("kernel" in types) + ["channels_first"] * case.channels_first
+        result = tensor_type(["?"] * self.x.ndim, case.element)
+        signature = ", ".join(f"%{name}: {types[name]}" for name in [*arrays, *run_time])
+        lines = [
+            f"func.func @f({signature}) -> {result} {{",
+            *(
+                f"%{name} = pool.const_shape {value} : {types[name]}"
+                for name, value in shapes.items()
+                if name not in run_time
+            ),
+            f"%dx = pool.{GRADIENTS[case.op]} {' '.join(words)}",
+            f": ({', '.join(types[name] for name in plain + keyed)}) -> {result}",
+            f"return %dx : {result}",
+        ]
+        return "\n  ".join(lines) + "\n}\n"
+
+    @property
+    def summed(self):
+        """About how large the sums may get."""
+        return 4 * math.sqrt(math.prod(self.case.shapes.get("kernel", [16])))

@@ -1,0 +1,92 @@
+"""The gradient ops: the reference against calculus, and each back end against the reference."""
+
+import os
+
+import numpy as np
+import pytest
+
+import mlir_pool as mp
+from differential import host_isas, run_guarded
+from gpu_devices import DEVICES, LAVAPIPE
+from gradient_cases import GRADIENTS, Gradient
+from mlir_pool import _gradients
+from pool_opt import pool_opt
+from pooling_cases import assert_agrees
+
+SEEDS = range(int(os.environ.get("POOL_GRADIENT_SEEDS", "12")))
+
+
+def check(gradient, source=None, **options):
+    print(gradient.source, gradient.case)
+    expected = mp.compile(gradient.source, "reference").f(*gradient.arguments)
+    assert expected.shape == gradient.x.shape
+    function = mp.compile(source or gradient.source, **options).f
+    first, second = (y for (y,) in run_guarded(function, gradient.arguments, [expected]))
+    assert_agrees(first, expected, gradient.summed)
+    assert first.tobytes() == second.tobytes()
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("op", [op for op in GRADIENTS if op != "max_unpool"])
+def test_the_reference_gives_the_slope_in_a_random_direction(op, seed):
+    gradient = Gradient(seed, op, "f64")
+    dx = mp.compile(gradient.source, "reference").f(*gradient.arguments)
+    # Zeros are ties and kinks, so they stay where they are.
+    step = 1e-7 * np.random.default_rng(0).standard_normal(dx.shape) * gradient.x
+    above, below = (gradient.forward(gradient.x + sign * step)[0] for sign in (1, -1))
+    is_finite = np.isfinite(above)
+    rise = ((above[is_finite] - below[is_finite]) * gradient.dy[is_finite]).sum() / 2
+    assert (dx * step).sum() == pytest.approx(rise, rel=1e-5, abs=1e-13)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("op", GRADIENTS)
+def test_cpu(op, seed):
+    isas = host_isas()
+    check(Gradient(seed, op), isa=isas[seed // 2 % len(isas)])
+
+
+@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
+@pytest.mark.parametrize("op", GRADIENTS)
+def test_vulkan(op, seed):
+    gradient = Gradient(100 + seed, op)
+    needs_f64 = gradient.case.element == "f64" or (gradient.case.p or 0) > 2
+    check(gradient, target=LAVAPIPE if needs_f64 else DEVICES[seed % 2])
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("op", GRADIENTS)
+def test_linalg(op, seed):
+    gradient = Gradient(200 + seed, op)
+    lowered = pool_opt(gradient.source, "--pool-to-linalg").stdout
+    assert "pool." not in lowered.replace('"pool.', "")
+    check(gradient, lowered)
+
+
+@pytest.mark.parametrize("target", ["cpu", *DEVICES])
+@pytest.mark.parametrize("channels_last", [False, True])
+def test_any_indices_add_up_in_row_major_order(channels_last, target):
+    """The plane is too large for the cache, and for the loops of a thread on lavapipe."""
+    generator = np.random.default_rng(0)
+    shape = (1, 200, 200, 2) if channels_last else (1, 2, 200, 200)
+    dy = generator.standard_normal(shape).astype(np.float32)
+    places = np.arange(40000).reshape((200, 200, 1) if channels_last else (200, 200))
+    indices = np.maximum(
+        places // 200 * 1600 + places % 200 // 4 + generator.integers(-1, 2, shape), -1
+    )
+    options = {"op": "max_pool_grad", "size": (600, 600), "channels_last": channels_last}
+    found = _gradients.sized_grad(dy, indices, target=target, **options)
+    for channel in range(2):
+        own = (0, ..., channel) if channels_last else (0, channel)
+        expected = np.zeros(360001, np.float32)
+        np.add.at(expected, indices[own].ravel(), dy[own].ravel())
+        np.testing.assert_array_equal(found[own].ravel(), expected[:-1])
+
+
+@pytest.mark.parametrize("target", ["cpu", "reference", LAVAPIPE])
+@pytest.mark.parametrize("op", ["max_pool_grad", "max_unpool_grad"])
+@pytest.mark.parametrize("index", [2, -2])
+def test_an_index_out_of_range_is_an_error(index, op, target):
+    dy, indices = np.ones((1, 1, 2), np.float32), np.array([[[0, index]]])
+    with pytest.raises(ValueError, match=rf"\[index-range\] .* found {index}$"):
+        _gradients.sized_grad(dy, indices, op=op, size=(2,), target=target)
