@@ -1,0 +1,95 @@
+"""Runs a function on arrays in the memory of tensors, and on PyTorch's threads."""
+
+import ctypes
+import sys
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from mlir_pool import _arrays, _native
+from mlir_pool._arrays import DTYPES, Array
+
+FLOATS = {
+    torch.float64: DTYPES["f64"],
+    torch.float32: DTYPES["f32"],
+    torch.float16: DTYPES["f16"],
+    torch.bfloat16: DTYPES["bf16"],
+}
+ALL_TYPES = FLOATS | {
+    torch.uint8: DTYPES["ui8"],
+    torch.int8: DTYPES["i8"],
+    torch.int16: DTYPES["i16"],
+    torch.int32: DTYPES["i32"],
+    torch.int64: DTYPES["i64"],
+}
+
+_Memory = ctypes.c_char * sys.maxsize
+
+try:
+    # A pool of our own would fight with PyTorch's workers, which spin between its ops.
+    _PARALLEL_FOR = ctypes.CDLL(torch._C.__file__).torch_parallel_for
+except AttributeError:
+    raise ImportError(f"mlir_pool.torch needs PyTorch 2.10, found {torch.__version__}") from None
+_PARALLEL_FOR_ADDRESS = ctypes.cast(_PARALLEL_FOR, ctypes.c_void_p).value or 0
+
+
+def prefers_channels_last(x: Tensor, axes: int) -> bool:
+    """Whether PyTorch takes `x`, which has `axes` spatial axes, for channels last."""
+    if x.dim() != axes + 2 or x.stride(1) == 0:
+        return False
+    # The strides must grow from the channels to the batch, and not be those of one column.
+    least = x.stride(1)
+    for dim in (1, *range(axes + 1, 1, -1), 0):
+        if x.stride(dim) < least or (dim == 0 and least == x.stride(1)):
+            return False
+        least = x.stride(dim) * x.size(dim)
+    return True
+
+
+def empty(like: Tensor, shape: Sequence[int], channels_last: bool, dtype: torch.dtype) -> Tensor:
+    """A tensor on the device of `like`, in either layout."""
+    if not channels_last:
+        return torch.empty(shape, dtype=dtype, device=like.device)
+    layout = (0, *range(2, len(shape)), 1)
+    return torch.empty_permuted(shape, layout, dtype=dtype, device=like.device)
+
+
+def _view(tensor: Tensor, channels_last: bool) -> Array:
+    """Unlike `Tensor.numpy`, this takes bf16 and leaves the storage resizable."""
+    dtype, shape, strides = ALL_TYPES[tensor.dtype], tuple(tensor.shape), tensor.stride()
+    if channels_last:
+        shape, strides = (shape[0], *shape[2:], shape[1]), (strides[0], *strides[2:], strides[1])
+    if 0 in shape:
+        return _arrays.empty(shape, dtype)
+    memory = _Memory.from_address(tensor.data_ptr())
+    return np.ndarray(shape, dtype, memory, 0, [stride * dtype.itemsize for stride in strides])
+
+
+def _densify(tensor: Tensor, channels_last: bool) -> Tensor:
+    """PyTorch is quicker than NumPy at changing a layout."""
+    if not channels_last:
+        return tensor.contiguous()
+    if tensor.dim() == 3:
+        return tensor.mT.contiguous().mT
+    layout = torch.channels_last if tensor.dim() == 4 else torch.channels_last_3d
+    return tensor.contiguous(memory_format=layout)
+
+
+def run(
+    compute: Callable[..., object],
+    channels_last: bool,
+    inputs: Sequence[Tensor],
+    outputs: Sequence[Tensor],
+) -> None:
+    """Calls `compute(*inputs, channels_last=..., out=outputs)`, with arrays for the tensors."""
+    dense = [_densify(tensor, channels_last) for tensor in inputs]
+    out = tuple([_view(tensor, channels_last) for tensor in outputs])
+    _native.use_torch_threads(_PARALLEL_FOR_ADDRESS)
+    try:
+        compute(*[_view(x, channels_last) for x in dense], channels_last=channels_last, out=out)
+    except ValueError as error:
+        raise RuntimeError(str(error)) from None
+    finally:
+        _native.use_torch_threads(0)

@@ -1,0 +1,172 @@
+"""The ONNX backend, on the installed package's test cases and against onnxruntime."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from onnx import TensorProto, helper, numpy_helper
+from onnx.backend.test.loader import load_model_tests
+
+import mlir_pool as mp
+
+Backend = mp.onnx.Backend
+#: It reads the indices against the inferred shape, and then pads.
+DISPUTED = "test_maxunpool_export_with_output_shape"
+
+with warnings.catch_warnings():
+    warnings.simplefilter("ignore")
+    CASES = [
+        case
+        for kind in ("node", "pytorch-converted", "pytorch-operator")
+        for case in load_model_tests(kind=kind)
+        if "pool" in case.name.lower()
+    ]
+
+
+def load(case):
+    if case.model is not None:
+        return case.model, *case.data_sets[0]
+    folder = Path(case.model_dir)
+    inputs, outputs = (
+        [
+            numpy_helper.to_array(onnx.load_tensor(path))
+            for path in sorted(folder.glob(f"*_0/{role}_*.pb"))
+        ]
+        for role in ("input", "output")
+    )
+    return onnx.load(folder / "model.onnx"), inputs, outputs
+
+
+def test_the_package_has_its_cases():
+    assert len(CASES) >= 69
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_case_of_the_package(case):
+    model, inputs, expected = load(case)
+    if case.name == DISPUTED:
+        expected = [np.zeros_like(expected[0])]
+        expected[0].flat[inputs[1].ravel()] = inputs[0].ravel()
+    for found, wanted in zip(Backend.run_model(model, inputs), expected, strict=True):
+        np.testing.assert_allclose(found, wanted, rtol=case.rtol, atol=case.atol, strict=True)
+
+
+def make_model(nodes, shape, outputs=("y",), opset=19, constants=()):
+    graph = helper.make_graph(
+        nodes,
+        "graph",
+        [helper.make_tensor_value_info("x", TensorProto.FLOAT, shape)],
+        [helper.make_empty_tensor_value_info(name) for name in outputs],
+        [numpy_helper.from_array(np.array(value), name) for name, value in constants],
+    )
+    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=9)
+
+
+def node(op, inputs="x", outputs="y", **attributes):
+    return helper.make_node(op, inputs.split(), outputs.split(), **attributes)
+
+
+WINDOW = {"kernel_shape": [3, 2], "strides": [2, 2]}
+MODELS = {
+    "indices": make_model(
+        [node("MaxPool", "x", "y i", pads=[1, 0, 0, 1], dilations=[1, 2], **WINDOW)],
+        ["n", 3, "h", "w"],
+        "yi",
+    ),
+    "column_major": make_model(
+        [node("MaxPool", "x", "y i", kernel_shape=[2, 2, 3], storage_order=1)],
+        ["n", 2, "d", "h", 5],
+        "yi",
+    ),
+    "same": make_model([node("AveragePool", auto_pad="SAME_LOWER", **WINDOW)], [1, "c", "h", "w"]),
+    "lp": make_model([node("LpPool", p=3, ceil_mode=1, **WINDOW)], ["n", 2, "h", 9]),
+    "global_lp": make_model([node("GlobalLpPool", p=1)], ["n", 2, "h", "w"]),
+    "global": make_model(
+        [node("GlobalAveragePool", "x", "a"), node("Squeeze", "a")], [2, 3, 4, 5, 2]
+    ),
+    "unpool": make_model(
+        [
+            node("MaxPool", "x", "a i", kernel_shape=[2, 3], strides=[2, 3]),
+            node("MaxUnpool", "a i", kernel_shape=[2, 3], strides=[2, 3]),
+        ],
+        ["n", 3, 8, 6],
+    ),
+    "one_axis": make_model(
+        [
+            node("Constant", "", "last", value_ints=[-1]),
+            node("Unsqueeze", "x last", "a"),
+            node("AveragePool", "a", "b", kernel_shape=[3, 1]),
+            node("MaxPool", "b", "c", kernel_shape=[2, 1]),
+            node("Squeeze", "c three"),
+        ],
+        ["n", 2, "length"],
+        constants=[("three", [3])],
+    ),
+    "opset_7": make_model(
+        [
+            node("Unsqueeze", "x", "a", axes=[0, 2]),
+            node("GlobalMaxPool", "a", "b"),
+            node("Squeeze", "b", axes=[0, 2, 3]),
+        ],
+        [3, "length"],
+        opset=7,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_symbolic_sizes_and_chains_agree_with_onnxruntime(name):
+    model = MODELS[name]
+    prepared = Backend.prepare(model)
+    session = onnxruntime.InferenceSession(model.SerializeToString())
+    for seed in range(3):
+        generator = np.random.default_rng(seed)
+        dims = model.graph.input[0].type.tensor_type.shape.dim
+        x = generator.standard_normal(
+            [d.dim_value or generator.integers(4, 12) for d in dims], np.float32
+        )
+        results = prepared.run({"x": x})
+        assert results["y"] is results[0]
+        for found, wanted in zip(results, session.run(None, {"x": x}), strict=True):
+            np.testing.assert_allclose(found, wanted, rtol=1e-5, atol=1e-6, strict=True)
+
+
+@pytest.mark.parametrize("opset", range(1, onnx.defs.onnx_opset_version() + 1))
+def test_every_opset(opset):
+    nodes = [
+        node("LpPool", "x", "a", kernel_shape=[2]),
+        node("MaxPool", "a", "b", kernel_shape=[2]),
+    ]
+    model = make_model([*nodes, node("AveragePool", "b", kernel_shape=[2])], [1, 1, 4], opset=opset)
+    assert Backend.run_model(model, np.array([[[3, 4, 0, 1]]], np.float32))[0].item() == 4.5
+
+
+def test_one_node():
+    x = np.array([[[1, 200, 3]]], np.uint8)
+    y, indices = Backend.run_node(node("MaxPool", "x", "y i", kernel_shape=[2]), [x])
+    assert (y.tolist(), indices.tolist()) == ([[[200, 200]]], [[[1, 1]]])
+
+
+def test_the_ir_is_text():
+    assert "pool.avg_pool" in mp.onnx.to_mlir(MODELS["same"])
+
+
+@pytest.mark.parametrize(
+    ("bad", "error", "message"),
+    [
+        (node("Relu", name="act"), NotImplementedError, "the Relu node 'act'"),
+        (node("MaxPool", domain="com.other"), NotImplementedError, "a com.other.MaxPool node"),
+        (node("MaxPool"), onnx.checker.ValidationError, "kernel_shape"),
+        (node("MaxPool", kernel_shape=[2]), ValueError, "needs an input of rank 3"),
+        (node("MaxPool", pads=[1], **WINDOW), ValueError, "pads must have 4 entries"),
+        (node("MaxPool", auto_pad="SOME", **WINDOW), ValueError, "auto_pad"),
+        (node("MaxPool", kernel_shape=[9, 9]), mp.CompileError, "output-size"),
+        (node("Squeeze", "x x"), NotImplementedError, "axes must be constants"),
+    ],
+)
+def test_what_cannot_run_is_refused(bad, error, message):
+    with pytest.raises(error, match=message):
+        Backend.prepare(make_model([bad], [1, 1, 4, 4]))
