@@ -25,26 +25,27 @@ PACKAGES = (
 )
 
 
-async def install(prefix: Path) -> None:
-    """Solves for PACKAGES and installs them into `prefix`."""
+async def install(prefix: Path, packages: list[str]) -> None:
+    """Solves for `packages` and installs them into `prefix`."""
     records = await rattler.solve(
-        ["conda-forge"], PACKAGES, virtual_packages=rattler.VirtualPackage.detect()
+        ["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect()
     )
     await rattler.install(records, prefix, show_progress=False)
 
 
 def main() -> None:
-    """Installs the packages, unless the folder already has this very list."""
+    """Installs the packages, unless the folder already has them all."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prefix", type=Path)
-    prefix = parser.parse_args().prefix.resolve()
+    parser.add_argument("more", nargs="*", metavar="PACKAGE")
+    options = parser.parse_args()
+    prefix, packages = options.prefix.resolve(), [*PACKAGES, *options.more]
     stamp = prefix / "requested-packages.txt"
-    requested = "\n".join(PACKAGES)
-    if stamp.exists() and stamp.read_text() == requested:
+    if stamp.exists() and set(stamp.read_text().splitlines()) >= set(packages):
         return
     print(f"Installing PyTorch, onnxruntime and oneDNN into {prefix} (about 2 GB)")
-    asyncio.run(install(prefix))
-    stamp.write_text(requested)
+    asyncio.run(install(prefix, packages))
+    stamp.write_text("\n".join(packages))
 
 
 if __name__ == "__main__":
