@@ -29,7 +29,7 @@ def main() -> None:
             workload = dataclasses.replace(listed, shape=[batch, *listed.shape[1:]])
             case = Case(workload, channels_last)
             name = f"{workload.name}-{case.layout}-{batch}"
-            command = [ROOT / "build/bin/pool-compile", "-", "--target=spirv", "-o"]
+            command = [str(ROOT / "build/bin/pool-compile"), "-", "--target=spirv", "-o"]
             subprocess.run(
                 [*command, options.folder / name], input=case.source().encode(), check=True
             )

@@ -4,17 +4,8 @@ import re
 
 import pytest
 
+from doc_examples import find_examples
 from pool_opt import ROOT, pool_opt
-
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def find_examples(language):
-    return [
-        pytest.param(text, id=page.name)
-        for page in PAGES
-        for text in re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
-    ]
 
 
 @pytest.mark.parametrize("code", find_examples("python"))

@@ -3,7 +3,7 @@
 import numpy as np
 import onnx
 
-from mlir_pool._arrays import DTYPES, Array
+from mlir_pool._arrays import DTYPES, Array, DType
 from mlir_pool.onnx._builder import Builder, Tensor
 from mlir_pool.onnx._nodes import CONVERTERS
 
@@ -16,7 +16,7 @@ def get_inputs(graph: onnx.GraphProto) -> list[onnx.ValueInfoProto]:
     return [value for value in graph.input if value.name not in constants]
 
 
-def _get_element(dtype: object, name: str) -> str:
+def _get_element(dtype: DType, name: str) -> str:
     if dtype not in _ELEMENTS:
         raise NotImplementedError(f"'{name}' has elements of type {dtype}")
     return _ELEMENTS[dtype]

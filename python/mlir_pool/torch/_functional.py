@@ -35,7 +35,7 @@ def _is_ours(x: object, axes: int, types: dict[torch.dtype, Any] = FLOATS) -> bo
 
 def _per_axis(value: object, axes: int) -> list[int]:
     """Returns one integer for each axis, or none if `value` is malformed."""
-    items = list(value) if isinstance(value, (list, tuple)) else [value]
+    items: list[Any] = list(value) if isinstance(value, (list, tuple)) else [value]
     if not all(type(item) is int or isinstance(item, torch.SymInt) for item in items):
         return []
     return items * axes if len(items) == 1 else items if len(items) == axes else []

@@ -3,6 +3,7 @@
 import ctypes
 import sys
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -63,7 +64,7 @@ def _view(tensor: Tensor, channels_last: bool) -> Array:
         shape, strides = (shape[0], *shape[2:], shape[1]), (strides[0], *strides[2:], strides[1])
     if 0 in shape:
         return _arrays.empty(shape, dtype)
-    memory = _Memory.from_address(tensor.data_ptr())
+    memory: Any = _Memory.from_address(tensor.data_ptr())
     return np.ndarray(shape, dtype, memory, 0, [stride * dtype.itemsize for stride in strides])
 
 
