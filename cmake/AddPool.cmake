@@ -35,7 +35,7 @@ target_precompile_headers(PoolPrecompiled PRIVATE ${PROJECT_SOURCE_DIR}/cmake/Pr
 # An internal library is not installed.
 function(add_pool_library name folder)
   cmake_parse_arguments(ARG INTERNAL "" "LINK;MLIR" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(${name} STATIC ${sources})
   add_dependencies(${name} PoolGeneratedHeaders)
   target_precompile_headers(${name} REUSE_FROM PoolPrecompiled)

@@ -32,15 +32,18 @@ add_pool_library(MLIRPoolToCore Conversion/PoolToCore
   MLIR MLIRMathDialect MLIRPass)
 add_pool_library(MLIRPoolNest Conversion/Nest
   LINK MLIRPoolDialect)
+add_pool_library(MLIRPoolSpectral Conversion/Spectral
+  LINK MLIRPoolDialect
+  MLIR MLIRBufferizationTransforms)
 add_pool_library(MLIRPoolToGpu Conversion/PoolToGpu
-  LINK MLIRPoolNest MLIRPoolTarget
+  LINK MLIRPoolNest MLIRPoolSpectral MLIRPoolTarget
   MLIR MLIRAffineUtils MLIRGPUDialect MLIRGPUUtils MLIRMemRefUtils MLIRPass MLIRTransformUtils)
 add_pool_library(MLIRPoolGpuToSpirv Conversion/GpuToSpirv
   LINK MLIRPoolDialect MLIRPoolTarget
   MLIR MLIRArithToSPIRV MLIRArithTransforms MLIRGPUToSPIRV MLIRMathToSPIRV MLIRMemRefToSPIRV
        MLIRSCFToSPIRV MLIRSCFTransforms MLIRVectorToSPIRV)
 add_pool_library(MLIRPoolToVector Conversion/PoolToVector
-  LINK MLIRPoolNest MLIRPoolTarget
+  LINK MLIRPoolNest MLIRPoolSpectral MLIRPoolTarget
   MLIR MLIRLLVMDialect MLIRPass)
 add_pool_library(MLIRPoolLowering Conversion/Lowering
   LINK MLIRPoolDialect

@@ -3,6 +3,7 @@
 #include "Conversion/CallingConvention/EntryPoints.h"
 #include "Dialect/IR/FrontGeometry.h"
 #include "Dialect/IR/Interpret.h"
+#include "Dialect/IR/Spectral/Shapes.h"
 #include "Support/Arrays.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -32,8 +33,11 @@ int64_t poolInterpret(Operation *op, const int64_t *words) {
     operands.push_back(read(type));
   for (Type type : types.getResults())
     results.push_back(read(type));
-  interpreterError =
-      toString(interpret(cast<FrontOpInterface>(op), operands, results));
+  interpreterError.clear();
+  if (auto front = dyn_cast<FrontOpInterface>(op))
+    interpreterError = toString(interpret(front, operands, results));
+  else
+    interpret(cast<SpectralOpInterface>(op), operands[0], results[0]);
   return interpreterError.empty();
 }
 
@@ -65,13 +69,24 @@ static Operation *keepCopy(Operation *op, FunctionType carriers,
   return copy;
 }
 
-static LogicalResult replace(FrontOpInterface op, func::FuncOp callee,
-                             InterpretedOps &ops) {
-  IRBuilder b(op.getLoc(), op);
-  FailureOr<Geometry> geometry = emitGeometry(b, op);
+/// Emits the checks of `op`, and the sizes of its results.
+static FailureOr<Extents> emitShape(IRBuilder &b, Operation *op) {
+  Evaluator evaluator(op, &b);
+  if (auto spectral = dyn_cast<SpectralOpInterface>(op))
+    return computeShape(spectral, evaluator);
+  FailureOr<Geometry> geometry = emitGeometry(b, cast<FrontOpInterface>(op));
   if (failed(geometry))
     return failure();
-  auto sizes = getFoldResults(b, geometry->outputShape);
+  return geometry->outputShape;
+}
+
+static LogicalResult replace(Operation *op, func::FuncOp callee,
+                             InterpretedOps &ops) {
+  IRBuilder b(op->getLoc(), op);
+  FailureOr<Extents> shape = emitShape(b, op);
+  if (failed(shape))
+    return failure();
+  auto sizes = getFoldResults(b, *shape);
   SmallVector<Value> operands, results;
   for (Value operand : op->getOperands())
     operands.push_back(putInMemory(b, operand));
@@ -108,7 +123,7 @@ static LogicalResult replace(FrontOpInterface op, func::FuncOp callee,
         /*restrict=*/true, /*writable=*/true);
     old.replaceAllUsesWith(b.createOrFold<tensor::CastOp>(old.getType(), made));
   }
-  op.erase();
+  op->erase();
   return success();
 }
 
@@ -131,11 +146,12 @@ LogicalResult replaceWithReferenceCalls(ModuleOp module, InterpretedOps &ops) {
   callee.setPrivate();
 
   SymbolTable(module).insert(callee);
-  return failure(module
-                     .walk([&](FrontOpInterface op) {
-                       return WalkResult(replace(op, callee, ops));
-                     })
-                     .wasInterrupted());
+  WalkResult result = module.walk([&](Operation *op) -> WalkResult {
+    return isa<FrontOpInterface, SpectralOpInterface>(op)
+               ? replace(op, callee, ops)
+               : success();
+  });
+  return failure(result.wasInterrupted());
 }
 
 } // namespace mlir::pool

@@ -15,6 +15,7 @@ except ImportError as error:
         "apt install libmlir-22 libtbb12 libspirv-cross-c-shared0"
     ) from error
 
+from mlir_pool import fft
 from mlir_pool._functions import (
     avg_pool,
     avg_pool_to_size,
@@ -26,6 +27,7 @@ from mlir_pool._functions import (
     max_unpool,
 )
 from mlir_pool._module import CompileError, Function, Module, compile
+from mlir_pool._spectral import spectral_pool
 from mlir_pool._threads import get_num_threads, set_num_threads
 
 __all__ = [
@@ -35,6 +37,7 @@ __all__ = [
     "avg_pool",
     "avg_pool_to_size",
     "compile",
+    "fft",
     "get_num_threads",
     "global_avg_pool",
     "global_max_pool",
@@ -43,6 +46,7 @@ __all__ = [
     "max_pool_to_size",
     "max_unpool",
     "set_num_threads",
+    "spectral_pool",
 ]
 
 

@@ -31,14 +31,20 @@ class Op(NamedTuple):
 Describe = Callable[..., Op]
 
 
+def get_element(dtype: DType) -> str:
+    """Returns MLIR's name for `dtype`."""
+    element = _ELEMENTS.get(_arrays.in_native_order(dtype))
+    if element is None:
+        raise TypeError(f"cannot pool elements of type {dtype}")
+    return element
+
+
 def _make_request(
     describe: Describe, shape: tuple[int, ...], dtype: DType, arguments: tuple[Any, ...]
 ) -> _kernels.Request:
     target, channels_last, *own = arguments
     op = describe(len(shape), dtype, *own)
-    element = _ELEMENTS.get(_arrays.in_native_order(dtype))
-    if element is None:
-        raise TypeError(f"cannot pool elements of type {dtype}")
+    element = get_element(dtype)
     axes = len(cast(tuple[int, ...], op.operands[0][1]))
     if len(shape) not in (axes + 1, axes + 2):
         raise ValueError(
@@ -62,9 +68,14 @@ def run(describe: Describe, arguments: tuple[Any, ...], out: Out, x: Array, *mor
         request = _make_request(describe, x.shape, x.dtype, arguments)
     else:
         request = _recall_request(describe, x.shape, x.dtype, frozen)
+    return serve(request, out, x, *more)
+
+
+def serve(request: _kernels.Request, out: Out, *arrays: Array) -> Any:
+    """Calls the kernel for `request`."""
     try:
         kernel, operands = _kernels.cache.get(request)
-        return kernel(x, *more, *operands, out=out)
+        return kernel(*arrays, *operands, out=out)
     except (CompileError, TypeError, ValueError) as error:
         # The user never saw the IR, so its positions mean nothing.
         if constraint := _CONSTRAINT.search(str(error)):

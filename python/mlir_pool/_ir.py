@@ -24,8 +24,13 @@ class Form(NamedTuple):
     #: "upper" or "lower" for same padding, which takes the place of a pad operand.
     same: str = ""
 
+    def make_source(
+        self, shape: tuple[int, ...] | None, operands: tuple[Operand, ...], constant: bool
+    ) -> str:
+        return _make_source(self, shape, operands, constant)
 
-def _tensor(sizes: tuple[int | str, ...], element: str) -> str:
+
+def tensor_type(sizes: tuple[int | str, ...], element: str) -> str:
     return f"tensor<{''.join(f'{size}x' for size in sizes)}{element}>"
 
 
@@ -43,7 +48,7 @@ def _same_pad(form: Form, types: dict[str, str]) -> Iterator[str]:
     )
 
 
-def make_source(
+def _make_source(
     form: Form, shape: tuple[int, ...] | None, operands: tuple[Operand, ...], constant: bool
 ) -> str:
     """Returns a function @pool. Without `shape`, it takes inputs of any size.
@@ -52,9 +57,9 @@ def make_source(
     """
     unknown = ("?",) * form.rank
     sizes = unknown if shape is None else shape
-    types = {"x": _tensor(sizes, form.element)}
+    types = {"x": tensor_type(sizes, form.element)}
     if form.op in _INDEXED_OPS:
-        types["indices"] = _tensor(unknown if form.op == "max_unpool_grad" else sizes, "i64")
+        types["indices"] = tensor_type(unknown if form.op == "max_unpool_grad" else sizes, "i64")
     arguments, body = list(types), []
     for name, value in operands:
         if isinstance(value, tuple):
@@ -74,7 +79,7 @@ def make_source(
     plain = [name for name in types if name not in keywords]
     keyed = [name for name in keywords if name in types]
     elements = [form.element] + ["i64"] * form.has_indices
-    results = ", ".join(_tensor(unknown, element) for element in elements)
+    results = ", ".join(tensor_type(unknown, element) for element in elements)
     names = "%y, %i" if form.has_indices else "%y"
     body += [
         f"{names} = pool.{form.op} {', '.join(f'%{name}' for name in plain)}",

@@ -11,7 +11,7 @@ import os
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from mlir_pool import _ir, _module
 
@@ -44,11 +44,26 @@ class _Recent(Generic[Value]):
             self._items.popitem(last=False)
 
 
+class Form(Protocol):
+    """What all the calls that a kernel may serve have in common. It is hashable."""
+
+    @property
+    def op(self) -> str: ...
+
+    @property
+    def has_indices(self) -> bool: ...
+
+    def make_source(
+        self, shape: tuple[int, ...] | None, operands: tuple[_ir.Operand, ...], constant: bool
+    ) -> str:
+        """Returns a function @pool, for inputs of `shape` or else of any that it can take."""
+
+
 class Request(NamedTuple):
     """A call, or with None for what they leave open, the calls that a kernel serves."""
 
     target: str
-    form: _ir.Form
+    form: Form
     operands: tuple[_ir.Operand, ...] | None
     shape: tuple[int, ...] | None
 
@@ -77,7 +92,7 @@ class KernelCache:
             kernel = self._kernels.get(request)
         is_constant = request.operands is not None
         if kernel is None:
-            source = _ir.make_source(call.form, request.shape, call.operands, is_constant)
+            source = call.form.make_source(request.shape, call.operands, is_constant)
             kernel = _module.compile(source, call.target)["pool"]
             with self._lock:
                 self._kernels.set(request, kernel)

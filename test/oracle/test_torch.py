@@ -16,7 +16,7 @@ from torch.nn import functional
 
 import mlir_pool as mp
 
-FUNCTIONS = [name for name in mp.torch.__all__ if name != "convert"]
+FUNCTIONS = [name for name in mp.torch.__all__ if name not in ("convert", "spectral_pool")]
 SEEDS = range(int(os.environ.get("POOL_TORCH_SEEDS", "6")))
 
 
@@ -177,6 +177,8 @@ OPS = {
     "adaptive_avg_pool": ([3, 2],),
     "adaptive_avg_pool_backward": ([7, 6],),
     "max_pool_backward": (torch.arange(120).reshape(2, 3, 4, 5) % 7, [3, 3]),
+    "spectral_pool": ([2, 8],),
+    "spectral_pool_backward": ([6, 4],),
     "max_unpool": (torch.arange(120).reshape(2, 3, 4, 5) % 20, [5, 5]),
     "max_unpool_backward": (torch.arange(24).reshape(2, 3, 2, 2) % 20, [2, 2]),
 }
@@ -255,3 +257,25 @@ def test_kernels_run_on_pytorchs_threads():
     assert len(os.listdir("/proc/self/task")) == before
     """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_function_transforms_and_forward_derivatives():
+    x, tangent = torch.randn(2, 3, 2, 4, 6, 6, generator=torch.manual_seed(0))
+
+    def transform(library):
+        def pool(x):
+            return library.max_pool2d(library.avg_pool2d(x, 2, 1), 2)
+
+        with torch.autograd.forward_ad.dual_level():
+            dual = pool(torch.autograd.forward_ad.make_dual(x[0], tangent[0]))
+            slope = torch.autograd.forward_ad.unpack_dual(dual).tangent
+        jacobian = torch.autograd.functional.jacobian(pool, x[0], vectorize=True)
+        return torch.vmap(pool)(x), torch.func.grad(lambda x: pool(x).sum())(x[0]), slope, jacobian
+
+    torch.testing.assert_close(transform(mp.torch), transform(functional))
+
+
+def test_a_lazily_negated_tensor():
+    x = torch.randn(2, 3, 4, 4, dtype=torch.complex64).conj().imag
+    assert x.is_neg()
+    assert torch.equal(mp.torch.max_pool2d(x, 2), functional.max_pool2d(x, 2))

@@ -55,7 +55,7 @@ def PoolToLinalgPass : Pass<"pool-to-linalg"> {
 def TosaToPoolPass : Pass<"tosa-to-pool"> {
   let summary = "Converts `tosa.max_pool2d` and `tosa.avg_pool2d` to front ops";
   let description = "Ops on types that the dialect lacks, such as `!quant`, stay.";
-  let dependentDialects = ["::mlir::pool::PoolDialect"];
+  let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::pool::PoolDialect"];
 }
 
 def PoolToTosaPass : Pass<"pool-to-tosa"> {
@@ -77,7 +77,7 @@ def PoolToCorePass : Pass<"pool-to-core"> {
     becomes `arith`. Every tensor must have a rank.
   }];
   let dependentDialects = [
-    "::mlir::math::MathDialect", "::mlir::pool::PoolDialect"
+    "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect", "::mlir::pool::PoolDialect"
   ];
 }
 

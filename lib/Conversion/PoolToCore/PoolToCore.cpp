@@ -5,8 +5,10 @@
 #include "Conversion/PoolToCore/Gradients.h"
 #include "Conversion/PoolToCore/Indices.h"
 #include "Conversion/PoolToCore/ScalarRegions.h"
+#include "Conversion/PoolToCore/Spectral/SpectralToCore.h"
 #include "Dialect/IR/FrontGeometry.h"
 #include "Support/Arrays.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -143,7 +145,8 @@ struct PoolToCore : impl::PoolToCorePassBase<PoolToCore> {
     getOperation()->walk([&](Operation *op) {
       LogicalResult result =
           TypeSwitch<Operation *, LogicalResult>(op)
-              .Case<FrontOpInterface, ShapeArithmeticInterface>(
+              .Case<FrontOpInterface, SpectralOpInterface,
+                    ShapeArithmeticInterface>(
                   [](auto matched) { return convert(matched); })
               .Default(success());
       if (failed(result))

@@ -12,6 +12,7 @@ namespace mlir::pool::shader {
 void emitScatter(IRBuilder &b, ScatterOp op);
 LogicalResult emitScatterAdd(IRBuilder &b, ScatterAddOp op);
 void emitSpread(IRBuilder &b, SpreadOp op);
+LogicalResult emitFourier(IRBuilder &b, FourierOp op);
 
 /// Whether each output of `op` is computed by itself, and stored in order.
 bool isElementwise(linalg::LinalgOp op);

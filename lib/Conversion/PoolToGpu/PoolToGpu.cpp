@@ -111,6 +111,7 @@ static LogicalResult emitLaunches(Operation *op) {
   return TypeSwitch<Operation *, LogicalResult>(op)
       .Case([&](ReduceWindowOp pooling) { return emitPooling(b, pooling); })
       .Case([&](ScatterAddOp scatter) { return emitScatterAdd(b, scatter); })
+      .Case([&](FourierOp fourier) { return emitFourier(b, fourier); })
       .Case([&](ScatterOp scatter) {
         emitScatter(b, scatter);
         return success();

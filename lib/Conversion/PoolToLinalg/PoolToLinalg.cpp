@@ -46,7 +46,13 @@ struct PoolToLinalg : impl::PoolToLinalgPassBase<PoolToLinalg> {
     after.addPass(createLowerTypesPass({/*signless=*/false}));
     after.addPass(createCSEPass());
 
-    if (failed(runPipeline(before, getOperation())))
+    WalkResult spectral = getOperation()->walk([](Operation *op) -> WalkResult {
+      if (!isa<SpectralOpInterface, FourierOp>(op))
+        return success();
+      return op->emitOpError("has no form in linalg");
+    });
+    if (spectral.wasInterrupted() ||
+        failed(runPipeline(before, getOperation())))
       return signalPassFailure();
     getOperation()->walk([](Operation *op) {
       if (isa<CoreOpInterface>(op))

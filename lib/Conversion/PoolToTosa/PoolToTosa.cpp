@@ -279,6 +279,8 @@ struct PoolToTosa : impl::PoolToTosaPassBase<PoolToTosa> {
       };
       if (isa<CoreOpInterface>(op))
         refuse("there is no such op");
+      if (isa<SpectralOpInterface>(op))
+        refuse("only poolings with windows or bins are exported");
       auto front = dyn_cast<FrontOpInterface>(op);
       if (!front)
         return;

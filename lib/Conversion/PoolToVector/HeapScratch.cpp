@@ -25,13 +25,25 @@ HeapScratch::HeapScratch(IRBuilder &b, const CpuTarget &target)
 
 void HeapScratch::use(Type element, Int size,
                       function_ref<void(const Buffer &)> body) const {
-  Value memory = memref::AllocOp::create(
-      b, MemRefType::get(ShapedType::kDynamic, element), size.get(b),
+  useAsNeeded(element, [&](const Buffer &buffer) {
+    body(buffer);
+    return size;
+  });
+}
+
+void HeapScratch::useAsNeeded(Type element,
+                              function_ref<Int(const Buffer &)> body) const {
+  auto memory = memref::AllocOp::create(
+      b, MemRefType::get(ShapedType::kDynamic, element), Int(0).get(b),
       b.getI64IntegerAttr(kCacheLineBytes));
   Buffer buffer(b, target, memory);
   specialize(b, buffer.getAddress(0) == 0, [&](bool failed) {
-    if (!failed)
-      return body(buffer);
+    if (!failed) {
+      Int size = body(buffer);
+      OpBuilder::InsertionGuard guard(b);
+      b.setInsertionPoint(memory);
+      return memory.getDynamicSizesMutable().assign(size.get(b));
+    }
     memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::addi,
                                 createIntSplat(b, b.getI64Type(), 1), failures,
                                 ValueRange());

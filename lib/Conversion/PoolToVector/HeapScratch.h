@@ -16,6 +16,8 @@ public:
   /// Runs `body` with a new buffer, unless there is no memory for one.
   void use(Type element, Int size,
            function_ref<void(const Buffer &)> body) const;
+  /// The same for a `body` that returns the size that it has used.
+  void useAsNeeded(Type element, function_ref<Int(const Buffer &)> body) const;
   /// To be called after the parallel loop.
   void checkAllSucceeded() const;
 

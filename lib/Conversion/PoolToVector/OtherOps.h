@@ -10,6 +10,8 @@ namespace mlir::pool {
 
 void emitScatter(ScatterOpInterface op, const CpuTarget &target);
 void emitSpread(SpreadOp op, const CpuTarget &target);
+/// Adds its tables to the module.
+void emitFourier(FourierOp op, const CpuTarget &target);
 
 } // namespace mlir::pool
 

@@ -84,7 +84,15 @@ struct PoolToVector : impl::PoolToVectorPassBase<PoolToVector> {
         op.emitOpError("must be bufferized before it becomes vector code");
         return signalPassFailure();
       }
-      if (auto scatter = dyn_cast<ScatterOpInterface>(*op))
+      // Passes on neighbouring functions run at the same time.
+      if (llvm::isa<FourierOp>(op) && !llvm::isa<ModuleOp>(getOperation())) {
+        op.emitOpError(
+            "needs this pass to run on the module, to add its tables");
+        return signalPassFailure();
+      }
+      if (auto fourier = dyn_cast<FourierOp>(*op))
+        emitFourier(fourier, *target);
+      else if (auto scatter = dyn_cast<ScatterOpInterface>(*op))
         emitScatter(scatter, *target);
       else if (auto spread = dyn_cast<SpreadOp>(*op))
         emitSpread(spread, *target);

@@ -2,9 +2,11 @@
 
 #include "pool/Conversion/Passes.h"
 
+#include "Conversion/TosaToPool/Spectral/Transforms.h"
 #include "Support/Int.h"
 #include "Support/Scalars.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/IR/Matchers.h"
@@ -93,6 +95,7 @@ static void convert(TosaOp op) {
 namespace {
 struct TosaToPool : impl::TosaToPoolPassBase<TosaToPool> {
   void runOnOperation() override {
+    convertTosaTransforms(getOperation());
     SmallVector<Operation *> ops;
     getOperation()->walk([&](Operation *op) {
       if (isa<tosa::MaxPool2dOp, tosa::AvgPool2dOp>(op))

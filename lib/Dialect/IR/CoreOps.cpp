@@ -45,6 +45,7 @@ POOL_WRITE_DESTINATION(ReduceWindowOp, getAccumulate())
 POOL_WRITE_DESTINATION(ScatterOp, false)
 POOL_WRITE_DESTINATION(ScatterAddOp, false)
 POOL_WRITE_DESTINATION(SpreadOp, false)
+POOL_WRITE_DESTINATION(FourierOp, !getInput())
 #undef POOL_WRITE_DESTINATION
 
 LogicalResult detail::verifyCoreOp(Operation *op) {

@@ -67,6 +67,9 @@ LogicalResult joinResultTypes(Evaluator &evaluator, FrontOpInterface op,
 /// axes of its forward op, and the `outputShape` of its own result.
 FailureOr<Geometry> computeGeometry(FrontOpInterface op, Evaluator &evaluator);
 
+/// Refuses unknown attributes, and a result whose elements are not the input's.
+LogicalResult verifyAttributesAndResultType(Operation *op);
+
 /// Checks the operands of `op` and returns the extents of its result.
 FailureOr<Extents> computeExtents(ShapeArithmeticInterface op,
                                   Evaluator &evaluator);

@@ -55,9 +55,7 @@ POOL_INFER_FROM(LpPoolGradOp, GradientOperands)
 POOL_INFER_FROM(MaxUnpoolGradOp, SizeOperands)
 #undef POOL_INFER_FROM
 
-/// What every front op requires. `allowed` describes the op's element types.
-static LogicalResult verifyFrontOp(FrontOpInterface op, bool isAllowedType,
-                                   StringRef allowed) {
+LogicalResult verifyAttributesAndResultType(Operation *op) {
   // A misspelled option would otherwise be ignored, and change the result.
   for (NamedAttribute attribute : op->getDiscardableAttrs())
     if (!attribute.getName().strref().contains('.'))
@@ -65,18 +63,26 @@ static LogicalResult verifyFrontOp(FrontOpInterface op, bool isAllowedType,
              << "only the op's own attributes or ones with a dialect prefix, "
              << "found '" << attribute.getName().strref() << "'";
 
-  Type element = op.getInput().getType().getElementType();
-  if (!isPoolableType(element) || !isAllowedType)
-    return emitExpected(op, "element-type")
-           << "elements of type f64, f32, f16, bf16, f8E4M3FN" << allowed
-           << ", found " << element;
+  Type element = getElementTypeOrSelf(op->getOperand(0));
   Type resultElement = getElementTypeOrSelf(op->getResult(0));
   if (resultElement != element)
     return emitExpected(op, "result-type")
            << "a result with the input's elements of type " << element
            << ", found " << resultElement;
+  return success();
+}
+
+/// What every front op requires. `allowed` describes the op's element types.
+static LogicalResult verifyFrontOp(FrontOpInterface op, bool isAllowedType,
+                                   StringRef allowed) {
+  Type element = op.getInput().getType().getElementType();
+  if (!isPoolableType(element) || !isAllowedType)
+    return emitExpected(op, "element-type")
+           << "elements of type f64, f32, f16, bf16, f8E4M3FN" << allowed
+           << ", found " << element;
   Evaluator evaluator(op);
-  return computeGeometry(op, evaluator);
+  return success(succeeded(verifyAttributesAndResultType(op)) &&
+                 succeeded(computeGeometry(op, evaluator)));
 }
 
 static LogicalResult verifyAnyType(FrontOpInterface op) {

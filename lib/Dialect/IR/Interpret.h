@@ -14,6 +14,10 @@ namespace mlir::pool {
 llvm::Error interpret(FrontOpInterface op, ArrayRef<reference::Array> operands,
                       ArrayRef<reference::Array> results);
 
+/// The same for a spectral op, whose arrays have all the sizes that it needs.
+void interpret(SpectralOpInterface op, const reference::Array &input,
+               const reference::Array &output);
+
 } // namespace mlir::pool
 
 #endif // POOL_LIB_DIALECT_IR_INTERPRET_H

@@ -54,8 +54,8 @@ void PoolDialect::initialize() {
       >();
   addInterfaces<PoolInlinerInterface>();
   declarePromisedInterfaces<bufferization::BufferizableOpInterface,
-                            ReduceWindowOp, ScatterOp, ScatterAddOp,
-                            SpreadOp>();
+                            ReduceWindowOp, ScatterOp, ScatterAddOp, SpreadOp,
+                            FourierOp>();
   declarePromisedInterface<TilingInterface, ReduceWindowOp>();
 }
 

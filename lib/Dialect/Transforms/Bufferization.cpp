@@ -18,8 +18,10 @@ struct CoreOpModel
   bool bufferizesToMemoryRead(Operation *op, OpOperand &operand,
                               const AnalysisState &) const {
     auto reduction = dyn_cast<ReduceWindowOp>(op);
+    auto fourier = dyn_cast<FourierOp>(op);
     return !cast<OpT>(op).isDpsInit(&operand) ||
-           (reduction && reduction.getAccumulate());
+           (reduction && reduction.getAccumulate()) ||
+           (fourier && !fourier.getInput());
   }
 
   LogicalResult bufferize(Operation *op, RewriterBase &rewriter,
@@ -66,6 +68,7 @@ void registerBufferizableOpInterfaceExternalModels(DialectRegistry &registry) {
     ScatterOp::attachInterface<CoreOpModel<ScatterOp>>(*context);
     ScatterAddOp::attachInterface<CoreOpModel<ScatterAddOp>>(*context);
     SpreadOp::attachInterface<CoreOpModel<SpreadOp>>(*context);
+    FourierOp::attachInterface<CoreOpModel<FourierOp>>(*context);
   });
 }
 

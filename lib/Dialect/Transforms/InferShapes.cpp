@@ -4,6 +4,7 @@
 #include "pool/Dialect/Transforms/Passes.h"
 
 #include "Dialect/IR/FrontGeometry.h"
+#include "Dialect/IR/Spectral/Shapes.h"
 #include "Dialect/Transforms/InferShapes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -53,6 +54,15 @@ static LogicalResult refineFrontOp(FrontOpInterface op) {
   if (succeeded(geometry) && !geometry->outputShape.empty())
     refineResults(op, getStaticShape(geometry->outputShape));
   return geometry;
+}
+
+static LogicalResult refineSpectralOp(SpectralOpInterface op) {
+  useRefinedOperands(op);
+  Evaluator evaluator(op);
+  FailureOr<Extents> shape = computeShape(op, evaluator);
+  if (succeeded(shape))
+    refineResults(op, getStaticShape(*shape));
+  return shape;
 }
 
 /// Gives all the tensors of an elementwise op the sizes that any of them has.
@@ -105,6 +115,8 @@ LogicalResult inferShapes(Operation *root, bool refineFunctions) {
   root->walk([&](Operation *op) {
     if (auto front = dyn_cast<FrontOpInterface>(op)) {
       isValid &= succeeded(refineFrontOp(front));
+    } else if (auto spectral = dyn_cast<SpectralOpInterface>(op)) {
+      isValid &= succeeded(refineSpectralOp(spectral));
     } else if (computesSizes(op)) {
       if (isa<tensor::DimOp, tensor::RankOp>(op))
         useRefinedOperands(op);

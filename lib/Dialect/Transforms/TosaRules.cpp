@@ -1,7 +1,6 @@
 #include "Dialect/Transforms/TosaRules.h"
 
 #include "Dialect/IR/Geometry.h"
-#include "mlir/Dialect/Tosa/IR/TargetEnv.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -110,9 +109,13 @@ void checkTosaForm(FrontOpInterface op, const Geometry &geometry,
           element, value.getSExtValue()));
 }
 
-static void checkTensorLevel(Type type, StringRef role,
-                             const tosa::TosaLevel &level,
-                             ReportViolation report) {
+tosa::TosaLevel getLevel(tosa::TargetEnvAttr target) {
+  return target.getLevel() == tosa::Level::eightK ? tosa::TOSA_LEVEL_EIGHTK
+                                                  : tosa::TOSA_LEVEL_NONE;
+}
+
+void checkTensorLevel(Type type, StringRef role, const tosa::TosaLevel &level,
+                      ReportViolation report) {
   auto tensor = dyn_cast<TensorType>(type);
   if (!tensor)
     return;
@@ -191,10 +194,7 @@ void checkTosaTarget(FrontOpInterface op, const Geometry &geometry,
                        "compile-time constant, "
                        "since the target lacks the extension dynamic",
                        operand.getOperandNumber()));
-  checkLevel(op, geometry,
-             target.getLevel() == tosa::Level::eightK ? tosa::TOSA_LEVEL_EIGHTK
-                                                      : tosa::TOSA_LEVEL_NONE,
-             report);
+  checkLevel(op, geometry, getLevel(target), report);
 }
 
 } // namespace mlir::pool

@@ -3,7 +3,7 @@
 #ifndef POOL_LIB_DIALECT_TRANSFORMS_TOSARULES_H
 #define POOL_LIB_DIALECT_TRANSFORMS_TOSARULES_H
 
-#include "mlir/Dialect/Tosa/IR/TosaOps.h"
+#include "mlir/Dialect/Tosa/IR/TargetEnv.h"
 #include "pool/Dialect/IR/Pool.h"
 
 #include <variant>
@@ -30,6 +30,15 @@ void checkTosaForm(FrontOpInterface op, const Geometry &geometry,
 /// extension or a higher level.
 void checkTosaTarget(FrontOpInterface op, const Geometry &geometry,
                      tosa::TargetEnvAttr target, ReportViolation report);
+
+/// Both of those, for a spectral op.
+void checkTosaTransform(SpectralOpInterface op, tosa::TargetEnvAttr target,
+                        ReportViolation report);
+
+tosa::TosaLevel getLevel(tosa::TargetEnvAttr target);
+/// Reports a tensor, which `role` names, that is unranked or too large.
+void checkTensorLevel(Type type, StringRef role, const tosa::TosaLevel &level,
+                      ReportViolation report);
 
 } // namespace mlir::pool
 

@@ -92,6 +92,12 @@ void Validate::runOnOperation() {
     };
     if (isa<CoreOpInterface>(op))
       report("[tosa-feature] TOSA has no such op");
+    auto getOwnTarget = [&] {
+      tosa::TargetEnvAttr inner = tosa::lookupTargetEnv(op);
+      return *getTarget(inner ? inner : outer);
+    };
+    if (auto spectral = dyn_cast<SpectralOpInterface>(op))
+      checkTosaTransform(spectral, getOwnTarget(), report);
     auto front = dyn_cast<FrontOpInterface>(op);
     if (!front)
       return;
@@ -99,10 +105,8 @@ void Validate::runOnOperation() {
     FailureOr<Geometry> geometry = computeGeometry(front, silent);
     if (failed(geometry))
       return;
-    tosa::TargetEnvAttr inner = tosa::lookupTargetEnv(op);
     checkTosaForm(front, *geometry, report);
-    checkTosaTarget(front, *geometry, *getTarget(inner ? inner : outer),
-                    report);
+    checkTosaTarget(front, *geometry, getOwnTarget(), report);
   });
 }
 

@@ -1,4 +1,4 @@
-"""The pooling functions of `torch.nn.functional`, and `convert` for whole models."""
+"""The pooling functions of `torch.nn.functional`, `spectral_pool`, and `convert`."""
 
 try:
     import torch  # noqa: F401
@@ -32,6 +32,7 @@ from mlir_pool.torch._functional import (
     max_unpool3d,
 )
 from mlir_pool.torch._modules import convert
+from mlir_pool.torch._spectral import spectral_pool
 
 __all__ = [
     "adaptive_avg_pool1d",
@@ -59,4 +60,5 @@ __all__ = [
     "max_unpool1d",
     "max_unpool2d",
     "max_unpool3d",
+    "spectral_pool",
 ]

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from mlir_pool.torch._ops import ops
+from mlir_pool.torch import _ops
 from mlir_pool.torch._tensors import ALL_TYPES, FLOATS, prefers_channels_last
 
 PerAxis = int | Sequence[int]
@@ -30,11 +30,16 @@ def _is_ours(x: object, axes: int, types: dict[torch.dtype, Any] = FLOATS) -> bo
         and not x.is_nested
         and axes < x.dim() <= axes + 2
         and x.numel() > 0
+        # PyTorch's custom ops have no forward-mode derivatives, and do not work under torch.func.
+        and torch.autograd.forward_ad._current_level < 0
+        and not torch._C._are_functorch_transforms_active()
     )
 
 
 def _per_axis(value: object, axes: int) -> list[int]:
     """Returns one integer for each axis, or none if `value` is malformed."""
+    if type(value) is int:
+        return [value] * axes
     items: list[Any] = list(value) if isinstance(value, (list, tuple)) else [value]
     if not all(type(item) is int or isinstance(item, torch.SymInt) for item in items):
         return []
@@ -59,8 +64,8 @@ def _bins(x: Tensor, size: object, axes: int) -> list[int]:
 
 def _autocast(x: Tensor, applies: bool) -> Tensor:
     """PyTorch's autocast does unpooling and 3-D pooling in f32."""
-    is_narrow = x.dtype in (torch.float16, torch.bfloat16)
-    return x.float() if applies and is_narrow and torch.is_autocast_enabled("cpu") else x
+    is_narrow = applies and x.dtype in (torch.float16, torch.bfloat16)
+    return x.float() if is_narrow and torch.is_autocast_enabled("cpu") else x
 
 
 def _like_pytorch(name: str, function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -89,10 +94,10 @@ def _max_pool(axes: int, always_indices: bool = False) -> Callable[..., Any]:
         x = _autocast(input, axes == 3)
         channels_last = prefers_channels_last(x, axes)
         if return_indices or always_indices:
-            return ops.max_pool_with_indices.default(x, *window, ceil_mode, channels_last)
+            return _ops.max_pool_with_indices(x, *window, ceil_mode, channels_last)
         if x.requires_grad and torch.is_grad_enabled():
-            return ops.max_pool_with_indices.default(x, *window, ceil_mode, channels_last)[0]
-        y = ops.max_pool.default(x, *window, ceil_mode, channels_last)
+            return _ops.max_pool_with_indices(x, *window, ceil_mode, channels_last)[0]
+        y = _ops.max_pool(x, *window, ceil_mode, channels_last)
         return y.contiguous() if axes == 1 else y
 
     return _like_pytorch(name, max_pool)
@@ -113,9 +118,7 @@ def _average(
         theirs = getattr(functional, f"avg_pool{axes}d")
         return theirs(x, kernel, [] if stride is None else stride, padding, *options)
     x = _autocast(x, axes == 3)
-    y = ops.avg_pool.default(
-        x, *window, ceil_mode, counts_pad, divisor, prefers_channels_last(x, axes)
-    )
+    y = _ops.avg_pool(x, *window, ceil_mode, counts_pad, divisor, prefers_channels_last(x, axes))
     return y.contiguous() if axes == 3 else y
 
 
@@ -183,7 +186,7 @@ def _adaptive_max_pool(axes: int, always_indices: bool = False) -> Callable[...,
         if not bins:
             return theirs(input, output_size, return_indices)
         x = _autocast(input, axes == 3)
-        y, indices = ops.adaptive_max_pool.default(x, bins, prefers_channels_last(x, axes))
+        y, indices = _ops.adaptive_max_pool(x, bins, prefers_channels_last(x, axes))
         if axes == 3:
             y, indices = y.contiguous(), indices.contiguous()
         return (y, indices) if return_indices or always_indices else y
@@ -200,7 +203,7 @@ def _adaptive_avg_pool(axes: int) -> Callable[..., Tensor]:
         if not bins:
             return theirs(input, output_size)
         x = _autocast(input, axes == 3)
-        y = ops.adaptive_avg_pool.default(x, bins, prefers_channels_last(x, axes))
+        y = _ops.adaptive_avg_pool(x, bins, prefers_channels_last(x, axes))
         return y.contiguous() if axes == 3 else y
 
     return _like_pytorch(name, adaptive_avg_pool)
@@ -234,7 +237,7 @@ def _max_unpool(axes: int) -> Callable[..., Tensor]:
             size = _unpooled_size(input, window, output_size)
             if size and indices.shape == input.shape:
                 channels_last = axes == 2 and prefers_channels_last(input, axes)
-                return ops.max_unpool.default(_autocast(input, True), indices, size, channels_last)
+                return _ops.max_unpool(_autocast(input, True), indices, size, channels_last)
         return theirs(input, indices, kernel_size, stride, padding, output_size)
 
     return _like_pytorch(name, max_unpool)

@@ -7,73 +7,17 @@ each is the layout of its results, in which it also reads its tensors.
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor
 
-from mlir_pool import _functions, _gradients
+from mlir_pool import _functions, _gradients, _spectral
 from mlir_pool._arrays import Array
-from mlir_pool.torch import _shapes, _tensors
-
-ops = torch.ops.mlir_pool
-_library = torch.library.Library("mlir_pool", "DEF")
-
-_TAGS = (torch.Tag.pt2_compliant_tag,)
+from mlir_pool.torch import _shapes
+from mlir_pool.torch._library import Work, define
 
 Ints = list[int]
-
-
-class Work(NamedTuple):
-    """What an op makes of its arguments."""
-
-    #: Of the results.
-    shape: tuple[int, ...]
-    #: Takes the tensors as arrays, `channels_last` and `out`.
-    compute: Callable[..., object]
-
-
-def _define(
-    schema: str, plan: Callable[..., Work], derive: Callable[..., Tensor], has_indices: bool = False
-) -> None:
-    """`derive` takes the gradient, the input's shape, what is saved, and the other arguments."""
-    name = schema.partition("(")[0]
-    tensors = schema.count("Tensor")
-    results = "(Tensor, Tensor)" if has_indices else "Tensor"
-    _library.define(f"{schema[:-1]}, bool channels_last) -> {results}", tags=_TAGS)
-
-    def run(*arguments: Any, is_fake: bool = False) -> Tensor | tuple[Tensor, ...]:
-        x, channels_last = arguments[0], arguments[-1]
-        shape, compute = plan(*arguments[:-1])
-        dtypes = (x.dtype, torch.int64) if has_indices else (x.dtype,)
-        outputs = [_tensors.empty(x, shape, channels_last, dtype) for dtype in dtypes]
-        if not is_fake:
-            _tensors.run(compute, channels_last, arguments[:tensors], outputs)
-        return tuple(outputs) if has_indices else outputs[0]
-
-    def save(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
-        ctx.shape, ctx.arguments = list(inputs[0].shape), inputs[tensors:]
-        if has_indices:
-            ctx.mark_non_differentiable(output[1])
-            ctx.set_materialize_grads(False)
-            ctx.save_for_backward(output[1])
-        elif name == "max_pool":
-            ctx.save_for_backward(inputs[0])
-        else:
-            ctx.save_for_backward(*inputs[1:tensors])
-
-    def backward(ctx: Any, gradient: Tensor | None, *_: Any) -> tuple[Tensor | None, ...]:
-        others = (None,) * (tensors - 1 + len(ctx.arguments))
-        if gradient is None:
-            return None, *others
-        return derive(gradient, ctx.shape, *ctx.saved_tensors, *ctx.arguments), *others
-
-    _library.impl(name, run, "CPU")
-    torch.library.register_fake(f"mlir_pool::{name}", partial(run, is_fake=True), lib=_library)
-    torch.library.register_autograd(
-        f"mlir_pool::{name}", backward, setup_context=save, lib=_library
-    )
 
 
 def _resize(x: Tensor, size: Ints) -> tuple[int, ...]:
@@ -146,8 +90,8 @@ def _plan_average_backward(
 def _plan_sized(function: Callable[..., object], **options: object) -> Callable[..., Work]:
     """For an op whose arguments are its tensors and the spatial sizes of its result."""
 
-    def plan(x: Tensor, *rest: Any) -> Work:
-        return Work(_resize(x, rest[-1]), partial(function, size=rest[-1], **options))
+    def plan(x: Tensor, size: Ints) -> Work:
+        return Work(_resize(x, size), partial(function, size=size, **options))
 
     return plan
 
@@ -169,25 +113,25 @@ def _derive_sized(transpose: str) -> Callable[..., Tensor]:
 
     def derive(gradient: Tensor, shape: Ints, *rest: Any) -> Tensor:
         *indices, size, channels_last = rest
-        return getattr(ops, transpose)(gradient, *indices, shape[-len(size) :], channels_last)
+        return globals()[transpose](gradient, *indices, shape[-len(size) :], channels_last)
 
     return derive
 
 
 def _derive_max(gradient: Tensor, shape: Ints, indices: Tensor, kernel: Ints, *rest: Any) -> Tensor:
-    return ops.max_pool_backward(gradient, indices, shape[-len(kernel) :], rest[-1])
+    return max_pool_backward(gradient, indices, shape[-len(kernel) :], rest[-1])
 
 
 def _derive_plain_max(gradient: Tensor, shape: Ints, x: Tensor, *rest: Any) -> Tensor:
-    return _derive_max(gradient, shape, ops.max_pool_with_indices(x, *rest)[1], *rest)
+    return _derive_max(gradient, shape, max_pool_with_indices(x, *rest)[1], *rest)
 
 
 def _derive_average(gradient: Tensor, shape: Ints, kernel: Ints, *rest: Any) -> Tensor:
-    return ops.avg_pool_backward(gradient, shape[-len(kernel) :], kernel, *rest)
+    return avg_pool_backward(gradient, shape[-len(kernel) :], kernel, *rest)
 
 
 def _derive_average_backward(gradient: Tensor, _: Ints, size: Ints, *rest: Any) -> Tensor:
-    return ops.avg_pool(gradient, *rest)
+    return avg_pool(gradient, *rest)
 
 
 _WINDOW = "int[] kernel, int[] stride, int[] padding"
@@ -196,41 +140,53 @@ _AVERAGE = f"{_WINDOW}, bool ceil_mode, bool count_include_pad, int? divisor"
 _SIZED = "Tensor x, SymInt[] size"
 _INDEXED = "Tensor x, Tensor indices, SymInt[] size"
 
-_define(f"max_pool({_MAX})", _plan_max, _derive_plain_max)
-_define(
+max_pool = define(f"max_pool({_MAX})", _plan_max, _derive_plain_max)
+max_pool_with_indices = define(
     f"max_pool_with_indices({_MAX})",
     partial(_plan_max, indices=True),
     _derive_max,
     has_indices=True,
 )
-_define(f"avg_pool(Tensor x, {_AVERAGE})", _plan_average, _derive_average)
-_define(
+avg_pool = define(f"avg_pool(Tensor x, {_AVERAGE})", _plan_average, _derive_average)
+avg_pool_backward = define(
     f"avg_pool_backward({_SIZED}, {_AVERAGE})", _plan_average_backward, _derive_average_backward
 )
-_define(
+adaptive_max_pool = define(
     f"adaptive_max_pool({_SIZED})",
     _plan_sized(_functions.max_pool_to_size, return_indices=True),
     _derive_sized("max_pool_backward"),
     has_indices=True,
 )
-_define(
+adaptive_avg_pool = define(
     f"adaptive_avg_pool({_SIZED})",
     _plan_sized(_functions.avg_pool_to_size),
     _derive_sized("adaptive_avg_pool_backward"),
 )
-_define(
+adaptive_avg_pool_backward = define(
     f"adaptive_avg_pool_backward({_SIZED})",
     _plan_sized(_gradients.sized_grad, op="avg_pool_to_size_grad"),
     _derive_sized("adaptive_avg_pool"),
 )
-_define(
+max_pool_backward = define(
     f"max_pool_backward({_INDEXED})",
     _plan_sized(_gradients.sized_grad, op="max_pool_grad"),
     _derive_sized("max_unpool_backward"),
 )
-_define(f"max_unpool({_INDEXED})", _plan_sized(_unpool), _derive_sized("max_unpool_backward"))
-_define(
+max_unpool = define(
+    f"max_unpool({_INDEXED})", _plan_sized(_unpool), _derive_sized("max_unpool_backward")
+)
+max_unpool_backward = define(
     f"max_unpool_backward({_INDEXED})",
     _plan_sized(_gradients.sized_grad, op="max_unpool_grad"),
     _derive_sized("max_pool_backward"),
+)
+spectral_pool = define(
+    f"spectral_pool({_SIZED})",
+    _plan_sized(_spectral.spectral_pool),
+    _derive_sized("spectral_pool_backward"),
+)
+spectral_pool_backward = define(
+    f"spectral_pool_backward({_SIZED})",
+    _plan_sized(_spectral.spectral_pool_grad),
+    _derive_sized("spectral_pool"),
 )

@@ -26,6 +26,7 @@ ALL_TYPES = FLOATS | {
     torch.int64: DTYPES["i64"],
 }
 
+_LAST = {4: torch.channels_last, 5: torch.channels_last_3d}
 _Memory = ctypes.c_char * sys.maxsize
 
 try:
@@ -38,14 +39,15 @@ _PARALLEL_FOR_ADDRESS = ctypes.cast(_PARALLEL_FOR, ctypes.c_void_p).value or 0
 
 def prefers_channels_last(x: Tensor, axes: int) -> bool:
     """Whether PyTorch takes `x`, which has `axes` spatial axes, for channels last."""
-    if x.dim() != axes + 2 or x.stride(1) == 0:
+    shape, strides = x.shape, x.stride()
+    if len(shape) != axes + 2 or strides[1] == 0:
         return False
     # The strides must grow from the channels to the batch, and not be those of one column.
-    least = x.stride(1)
+    least = strides[1]
     for dim in (1, *range(axes + 1, 1, -1), 0):
-        if x.stride(dim) < least or (dim == 0 and least == x.stride(1)):
+        if strides[dim] < least or (dim == 0 and least == strides[1]):
             return False
-        least = x.stride(dim) * x.size(dim)
+        least = strides[dim] * shape[dim]
     return True
 
 
@@ -53,19 +55,20 @@ def empty(like: Tensor, shape: Sequence[int], channels_last: bool, dtype: torch.
     """A tensor on the device of `like`, in either layout."""
     if not channels_last:
         return torch.empty(shape, dtype=dtype, device=like.device)
-    layout = (0, *range(2, len(shape)), 1)
-    return torch.empty_permuted(shape, layout, dtype=dtype, device=like.device)
+    if len(shape) == 3:
+        return torch.empty_permuted(shape, (0, 2, 1), dtype=dtype, device=like.device)
+    return torch.empty(shape, dtype=dtype, device=like.device, memory_format=_LAST[len(shape)])
 
 
 def _view(tensor: Tensor, channels_last: bool) -> Array:
-    """Unlike `Tensor.numpy`, this takes bf16 and leaves the storage resizable."""
-    dtype, shape, strides = ALL_TYPES[tensor.dtype], tuple(tensor.shape), tensor.stride()
+    """Of a dense tensor. Unlike `Tensor.numpy`, this takes bf16 and keeps it resizable."""
+    dtype, shape = ALL_TYPES[tensor.dtype], tuple(tensor.shape)
     if channels_last:
-        shape, strides = (shape[0], *shape[2:], shape[1]), (strides[0], *strides[2:], strides[1])
+        shape = (shape[0], *shape[2:], shape[1])
     if 0 in shape:
         return _arrays.empty(shape, dtype)
     memory: Any = _Memory.from_address(tensor.data_ptr())
-    return np.ndarray(shape, dtype, memory, 0, [stride * dtype.itemsize for stride in strides])
+    return np.ndarray(shape, dtype, memory)
 
 
 def _densify(tensor: Tensor, channels_last: bool) -> Tensor:
@@ -74,8 +77,7 @@ def _densify(tensor: Tensor, channels_last: bool) -> Tensor:
         return tensor.contiguous()
     if tensor.dim() == 3:
         return tensor.mT.contiguous().mT
-    layout = torch.channels_last if tensor.dim() == 4 else torch.channels_last_3d
-    return tensor.contiguous(memory_format=layout)
+    return tensor.contiguous(memory_format=_LAST[tensor.dim()])
 
 
 def run(

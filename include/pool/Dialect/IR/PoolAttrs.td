@@ -36,6 +36,25 @@ def Pool_Ties : I32EnumAttr<"Ties", "which of two equal taps wins", [
   let cppNamespace = "::mlir::pool";
 }
 
+def Pool_Scaling : I32EnumAttr<"Scaling", "what a transform is divided by", [
+  I32EnumAttrCase<"None", 0, "none">,
+  I32EnumAttrCase<"Length", 1, "length">,
+  I32EnumAttrCase<"Root", 2, "root">
+]> {
+  let cppNamespace = "::mlir::pool";
+}
+
+def Pool_FourierKind : I32EnumAttr<"FourierKind", "what `pool.fourier` does", [
+  I32EnumAttrCase<"Forward", 0, "forward">,
+  I32EnumAttrCase<"Inverse", 1, "inverse">,
+  I32EnumAttrCase<"FromReal", 2, "from_real">,
+  I32EnumAttrCase<"ToReal", 3, "to_real">,
+  I32EnumAttrCase<"Resample", 4, "resample">,
+  I32EnumAttrCase<"ResampleTransposed", 5, "resample_transposed">
+]> {
+  let cppNamespace = "::mlir::pool";
+}
+
 def Pool_CpuStrategy : Pool_Enum<"CpuStrategy", "a CPU loop nest", [
   I32EnumCase<"Direct", 0, "direct">,
   I32EnumCase<"Separable", 1, "separable">,

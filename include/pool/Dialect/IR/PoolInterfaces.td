@@ -48,6 +48,14 @@ def Pool_IndexedOpInterface
   ];
 }
 
+def Pool_SpectralOpInterface : Pool_Interface<"SpectralOpInterface"> {
+  let description = "Internal. A Fourier transform, or spectral pooling or its gradient.";
+  let methods = [
+    InterfaceMethod<"The transformed tensor.",
+      "::mlir::TypedValue<::mlir::RankedTensorType>", "getInput">
+  ];
+}
+
 def Pool_CoreOpInterface : Pool_Interface<"CoreOpInterface"> {
   let description = "Internal. An op that the back ends compile.";
   let methods = [

@@ -7,5 +7,6 @@ include "pool/Dialect/IR/PoolCoreOps.td"
 include "pool/Dialect/IR/PoolFrontOps.td"
 include "pool/Dialect/IR/PoolGradientOps.td"
 include "pool/Dialect/IR/PoolShapeOps.td"
+include "pool/Dialect/IR/PoolSpectralOps.td"
 
 #endif // POOL_OPS
