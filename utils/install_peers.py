@@ -17,11 +17,13 @@ PACKAGES = (
     "pytorch-cpu >=2.10",
     "onnxruntime >=1.24 *cpu*",
     "onednn 3.* omp*",
+    "fftw",
     "onnx",
     "numpy",
     "matplotlib-base",
     "ml_dtypes",
     "pytest",
+    "scipy",
 )
 
 
