@@ -14,6 +14,7 @@ PYTHONPATH=build/python .peers/bin/python -m pytest test/oracle
 # The benchmark checks each contender's result. Its times do not matter here.
 benchmarks/run.sh --only "head|ett" --report build/benchmark-report
 PYTHONPATH=build/python .peers/bin/python benchmarks/training.py --only head >/dev/null
+benchmarks/spectral.sh --only '^64$|sppf' >/dev/null
 python benchmarks/forms.py --only densenet >/dev/null
 benchmarks/pack_gpu.sh --only 'head|stem-i8|segnet'
 copy=$(mktemp -d)

@@ -10,6 +10,7 @@ import subprocess
 import sys
 
 import pytest
+import scipy.signal
 import torch
 from torch import nn
 from torch.nn import functional
@@ -279,3 +280,12 @@ def test_a_lazily_negated_tensor():
     x = torch.randn(2, 3, 4, 4, dtype=torch.complex64).conj().imag
     assert x.is_neg()
     assert torch.equal(mp.torch.max_pool2d(x, 2), functional.max_pool2d(x, 2))
+
+
+@pytest.mark.parametrize("layout", [torch.contiguous_format, torch.channels_last])
+def test_spectral_pool(layout):
+    x = torch.randn(2, 3, 12, 9, dtype=torch.float64).contiguous(memory_format=layout)
+    y = mp.torch.spectral_pool(x, (6, 14))
+    expected = scipy.signal.resample(scipy.signal.resample(x.numpy(), 6, axis=2), 14, axis=3)
+    torch.testing.assert_close(y, torch.from_numpy(expected))
+    assert y.is_contiguous(memory_format=layout)

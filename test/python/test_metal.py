@@ -41,6 +41,27 @@ CASES = {
 }
 
 
+class Transforms:
+    """Passes, Bluestein's method and a product with a matrix."""
+
+    op = "transforms"
+
+    def source(self):
+        x, half, y = "tensor<2x37x24xf32>", "tensor<2x37x13x2xf32>", "tensor<2x37x5xf32>"
+        return f"""func.func @f(%x: {x}) -> ({half}, {y}) {{
+          %size = pool.const_shape [5] : !pool.shape<1>
+          %0 = pool.rfft %x axes [1, 2] scaling root : ({x}) -> {half}
+          %1 = pool.spectral_pool %x, %size channels_first : ({x}, !pool.shape<1>) -> {y}
+          return %0, %1 : {half}, {y}
+        }}"""
+
+    def arguments(self, seed):
+        return [np.random.default_rng(seed).standard_normal((2, 37, 24), np.float32)]
+
+
+CASES["transforms"] = Transforms()
+
+
 def wrap_kernel(name, source, threads):
     """The source in a namespace, and a C function that dispatches it."""
     entry, parameters = re.search(r"kernel void (\w+)\((.*)\)\n", source).groups()

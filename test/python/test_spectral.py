@@ -3,15 +3,19 @@
 import math
 import os
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 import scipy.signal
+from PIL import Image
 
 import mlir_pool as mp
 from differential import host_isas, run_guarded
 from gpu_devices import LAVAPIPE, SWIFTSHADER
 from mlir_pool._arrays import DTYPES
+from pool_opt import ROOT
 
 SEEDS = int(os.environ.get("POOL_SPECTRAL_SEEDS", "12"))
 LENGTHS = [1, 2, 3, 4, 5, 6, 7, 8, 12, 15, 16, 22, 31, 32, 37, 56, 64, 74, 101, 256, 300, 512, 1024]
@@ -240,3 +244,10 @@ def test_tosa(target):
     parts = mp.compile(source, target).f(a, b)
     assert_close(parts[0] + 1j * parts[1], np.fft.ifft2(a + 1j * b, norm="forward"))
     assert_close(parts[2] + 1j * parts[3], np.fft.rfft2(a))
+
+
+def test_the_example_draws_the_picture_of_the_docs(tmp_path):
+    path = tmp_path / "picture.png"
+    subprocess.run([sys.executable, ROOT / "examples/downsample.py", path], check=True)
+    found, shown = (np.asarray(Image.open(p), int) for p in (path, ROOT / "docs/spectral.png"))
+    assert np.abs(found - shown).max() <= 1

@@ -53,8 +53,11 @@ def PoolToLinalgPass : Pass<"pool-to-linalg"> {
 }
 
 def TosaToPoolPass : Pass<"tosa-to-pool"> {
-  let summary = "Converts `tosa.max_pool2d` and `tosa.avg_pool2d` to front ops";
-  let description = "Ops on types that the dialect lacks, such as `!quant`, stay.";
+  let summary = "Converts TOSA's poolings and Fourier transforms to front ops";
+  let description = [{
+    Ops on types that the dialect lacks, such as `!quant`, stay. So do transforms of a
+    dynamic length.
+  }];
   let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::pool::PoolDialect"];
 }
 

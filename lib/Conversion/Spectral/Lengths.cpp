@@ -67,7 +67,7 @@ bool isDense(FourierOp op) {
   int64_t n = op.getInputLength(), m = op.getOutputLength();
   return !op.hasComplexInput() && !op.hasComplexOutput() &&
          std::max(n, m) <= kMaxDenseLength &&
-         n * m <= countInstructions(n) + countInstructions(m);
+         1.5 * n * m <= countInstructions(n) + countInstructions(m);
 }
 
 SmallVector<int64_t, 2> getSmoothLengths(FourierOp op) {
