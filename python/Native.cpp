@@ -259,7 +259,7 @@ NB_MODULE(_native, module) {
   module.def("get_num_threads", poolGetNumThreads);
   module.def("use_torch_threads", [](uintptr_t address) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): ctypes gives it as a number.
-    poolSetThreadPool(address ? runOnTorchThreads : nullptr,
-                      reinterpret_cast<void *>(address));
+    auto *parallelFor = reinterpret_cast<void *>(address);
+    poolSetThreadPool(address ? runOnTorchThreads : nullptr, parallelFor);
   });
 }

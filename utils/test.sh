@@ -10,6 +10,9 @@ python utils/install_peers.py .peers
 
 lit --succinct --verbose --no-progress-bar build/test
 pytest --numprocesses=auto test/python
+# Most of what follows leaves a core idle.
+utils/lint.sh &
+linters=$!
 PYTHONPATH=build/python .peers/bin/python -m pytest test/oracle
 # The benchmark checks each contender's result. Its times do not matter here.
 benchmarks/run.sh --only "head|ett" --report build/benchmark-report
@@ -21,5 +24,5 @@ copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
 cp -r build/gpu-benchmark/. "$copy"
 .peers/bin/python "$copy/run_on_gpu.py" --device llvmpipe --only 'head|-1$' >/dev/null
-utils/lint.sh
+wait $linters
 echo "All tests and linters passed."

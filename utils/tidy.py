@@ -1,45 +1,39 @@
-"""Runs clang-tidy on the targets that were recompiled since they last passed.
-
-Most of a run goes to MLIR's headers, so each target's sources are checked as one translation
-unit. Names that are local to a file must therefore be unique in their library.
-"""
+"""Runs clang-tidy on the translation units that were recompiled since they last passed."""
 
 import argparse
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 FOLDERS = ("examples", "include", "lib", "python", "test", "tools")
 
 
-def find_groups(build: Path) -> list[dict[Path, Path]]:
-    """Returns the sources of each target that share their flags, with their object files."""
-    groups: dict[tuple[str, ...], dict[Path, Path]] = defaultdict(dict)
-    for entry in json.loads((build / "compile_commands.json").read_bytes()):
-        source, words = Path(entry["file"]).resolve(), shlex.split(entry["command"])
-        if any(source.is_relative_to(ROOT / folder) for folder in FOLDERS):
-            *flags, _, output = words[: words.index("-o") + 2]
-            groups[output.partition(".dir/")[0], *flags][source] = build / output
-    return sorted(groups.values(), key=len, reverse=True)
+def get_object_file(build: Path, entry: dict[str, str]) -> Path:
+    """Returns what an entry of the compilation database makes."""
+    words = shlex.split(entry["command"])
+    return build / words[words.index("-o") + 1]
 
 
-def check(build: Path, group: dict[Path, Path]) -> bool:
-    """Returns whether the sources in `group` are clean."""
-    *others, last = group
-    stamp = group[last].with_suffix(".tidy")
-    changed = max(path.stat().st_mtime for path in (*group.values(), ROOT / ".clang-tidy"))
+def check(build: Path, entry: dict[str, str]) -> bool:
+    """Checks one entry of the compilation database. Returns whether it is clean."""
+    object_file = get_object_file(build, entry)
+    stamp = object_file.with_suffix(".tidy")
+    changed = max(path.stat().st_mtime for path in (object_file, ROOT / ".clang-tidy"))
     if stamp.exists() and stamp.stat().st_mtime > changed:
         return True
-    includes = [word for path in others for word in ("-Xclang", "-include", "-Xclang", path)]
-    command = ["clang-tidy", "--quiet", f"--header-filter=^{ROOT}/({'|'.join(FOLDERS)})/"]
-    command += [*(f"--extra-arg={word}" for word in includes), "-p", str(build), str(last)]
-    result = subprocess.run(command, capture_output=True, text=True)
+    headers = f"--header-filter=^{ROOT}/({'|'.join(FOLDERS)})/"
+    result = subprocess.run(
+        ["clang-tidy", "--quiet", headers, "-p", build, entry["file"]],
+        capture_output=True,
+        text=True,
+    )
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
         return False
@@ -52,11 +46,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
     build = parser.parse_args().build
-    groups = find_groups(build)
+    entries = [
+        entry
+        for entry in json.loads((build / "compile_commands.json").read_bytes())
+        if not re.search(
+            "cmake_pch|PoolPrecompiled|nanobind-static", str(get_object_file(build, entry))
+        )
+    ]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(lambda group: check(build, group), groups))
-    clean = sum(len(group) for group, is_clean in zip(groups, results, strict=True) if is_clean)
-    print(f"clang-tidy: {clean} of {sum(map(len, groups))} files are in clean targets")
+        results = list(pool.map(partial(check, build), entries))
+    print(f"clang-tidy: {sum(results)} of {len(results)} translation units are clean")
     sys.exit(0 if results and all(results) else 1)
 
 

@@ -246,7 +246,8 @@ LogicalResult StepWriter::add(Operation *op) {
         addView(op, sizes);
       })
       .Case([&](memref::DimOp dim) {
-        if ((isKnown = dim.getConstantIndex().has_value()))
+        isKnown = dim.getConstantIndex().has_value();
+        if (isKnown)
           terms.set(dim,
                     {terms.getAll(dim.getSource())[*dim.getConstantIndex()]});
       })

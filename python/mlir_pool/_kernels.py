@@ -44,8 +44,8 @@ class _Recent(Generic[Value]):
             self._items.popitem(last=False)
 
 
-class Form(Protocol):
-    """What all the calls that a kernel may serve have in common. It is hashable."""
+class Form(Hashable, Protocol):
+    """What all the calls that a kernel may serve have in common."""
 
     @property
     def op(self) -> str: ...

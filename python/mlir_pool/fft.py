@@ -18,7 +18,7 @@ _Sizes = Sequence[int | None] | None
 _Axes = Sequence[int] | None
 
 _F32, _F64 = np.dtype(np.float32), np.dtype(np.float64)
-_COMPLEX = {_F32: np.dtype(np.complex64), _F64: np.dtype(np.complex128)}
+_COMPLEX: dict[DType, DType] = {_F32: np.dtype(np.complex64), _F64: np.dtype(np.complex128)}
 #: The scaling of a forward transform and of an inverse one.
 _SCALINGS = {
     None: ("none", "length"),

@@ -65,7 +65,7 @@ static llvm::Error write(const Files &files, StringRef folder) {
           });
   for (const Bundle::File &file : files) {
     if (result)
-      (void)llvm::sys::fs::remove(getPath(file, ".new"));
+      std::ignore = llvm::sys::fs::remove(getPath(file, ".new"));
     else if (std::error_code error = llvm::sys::fs::rename(
                  getPath(file, ".new"), getPath(file, "")))
       result = llvm::createFileError(getPath(file, ""), error);

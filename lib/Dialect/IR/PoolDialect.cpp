@@ -3,6 +3,7 @@
 #include "pool/Dialect/IR/Pool.h"
 
 #include "Dialect/IR/Regions.h"
+#include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -37,6 +38,33 @@ struct PoolInlinerInterface : DialectInlinerInterface {
     return true;
   }
 };
+
+/// Bytecode without a version has the first.
+struct PoolBytecodeInterface : BytecodeDialectInterface {
+  using BytecodeDialectInterface::BytecodeDialectInterface;
+
+  /// To be raised, with an `upgradeFromVersion`, by any change to an existing
+  /// op's form.
+  static constexpr uint64_t kVersion = 1;
+
+  void writeVersion(DialectBytecodeWriter &writer) const final {
+    writer.writeVarInt(kVersion);
+  }
+
+  std::unique_ptr<DialectVersion>
+  readVersion(DialectBytecodeReader &reader) const final {
+    uint64_t version = 0;
+    if (failed(reader.readVarInt(version)))
+      return nullptr;
+    if (version > kVersion) {
+      reader.emitError()
+          << "the bytecode has version " << version
+          << " of the pool dialect, and this release reads up to " << kVersion;
+      return nullptr;
+    }
+    return std::make_unique<DialectVersion>();
+  }
+};
 } // namespace
 
 void PoolDialect::initialize() {
@@ -52,7 +80,7 @@ void PoolDialect::initialize() {
 #define GET_OP_LIST
 #include "pool/Dialect/IR/PoolOps.cpp.inc"
       >();
-  addInterfaces<PoolInlinerInterface>();
+  addInterfaces<PoolBytecodeInterface, PoolInlinerInterface>();
   declarePromisedInterfaces<bufferization::BufferizableOpInterface,
                             ReduceWindowOp, ScatterOp, ScatterAddOp, SpreadOp,
                             FourierOp>();

@@ -13,7 +13,7 @@
 namespace mlir::pool {
 
 /// Past this, lines get fewer lanes.
-static constexpr int64_t kMaxScratchBytes = 64 << 20;
+static constexpr int64_t kMaxArenaBytes = 64 << 20;
 /// What a task should read, to be worth its allocation.
 static constexpr int64_t kTaskBytes = 128 << 10;
 /// What a dynamic number of lines counts as.
@@ -42,7 +42,7 @@ static Plan planAcross(FourierOp op, const Lines &input,
     return 2 * layout.getStorageFloats() *
            op.getWorkingType().getIntOrFloatBitWidth() / 8;
   };
-  while (layout.lanes > 1 && getBytes() > kMaxScratchBytes)
+  while (layout.lanes > 1 && getBytes() > kMaxArenaBytes)
     layout.lanes /= 2;
   double slowdown = getBytes() <= 1.1 * target.l1Bytes ? 1
                     : getBytes() <= target.l2Bytes / 2 ? 1.4
