@@ -260,6 +260,7 @@ def test_kernels_run_on_pytorchs_threads():
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+@pytest.mark.filterwarnings("ignore:`torch.jit.script` is deprecated")
 def test_function_transforms_and_forward_derivatives():
     x, tangent = torch.randn(2, 3, 2, 4, 6, 6, generator=torch.manual_seed(0))
 

@@ -41,7 +41,8 @@ struct PoolInlinerInterface : DialectInlinerInterface {
 
 /// Bytecode without a version has the first.
 struct PoolBytecodeInterface : BytecodeDialectInterface {
-  using BytecodeDialectInterface::BytecodeDialectInterface;
+  explicit PoolBytecodeInterface(Dialect *dialect)
+      : BytecodeDialectInterface(dialect) {}
 
   /// To be raised, with an `upgradeFromVersion`, by any change to an existing
   /// op's form.
