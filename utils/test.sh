@@ -6,6 +6,7 @@ source "$(dirname "$0")/environment.sh"
 utils/build.sh
 # Two Vulkan drivers that need no GPU: lavapipe, and the SwiftShader that Chromium ships.
 install_system_packages chromium-common mesa-vulkan-drivers spirv-tools vulkan-validationlayers
+install_system_packages libc6-dev-arm64-cross libgcc-12-dev-arm64-cross qemu-user
 python utils/install_peers.py .peers
 
 lit --succinct --verbose --no-progress-bar build/test
@@ -14,6 +15,10 @@ pytest --numprocesses=auto test/python
 utils/lint.sh &
 linters=$!
 PYTHONPATH=build/python .peers/bin/python -m pytest test/oracle
+utils/fuzz.sh compare --count 12
+utils/fuzz.sh compare --count 12 --target aarch64
+utils/fuzz.sh mutate --count 40
+utils/fuzz.sh manifests --count 2
 # The benchmark checks each contender's result. Its times do not matter here.
 benchmarks/run.sh --only "head|ett" --report build/benchmark-report
 PYTHONPATH=build/python .peers/bin/python benchmarks/training.py --only head >/dev/null

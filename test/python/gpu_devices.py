@@ -4,10 +4,10 @@ import os
 import platform
 import subprocess
 
-from pool_opt import ROOT
+from pool_opt import BUILD, TOOLS
 
 LAVAPIPE, SWIFTSHADER = DEVICES = ("vulkan:llvmpipe", "vulkan:SwiftShader")
-LIBRARY = ROOT / "build/lib/libpool_vulkan.so"
+LIBRARY = BUILD / "lib/libpool_vulkan.so"
 _DRIVERS = (
     f"/usr/share/vulkan/icd.d/lvp_icd.{platform.machine()}.json",
     "/usr/lib/chromium/vk_swiftshader_icd.json",
@@ -20,5 +20,5 @@ def use_software_drivers():
 
 
 def pool_compile(source, folder, target="spirv", *flags, check=True):
-    command = [ROOT / "build/bin/pool-compile", "-", "--target", target, "-o", folder, *flags]
+    command = [TOOLS / "pool-compile", "-", "--target", target, "-o", folder, *flags]
     return subprocess.run(command, input=source, capture_output=True, text=True, check=check)

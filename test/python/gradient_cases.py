@@ -21,8 +21,8 @@ GRADIENTS = {
 class Gradient:
     """A function @f, for the gradient of a random forward case, and its arguments."""
 
-    def __init__(self, seed, op, element=None):
-        case = self.case = random_case(seed, op, element or FLOATS[seed % len(FLOATS)])
+    def __init__(self, seed, op, element=None, case=None):
+        case = self.case = case or random_case(seed, op, element or FLOATS[seed % len(FLOATS)])
         case.indices = op.startswith("max_pool")
         generator = np.random.default_rng(seed)
         self.x = generator.standard_normal(case.shape).astype(DTYPES[case.element])

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import mlir_pool as mp
-from pool_opt import ROOT
+from pool_opt import ROOT, TOOLS
 
 STEM = ROOT / "examples/stem.mlir"
 PAIRS = """
@@ -79,7 +79,7 @@ def test_sources(tmp_path):
     windows = tmp_path / "saved on windows.mlir"
     windows.write_text(PAIRS, encoding="utf-8-sig", newline="\r\n")
     bytecode = subprocess.check_output(
-        [ROOT / "build/bin/pool-opt", "--emit-bytecode"], input=PAIRS.encode()
+        [TOOLS / "pool-opt", "--emit-bytecode"], input=PAIRS.encode()
     )
     for source in (windows, bytecode):
         np.testing.assert_array_equal(mp.compile(source).pairs(X), Y)

@@ -1,8 +1,6 @@
 """The transforms against NumPy, and spectral pooling against SciPy."""
 
-import math
 import os
-import random
 import subprocess
 import sys
 
@@ -14,115 +12,26 @@ from PIL import Image
 import mlir_pool as mp
 from differential import host_isas, run_guarded
 from gpu_devices import LAVAPIPE, SWIFTSHADER
-from mlir_pool._arrays import DTYPES
 from pool_opt import ROOT
+from spectral_cases import OPS, TOLERANCES, assert_close, random_spectral_case
 
 SEEDS = int(os.environ.get("POOL_SPECTRAL_SEEDS", "12"))
-LENGTHS = [1, 2, 3, 4, 5, 6, 7, 8, 12, 15, 16, 22, 31, 32, 37, 56, 64, 74, 101, 256, 300, 512, 1024]
-TOLERANCES = {"f64": 1e-13, "f32": 1e-5, "f16": 1e-3, "bf16": 8e-3}
-NORMS = {"none": "backward", "length": "forward", "root": "ortho"}
-INVERSE_NORMS = {"none": "forward", "length": "backward", "root": "ortho"}
-OPS = ["fft", "rfft", "irfft", "spectral_pool", "spectral_pool_grad"]
 
 
-def assert_close(found, expected, tolerance=1e-5):
-    assert found.shape == expected.shape
-    error = np.linalg.norm((found.astype(expected.dtype) - expected).ravel())
-    assert error <= tolerance * np.linalg.norm(expected.ravel())
-
-
-def to_parts(x):
-    return np.stack([x.real, x.imag], -1)
-
-
-def resample(x, sizes, transposed=False):
-    for axis, size in sizes.items():
-        if transposed:
-            matrix = scipy.signal.resample(np.eye(size), x.shape[axis], axis=0)
-            x = np.moveaxis(np.moveaxis(x, axis, -1) @ matrix, -1, axis)
-        else:
-            x = scipy.signal.resample(x, size, axis=axis)
-    return x
-
-
-def draw_shape(draw, rank):
-    while math.prod(shape := draw.choices(LENGTHS[: draw.choice([9, 17, 99])], k=rank)) > 30000:
-        pass
-    return shape
-
-
-def draw_transform(draw, op):
-    """The input's shape, its static dimensions, the size operand, the options, and the truth."""
-    shape = draw_shape(draw, draw.choice([1, 2, 2, 3, 4]))
-    axes = draw.sample(range(len(shape)), min(draw.choice([0, *[1, 1, 2, 3] * 3]), len(shape)))
-    scaling, has_flag = draw.choice(list(NORMS)), draw.random() < 0.4
-    size, flag = [], {"fft": "inverse", "rfft": "full", "irfft": ""}[op] * has_flag
-    if op == "irfft":
-        size = [shape[axes[-1]] if axes else 1]
-        if axes and not has_flag:
-            shape[axes[-1]] = size[0] // 2 + 1
-        elif axes:
-            shape[axes[-1]] = draw.randint(1, size[0])
-
-    def truth(x):
-        x = x if op == "rfft" else x[..., 0] + 1j * x[..., 1]
-        if not axes:
-            return x.real if op == "irfft" else to_parts(x)
-        if op == "irfft":
-            s = [x.shape[axis] for axis in axes[:-1]] + size
-            return np.fft.irfftn(x, s, axes, INVERSE_NORMS[scaling])
-        if flag == "inverse":
-            return to_parts(np.fft.ifftn(x, axes=axes, norm=INVERSE_NORMS[scaling]))
-        function = np.fft.rfftn if op == "rfft" and not flag else np.fft.fftn
-        return to_parts(function(x, axes=axes, norm=NORMS[scaling]))
-
-    options = f"axes {axes} {flag} scaling {scaling}"
-    return shape + [2] * (op != "rfft"), [*axes, len(shape)], size, options, truth
-
-
-def draw_pooling(draw, op):
-    count, is_first = draw.choice([1, 1, 2, 2, 3]), draw.random() < 0.5
-    shape = draw_shape(draw, count + draw.choice([1, 2]))
-    dims = list(range(len(shape) - count - (not is_first), len(shape) - (not is_first)))
-    size = [draw.choice([n for n in LENGTHS if n <= 3 * shape[dim]][-8:]) for dim in dims]
-
-    def truth(x):
-        return resample(x, dict(zip(dims, size, strict=True)), op.endswith("grad"))
-
-    return shape, dims, size, "channels_first" * is_first, truth
-
-
-def make_source(op, element, sizes, size, options, rank):
-    x, y = (f"tensor<{''.join(f'{n}x' for n in s)}{element}>" for s in (sizes, "?" * rank))
-    kind = f"!pool.shape<{len(size)}>"
-    return f"""func.func @f(%x: {x}) -> {y} {{
-      {f"%size = pool.const_shape {size} : {kind}" * bool(size)}
-      %y = pool.{op} %x{", %size" * bool(size)} {options} : ({x}{f", {kind}" * bool(size)}) -> {y}
-      return %y : {y}
-    }}"""
-
-
-def check_random_op(op, seed, target, elements):
-    draw = random.Random(f"{op} {seed} {target}")
-    element = draw.choice(elements)
-    shape, static, size, options, truth = (draw_pooling if "pool" in op else draw_transform)(
-        draw, op
-    )
-    x = np.random.default_rng(seed).standard_normal(shape).astype(DTYPES[element])
-    expected = truth(x.astype(np.float64))
-    sizes = [n if dim in static or draw.random() < 0.7 else "?" for dim, n in enumerate(shape)]
-    source = make_source(op, element, sizes, size, options, expected.ndim)
-    isa = draw.choice(host_isas()) if target == "cpu" else "host"
-    print(source, shape, isa)
-    function = mp.compile(source, target, isa=isa).f
+def check_random_op(op, seed, target, elements, isa="host"):
+    case = random_spectral_case(f"{seed} {target}", op, elements)
+    print(case.source(), case, isa)
+    x = case.input(seed)
+    expected, function = case.truth(x), mp.compile(case.source(), target, isa=isa).f
     for (found,) in run_guarded(function, [x], [expected.astype(x.dtype)]):
-        assert_close(found, expected, TOLERANCES[element])
+        assert_close(found, expected, TOLERANCES[case.element])
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
 @pytest.mark.parametrize("op", OPS)
 def test_cpu(op, seed):
-    check_random_op(op, seed, "cpu", ["f32", "f32", "f32", "f64", "f16", "bf16"])
+    isa = host_isas()[seed % len(host_isas())]
+    check_random_op(op, seed, "cpu", ["f32", "f32", "f32", "f64", "f16", "bf16"], isa)
 
 
 @pytest.mark.parametrize("seed", range(SEEDS // 2))

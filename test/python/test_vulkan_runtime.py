@@ -11,7 +11,7 @@ import pytest
 
 import mlir_pool as mp
 from gpu_devices import LIBRARY, pool_compile
-from pool_opt import ROOT
+from pool_opt import BUILD
 from pool_vulkan import Array, Buffer, Bundle, Device, VulkanError
 from pooling_cases import Case, random_case
 
@@ -152,7 +152,7 @@ def test_no_loader(tmp_path):
 )
 def test_a_failing_driver(function, result, message):
     found = pool_in_a_new_process(
-        LD_LIBRARY_PATH=str(ROOT / "build/test/failing-loader"),
+        LD_LIBRARY_PATH=str(BUILD / "test/failing-loader"),
         FAILING_FUNCTION=function,
         FAILING_RESULT=str(result),
     )

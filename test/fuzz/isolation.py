@@ -1,0 +1,60 @@
+"""Runs many trials, each in a process that may crash or hang."""
+
+import argparse
+import collections
+import multiprocessing
+import os
+import signal
+import sys
+import traceback
+from pathlib import Path
+
+_FORK = multiprocessing.get_context("fork")
+
+
+def isolate(function, seconds=120):
+    """Returns `("ok", function())`, or a kind of failure and its description."""
+    reader, writer = _FORK.Pipe(duplex=False)
+    if (child := os.fork()) == 0:
+        signal.alarm(seconds)
+        try:
+            writer.send(("ok", function()))
+        except Exception as error:
+            writer.send((type(error).__name__, traceback.format_exc(-2)))
+        finally:
+            os._exit(0)
+    writer.close()
+    try:
+        outcome = reader.recv()
+    except EOFError:
+        outcome = None
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    return outcome or ("hang" if status == -signal.SIGALRM else "crash", f"exit status {status}")
+
+
+def make_parser(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--seed", type=int, default=0, help="of the first trial")
+    parser.add_argument("--count", type=int, default=1000)
+    parser.add_argument("--failures", type=Path, default=Path("build/failures"), metavar="FOLDER")
+    return parser
+
+
+def run_all(options, trial):
+    """`trial(seed)` returns what it counts as, and the text of a file if it failed."""
+    counts = collections.Counter()
+    seeds = range(options.seed, options.seed + options.count)
+    with _FORK.Pool(len(os.sched_getaffinity(0))) as pool:
+        for seed, (label, report) in zip(seeds, pool.imap(trial, seeds), strict=True):
+            counts["FAILED" if report else label] += 1
+            if report:
+                options.failures.mkdir(parents=True, exist_ok=True)
+                path = options.failures / f"{Path(sys.argv[0]).stem}-{seed}.mlir"
+                path.write_text(report)
+                print(f"{label}: {path}", flush=True)
+    print(", ".join(f"{count} {label}" for label, count in sorted(counts.items())))
+    sys.exit("FAILED" in counts)
+
+
+def as_comment(text):
+    return "".join(f"// {line}\n" for line in text.splitlines())

@@ -1,0 +1,59 @@
+"""Compiles a function @f to an object file, and runs it in a process of its own."""
+
+import struct
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import mlir_pool as mp
+from gpu_devices import pool_compile
+from pool_opt import ROOT
+
+#: What starts a program of each machine.
+MACHINES = {"x86_64": [], "aarch64": ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]}
+
+
+def _link(machine, *arguments):
+    command = ["clang", f"--target={machine}-linux-gnu", "-fuse-ld=lld", *arguments]
+    subprocess.run(command, check=True)
+
+
+def build_caller(machine, folder):
+    _link(machine, ROOT / "test/Inputs/CallKernel.c", "-o", folder / "call")
+    return [*MACHINES[machine], folder / "call"]
+
+
+def run_object(machine, caller, source, arguments, like):
+    """Returns results of the shapes and types in `like`."""
+    reference = mp.compile(source, "reference").f
+    words, arrays = [], []
+    for value, parameter in zip(
+        [*arguments, *map(np.ones_like, like)],
+        reference._arguments + reference._results,
+        strict=True,
+    ):
+        if parameter.kind == "scalar":
+            words.append(struct.pack("<qq", 0, value))
+            continue
+        arrays.append(np.asarray(value, parameter.dtype))
+        words.append(struct.pack("<qq", 1, arrays[-1].nbytes) + arrays[-1].tobytes())
+        sizes = zip(arrays[-1].shape, parameter.shape, strict=True)
+        words += [struct.pack("<qq", 0, size) for size, known in sizes if known < 0]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        result = pool_compile(source, folder, "cpu", f"--triple={machine}-linux-gnu", check=False)
+        if result.returncode != 0:
+            raise mp.CompileError(result.stderr)
+        _link(machine, "-shared", folder / "kernels.o", "-lm", "-o", folder / "kernels.so")
+        data = subprocess.run(
+            [*caller, folder / "kernels.so"],
+            input=struct.pack("<q", len(words)) + b"".join(words),
+            stdout=subprocess.PIPE,
+            check=True,
+        ).stdout
+    offsets = np.cumsum([0] + [array.nbytes for array in arrays])
+    after = [np.ndarray(x.shape, x.dtype, data, at) for x, at in zip(arrays, offsets, strict=False)]
+    assert data.startswith(b"".join(x.tobytes() for x in arrays[: -len(like)]))
+    return after[-len(like) :]
