@@ -1,6 +1,8 @@
 /* Runs the ResNet stem of stem.mlir on Vulkan, without LLVM:
  *
- *   pool-compile stem.mlir --target spirv -o stem && pool-bundle-example stem
+ *   pool-compile stem.mlir --target spirv -o stem
+ *   cc -I$PREFIX/include run_bundle.c -L$PREFIX/lib -lpool_vulkan -o run
+ *   LD_LIBRARY_PATH=$PREFIX/lib ./run stem
  */
 
 #include "pool-c/Vulkan.h"

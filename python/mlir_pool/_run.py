@@ -1,6 +1,7 @@
 """`pool-run`: compiles an MLIR file and runs one of its functions."""
 
 import argparse
+import re
 import statistics
 import sys
 import time
@@ -88,11 +89,13 @@ def _call(function: mlir_pool.Function, inputs: list[Array]) -> dict[str, Array]
     }
 
 
-def _check(found: dict[str, Array], expected: dict[str, Array]) -> None:
+def _check(
+    found: dict[str, Array], expected: dict[str, Array], spectral_input: float | None = None
+) -> None:
     for name, array in found.items():
         if array.shape != expected[name].shape:
             raise ValueError(f"{name} has shape {expected[name].shape} in the reference")
-        comparison = _compare.compare(array, expected[name])
+        comparison = _compare.compare(array, expected[name], spectral_input)
         if (where := comparison.first_wrong) is not None:
             raise ValueError(
                 f"{name} differs from the reference in {comparison.wrong} elements; "
@@ -139,7 +142,10 @@ def _run(options: argparse.Namespace) -> None:
             print(array)
     if options.check:
         reference = mlir_pool.compile(options.file, "reference")[function.name]
-        _check(outputs, _call(reference, inputs))
+        # Bytecode spells the names of its ops too.
+        is_spectral = re.search(rb"fft|spectral_pool", options.file.read_bytes())
+        magnitude = max(map(_compare.get_magnitude, inputs), default=0) if is_spectral else None
+        _check(outputs, _call(reference, inputs), magnitude)
     if options.benchmark:
         _benchmark(function, inputs, options.target)
     arrays = list(outputs.values())

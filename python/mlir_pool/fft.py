@@ -5,6 +5,7 @@ Each also takes a `target`, as in `mlir_pool.compile`.
 
 import operator
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
@@ -26,6 +27,16 @@ _SCALINGS = {
     "ortho": ("root", "root"),
     "forward": ("length", "none"),
 }
+
+
+class _Kind(NamedTuple):
+    is_inverse: bool
+    #: Whether the spectrum lacks the negative frequencies of the last axis.
+    is_half: bool
+
+
+_FORWARD, _FROM_REAL = _Kind(False, False), _Kind(False, True)
+_INVERSE, _TO_REAL = _Kind(True, False), _Kind(True, True)
 
 
 def _get_real_type(dtype: DType) -> DType:
@@ -75,66 +86,58 @@ def _as_parts(x: Array) -> Array:
 
 
 def _run(
-    op: str,
+    kind: _Kind,
     x: Array,
     steps: list[tuple[int, int]],
-    scaling: str,
+    norm: str | None,
     out: Array | None,
     target: str,
 ) -> Array:
-    """Does `op` over distinct axes. `out`, if any, has the result's type."""
-    real = _get_real_type(x.dtype)
-    axes, flag = [axis for axis, _ in steps], ""
-    size: tuple[int, ...] = ()
-    if op == "irfft":
-        size = (steps[-1][1] if steps else 1,)
-        steps = steps[:-1] + [(axis, length // 2 + 1) for axis, length in steps[-1:]]
-    x = _resize(x, steps)
-    if op == "fft" and x.dtype.kind != "c":
-        op, flag = "rfft", "full"
-    elif op == "ifft":
-        op, flag = "fft", "inverse"
-    if op == "rfft":
+    """Does one op, over distinct axes."""
+    real, axes = _get_real_type(x.dtype), [axis for axis, _ in steps]
+    halved = steps[:-1] + [(axis, length // 2 + 1) for axis, length in steps[-1:]]
+    lengths = dict(halved if kind == _FROM_REAL else steps)
+    shape = tuple([lengths.get(dim, n) for dim, n in enumerate(x.shape)])
+    dtype = real if kind == _TO_REAL else _COMPLEX[real]
+    if out is not None and out.shape != shape:
+        raise ValueError(f"out must have shape {shape}, but has {out.shape}")
+    result = out if out is not None and out.dtype == dtype else _arrays.empty(shape, dtype)
+
+    x = _resize(x, halved if kind == _TO_REAL else steps)
+    if x.dtype.kind != "c" and not kind.is_inverse:
+        op, flag = "rfft", "" if kind.is_half else "full"
         x, static = x.astype(real, copy=False), tuple(axes)
     else:
+        op, flag = ("irfft", "") if kind.is_half else ("fft", "inverse" * kind.is_inverse)
         x, static = _as_parts(x.astype(_COMPLEX[real], copy=False)), (*axes, x.ndim)
-    options = f"axes {axes} {flag} scaling {scaling}"
-    if op == "irfft":
-        return _spectral.run(op, x, static, size, options, out, target)
-    parts = _spectral.run(
-        op, x, static, size, options, out if out is None else _as_parts(out), target
-    )
-    return parts.view(_COMPLEX[real])[..., 0]
+    size = (steps[-1][1] if steps else 1,) * (kind == _TO_REAL)
+    options = f"axes {axes} {flag} scaling {_SCALINGS[norm][kind.is_inverse]}"
+    parts = result if kind == _TO_REAL else _as_parts(result)
+    _spectral.run(op, x, static, size, options, parts, target)
+    if out is not None and result is not out:
+        np.copyto(out, result)
+    return result
 
 
 def _transform(
-    op: str, a: object, s: _Sizes, axes: _Axes, norm: str | None, out: Array | None, target: str
+    kind: _Kind, a: object, s: _Sizes, axes: _Axes, norm: str | None, out: Array | None, target: str
 ) -> Array:
     x = _arrays.as_array(a)
     if norm not in _SCALINGS:
         raise ValueError(f"norm must be 'backward', 'ortho' or 'forward', but is {norm!r}")
-    if op == "rfft" and x.dtype.kind == "c":
+    if kind == _FROM_REAL and x.dtype.kind == "c":
         raise TypeError(f"rfftn takes real numbers, but got {x.dtype}")
-    scaling = _SCALINGS[norm][op in ("ifft", "irfft")]
-    steps = _get_steps(x, s, axes, op == "irfft")
+    steps = _get_steps(x, s, axes, kind == _TO_REAL)
     # An op takes each axis once. Repeats go one by one, in NumPy's order.
     while len(dict(steps)) < len(steps):
-        if op == "irfft":
-            x = _run("ifft", x, [steps.pop(0)], scaling, None, target)
+        if kind == _TO_REAL:
+            x = _run(_INVERSE, x, [steps.pop(0)], norm, None, target)
         else:
-            x = _run(op, x, [steps.pop()], scaling, None, target)
-            op = "fft" if op == "rfft" else op
-    if out is None:
-        return _run(op, x, steps, scaling, None, target)
-    view, real = _arrays.as_destination(out, "out"), _get_real_type(x.dtype)
-    if view.dtype == (real if op == "irfft" else _COMPLEX[real]):
-        _run(op, x, steps, scaling, view, target)
-        return out
-    result = _run(op, x, steps, scaling, None, target)
-    if view.shape != result.shape:
-        raise ValueError(f"out must have shape {result.shape}, but has {view.shape}")
-    np.copyto(view, result)
-    return out
+            x = _run(kind, x, [steps.pop()], norm, None, target)
+            kind = kind._replace(is_half=False)
+    view = None if out is None else _arrays.as_destination(out, "out")
+    result = _run(kind, x, steps, norm, view, target)
+    return result if out is None else out
 
 
 def fftn(
@@ -147,7 +150,7 @@ def fftn(
     target: str = "cpu",
 ) -> Array:
     """Returns the discrete Fourier transform over `axes`, cropped or padded to `s` first."""
-    return _transform("fft", a, s, axes, norm, out, target)
+    return _transform(_FORWARD, a, s, axes, norm, out, target)
 
 
 def ifftn(
@@ -160,7 +163,7 @@ def ifftn(
     target: str = "cpu",
 ) -> Array:
     """Returns the inverse of `fftn`."""
-    return _transform("ifft", a, s, axes, norm, out, target)
+    return _transform(_INVERSE, a, s, axes, norm, out, target)
 
 
 def rfftn(
@@ -173,7 +176,7 @@ def rfftn(
     target: str = "cpu",
 ) -> Array:
     """Returns `fftn` of a real array, without the negative frequencies of the last of `axes`."""
-    return _transform("rfft", a, s, axes, norm, out, target)
+    return _transform(_FROM_REAL, a, s, axes, norm, out, target)
 
 
 def irfftn(
@@ -186,4 +189,4 @@ def irfftn(
     target: str = "cpu",
 ) -> Array:
     """Returns the inverse of `rfftn`. `s` holds the sizes of the result."""
-    return _transform("irfft", a, s, axes, norm, out, target)
+    return _transform(_TO_REAL, a, s, axes, norm, out, target)

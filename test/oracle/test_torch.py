@@ -290,3 +290,22 @@ def test_spectral_pool(layout):
     expected = scipy.signal.resample(scipy.signal.resample(x.numpy(), 6, axis=2), 14, axis=3)
     torch.testing.assert_close(y, torch.from_numpy(expected))
     assert y.is_contiguous(memory_format=layout)
+
+
+@pytest.mark.filterwarnings("ignore:`torch.jit.script` is deprecated")
+def test_a_forward_derivative_that_an_op_lacks_is_an_error():
+    x = torch.ones(1, 1, 8, 8)
+    exported = torch.export.export(mp.torch.convert(nn.AvgPool2d(4)), (x,)).module()
+    for function in (exported, lambda x: mp.torch.spectral_pool(x, 2)):
+        with pytest.raises(NotImplementedError, match="no forward-mode derivative"):
+            torch.func.jvp(function, (x,), (x,))
+
+
+def test_spectral_pool_keeps_sizes_symbolic():
+    class Halve(nn.Module):
+        def forward(self, x):
+            return mp.torch.spectral_pool(x, (x.shape[2] // 2,))
+
+    shapes = [{2: torch.export.Dim.DYNAMIC}]
+    program = torch.export.export(Halve(), (torch.ones(1, 2, 20),), dynamic_shapes=shapes)
+    torch.testing.assert_close(program.module()(torch.ones(1, 2, 12)), torch.ones(1, 2, 6))

@@ -269,3 +269,20 @@ def test_memrefs_that_overlap_lose_no_write():
     view = np.zeros(4, np.float32)[::2]
     with pytest.raises(ValueError, match="overlap"):
         function(view, view)
+
+
+@pytest.mark.parametrize("target", ["cpu", "reference"])
+@pytest.mark.parametrize(("rows", "columns"), [(0, 0), (0, 3), (2, 0)])
+def test_padding_an_empty_tensor(rows, columns, target):
+    x, y = f"tensor<{rows}x{columns}x?xf32>", f"tensor<{rows}x{columns + 2}x?xf32>"
+    source = f"""func.func @f(%x: {x}, %value: f32) -> {y} {{
+      %y = tensor.pad %x low[0, 2, 0] high[0, 0, 1] {{
+      ^bb0(%i: index, %j: index, %k: index):
+        tensor.yield %value : f32
+      }} : {x} to {y}
+      return %y : {y}
+    }}"""
+    found = mp.compile(source, target).f(np.empty((rows, columns, 4), np.float32), 7)
+    np.testing.assert_array_equal(
+        found, np.full((rows, columns + 2, 5), 7, np.float32), strict=True
+    )

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from mlir_pool import _compare, _run
+from spectral_cases import SpectralCase
 
 SOURCE = """
 func.func @bins(%x: tensor<?x1xbf16>, %size: !pool.shape<1>)
@@ -101,3 +102,14 @@ def test_the_check_can_fail():
         found[position] = 1.01
         with pytest.raises(ValueError, match=rf"differs from the reference .* at \({position},\)"):
             _run._check({"result 0": found}, {"result 0": expected})
+
+
+@pytest.mark.parametrize("outlier", [1, np.inf])
+def test_the_check_of_a_sparse_spectrum(outlier):
+    x = np.ones((4, 64), np.float32)
+    x[0, 5] = outlier
+    np.save("x.npy", x)
+    Path("f.mlir").write_text(SpectralCase("rfft", "f32", [4, 64], [1], []).source())
+    assert _run.main(["f.mlir", "--input", "x.npy", "--check"]) == 0
+    expected = np.array([64, 1e-15, 1e-15], np.float32)
+    assert _compare.compare(np.array([64, 0, 1e-3], np.float32), expected, 1).wrong == 1

@@ -128,6 +128,7 @@ def test_batch_sizes_share_a_kernel(monkeypatch):
         (lambda x: mp.fft.fftn(x, [2], [0, 1]), ValueError, "must have one length"),
         (lambda x: mp.fft.fftn(x, norm="unit"), ValueError, "norm must be"),
         (lambda x: mp.fft.fftn(x.astype(str)), TypeError, "cannot transform"),
+        (lambda x: mp.fft.rfftn(x, out=x * 1j), ValueError, r"must have shape \(1, 1, 3\)"),
         (lambda x: mp.fft.rfftn(x * 1j), TypeError, "takes real numbers"),
         (lambda x: mp.fft.irfftn(x, [2**25], [0]), ValueError, "at most 2\\^24"),
         (lambda x: mp.spectral_pool(x, 0), ValueError, "output-size"),

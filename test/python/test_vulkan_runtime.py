@@ -63,7 +63,10 @@ def test_bad_calls(device, folder):
         (lambda: run(bundle, Buffer(Device(LIBRARY), X.nbytes), buffer), "on another device"),
         (lambda: bundle.run("g", [], []), "no function 'g'"),
         (lambda: Buffer(device, 2**50), "out of memory"),
-        (lambda: Device(LIBRARY, "abacus"), "no Vulkan 1.1 device matches 'abacus'; there are 0:"),
+        (
+            lambda: Device(LIBRARY, "abacus"),
+            "no Vulkan 1.1 device matches 'abacus'; the choices are 0:",
+        ),
     ]:
         with pytest.raises(VulkanError, match=message):
             call()

@@ -3,17 +3,42 @@
 
 #include "pool/Conversion/Passes.h"
 
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 namespace mlir::pool {
 
 #define GEN_PASS_DEF_DECOMPOSEPASS
 #include "pool/Conversion/Passes.h.inc"
 
+/// Upstream's lowering would insert an empty slice, which its verifier may
+/// refuse.
+static void generatePadding(RewriterBase &rewriter, tensor::PadOp op) {
+  rewriter.setInsertionPoint(op);
+  ReifiedRankedShapedTypeDims shapes;
+  if (failed(reifyResultShapes(rewriter, op, shapes)))
+    return;
+  SmallVector<Value> sizes;
+  for (auto [dim, size] : llvm::enumerate(shapes.front()))
+    if (op.getResultType().isDynamicDim(dim))
+      sizes.push_back(
+          getValueOrCreateConstantIndexOp(rewriter, op.getLoc(), size));
+  auto padding =
+      tensor::GenerateOp::create(rewriter, op.getLoc(), op.getType(), sizes);
+  rewriter.inlineRegionBefore(op.getRegion(), padding.getBody(),
+                              padding.getBody().end());
+  rewriter.replaceOp(op, padding);
+}
+
 namespace {
 struct Decompose : impl::DecomposePassBase<Decompose> {
   void runOnOperation() override {
     IRRewriter rewriter(&getContext());
+    getOperation()->walk([&](tensor::PadOp op) {
+      if (llvm::is_contained(op.getSourceType().getShape(), 0))
+        generatePadding(rewriter, op);
+    });
     getOperation()->walk([&](linalg::AggregatedOpInterface op) {
       if (op->getNumResults() == 0)
         return;

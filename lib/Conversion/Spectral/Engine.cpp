@@ -12,6 +12,7 @@ std::shared_ptr<Storage> Engine::allocate() {
   for (const std::shared_ptr<Storage> &storage : storages)
     if (storage.use_count() == 1)
       return storage;
+  assert(storages.size() < 3 && "a signal is held after its last use");
   return storages.emplace_back(createStorage());
 }
 

@@ -60,14 +60,20 @@ SmallVector<int64_t> chooseRadices(int64_t n, int64_t maxRadix) {
 static double countInstructions(int64_t realLength) {
   int64_t n = getComplexLength(realLength), smooth = getSmoothLength(n);
   double perElement = 4 * std::log2(smooth) + getGreatestPrime(smooth);
-  return (smooth == n ? 1 : 2.2) * smooth * perElement + 16.0 * n;
+  // Bluestein's method takes two transforms and three products.
+  double transforms = smooth == n ? 1 : 2.2;
+  double untangling = 16;
+  return transforms * smooth * perElement + untangling * n;
 }
 
 bool isDense(FourierOp op) {
+  // Measured: each multiply-add also loads an element of the matrix.
+  constexpr double kMultiplyAddCost = 1.5;
   int64_t n = op.getInputLength(), m = op.getOutputLength();
   return !op.hasComplexInput() && !op.hasComplexOutput() &&
          std::max(n, m) <= kMaxDenseLength &&
-         1.5 * n * m <= countInstructions(n) + countInstructions(m);
+         kMultiplyAddCost * n * m <=
+             countInstructions(n) + countInstructions(m);
 }
 
 SmallVector<int64_t, 2> getSmoothLengths(FourierOp op) {

@@ -90,9 +90,9 @@ void Device::choosePhysicalDevice(const std::string &choice) {
       physical = devices[i];
   }
   if (!*physical)
-    throw std::runtime_error("no Vulkan 1.1 device matches '" + choice +
-                             "'; there are " +
-                             (devices.empty() ? "none" : listing));
+    throw std::runtime_error(
+        "no Vulkan 1.1 device matches '" + choice + "'; " +
+        (devices.empty() ? "there are none" : "the choices are " + listing));
 }
 
 void Device::describe() {

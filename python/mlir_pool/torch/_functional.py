@@ -13,6 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from mlir_pool.torch import _ops
+from mlir_pool.torch._library import is_transformed
 from mlir_pool.torch._tensors import ALL_TYPES, FLOATS, prefers_channels_last
 
 PerAxis = int | Sequence[int]
@@ -30,9 +31,7 @@ def _is_ours(x: object, axes: int, types: dict[torch.dtype, Any] = FLOATS) -> bo
         and not x.is_nested
         and axes < x.dim() <= axes + 2
         and x.numel() > 0
-        # PyTorch's custom ops have no forward-mode derivatives, and do not work under torch.func.
-        and torch.autograd.forward_ad._current_level < 0
-        and not torch._C._are_functorch_transforms_active()
+        and not is_transformed()
     )
 
 

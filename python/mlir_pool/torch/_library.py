@@ -1,4 +1,4 @@
-"""Defines a custom op, and a shortcut to it for eager calls."""
+"""How a custom op is registered and called."""
 
 import functools
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from mlir_pool.torch import _tensors
 
 _library = torch.library.Library("mlir_pool", "DEF")
 
+_MAX_PLANS = 1024
 _PLAIN_KEYS = functools.reduce(
     _C.DispatchKeySet.add,
     [
@@ -41,78 +42,103 @@ def _is_plain(tensors: tuple[Tensor, ...]) -> bool:
     return not (keys & ~_PLAIN_KEYS or torch.autograd.profiler._is_profiler_enabled)
 
 
-def define(
-    schema: str, plan: Callable[..., Work], derive: Callable[..., Tensor], has_indices: bool = False
-) -> Callable[..., Any]:
-    """Returns a function that does what the op does.
+def has_forward_derivatives() -> bool:
+    """PyTorch would silently give a custom op a slope of 0."""
+    return bool(torch.autograd.forward_ad._current_level >= 0)
 
-    Where it can, that skips the dispatcher, which takes longer than pooling a small tensor.
-    `plan` takes the first tensor and the arguments that are not tensors. `derive` takes the
-    gradient, the input's shape, what is saved, and those arguments.
+
+def is_transformed() -> bool:
+    """Whether a kind of derivative is at work that PyTorch's custom ops do not have."""
+    return has_forward_derivatives() or _C._are_functorch_transforms_active()
+
+
+class Op:
+    """A custom op. Its arguments are its tensors, its options and `channels_last`.
+
+    Where it can, a call skips the dispatcher, which takes longer than pooling a small tensor.
+    `plan` takes the first tensor and the options. `derive` takes the gradient, the input's shape,
+    the indices or the saved input if there are any, the options and `channels_last`.
     """
-    name = schema.partition("(")[0]
-    tensors = schema.count("Tensor")
-    results = "(Tensor, Tensor)" if has_indices else "Tensor"
-    _library.define(
-        f"{schema[:-1]}, bool channels_last) -> {results}", tags=(torch.Tag.pt2_compliant_tag,)
-    )
-    op = getattr(torch.ops.mlir_pool, name).default
-    plans: dict[object, Work] = {}
 
-    def allocate(x: Tensor, shape: tuple[int, ...], channels_last: bool) -> tuple[Tensor, ...]:
-        y = _tensors.empty(x, shape, channels_last, x.dtype)
-        return (y, _tensors.empty(x, shape, channels_last, torch.int64)) if has_indices else (y,)
+    def __init__(
+        self,
+        name: str,
+        options: str,
+        plan: Callable[..., Work],
+        derive: Callable[..., Tensor],
+        *,
+        takes_indices: bool = False,
+        gives_indices: bool = False,
+        saves_input: bool = False,
+    ) -> None:
+        self._plan, self._derive = plan, derive
+        self._tensors = 1 + takes_indices
+        self._gives_indices, self._saves_input = gives_indices, saves_input
+        self._plans: dict[object, Work] = {}
 
-    def fake(x: Tensor, *rest: Any) -> Any:
-        outputs = allocate(x, plan(x, *rest[tensors - 1 : -1]).shape, rest[-1])
-        return outputs if has_indices else outputs[0]
+        tensors = "Tensor x" + ", Tensor indices" * takes_indices
+        results = "(Tensor, Tensor)" if gives_indices else "Tensor"
+        schema = f"{name}({tensors}, {options}, bool channels_last) -> {results}"
+        _library.define(schema, tags=(torch.Tag.pt2_compliant_tag,))
+        _library.impl(name, self._run, "CPU")
+        self._op = getattr(torch.ops.mlir_pool, name).default
+        torch.library.register_fake(self._op, self._fake, lib=_library)
+        torch.library.register_autograd(
+            self._op, self._backward, setup_context=self._save, lib=_library
+        )
+        methods = {"forward": self._forward, "backward": self._backward}
+        self._recorded: Any = type(name, (torch.autograd.Function,), methods)
 
-    def run(*arguments: Any) -> Any:
-        x, options, channels_last = arguments[0], arguments[tensors:-1], arguments[-1]
-        key = (x.shape, x.dtype, _native.freeze(options))
-        if (work := plans.get(key)) is None:
-            if len(plans) >= 1024:
-                plans.clear()
-            work = plan(x, *(key[2] or options))
-            if key[2]:
-                plans[key] = work
-        outputs = allocate(x, work.shape, channels_last)
-        _tensors.run(work.compute, channels_last, arguments[:tensors], outputs)
-        return outputs if has_indices else outputs[0]
+    def __call__(self, *arguments: Any) -> Any:
+        if not _is_plain(arguments[: self._tensors]):
+            return self._op(*arguments)
+        if arguments[0].requires_grad and torch.is_grad_enabled():
+            return self._recorded.apply(*arguments)
+        return self._run(*arguments)
 
-    def save(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
-        ctx.shape, ctx.arguments = list(inputs[0].shape), inputs[tensors:]
-        if has_indices:
+    def _allocate(self, x: Tensor, work: Work, channels_last: bool) -> list[Tensor]:
+        dtypes = (x.dtype, torch.int64) if self._gives_indices else (x.dtype,)
+        return [_tensors.empty(x, work.shape, channels_last, dtype) for dtype in dtypes]
+
+    def _fake(self, *arguments: Any) -> Any:
+        x, options = arguments[0], arguments[self._tensors : -1]
+        outputs = self._allocate(x, self._plan(x, *options), arguments[-1])
+        return tuple(outputs) if self._gives_indices else outputs[0]
+
+    def _recall_plan(self, x: Tensor, options: tuple[Any, ...]) -> Work:
+        if (frozen := _native.freeze(options)) is None:
+            return self._plan(x, *options)
+        if (work := self._plans.get(key := (x.shape, x.dtype, frozen))) is None:
+            if len(self._plans) >= _MAX_PLANS:
+                self._plans.clear()
+            work = self._plans[key] = self._plan(x, *frozen)
+        return work
+
+    def _run(self, *arguments: Any) -> Any:
+        if has_forward_derivatives():
+            raise NotImplementedError(f"{self._op.name()} has no forward-mode derivative")
+        x, channels_last = arguments[0], arguments[-1]
+        work = self._recall_plan(x, arguments[self._tensors : -1])
+        outputs = self._allocate(x, work, channels_last)
+        _tensors.run(work.compute, channels_last, arguments[: self._tensors], outputs)
+        return tuple(outputs) if self._gives_indices else outputs[0]
+
+    def _save(self, ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
+        ctx.shape, ctx.options = list(inputs[0].shape), inputs[self._tensors :]
+        if self._gives_indices:
             ctx.mark_non_differentiable(output[1])
             ctx.set_materialize_grads(False)
             ctx.save_for_backward(output[1])
-        elif name == "max_pool":
-            ctx.save_for_backward(inputs[0])
         else:
-            ctx.save_for_backward(*inputs[1:tensors])
+            ctx.save_for_backward(*inputs[0 if self._saves_input else 1 : self._tensors])
 
-    def forward(ctx: Any, *arguments: Any) -> Any:
-        output = run(*arguments)
-        save(ctx, arguments, output)
+    def _forward(self, ctx: Any, *arguments: Any) -> Any:
+        output = self._run(*arguments)
+        self._save(ctx, arguments, output)
         return output
 
-    def backward(ctx: Any, gradient: Tensor | None, *_: Any) -> tuple[Tensor | None, ...]:
-        others = (None,) * (tensors - 1 + len(ctx.arguments))
+    def _backward(self, ctx: Any, gradient: Tensor | None, *_: Any) -> tuple[Tensor | None, ...]:
+        others = (None,) * (self._tensors - 1 + len(ctx.options))
         if gradient is None:
             return None, *others
-        return derive(gradient, ctx.shape, *ctx.saved_tensors, *ctx.arguments), *others
-
-    _library.impl(name, run, "CPU")
-    torch.library.register_fake(op, fake, lib=_library)
-    torch.library.register_autograd(op, backward, setup_context=save, lib=_library)
-    methods = {"forward": staticmethod(forward), "backward": staticmethod(backward)}
-    recorded: Any = type(name.title().replace("_", ""), (torch.autograd.Function,), methods)
-
-    def call(*arguments: Any) -> Any:
-        if not _is_plain(arguments[:tensors]):
-            return op(*arguments)
-        if arguments[0].requires_grad and torch.is_grad_enabled():
-            return recorded.apply(*arguments)
-        return run(*arguments)
-
-    return call
+        return self._derive(gradient, ctx.shape, *ctx.saved_tensors, *ctx.options), *others

@@ -15,7 +15,7 @@ from torch import Tensor
 from mlir_pool import _functions, _gradients, _spectral
 from mlir_pool._arrays import Array
 from mlir_pool.torch import _shapes
-from mlir_pool.torch._library import Work, define
+from mlir_pool.torch._library import Op, Work
 
 Ints = list[int]
 
@@ -108,12 +108,12 @@ def _unpool(x: Array, indices: Array, size: Ints, **rest: Any) -> object:
     return _functions.max_unpool(x, indices, size, **rest)
 
 
-def _derive_sized(transpose: str) -> Callable[..., Tensor]:
+def _derive_sized(transpose: Callable[[], Op]) -> Callable[..., Tensor]:
     """The derivative of such an op, which is linear, is its transpose."""
 
     def derive(gradient: Tensor, shape: Ints, *rest: Any) -> Tensor:
         *indices, size, channels_last = rest
-        return globals()[transpose](gradient, *indices, shape[-len(size) :], channels_last)
+        return transpose()(gradient, *indices, shape[-len(size) :], channels_last)
 
     return derive
 
@@ -135,58 +135,67 @@ def _derive_average_backward(gradient: Tensor, _: Ints, size: Ints, *rest: Any) 
 
 
 _WINDOW = "int[] kernel, int[] stride, int[] padding"
-_MAX = f"Tensor x, {_WINDOW}, int[] dilation, bool ceil_mode"
+_MAX = f"{_WINDOW}, int[] dilation, bool ceil_mode"
 _AVERAGE = f"{_WINDOW}, bool ceil_mode, bool count_include_pad, int? divisor"
-_SIZED = "Tensor x, SymInt[] size"
-_INDEXED = "Tensor x, Tensor indices, SymInt[] size"
+_SIZE = "SymInt[] size"
 
-max_pool = define(f"max_pool({_MAX})", _plan_max, _derive_plain_max)
-max_pool_with_indices = define(
-    f"max_pool_with_indices({_MAX})",
-    partial(_plan_max, indices=True),
-    _derive_max,
-    has_indices=True,
+max_pool = Op("max_pool", _MAX, _plan_max, _derive_plain_max, saves_input=True)
+max_pool_with_indices = Op(
+    "max_pool_with_indices", _MAX, partial(_plan_max, indices=True), _derive_max, gives_indices=True
 )
-avg_pool = define(f"avg_pool(Tensor x, {_AVERAGE})", _plan_average, _derive_average)
-avg_pool_backward = define(
-    f"avg_pool_backward({_SIZED}, {_AVERAGE})", _plan_average_backward, _derive_average_backward
+avg_pool = Op("avg_pool", _AVERAGE, _plan_average, _derive_average)
+avg_pool_backward = Op(
+    "avg_pool_backward", f"{_SIZE}, {_AVERAGE}", _plan_average_backward, _derive_average_backward
 )
-adaptive_max_pool = define(
-    f"adaptive_max_pool({_SIZED})",
+adaptive_max_pool: Op = Op(
+    "adaptive_max_pool",
+    _SIZE,
     _plan_sized(_functions.max_pool_to_size, return_indices=True),
-    _derive_sized("max_pool_backward"),
-    has_indices=True,
+    _derive_sized(lambda: max_pool_backward),
+    gives_indices=True,
 )
-adaptive_avg_pool = define(
-    f"adaptive_avg_pool({_SIZED})",
+adaptive_avg_pool: Op = Op(
+    "adaptive_avg_pool",
+    _SIZE,
     _plan_sized(_functions.avg_pool_to_size),
-    _derive_sized("adaptive_avg_pool_backward"),
+    _derive_sized(lambda: adaptive_avg_pool_backward),
 )
-adaptive_avg_pool_backward = define(
-    f"adaptive_avg_pool_backward({_SIZED})",
+adaptive_avg_pool_backward: Op = Op(
+    "adaptive_avg_pool_backward",
+    _SIZE,
     _plan_sized(_gradients.sized_grad, op="avg_pool_to_size_grad"),
-    _derive_sized("adaptive_avg_pool"),
+    _derive_sized(lambda: adaptive_avg_pool),
 )
-max_pool_backward = define(
-    f"max_pool_backward({_INDEXED})",
+max_pool_backward: Op = Op(
+    "max_pool_backward",
+    _SIZE,
     _plan_sized(_gradients.sized_grad, op="max_pool_grad"),
-    _derive_sized("max_unpool_backward"),
+    _derive_sized(lambda: max_unpool_backward),
+    takes_indices=True,
 )
-max_unpool = define(
-    f"max_unpool({_INDEXED})", _plan_sized(_unpool), _derive_sized("max_unpool_backward")
+max_unpool: Op = Op(
+    "max_unpool",
+    _SIZE,
+    _plan_sized(_unpool),
+    _derive_sized(lambda: max_unpool_backward),
+    takes_indices=True,
 )
-max_unpool_backward = define(
-    f"max_unpool_backward({_INDEXED})",
+max_unpool_backward: Op = Op(
+    "max_unpool_backward",
+    _SIZE,
     _plan_sized(_gradients.sized_grad, op="max_unpool_grad"),
-    _derive_sized("max_pool_backward"),
+    _derive_sized(lambda: max_pool_backward),
+    takes_indices=True,
 )
-spectral_pool = define(
-    f"spectral_pool({_SIZED})",
+spectral_pool: Op = Op(
+    "spectral_pool",
+    _SIZE,
     _plan_sized(_spectral.spectral_pool),
-    _derive_sized("spectral_pool_backward"),
+    _derive_sized(lambda: spectral_pool_backward),
 )
-spectral_pool_backward = define(
-    f"spectral_pool_backward({_SIZED})",
+spectral_pool_backward: Op = Op(
+    "spectral_pool_backward",
+    _SIZE,
     _plan_sized(_spectral.spectral_pool_grad),
-    _derive_sized("spectral_pool"),
+    _derive_sized(lambda: spectral_pool),
 )

@@ -4,19 +4,27 @@ from collections.abc import Sequence
 
 from torch import Tensor
 
-from mlir_pool import _arguments
 from mlir_pool.torch import _ops
+from mlir_pool.torch._library import is_transformed
 from mlir_pool.torch._tensors import FLOATS, prefers_channels_last
 
 
 def spectral_pool(input: Tensor, size: int | Sequence[int]) -> Tensor:
     """Resamples the last axes of `input` to `size` by keeping their lowest frequencies.
 
-    One number means all axes but the batch and the channel.
+    One number means all axes but the first two.
     """
-    if not isinstance(input, Tensor) or not input.is_cpu or input.dtype not in FLOATS:
+    if not (
+        isinstance(input, Tensor) and (input.is_cpu or input.is_meta) and input.dtype in FLOATS
+    ):
         raise TypeError("spectral_pool takes a tensor of floats on the CPU")
-    sizes = list(_arguments.first_per_axis("size", size, input.dim()))
-    if not 1 <= input.dim() - len(sizes) <= 2 or min(sizes) < 1:
-        raise RuntimeError(f"cannot pool a tensor of shape {tuple(input.shape)} to {sizes}")
+    if is_transformed():
+        raise NotImplementedError(
+            "spectral_pool has no forward-mode derivative, and does not work under torch.func"
+        )
+    sizes = list(size) if isinstance(size, Sequence) else [size] * (input.dim() - 2)
+    if not (
+        1 <= len(sizes) <= 3 and 1 <= input.dim() - len(sizes) <= 2 and all(n >= 1 for n in sizes)
+    ):
+        raise RuntimeError(f"cannot pool a tensor of shape {tuple(input.shape)} to {size}")
     return _ops.spectral_pool(input, sizes, prefers_channels_last(input, len(sizes)))

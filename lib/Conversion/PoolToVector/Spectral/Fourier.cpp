@@ -44,6 +44,7 @@ static Plan planAcross(FourierOp op, const Lines &input,
   };
   while (layout.lanes > 1 && getBytes() > kMaxArenaBytes)
     layout.lanes /= 2;
+  // Rough factors for the first cache, the second, and anything further.
   double slowdown = getBytes() <= 1.1 * target.l1Bytes ? 1
                     : getBytes() <= target.l2Bytes / 2 ? 1.4
                                                        : 3;
@@ -59,6 +60,7 @@ static std::optional<Plan> planAlong(FourierOp op, int64_t lanes) {
     if (!split)
       return std::nullopt;
     plan.columns.capacity = std::max(plan.columns.capacity, split->columns);
+    // The rotation between the two steps adds about a tenth.
     plan.time = std::max(plan.time, 1.1 * split->waste / lanes);
   }
   return plan;

@@ -151,6 +151,7 @@ Signal AlongEngine::transform(Signal x) {
                           (column + i) * split.rows + row);
     });
   });
+  // Its storage may hold the result.
   x = {};
 
   // A last vector that backs up would transform some columns twice.
