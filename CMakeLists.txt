@@ -1,4 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
+
+# Debian's MLIR is built with clang. See cmake/CheckTypeIds.cpp for why that matters.
+if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+  find_program(POOL_CLANG NAMES clang++ clang++-22 HINTS $ENV{LLVM_PREFIX}/bin /usr/lib/llvm-22/bin)
+  if(POOL_CLANG)
+    set(CMAKE_CXX_COMPILER ${POOL_CLANG})
+  endif()
+endif()
 project(mlir-pool VERSION 0.1.0 LANGUAGES C CXX)
 
 option(POOL_ENABLE_JIT "Build the runtime, the JIT and the C API (needs oneTBB)" ON)
@@ -35,6 +43,7 @@ list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR} ${PROJECT_SOUR
 include(TableGen)
 include(AddLLVM)
 include(AddMLIR)
+include(CheckTypeIds)
 include(AddPool)
 
 add_subdirectory(include/pool)

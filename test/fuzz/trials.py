@@ -22,6 +22,7 @@ _REFUSALS = (
     "blocked strategy takes no dilation",
     "cannot be expressed in TOSA",
     "needs f64",
+    "arrays must be row-major",
 )
 
 

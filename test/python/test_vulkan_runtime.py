@@ -79,6 +79,7 @@ def test_bad_calls(device, folder):
         ("manifest.json", lambda x: x.replace(b'"version": 1', b'"version": 2'), "has version 2"),
         ("manifest.json", lambda x: x.replace(b'"dim"', b'"size"'), "damaged"),
         ("manifest.json", lambda x: x.replace(b'"launch": 0', b'"launch": 7'), "damaged"),
+        ("manifest.json", lambda x: x.replace(b'"kernel0",', b'"main",'), "not the SPIR-V module"),
         ("kernel0.spv", lambda x: x[:-8], "not the SPIR-V module that the manifest describes"),
     ],
 )

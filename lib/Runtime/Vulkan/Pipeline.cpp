@@ -37,19 +37,37 @@ static void checkDevice(const Device &device, const Json &kernel) {
               "push constants");
 }
 
+static bool hasEntryPoint(const std::vector<uint32_t> &words,
+                          const std::string &name) {
+  constexpr size_t kHeaderWords = 5, kNameWord = 3;
+  constexpr uint32_t kOpEntryPoint = 15;
+  for (size_t i = kHeaderWords; i + kNameWord < words.size();
+       i += std::max(words[i] >> 16, 1U))
+    if ((words[i] & 0xFFFF) == kOpEntryPoint) {
+      const auto *found = reinterpret_cast<const char *>(&words[i + kNameWord]);
+      return name ==
+             std::string_view(
+                 found, strnlen(found, 4 * (words.size() - i - kNameWord)));
+    }
+  return false;
+}
+
 Pipeline::Pipeline(const Device &device, const Json &kernel,
                    std::string_view code)
     : bindings(kernel.at("bindings")),
       pushConstants(kernel.at("push_constants")) {
   checkDevice(device, kernel);
-  // A driver may crash on code that was cut short.
+  std::vector<uint32_t> words(code.size() / 4);
+  std::copy_n(code.data(), 4 * words.size(),
+              reinterpret_cast<char *>(words.data()));
+  std::string entry = kernel.at("entry_point");
+  // A driver may crash on code that was cut short, or that lacks the entry
+  // point.
   if (kernel.at("bytes") != code.size() || code.size() % 4 != 0 ||
-      code.substr(0, 4) != "\x03\x02\x23\x07")
+      code.substr(0, 4) != "\x03\x02\x23\x07" || !hasEntryPoint(words, entry))
     throw std::runtime_error(
         kernel.at("file").get<std::string>() +
         " is not the SPIR-V module that the manifest describes");
-  std::vector<uint32_t> words(code.size() / 4);
-  std::memcpy(words.data(), code.data(), code.size());
 
   std::vector<vk::DescriptorSetLayoutBinding> slots;
   slots.reserve(bindings);
@@ -62,7 +80,6 @@ Pipeline::Pipeline(const Device &device, const Json &kernel,
                                          pushConstants ? 1 : 0, &range)};
   vk::raii::ShaderModule shader(device.handle,
                                 vk::ShaderModuleCreateInfo({}, words));
-  std::string entry = kernel.at("entry_point");
   handle = {device.handle, nullptr,
             vk::ComputePipelineCreateInfo(
                 {}, {{}, kCompute, *shader, entry.c_str()}, *layout)};
