@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
 
 # Debian's MLIR is built with clang. See cmake/CheckTypeIds.cpp for why that matters.
-if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+# Under pip, CXX is merely Python's compiler.
+if(NOT CMAKE_CXX_COMPILER AND (SKBUILD OR NOT DEFINED ENV{CXX}))
   find_program(POOL_CLANG clang++ HINTS $ENV{LLVM_PREFIX} /usr/lib/llvm-22 PATH_SUFFIXES bin)
   if(POOL_CLANG)
     set(CMAKE_CXX_COMPILER ${POOL_CLANG})
