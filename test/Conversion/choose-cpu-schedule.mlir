@@ -129,3 +129,13 @@ func.func @known_behind_a_cast(%x: memref<8x16xf32>, %z: memref<?x?xf32>, %y: me
       dims [0] window [2] strides [2] dilations [1] pads [0, 0]
   return
 }
+
+// -----
+
+// A vector of an odd size would be slow on the channels that are left over.
+func.func @head(%x: tensor<1x7x7x2048xf32>) {
+  %size = pool.const_shape [1, 1] : !pool.shape<2>
+  // expected-remark @below {{strategy = direct, along = channels, lanes = 64,}}
+  %y = pool.avg_pool_to_size %x, %size : (tensor<1x7x7x2048xf32>, !pool.shape<2>) -> tensor<1x1x1x2048xf32>
+  return
+}

@@ -70,11 +70,17 @@ static Sizes listLanes(const Problem &problem, const Schedule &schedule) {
   if (!isStatic && schedule.along == LaneAxis::Columns)
     most = std::min<int64_t>(most,
                              schedule.strategy == CpuStrategy::Reduce ? 4 : 2);
+  // So does a last vector that is not whole, in the long loop of a global
+  // pooling.
+  bool avoidsRests = schedule.strategy == CpuStrategy::Direct &&
+                     llvm::any_of(nest.axes, std::mem_fn(&Axis::global));
   Sizes sizes = {std::min(unit, kMaxLanes)};
   for (int64_t lanes = 2 * unit;
        lanes <= std::min({most * problem.native, enough, kMaxLanes});
        lanes += isStatic ? unit : lanes)
-    sizes.push_back(lanes);
+    if (!avoidsRests || llvm::isPowerOf2_64(lanes / unit) ||
+        (needed * per % lanes).is(0))
+      sizes.push_back(lanes);
   return sizes;
 }
 
