@@ -6,6 +6,7 @@ from conda-forge because it has CPU-only builds and a current oneDNN.
 
 import argparse
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -45,9 +46,11 @@ def main() -> None:
     stamp = prefix / "requested-packages.txt"
     if stamp.exists() and set(stamp.read_text().splitlines()) >= set(packages):
         return
-    print(f"Installing PyTorch, onnxruntime and oneDNN into {prefix} (about 2 GB)")
+    print(f"Installing PyTorch, onnxruntime and oneDNN into {prefix} (about 2 GB)", flush=True)
     asyncio.run(install(prefix, packages))
     stamp.write_text("\n".join(packages))
+    # Rattler's threads are still running, and can crash an interpreter that is shutting down.
+    os._exit(0)
 
 
 if __name__ == "__main__":
