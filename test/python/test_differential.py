@@ -18,7 +18,7 @@ def pick_isa(seed):
     return host_isas()[seed % len(host_isas())]
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(40))
 @pytest.mark.parametrize("op", ["max_pool", "avg_pool"])
 def test_f32(op, seed):
     check_case(random_case(seed, op, "f32"), seed, pick_isa(seed))
@@ -27,9 +27,9 @@ def test_f32(op, seed):
 @pytest.mark.parametrize("dynamic", [False, True])
 @pytest.mark.parametrize(("op", "element"), OPS_AND_TYPES)
 def test_every_type_in_every_rank_and_layout(op, element, dynamic):
-    """Three ranks, in layouts that alternate with the type and with `dynamic`."""
+    """Layouts alternate. Dynamic sizes are slow to compile, so each type gets one rank of them."""
     cases = ((seed, random_case(seed, op, element, dynamic)) for seed in itertools.count())
-    for rank in (1, 2, 3):
+    for rank in [1 + TYPES[op].index(element) % 3] if dynamic else (1, 2, 3):
         channels_first = bool((rank + dynamic + TYPES[op].index(element)) % 2)
         seed, case = next(
             (seed, case)

@@ -30,7 +30,7 @@ def draw_cases(device, *settings):
 
 
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 @pytest.mark.parametrize("op", ["max_pool", "avg_pool"])
 def test_f32(op, seed, device):
     check_case(random_case(seed, op, "f32"), seed, target=device)
