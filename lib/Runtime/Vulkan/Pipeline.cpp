@@ -58,8 +58,7 @@ Pipeline::Pipeline(const Device &device, const Json &kernel,
       pushConstants(kernel.at("push_constants")) {
   checkDevice(device, kernel);
   std::vector<uint32_t> words(code.size() / 4);
-  std::copy_n(code.data(), 4 * words.size(),
-              reinterpret_cast<char *>(words.data()));
+  code.copy(reinterpret_cast<char *>(words.data()), 4 * words.size());
   std::string entry = kernel.at("entry_point");
   // A driver may crash on code that was cut short, or that lacks the entry
   // point.
