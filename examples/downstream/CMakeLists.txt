@@ -6,6 +6,8 @@ project(downstream LANGUAGES C CXX)
 if(POOL_SOURCE_DIR)
   set(POOL_ENABLE_JIT OFF)
   add_subdirectory(${POOL_SOURCE_DIR} pool EXCLUDE_FROM_ALL)
+  # MLIR's targets are known only in the folder that finds them.
+  find_package(MLIR REQUIRED CONFIG)
 else()
   find_package(MLIRPool REQUIRED CONFIG)
 endif()

@@ -53,11 +53,18 @@ int main(int argc, char **argv) {
     readAll(arrays[i], bytes[i]);
     words[i] = (intptr_t)arrays[i];
   }
+  struct {
+    void *parallelFor, *pool;
+    char message[256];
+  } context = {0};
+  if (count < MaxWords)
+    words[count] = (intptr_t)&context;
   int status = ((Function)dlsym(library, "pool_f"))(
       EIGHT_OF(words), EIGHT_OF(words + 8), EIGHT_OF(words + 16),
       EIGHT_OF(words + 24));
   for (int i = 0; i < MaxWords; ++i)
     if (arrays[i])
       fwrite(arrays[i], 1, bytes[i], stdout);
+  fputs(context.message, stderr);
   return status;
 }

@@ -47,12 +47,14 @@ def run_object(machine, caller, source, arguments, like):
         if result.returncode != 0:
             raise mp.CompileError(result.stderr)
         _link(machine, "-shared", folder / "kernels.o", "-lm", "-o", folder / "kernels.so")
-        data = subprocess.run(
+        result = subprocess.run(
             [*caller, folder / "kernels.so"],
             input=struct.pack("<q", len(words)) + b"".join(words),
-            stdout=subprocess.PIPE,
-            check=True,
-        ).stdout
+            capture_output=True,
+        )
+    if result.returncode != 0:
+        raise ValueError(f"status {result.returncode}: {result.stderr.decode()}")
+    data = result.stdout
     offsets = np.cumsum([0] + [array.nbytes for array in arrays])
     after = [np.ndarray(x.shape, x.dtype, data, at) for x, at in zip(arrays, offsets, strict=False)]
     assert data.startswith(b"".join(x.tobytes() for x in arrays[: -len(like)]))
