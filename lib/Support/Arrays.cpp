@@ -69,6 +69,20 @@ emitElementwise(IRBuilder &b, ValueRange inputs, ValueRange outputs,
       .getResults();
 }
 
+Value emitGather(IRBuilder &b, ValueRange inputs, AffineMap map,
+                 ArrayRef<Int> shape, function_ref<Value(ValueRange)> pick) {
+  Value empty = createEmpty(b, shape, getElementTypeOrSelf(inputs[0]));
+  SmallVector<AffineMap> maps(inputs.size(), map);
+  maps.push_back(b.getMultiDimIdentityMap(shape.size()));
+  return linalg::GenericOp::create(
+             b, empty.getType(), inputs, empty, maps,
+             SmallVector(shape.size(), utils::IteratorType::parallel),
+             [&](OpBuilder &, Location, ValueRange elements) {
+               linalg::YieldOp::create(b, pick(elements));
+             })
+      .getResult(0);
+}
+
 /// The dimensions that merge, leaving out the groups that are empty.
 static SmallVector<ReassociationIndices> getMerges(ArrayRef<int64_t> groups) {
   SmallVector<ReassociationIndices> merges;

@@ -28,6 +28,11 @@ SmallVector<Value>
 emitElementwise(IRBuilder &b, ValueRange inputs, ValueRange outputs,
                 function_ref<SmallVector<Value>(ValueRange)> body);
 
+/// A new tensor of `shape`, whose elements `pick` makes from those of `inputs`,
+/// each read through `map`.
+Value emitGather(IRBuilder &b, ValueRange inputs, AffineMap map,
+                 ArrayRef<Int> shape, function_ref<Value(ValueRange)> pick);
+
 /// A reshape that moves no data: each dimension of the result merges as many
 /// neighbouring dimensions as its entry says, where 0 makes a unit dimension.
 struct Regrouping {

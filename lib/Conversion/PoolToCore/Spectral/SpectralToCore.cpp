@@ -118,20 +118,13 @@ static Value copyRealParts(IRBuilder &b, Value input, ArrayRef<Int> shape,
   AffineMap source = toComplex
                          ? all.dropResult(rank - 1)
                          : all.insertResult(b.getAffineConstantExpr(0), rank);
-  Value empty = createEmpty(b, shape, element);
-  auto copy = [&](OpBuilder &, Location, ValueRange elements) {
-    Value part = elements[0];
-    if (toComplex) {
-      Bool isReal = Int(b, linalg::IndexOp::create(b, rank - 1)) == 0;
-      part = arith::SelectOp::create(b, isReal.get(b), part,
-                                     createFloatSplat(b, element, 0));
-    }
-    linalg::YieldOp::create(b, part);
-  };
-  return linalg::GenericOp::create(
-             b, empty.getType(), input, empty, ArrayRef{source, all},
-             SmallVector(rank, utils::IteratorType::parallel), copy)
-      .getResult(0);
+  return emitGather(b, input, source, shape, [&](ValueRange parts) -> Value {
+    if (!toComplex)
+      return parts[0];
+    Bool isReal = Int(b, linalg::IndexOp::create(b, rank - 1)) == 0;
+    return arith::SelectOp::create(b, isReal.get(b), parts[0],
+                                   createFloatSplat(b, element, 0));
+  });
 }
 
 LogicalResult convert(SpectralOpInterface op) {

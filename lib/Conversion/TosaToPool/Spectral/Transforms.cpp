@@ -12,8 +12,7 @@ static constexpr int64_t kAxes[] = {1, 2};
 
 static bool isConvertible(Operation *op) {
   auto input = dyn_cast<RankedTensorType>(op->getOperand(0).getType());
-  if (!input || !isa<Float64Type, Float32Type, Float16Type, BFloat16Type>(
-                    input.getElementType()))
+  if (!input || !isTransformable(input.getElementType()))
     return false;
   auto isLength = [&](int64_t axis) {
     return input.getDimSize(axis) >= 1 &&
@@ -28,21 +27,6 @@ static bool isConvertible(Operation *op) {
          llvm::all_of(op->getResultTypes(), isLikeInput);
 }
 
-/// An elementwise op that reads each of `inputs` through `map`.
-static Value gather(IRBuilder &b, ValueRange inputs, AffineMap map,
-                    ArrayRef<Int> shape, function_ref<Value(ValueRange)> pick) {
-  Value empty = createEmpty(b, shape, getElementTypeOrSelf(inputs[0]));
-  SmallVector<AffineMap> maps(inputs.size(), map);
-  maps.push_back(b.getMultiDimIdentityMap(shape.size()));
-  return linalg::GenericOp::create(
-             b, empty.getType(), inputs, empty, maps,
-             SmallVector(shape.size(), utils::IteratorType::parallel),
-             [&](OpBuilder &, Location, ValueRange elements) {
-               linalg::YieldOp::create(b, pick(elements));
-             })
-      .getResult(0);
-}
-
 /// TOSA keeps the two parts in tensors of their own, and scales in neither
 /// direction.
 static void convert(Operation *op) {
@@ -51,7 +35,7 @@ static void convert(Operation *op) {
   shape.push_back(2);
   Value spectrum;
   if (auto complex = dyn_cast<tosa::FFT2dOp>(op)) {
-    Value input = gather(
+    Value input = emitGather(
         b, op->getOperands(), b.getMultiDimIdentityMap(4).dropResult(3), shape,
         [&](ValueRange parts) {
           Bool isReal = Int(b, linalg::IndexOp::create(b, 3)) == 0;
@@ -70,8 +54,8 @@ static void convert(Operation *op) {
   for (OpResult result : op->getResults()) {
     AffineMap map = b.getMultiDimIdentityMap(3).insertResult(
         b.getAffineConstantExpr(result.getResultNumber()), 3);
-    Value part = gather(b, spectrum, map, shape,
-                        [](ValueRange elements) { return elements[0]; });
+    Value part = emitGather(b, spectrum, map, shape,
+                            [](ValueRange elements) { return elements[0]; });
     result.replaceAllUsesWith(castArray(b, part, result.getType()));
   }
   op->erase();

@@ -60,8 +60,7 @@ LogicalResult FourierOp::verify() {
         std::pair<Value, bool>(getOutput(), hasComplexOutput())}) {
     auto type = cast<ShapedType>(array.getType());
     auto memref = dyn_cast<MemRefType>(type);
-    if (!isa<Float64Type, Float32Type, Float16Type, BFloat16Type>(
-            type.getElementType()))
+    if (!isTransformable(type.getElementType()))
       return emitExpected(*this, "core-types")
              << "f64, f32, f16 or bf16, found " << type;
     if (type.getRank() != rank + isComplex ||

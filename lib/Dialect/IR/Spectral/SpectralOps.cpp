@@ -127,7 +127,7 @@ SmallVector<int64_t> getTransformedDims(SpectralOpInterface op) {
 
 static LogicalResult verifySpectralOp(SpectralOpInterface op) {
   Type element = op.getInput().getType().getElementType();
-  if (!isa<Float64Type, Float32Type, Float16Type, BFloat16Type>(element))
+  if (!isTransformable(element))
     return emitExpected(op, "element-type")
            << "elements of type f64, f32, f16 or bf16, found " << element;
   Evaluator evaluator(op);
