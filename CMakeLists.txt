@@ -14,6 +14,7 @@ option(POOL_ENABLE_JIT "Build the runtime, the JIT and the C API (needs oneTBB)"
 option(POOL_ENABLE_VULKAN "Build the Vulkan runtime, if its headers are found" ON)
 option(POOL_ENABLE_PYTHON "Build the Python module (needs the JIT and nanobind)" ${PROJECT_IS_TOP_LEVEL})
 option(POOL_ENABLE_TESTS "Configure the tests" ${PROJECT_IS_TOP_LEVEL})
+option(POOL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer (needs clang)" OFF)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -45,6 +46,9 @@ include(TableGen)
 include(AddLLVM)
 include(AddMLIR)
 include(CheckTypeIds)
+if(POOL_SANITIZE)
+  include(Sanitize)
+endif()
 include(AddPool)
 
 add_subdirectory(include/pool)

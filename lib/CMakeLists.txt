@@ -1,7 +1,7 @@
 # Each library is all the sources in its folder. They depend on MLIR alone.
 
 add_pool_library(MLIRPoolSupport Support
-  MLIR MLIRArithDialect MLIRLinalgDialect MLIRSCFDialect MLIRVectorDialect)
+  MLIR MLIRArithDialect MLIRLinalgDialect MLIRParser MLIRSCFDialect MLIRVectorDialect)
 add_pool_library(MLIRPoolTarget Target
   MLIR MLIRSPIRVDialect)
 add_pool_library(MLIRPoolReference Reference)
@@ -131,7 +131,7 @@ else()
 endif()
 add_pool_library(MLIRPoolExecutionEngine ExecutionEngine INTERNAL
   LINK MLIRPoolBundle MLIRPoolPipelines PoolRuntime PoolVulkan ${upstream_jit}
-  MLIR MLIRParser MLIRRegisterAllDialects MLIRRegisterAllExtensions)
+  MLIR MLIRRegisterAllDialects MLIRRegisterAllExtensions)
 
 add_library(PoolC SHARED CAPI/Pool.cpp)
 add_dependencies(PoolC PoolGeneratedHeaders)

@@ -172,31 +172,29 @@ static std::vector<Function> compile(const nb::bytes &source,
   return functions;
 }
 
-/// Views a DLPack tensor as unsigned integers, and gives its type's code too.
-/// NumPy cannot take bf16 or fp8 by itself. Returns None if there is no such
-/// tensor.
-static nb::object viewAsBits(nb::handle exporter) {
-  auto view = [](const auto &tensor, auto result) {
-    using Tensor = std::decay_t<decltype(tensor)>;
-    nb::dlpack::dtype type = tensor.dtype();
-    uint8_t code = std::exchange(
-        type.code, static_cast<uint8_t>(nb::dlpack::dtype_code::UInt));
-    std::vector<size_t> shape(tensor.shape_ptr(),
-                              tensor.shape_ptr() + tensor.ndim());
-    nb::capsule owner(new Tensor(tensor), [](void *held) noexcept {
-      delete static_cast<Tensor *>(held);
-    });
-    result = {tensor.data(), shape.size(),        shape.data(),
-              owner,         tensor.stride_ptr(), type};
-    return nb::make_tuple(result, code);
+/// Makes a fresh DLPack capsule say that its narrow floats, which NumPy does
+/// not know, are unsigned integers. Returns the code that they had, or None.
+static nb::object relabelNarrowFloats(const nb::capsule &capsule) {
+  struct Versioned {
+    uint32_t major, minor;
+    void *context, *deleter;
+    uint64_t flags;
+    nb::dlpack::dltensor tensor;
   };
-  if (nb::ndarray<nb::device::cpu> tensor;
-      nb::try_cast(exporter, tensor, /*convert=*/false))
-    return view(tensor, nb::ndarray<nb::numpy>());
-  if (nb::ndarray<nb::ro, nb::device::cpu> tensor;
-      nb::try_cast(exporter, tensor, /*convert=*/false))
-    return view(tensor, nb::ndarray<nb::ro, nb::numpy>());
-  return nb::none();
+  nb::dlpack::dltensor *tensor = nullptr;
+  if (PyCapsule_IsValid(capsule.ptr(), "dltensor")) {
+    tensor = static_cast<nb::dlpack::dltensor *>(capsule.data());
+  } else if (PyCapsule_IsValid(capsule.ptr(), "dltensor_versioned")) {
+    auto *versioned = static_cast<Versioned *>(capsule.data());
+    tensor = versioned->major == 1 ? &versioned->tensor : nullptr;
+  }
+  constexpr uint8_t kUnsigned = 1, kBFloat = 4, kFloat8E4M3FN = 10,
+                    kFloat8E5M2 = 12;
+  uint8_t code = tensor ? tensor->dtype.code : kUnsigned;
+  if (code != kBFloat && code != kFloat8E4M3FN && code != kFloat8E5M2)
+    return nb::none();
+  tensor->dtype.code = kUnsigned;
+  return nb::int_(code);
 }
 
 /// `value` with its lists made tuples, if it nests only values that are equal
@@ -250,7 +248,7 @@ NB_MODULE(_native, module) {
       .def("result_sizes", &Function::getResultSizes)
       .def("try_run", &Function::tryRun)
       .def("run", &Function::run<nb::list>);
-  module.def("view_as_bits", viewAsBits);
+  module.def("relabel_narrow_floats", relabelNarrowFloats);
   module.def("freeze", [](const nb::tuple &values) {
     return freeze(values).value_or(nb::none());
   });

@@ -6,7 +6,7 @@ mlir_target_link_libraries(pool-opt PRIVATE
 add_executable(pool-compile pool-compile/pool-compile.cpp)
 target_link_libraries(pool-compile PRIVATE PoolCompileOptions MLIRPoolBundle MLIRPoolObjectFile)
 mlir_target_link_libraries(pool-compile PRIVATE
-  MLIRParser MLIRRegisterAllDialects MLIRRegisterAllExtensions)
+  MLIRRegisterAllDialects MLIRRegisterAllExtensions)
 
 add_executable(pool-lsp-server pool-lsp-server/pool-lsp-server.cpp)
 target_link_libraries(pool-lsp-server PRIVATE PoolCompileOptions MLIRPoolPipelines)

@@ -3,4 +3,5 @@
 set -euo pipefail
 source "$(dirname "$0")/environment.sh"
 
-PYTHONPATH=${PYTHONPATH:+$PYTHONPATH:}test/python:benchmarks/gpu exec python "test/fuzz/$1.py" "${@:2}"
+export PYTHONPATH=${PYTHONPATH:-build/python}:test/python:test/oracle:benchmarks/gpu
+exec .peers/bin/python "test/fuzz/$1.py" "${@:2}"

@@ -25,6 +25,7 @@ PACKAGES = (
     "ml_dtypes",
     "pytest",
     "scipy",
+    "spirv-tools >=2026",
 )
 
 

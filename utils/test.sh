@@ -5,7 +5,7 @@ source "$(dirname "$0")/environment.sh"
 
 utils/build.sh
 # Two Vulkan drivers that need no GPU: lavapipe, and the SwiftShader that Chromium ships.
-install_system_packages chromium-common mesa-vulkan-drivers spirv-tools vulkan-validationlayers
+install_system_packages chromium-common mesa-vulkan-drivers vulkan-validationlayers
 install_system_packages g++ libc6-dev-arm64-cross libgcc-12-dev-arm64-cross qemu-user
 python utils/install_peers.py .peers
 

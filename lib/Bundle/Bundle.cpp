@@ -7,6 +7,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/Target/SPIRV/Serialization.h"
+#include "llvm/Support/CRC.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::pool {
@@ -42,6 +43,9 @@ addKernel(Bundle &bundle, gpu::GPUModuleOp module, BundleTarget target) {
       kernel.getName().str() + ".spv",
       {reinterpret_cast<const char *>(words.data()), 4 * words.size()}};
   if (target == BundleTarget::Metal) {
+    if (llvm::is_contained(code.getVceTriple()->getCapabilities(),
+                           spirv::Capability::Float64))
+      return emitError(kernel.getLoc(), "this needs f64, which Metal lacks");
     llvm::Expected<std::string> source = translateToMetal(words, bindings);
     if (!source)
       return emitError(kernel.getLoc(), toString(source.takeError()));
@@ -54,6 +58,7 @@ addKernel(Bundle &bundle, gpu::GPUModuleOp module, BundleTarget target) {
   return json::Object{
       {"file", file.name},
       {"bytes", file.contents.size()},
+      {"crc32", llvm::crc32(llvm::arrayRefFromStringRef(file.contents))},
       {"entry_point", kernel.getName().str()},
       {"workgroup_size", json::Array(*kernel.getKnownBlockSize())},
       {"workgroup_bytes", countWorkgroupBytes(kernel)},

@@ -1,5 +1,6 @@
 #include "Bundle/Expressions.h"
 
+#include "Support/Lanes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -8,14 +9,8 @@
 
 namespace mlir::pool {
 
-static unsigned getWidth(Type type) {
-  return type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
-}
-
 static Term toTerm(Attribute constant) {
-  auto real = dyn_cast<FloatAttr>(constant);
-  APInt bits = real ? real.getValue().bitcastToAPInt()
-                    : cast<IntegerAttr>(constant).getValue();
+  APInt bits = getBits(constant);
   return bits.getBitWidth() == 1 ? int64_t(bits.isOne()) : bits.getSExtValue();
 }
 
@@ -29,11 +24,13 @@ Term Expressions::let(StringRef op, std::initializer_list<Term> operands) {
 Term Expressions::wrap(const Term &term, Type type) {
   if (type.isInteger(1))
     return let("and", {term, 1});
-  return getWidth(type) == 64 ? term : let("wrap", {term, getWidth(type)});
+  return getElementWidth(type) == 64
+             ? term
+             : let("wrap", {term, getElementWidth(type)});
 }
 
 Term Expressions::getUnsigned(Value scalar) {
-  unsigned width = getWidth(scalar.getType());
+  unsigned width = getElementWidth(scalar.getType());
   return width == 64 || width == 1
              ? get(scalar)
              : let("and",
@@ -98,7 +95,7 @@ std::optional<Term> Expressions::compute(Operation *op) {
     return std::nullopt;
   if (operands[0].getType().isInteger(1))
     return let("sub", {0, get(operands[0])});
-  return getWidth(type) < getWidth(operands[0].getType())
+  return getElementWidth(type) < getElementWidth(operands[0].getType())
              ? wrap(get(operands[0]), type)
              : get(operands[0]);
 }

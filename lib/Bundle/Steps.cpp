@@ -2,6 +2,7 @@
 
 #include "Bundle/Expressions.h"
 #include "Conversion/CallingConvention/Signature.h"
+#include "Support/Lanes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -13,13 +14,6 @@
 namespace mlir::pool {
 
 namespace json = llvm::json;
-
-static int64_t getElementBytes(Value array) {
-  Type element = cast<MemRefType>(array.getType()).getElementType();
-  return element.isIndex()
-             ? 8
-             : llvm::divideCeil(element.getIntOrFloatBitWidth(), 8);
-}
 
 /// JSON holds only valid UTF-8, and a symbol or a message may be any bytes.
 static std::string toText(StringRef bytes) {
@@ -116,7 +110,7 @@ void StepWriter::addCheck(Value condition, StringRef message,
 }
 
 json::Object &StepWriter::addAllocation(Value array, std::vector<Term> sizes) {
-  Term bytes = multiply(sizes, getElementBytes(array));
+  Term bytes = multiply(sizes, getElementBytes(array.getType()));
   terms.set(array, std::move(sizes));
   steps.push_back(json::Object{{"allocate", buffers[array] = bufferCount++},
                                {"bytes", bytes}});
@@ -132,11 +126,8 @@ LogicalResult StepWriter::addConstant(memref::GetGlobalOp op) {
     return failure();
   json::Array data;
   for (Attribute element : elements.getValues<Attribute>()) {
-    auto real = dyn_cast<FloatAttr>(element);
-    uint64_t bits = (real ? real.getValue().bitcastToAPInt()
-                          : cast<IntegerAttr>(element).getValue())
-                        .getZExtValue();
-    for (int64_t i : llvm::seq(getElementBytes(op)))
+    uint64_t bits = getBits(element).getZExtValue();
+    for (int64_t i : llvm::seq(getElementBytes(op.getType())))
       data.push_back(bits >> 8 * i & 0xFF);
   }
   addAllocation(op, {op.getType().getShape().begin(),
@@ -167,7 +158,7 @@ void StepWriter::addRead(memref::LoadOp op) {
        llvm::zip_equal(op.getIndices(), terms.getAll(op.getMemRef()).vec()))
     offset = terms.let("add", {multiply(size, offset), terms.get(index)});
   terms.set(op, {terms.let("read", {buffers.lookup(op.getMemRef()), offset,
-                                    getElementBytes(op.getMemRef())})});
+                                    getElementBytes(op.getMemRefType())})});
 }
 
 void StepWriter::addLaunch(gpu::LaunchFuncOp op) {

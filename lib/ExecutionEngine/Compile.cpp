@@ -5,9 +5,9 @@
 #include "Conversion/CallingConvention/EntryPoints.h"
 #include "ExecutionEngine/Jit.h"
 
+#include "Support/Source.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
-#include "mlir/Parser/Parser.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Transforms/Passes.h"
@@ -16,7 +16,6 @@
 #include "pool/Dialect/Transforms/Passes.h"
 #include "pool/InitAll.h"
 #include "pool/Pipelines/Pipelines.h"
-#include "llvm/Support/SourceMgr.h"
 
 namespace mlir::pool {
 
@@ -28,10 +27,8 @@ static std::unique_ptr<MLIRContext> createContext() {
   registerBuiltinDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
   registerPoolDialect(registry);
-  auto context =
-      std::make_unique<MLIRContext>(registry, MLIRContext::Threading::DISABLED);
-  context->printOpOnDiagnostic(false);
-  return context;
+  return std::make_unique<MLIRContext>(registry,
+                                       MLIRContext::Threading::DISABLED);
 }
 
 static LogicalResult runPasses(ModuleOp module,
@@ -126,17 +123,12 @@ Executable::compile(StringRef source, StringRef sourceName, StringRef target,
         "'");
   auto executable = std::make_unique<Executable>();
   executable->context = createContext();
-  MLIRContext *context = executable->context.get();
+
   {
-    // Editors on Windows start a file with this.
-    source.consume_front("\xEF\xBB\xBF");
-    llvm::SourceMgr sources;
-    sources.AddNewSourceBuffer(
-        llvm::MemoryBuffer::getMemBufferCopy(source, sourceName), {});
     std::string diagnostics;
     llvm::raw_string_ostream stream(diagnostics);
-    SourceMgrDiagnosticHandler handler(sources, context, stream);
-    OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, context);
+    Source file(source, sourceName, *executable->context, stream);
+    OwningOpRef<ModuleOp> module = file.parse();
     if (!module ||
         failed(kind == "vulkan"
                    ? executable->buildForVulkan(*module, device)

@@ -12,14 +12,6 @@ static ArrayRef<int64_t> getSizes(const PoolArray &array) {
   return {array.sizes, static_cast<size_t>(array.rank)};
 }
 
-/// As in "1x?x4xf32".
-static std::string describe(ArrayRef<int64_t> sizes, StringRef elementType) {
-  std::string text;
-  for (int64_t size : sizes)
-    text += (size < 0 ? "?" : std::to_string(size)) + "x";
-  return text + elementType.str();
-}
-
 static llvm::Error checkCount(const Function &function, StringRef role,
                               size_t expected, size_t found) {
   if (expected == found)
@@ -43,8 +35,8 @@ static llvm::Error checkArray(const Function &function, StringRef role,
   };
   if (parameter.elementType != array.elementType ||
       !llvm::equal(sizes, getSizes(array), fits))
-    return refuse("must be " + describe(sizes, parameter.elementType) +
-                  ", but is " + describe(getSizes(array), array.elementType));
+    return refuse("must be " + spellArray(sizes, parameter.elementType) +
+                  ", but is " + spellArray(getSizes(array), array.elementType));
   if (!array.data && !llvm::is_contained(getSizes(array), 0))
     return refuse("has no data");
   if (llvm::bit_cast<uintptr_t>(array.data) % parameter.elementBytes != 0)

@@ -1,6 +1,6 @@
 #include "ExecutionEngine/ReferenceCalls.h"
 
-#include "Conversion/CallingConvention/EntryPoints.h"
+#include "Conversion/CallingConvention/Carriers.h"
 #include "Dialect/IR/FrontGeometry.h"
 #include "Dialect/IR/Interpret.h"
 #include "Dialect/IR/Spectral/Shapes.h"

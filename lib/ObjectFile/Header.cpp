@@ -43,13 +43,6 @@ static std::string getCType(const Parameter &parameter) {
                        8 * parameter.elementBytes);
 }
 
-static std::string describe(const Parameter &parameter) {
-  std::string text;
-  for (int64_t size : parameter.sizes)
-    text += (size < 0 ? "?" : std::to_string(size)) + "x";
-  return text + parameter.elementType;
-}
-
 static void declare(raw_ostream &out, ArrayRef<Parameter> parameters,
                     bool areResults) {
   for (auto [position, parameter] : llvm::enumerate(parameters)) {
@@ -57,8 +50,8 @@ static void declare(raw_ostream &out, ArrayRef<Parameter> parameters,
         (areResults ? "result" : "arg") + std::to_string(position);
     bool isValue = !areResults && parameter.kind == PoolKindScalar;
     bool isConst = !areResults && !isValue && parameter.kind != PoolKindMemRef;
-    out << "    /* " << describe(parameter) << " */ "
-        << (isConst ? "const " : "") << getCType(parameter)
+    out << "    /* " << spellArray(parameter.sizes, parameter.elementType)
+        << " */ " << (isConst ? "const " : "") << getCType(parameter)
         << (isValue ? " " : " *") << name << ',';
     for (auto [dim, size] : llvm::enumerate(parameter.sizes))
       if (size < 0)

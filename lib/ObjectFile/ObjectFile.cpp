@@ -10,6 +10,7 @@
 #include "pool/Pipelines/Pipelines.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -80,10 +81,18 @@ static std::string toIdentifier(std::string name) {
   return name;
 }
 
-static FailureOr<std::vector<CFunction>> describeFunctions(ModuleOp module,
-                                                           StringRef prefix) {
+static FailureOr<std::vector<CFunction>>
+describeFunctions(ModuleOp module, StringRef prefix,
+                  const llvm::Triple &triple) {
   std::vector<CFunction> functions;
-  llvm::StringSet<> taken = {"free", "malloc", "snprintf"};
+  llvm::StringSet<> taken = {"PoolContext", "poolAllocate", "poolFail",
+                             "poolFree", "poolParallelFor"};
+  // LLVM may call any function of the C library.
+  llvm::TargetLibraryInfoImpl library(triple);
+  auto take = [&](StringRef name) {
+    llvm::LibFunc known{};
+    return !library.getLibFunc(name, known) && taken.insert(name).second;
+  };
   for (auto other : module.getOps<SymbolOpInterface>())
     if (!other.isPublic() || !isa<func::FuncOp>(other))
       taken.insert(other.getName());
@@ -91,9 +100,8 @@ static FailureOr<std::vector<CFunction>> describeFunctions(ModuleOp module,
     CFunction function = {toIdentifier((prefix + source.getName()).str()),
                           describeParameters(source.getArgumentTypes()),
                           describeParameters(source.getResultTypes())};
-    if (!taken.insert(function.name).second ||
-        (function.hasDynamicResults() &&
-         !taken.insert(function.getSizesName()).second))
+    if (!take(function.name) ||
+        (function.hasDynamicResults() && !take(function.getSizesName())))
       return source.emitError()
              << "the C name '" << function.name << "' clashes with another";
     functions.push_back(std::move(function));
@@ -147,7 +155,8 @@ FailureOr<ObjectFile> ObjectFile::create(ModuleOp module,
   populateCheckedImportPasses(import, /*matchesLinalg=*/true);
   if (failed(import.run(module)) || failed(verifyCallable(module)))
     return failure();
-  auto functions = describeFunctions(module, options.prefix);
+  auto functions =
+      describeFunctions(module, options.prefix, machine.getTargetTriple());
   CpuPipelineOptions pipeline;
   pipeline.isa = getIsa(machine);
   pipeline.threads = true;

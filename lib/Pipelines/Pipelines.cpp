@@ -23,6 +23,7 @@ static void addCleanup(OpPassManager &pm) {
 }
 
 void populateImportPasses(OpPassManager &pm) {
+  pm.addPass(createCheckRanksPass());
   pm.addPass(createTosaToPoolPass());
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(tosa::createTosaOptionalDecompositionsPass());

@@ -3,39 +3,37 @@
 #include "llvm/Support/MathExtras.h"
 
 #include <cmath>
-#include <cstring>
+#include <vector>
 
 namespace mlir::pool::reference {
 
 Axis slide(int64_t inputSize, const Sliding &sliding) {
-  auto [kernel, stride, dilation, padLow, padHigh, ceilMode] = sliding;
-  int64_t slack = inputSize + padLow + padHigh - (dilation * (kernel - 1) + 1);
-  int64_t outputSize = 1 + (ceilMode ? llvm::divideCeilSigned(slack, stride)
-                                     : llvm::divideFloorSigned(slack, stride));
-  if (ceilMode && (outputSize - 1) * stride >= inputSize + padLow)
+  int64_t extent = sliding.dilation * (sliding.kernel - 1) + 1;
+  int64_t slack = inputSize + sliding.padLow + sliding.padHigh - extent;
+  int64_t outputSize =
+      1 + (sliding.ceilMode ? llvm::divideCeilSigned(slack, sliding.stride)
+                            : llvm::divideFloorSigned(slack, sliding.stride));
+  if (sliding.ceilMode &&
+      (outputSize - 1) * sliding.stride >= inputSize + sliding.padLow)
     --outputSize;
 
-  Axis axis(outputSize);
-  for (int64_t output = 0; output < outputSize; ++output)
-    for (int64_t tap = 0; tap < kernel; ++tap) {
-      int64_t position = output * stride - padLow + tap * dilation;
-      if (position >= 0 && position < inputSize)
-        axis[output].taps.push_back(position);
-      if (position < inputSize + padHigh)
-        ++axis[output].paddedCount;
-    }
-  return axis;
+  auto getWindow = [=](int64_t output) {
+    int64_t start = output * sliding.stride - sliding.padLow;
+    int64_t paddedEnd = std::min(start + extent, inputSize + sliding.padHigh);
+    return Window{start < 0 ? llvm::mod(start, sliding.dilation) : start,
+                  std::min(start + extent, inputSize), sliding.dilation,
+                  llvm::divideCeilSigned(paddedEnd - start, sliding.dilation)};
+  };
+  return {outputSize, getWindow};
 }
 
 Axis cutIntoBins(int64_t inputSize, int64_t outputSize) {
-  Axis axis(outputSize);
-  for (int64_t bin = 0; bin < outputSize; ++bin)
-    for (int64_t position = bin * inputSize / outputSize;
-         position * outputSize < (bin + 1) * inputSize; ++position) {
-      axis[bin].taps.push_back(position);
-      ++axis[bin].paddedCount;
-    }
-  return axis;
+  auto getWindow = [=](int64_t bin) {
+    int64_t begin = bin * inputSize / outputSize;
+    int64_t end = llvm::divideCeilSigned((bin + 1) * inputSize, outputSize);
+    return Window{begin, end, 1, end - begin};
+  };
+  return {outputSize, getWindow};
 }
 
 Layout Layout::get(ArrayRef<int64_t> shape, size_t spatialRank,
@@ -51,7 +49,7 @@ Layout Layout::get(ArrayRef<int64_t> shape, size_t spatialRank,
 namespace {
 /// The window of one output, on all axes.
 struct Box {
-  SmallVector<const Window *, 3> windows;
+  SmallVector<Window, 3> windows;
   const Layout &layout;
   /// Where the output's (batch, channel) plane starts in the input.
   int64_t origin;
@@ -62,7 +60,9 @@ struct Box {
                   int64_t index = 0) const {
     if (axis == windows.size())
       return visit(origin + index * layout.after, index);
-    for (int64_t position : windows[axis]->taps)
+    const Window &window = windows[axis];
+    for (int64_t position = window.begin; position < window.end;
+         position += window.step)
       forEachTap(visit, axis + 1, index * layout.spatial[axis] + position);
   }
 };
@@ -77,9 +77,9 @@ static void forEachOutput(const Pooling &pooling, const Array &output,
     Box box{{}, layout, element % layout.after};
     int64_t rest = element / layout.after;
     for (const Axis &axis : llvm::reverse(pooling.axes)) {
-      auto size = static_cast<int64_t>(axis.size());
-      box.windows.insert(box.windows.begin(), &axis[rest % size]);
-      rest /= size;
+
+      box.windows.insert(box.windows.begin(), axis.getWindow(rest % axis.size));
+      rest /= axis.size;
     }
     box.origin += rest * planeSize * layout.after;
     visit(element, box);
@@ -116,10 +116,8 @@ void maxPool(const Pooling &pooling, bool ignoreNaN, const Array &output,
 
 static int64_t getDivisor(const Box &box, const Average &average) {
   int64_t count = 1;
-  for (const Window *window : box.windows)
-    count *= average.countIncludePad
-                 ? window->paddedCount
-                 : static_cast<int64_t>(window->taps.size());
+  for (const Window &window : box.windows)
+    count *= average.countIncludePad ? window.paddedCount : window.countTaps();
   return average.divisor.value_or(count);
 }
 

@@ -7,20 +7,28 @@
 
 #include "Reference/Array.h"
 
-#include <vector>
+#include <functional>
 
 namespace mlir::pool::reference {
 
 /// The window of one output on one axis.
 struct Window {
-  /// The positions of the taps that are inside the input.
-  std::vector<int64_t> taps;
+  /// The taps that are inside the input: every `step`th position from `begin`
+  /// up to, but without, `end`.
+  int64_t begin, end, step;
   /// The number of taps that are inside the input or its padding.
-  int64_t paddedCount = 0;
+  int64_t paddedCount;
+
+  int64_t countTaps() const {
+    return begin < end ? llvm::divideCeilSigned(end - begin, step) : 0;
+  }
 };
 
 /// The windows of all outputs on one axis.
-using Axis = std::vector<Window>;
+struct Axis {
+  int64_t size;
+  std::function<Window(int64_t output)> getWindow;
+};
 
 struct Sliding {
   int64_t kernel, stride, dilation, padLow, padHigh;

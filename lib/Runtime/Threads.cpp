@@ -8,8 +8,10 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <deque>
+#include <utility>
 
 static std::atomic<int64_t> requestedThreads = 0;
 /// A forked child has none of the workers, and their locks may be held for
@@ -44,25 +46,42 @@ int64_t poolGetNumThreads() {
                        : getProcessorCount();
 }
 
-void poolRunOnThreads(void *, int64_t count, PoolTask task, void *captures) {
-  int64_t threads = count > 1 ? poolGetNumThreads() : 1;
-  if (threads == 1)
-    return task(0, count, captures);
+/// Calls `run` on each number below `shares`, unless oneTBB gets no memory or
+/// no thread.
+template <typename Run>
+static void tryOnThreads(int64_t threads, int64_t shares, Run run) try {
   // A static partition gives each thread the same data as in the last call.
-  auto run = [&] {
-    tbb::parallel_for(
-        tbb::blocked_range<int64_t>(0, count),
-        [&](const tbb::blocked_range<int64_t> &range) {
-          task(range.begin(), range.end(), captures);
-        },
-        tbb::static_partitioner());
+  auto runAll = [&] {
+    tbb::parallel_for(int64_t(0), shares, run, tbb::static_partitioner());
   };
   // Entering an arena takes time, and the caller's own has all processors.
   tbb::task_arena &arena = getArena(threads);
   if (threads == tbb::this_task_arena::max_concurrency())
-    run();
+    runAll();
   else
-    arena.execute(run);
+    arena.execute(runAll);
+} catch (const std::exception &) {
+  return;
+}
+
+void poolRunOnThreads(void *, int64_t count, PoolTask task, void *captures) {
+  int64_t threads = count > 1 ? poolGetNumThreads() : 1;
+  if (threads == 1)
+    return task(0, count, captures);
+
+  constexpr int64_t kMaxShares = 1024;
+  int64_t shares = std::min({threads, count, kMaxShares});
+  std::array<bool, kMaxShares> isDone{};
+  auto getStart = [&](int64_t share) {
+    return count / shares * share + std::min(share, count % shares);
+  };
+  auto runOnce = [&](int64_t share) {
+    if (!std::exchange(isDone[share], true))
+      task(getStart(share), getStart(share + 1), captures);
+  };
+  tryOnThreads(threads, shares, runOnce);
+  for (int64_t share = 0; share < shares; ++share)
+    runOnce(share);
 }
 
 static thread_local PoolParallelFor hostParallelFor = nullptr;

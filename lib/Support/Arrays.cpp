@@ -114,10 +114,6 @@ static bool hasMerges(ArrayRef<int64_t> groups) {
   return llvm::any_of(groups, [](int64_t size) { return size > 1; });
 }
 
-bool Regrouping::isIdentity() const {
-  return !hasMerges(groups) && !llvm::is_contained(groups, 0);
-}
-
 bool Regrouping::isPossibleOn(Value array) const {
   auto type = dyn_cast<MemRefType>(array.getType());
   return !type || !hasMerges(groups) ||

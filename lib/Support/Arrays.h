@@ -38,7 +38,6 @@ Value emitGather(IRBuilder &b, ValueRange inputs, AffineMap map,
 struct Regrouping {
   SmallVector<int64_t> groups;
 
-  bool isIdentity() const;
   /// A strided memref may have gaps between the dimensions of a group.
   bool isPossibleOn(Value array) const;
   Value apply(IRBuilder &b, Value array) const;

@@ -10,6 +10,21 @@ int64_t getLanes(Value value) {
   return type ? type.getNumElements() : 0;
 }
 
+unsigned getElementWidth(Type type) {
+  Type element = getElementTypeOrSelf(type);
+  return element.isIndex() ? 64 : element.getIntOrFloatBitWidth();
+}
+
+int64_t getElementBytes(Type type) {
+  return llvm::divideCeil(getElementWidth(type), 8);
+}
+
+APInt getBits(Attribute constant) {
+  auto real = dyn_cast<FloatAttr>(constant);
+  return real ? real.getValue().bitcastToAPInt()
+              : cast<IntegerAttr>(constant).getValue();
+}
+
 Type withElement(Type like, Type element) {
   auto type = dyn_cast<VectorType>(like);
   return type ? type.clone(element) : element;
@@ -23,7 +38,7 @@ Value createSplat(IRBuilder &b, Type type, TypedAttr element) {
 
 Value createIntSplat(IRBuilder &b, Type type, int64_t element) {
   Type scalar = getElementTypeOrSelf(type);
-  APInt bits(scalar.isIndex() ? 64 : scalar.getIntOrFloatBitWidth(), element,
+  APInt bits(getElementWidth(type), element,
              /*isSigned=*/true,
              /*implicitTrunc=*/true);
   return createSplat(b, type, IntegerAttr::get(scalar, bits));

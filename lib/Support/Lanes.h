@@ -10,6 +10,15 @@ namespace mlir::pool {
 /// The number of elements in a vector, or 0 for a scalar.
 int64_t getLanes(Value value);
 
+/// The width of a scalar, or of the elements of a shaped type. An `index` has
+/// 64 bits.
+unsigned getElementWidth(Type type);
+/// The same in bytes, rounded up.
+int64_t getElementBytes(Type type);
+
+/// The bits of an integer or a float.
+APInt getBits(Attribute constant);
+
 /// `like`, a scalar or a vector type, with elements of type `element`.
 Type withElement(Type like, Type element);
 

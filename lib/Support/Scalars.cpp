@@ -39,13 +39,20 @@ Value isDivisionDefined(IRBuilder &b, Operation *op) {
   Value isNonzero = differs(op->getOperand(1), 0);
   if (!isSignedDivision(op))
     return isNonzero;
-  Type type = getElementTypeOrSelf(op->getResult(0));
-  int64_t least =
-      llvm::minIntN(type.isIndex() ? 64 : type.getIntOrFloatBitWidth());
+  int64_t least = llvm::minIntN(getElementWidth(op->getResult(0).getType()));
   return arith::AndIOp::create(
       b, isNonzero,
       arith::OrIOp::create(b, differs(op->getOperand(0), least),
                            differs(op->getOperand(1), -1)));
+}
+
+void defuseDivision(IRBuilder &b, Operation *op) {
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPoint(op);
+  Value isDefined = isDivisionDefined(b, op);
+  op->setOperand(1, arith::SelectOp::create(
+                        b, isDefined, op->getOperand(1),
+                        createIntSplat(b, op->getOperand(1).getType(), 1)));
 }
 
 void walkSources(Value value, Block *block, function_ref<bool(Value)> visit) {

@@ -15,6 +15,9 @@ bool isScalarComputation(Operation *op);
 bool mayTrap(Operation *op);
 /// Emits the test that such an op neither divides by zero nor overflows.
 Value isDivisionDefined(IRBuilder &b, Operation *op);
+/// Makes such an op divide by 1 where that test fails, as it may in an idle
+/// lane.
+void defuseDivision(IRBuilder &b, Operation *op);
 
 /// Calls `visit` on `value` and all that it is computed from inside `block`,
 /// and on the values from outside that those use. Where it returns false, goes

@@ -14,10 +14,15 @@ GpuTarget GpuTarget::lookUp(Operation *op) {
     return {};
   spirv::TargetEnv environment(attribute);
   spirv::ResourceLimitsAttr limits = attribute.getResourceLimits();
+  int64_t threads = limits.getMaxComputeWorkgroupInvocations();
+  // All threads lie on the first axis.
+  if (ArrayAttr sizes = limits.getMaxComputeWorkgroupSize();
+      sizes && !sizes.empty())
+    if (auto width = dyn_cast<IntegerAttr>(sizes[0]))
+      threads = std::min(threads, width.getValue().getSExtValue());
   return {environment.allows(Capability::Int64),
           environment.allows(Capability::Float64),
-          environment.allows(Capability::GroupNonUniformArithmetic),
-          limits.getMaxComputeWorkgroupInvocations(),
+          environment.allows(Capability::GroupNonUniformArithmetic), threads,
           limits.getMaxComputeSharedMemorySize()};
 }
 

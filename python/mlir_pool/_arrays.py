@@ -27,6 +27,9 @@ DTYPES: dict[str, DType] = {
     **{f"ui{bits}": np.dtype(f"uint{bits}") for bits in (8, 16, 32, 64)},
 }
 
+#: The other way round.
+ELEMENTS = {dtype: name for name, dtype in DTYPES.items()}
+
 #: By their codes in dlpack.h.
 _DLPACK_NARROW_FLOATS = {4: DTYPES["bf16"], 10: DTYPES["f8E4M3FN"], 12: DTYPES["f8E5M2"]}
 
@@ -40,21 +43,42 @@ def is_float(dtype: DType) -> bool:
     return dtype.kind not in "biu"
 
 
-def as_array(value: object) -> Array:
-    """Views `value` as an array, or converts it if it has no memory to view."""
+class _Exporter:
+    """Shows NumPy a DLPack tensor, with unsigned integers in place of narrow floats."""
+
+    def __init__(self, tensor: Any) -> None:
+        self._tensor = tensor
+        self.narrow_code: int | None = None
+
+    def __dlpack__(self, **options: object) -> object:
+        capsule = self._tensor.__dlpack__(**options)
+        self.narrow_code = _native.relabel_narrow_floats(capsule)
+        return capsule
+
+
+def _from_dlpack(tensor: Any, copy: bool | None) -> Array:
+    problem = f"cannot {'read' if copy is None else 'write to'} this {type(tensor).__name__}"
+    # PyTorch exports the memory of such a view without its sign.
+    if hasattr(tensor, "is_neg") and tensor.is_neg():
+        raise TypeError(f"{problem}: it is lazily negated, so call resolve_neg() first")
+    exporter = _Exporter(tensor)
+    try:
+        array = np.from_dlpack(exporter, copy=copy)  # type: ignore[arg-type]
+    except (BufferError, RuntimeError, TypeError) as error:
+        raise TypeError(f"{problem}: {error}") from error
+    code = exporter.narrow_code
+    return array if code is None else array.view(_DLPACK_NARROW_FLOATS[code])
+
+
+def as_array(value: object, copy: bool | None = None) -> Array:
+    """Views `value` as an array. Unless `copy` is False, one without such memory is converted."""
     if type(value) is np.ndarray:
         return value
     if np.ma.is_masked(value):
         raise TypeError("cannot pool an array with masked elements; fill them first")
     if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack__"):
         return np.asarray(value)
-    viewed = _native.view_as_bits(value)
-    if viewed is not None and viewed[1] in _DLPACK_NARROW_FLOATS:
-        return viewed[0].view(_DLPACK_NARROW_FLOATS[viewed[1]])
-    try:
-        return np.from_dlpack(value)
-    except (BufferError, RuntimeError) as error:
-        raise TypeError(f"cannot read this {type(value).__name__}: {error}") from error
+    return _from_dlpack(value, copy)
 
 
 def as_destination(value: object, label: str) -> Array:
@@ -63,9 +87,14 @@ def as_destination(value: object, label: str) -> Array:
         raise TypeError(
             f"{label} is written in place, so it must be an array, but is a {type(value).__name__}"
         )
-    array = as_array(value)
+    array = as_array(value, copy=False)
     if not array.flags.writeable:
         raise ValueError(f"{label} is written in place, but is read-only")
+    if (
+        any(step == 0 and size > 1 for step, size in zip(array.strides, array.shape, strict=True))
+        and array.size
+    ):
+        raise ValueError(f"{label} is written in place, but its elements share their memory")
     return array
 
 

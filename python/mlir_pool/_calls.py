@@ -11,8 +11,7 @@ from mlir_pool._module import CompileError
 
 Out = Array | tuple[Array, Array] | None
 
-_ELEMENTS = {dtype: name for name, dtype in _arrays.DTYPES.items()}
-_CONSTRAINT = re.compile(r"\[[a-z-]+\] expected .*")
+CONSTRAINT = re.compile(r"\[[a-z-]+\] expected .*")
 _RESULT = re.compile(r"result (\d) of 'pool'")
 
 
@@ -33,7 +32,7 @@ Describe = Callable[..., Op]
 
 def get_element(dtype: DType) -> str:
     """Returns MLIR's name for `dtype`."""
-    element = _ELEMENTS.get(_arrays.in_native_order(dtype))
+    element = _arrays.ELEMENTS.get(_arrays.in_native_order(dtype))
     if element is None:
         raise TypeError(f"cannot pool elements of type {dtype}")
     return element
@@ -78,7 +77,7 @@ def serve(request: _kernels.Request, out: Out, *arrays: Array) -> Any:
         return kernel(*arrays, *operands, out=out)
     except (CompileError, TypeError, ValueError) as error:
         # The user never saw the IR, so its positions mean nothing.
-        if constraint := _CONSTRAINT.search(str(error)):
+        if constraint := CONSTRAINT.search(str(error)):
             kind = TypeError if constraint[0].startswith("[element-type]") else ValueError
             raise kind(f"{request.form.op}: {constraint[0]}") from None
         name = r"out[\1]" if request.form.has_indices else "out"

@@ -2,7 +2,6 @@
 
 import math
 import numbers
-import struct
 from typing import Any
 
 import numpy as np
@@ -68,9 +67,9 @@ def describe_average(
     return op._replace(options=options)
 
 
-def _describe_lp(rank: int, _: DType, window: Window, p_bits: bytes) -> Op:
+def _describe_lp(rank: int, _: DType, window: Window, exponent: str) -> Op:
     op = _describe_window("lp_pool", rank, window)
-    return op._replace(options=f"p(0x{p_bits.hex().upper()}) {op.options}")
+    return op._replace(options=f"{exponent} {op.options}")
 
 
 def describe_size(rank: int, _: DType, name: str, size: PerAxis, indices: bool = False) -> Op:
@@ -140,8 +139,7 @@ def lp_pool(
     if not isinstance(p, (int, float, numbers.Real)):
         raise TypeError(f"p must be a number, but is {p!r}")
     window = (kernel, stride, padding, dilation, ceil_mode)
-    # As bits, since MLIR has no other spelling for every float.
-    arguments = (target, channels_last, window, struct.pack(">d", p))
+    arguments = (target, channels_last, window, _ir.spell_exponent(p))
     return run(_describe_lp, arguments, out, _arrays.as_array(x))
 
 

@@ -1,5 +1,6 @@
 """The IR of a function that holds one front op."""
 
+import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -27,7 +28,47 @@ class Form(NamedTuple):
     def make_source(
         self, shape: tuple[int, ...] | None, operands: tuple[Operand, ...], constant: bool
     ) -> str:
-        return _make_source(self, shape, operands, constant)
+        """Returns a function @pool. Without `shape`, it takes inputs of any size.
+
+        Unless they are `constant`, the operands are arguments that follow the arrays.
+        """
+        unknown = ("?",) * self.rank
+        sizes = unknown if shape is None else shape
+        types = {"x": tensor_type(sizes, self.element)}
+        if self.op in _INDEXED_OPS:
+            types["indices"] = tensor_type(
+                unknown if self.op == "max_unpool_grad" else sizes, "i64"
+            )
+        arguments, body = list(types), []
+        for name, value in operands:
+            if isinstance(value, tuple):
+                types[name] = f"!pool.shape<{len(value)}>"
+                definition = f"pool.const_shape {list(value)}"
+            else:
+                types[name], definition = "i32", f"arith.constant {value}"
+            if constant:
+                body.append(f"%{name} = {definition} : {types[name]}")
+            else:
+                arguments.append(name)
+        if self.same:
+            types["pad"] = f"!pool.shape<{2 * self.spatial_rank}>"
+            body += _same_pad(self, types)
+
+        keywords = _KEYWORD_OPERANDS + ("size",) * ("kernel" in types)
+        plain = [name for name in types if name not in keywords]
+        keyed = [name for name in keywords if name in types]
+        elements = [self.element] + ["i64"] * self.has_indices
+        results = ", ".join(tensor_type(unknown, element) for element in elements)
+        names = "%y, %i" if self.has_indices else "%y"
+        body += [
+            f"{names} = pool.{self.op} {', '.join(f'%{name}' for name in plain)}",
+            *(f"{name} %{name}" for name in keyed),
+            self.options + " channels_first" * (not self.channels_last),
+            f": ({', '.join(types[name] for name in plain + keyed)}) -> ({results})",
+            f"return {names} : {results}",
+        ]
+        signature = ", ".join(f"%{name}: {types[name]}" for name in arguments)
+        return "\n".join([f"func.func @pool({signature}) -> ({results}) {{", *body, "}"])
 
 
 def tensor_type(sizes: tuple[int | str, ...], element: str) -> str:
@@ -48,45 +89,6 @@ def _same_pad(form: Form, types: dict[str, str]) -> Iterator[str]:
     )
 
 
-def _make_source(
-    form: Form, shape: tuple[int, ...] | None, operands: tuple[Operand, ...], constant: bool
-) -> str:
-    """Returns a function @pool. Without `shape`, it takes inputs of any size.
-
-    Unless they are `constant`, the operands are arguments that follow the arrays.
-    """
-    unknown = ("?",) * form.rank
-    sizes = unknown if shape is None else shape
-    types = {"x": tensor_type(sizes, form.element)}
-    if form.op in _INDEXED_OPS:
-        types["indices"] = tensor_type(unknown if form.op == "max_unpool_grad" else sizes, "i64")
-    arguments, body = list(types), []
-    for name, value in operands:
-        if isinstance(value, tuple):
-            types[name] = f"!pool.shape<{len(value)}>"
-            definition = f"pool.const_shape {list(value)}"
-        else:
-            types[name], definition = "i32", f"arith.constant {value}"
-        if constant:
-            body.append(f"%{name} = {definition} : {types[name]}")
-        else:
-            arguments.append(name)
-    if form.same:
-        types["pad"] = f"!pool.shape<{2 * form.spatial_rank}>"
-        body += _same_pad(form, types)
-
-    keywords = _KEYWORD_OPERANDS + ("size",) * ("kernel" in types)
-    plain = [name for name in types if name not in keywords]
-    keyed = [name for name in keywords if name in types]
-    elements = [form.element] + ["i64"] * form.has_indices
-    results = ", ".join(tensor_type(unknown, element) for element in elements)
-    names = "%y, %i" if form.has_indices else "%y"
-    body += [
-        f"{names} = pool.{form.op} {', '.join(f'%{name}' for name in plain)}",
-        *(f"{name} %{name}" for name in keyed),
-        form.options + " channels_first" * (not form.channels_last),
-        f": ({', '.join(types[name] for name in plain + keyed)}) -> ({results})",
-        f"return {names} : {results}",
-    ]
-    signature = ", ".join(f"%{name}: {types[name]}" for name in arguments)
-    return "\n".join([f"func.func @pool({signature}) -> ({results}) {{", *body, "}"])
+def spell_exponent(p: float) -> str:
+    """Returns the option of an Lp norm. MLIR can spell every float only by its bits."""
+    return f"p(0x{struct.pack('>d', p).hex().upper()})"

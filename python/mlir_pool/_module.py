@@ -76,6 +76,12 @@ class Function:
             outputs = self._allocate_results(inputs)
         elif len(out) == len(self._results):
             destinations = list(map(Parameter.to_destination, self._results, out))
+            for i, destination in enumerate(destinations):
+                others = destinations[:i] + [array for array, _ in written]
+                if any(np.shares_memory(destination, other) for other in others):
+                    raise ValueError(
+                        f"{self._results[i].label} overlaps a memref argument or another result"
+                    )
             outputs = [self._stand_in(array, inputs) for array in destinations]
             written += zip(destinations, outputs, strict=True)
         else:

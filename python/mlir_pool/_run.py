@@ -133,6 +133,8 @@ def _run(options: argparse.Namespace) -> None:
     count, results = len(options.output), len(function._results)
     if count and (count != results if results else count > len(function._memrefs)):
         raise ValueError(f"'{function.name}' has {results} results, but --output gives {count}")
+    if len({path.resolve() for path in options.output}) < count:
+        raise ValueError("--output names one file twice")
 
     inputs = _get_inputs(function, options.input)
     outputs = _call(function, inputs)
@@ -150,8 +152,7 @@ def _run(options: argparse.Namespace) -> None:
         _benchmark(function, inputs, options.target)
     arrays = list(outputs.values())
     saved = arrays[:count] if results else arrays[len(arrays) - count :]
-    for path, array in zip(options.output, saved, strict=True):
-        _values.write(path, array)
+    _values.write(dict(zip(options.output, saved, strict=True)))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

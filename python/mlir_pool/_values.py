@@ -1,6 +1,7 @@
 """The values that `pool-run` reads, makes up and writes."""
 
-import os
+import contextlib
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -28,6 +29,8 @@ def read(text: str, parameter: Parameter) -> Array:
     dtype = parameter.dtype
     if array.dtype.kind == "V" and _is_opaque(dtype) and array.itemsize == dtype.itemsize:
         return array.view(dtype)
+    if array.dtype.kind == "c" and parameter.shape[array.ndim :] == (2,):
+        return np.stack([array.real, array.imag], -1)
     return array
 
 
@@ -61,17 +64,23 @@ def make_up(parameter: Parameter, random: np.random.Generator) -> Array:
     return random.integers(0, 256, shape, np.uint8).astype(parameter.dtype)
 
 
-def write(path: Path, array: Array) -> None:
-    """Saves `array` as a `.npy` file. A failure leaves what was at `path` alone."""
-    if _is_opaque(array.dtype):
-        array = array.view(f"V{array.itemsize}")
-    destination = path.resolve()
-    if destination.exists() and not destination.is_file():
-        raise ValueError(f"cannot write {path}: it is not a regular file")
-    try:
-        with tempfile.TemporaryDirectory(dir=destination.parent) as folder:
-            draft = Path(folder, "draft.npy")
-            np.save(draft, array)
-            os.replace(draft, destination)
-    except OSError as error:
-        raise ValueError(f"cannot write {path}: {error.strerror or error}") from None
+def write(arrays: dict[Path, Array]) -> None:
+    """Saves each array as a `.npy` file. A failure leaves all that was there alone."""
+    with contextlib.ExitStack() as folders:
+        drafts = {}
+        for path, array in arrays.items():
+            destination = path.resolve()
+            if destination.exists() and not destination.is_file():
+                raise ValueError(f"cannot write {path}: it is not a regular file")
+            try:
+                folder = folders.enter_context(tempfile.TemporaryDirectory(dir=destination.parent))
+                drafts[destination] = draft = Path(folder, "draft.npy")
+                np.save(
+                    draft, array.view(f"V{array.itemsize}") if _is_opaque(array.dtype) else array
+                )
+                if destination.exists():
+                    shutil.copymode(destination, draft)
+            except OSError as error:
+                raise ValueError(f"cannot write {path}: {error.strerror or error}") from None
+        for destination, draft in drafts.items():
+            draft.replace(destination)

@@ -61,7 +61,8 @@ void dispatch(const uint *groups, uint threads, Body body) {
                  number % kSimdWidth,
                  number / kSimdWidth,
                  static_cast<uint>(simdGroups.size()),
-                 kSimdWidth};
+                 // As on GPUs that run fewer lanes than they report.
+                 2 * kSimdWidth};
         body();
         barrier.arrive_and_wait();
       }
@@ -120,6 +121,14 @@ T reduceSimdGroup(T own, Combine combine) {
 template <typename T>
 T simd_sum(T own) {
   return reduceSimdGroup(own, std::plus<T>());
+}
+template <typename T>
+T simd_prefix_exclusive_sum(T own) {
+  uint lane = 0;
+  T inclusive = reduceSimdGroup(own, [&](T sum, T next) {
+    return ++lane <= place.thread_index_in_simdgroup ? sum + next : sum;
+  });
+  return inclusive - own;
 }
 inline float simd_sum(double own) { return simd_sum<float>(own); }
 template <typename T>

@@ -8,13 +8,13 @@ from differential import host_isas
 from gpu_devices import use_software_drivers
 from isolation import as_comment, isolate, make_parser, run_all
 from object_runner import build_caller
-from trials import draw_trial
+from random_trials import draw_trial
 
 
 def shrink(trial, outcome, callers):
     """Takes any step after which the trial is valid and fails in the same way."""
     for smaller in trial.simplify():
-        if isolate(lambda smaller=smaller: bool(smaller.expect()))[0] == "ok":
+        if isolate(smaller.validate)[0] == "ok":
             found = isolate(partial(smaller.check, callers))
             if found[0] == outcome[0]:
                 return shrink(smaller, found, callers)
@@ -37,7 +37,7 @@ def run_trial(machine, callers, seed):
 
 def main():
     parser = make_parser(__doc__)
-    parser.add_argument("--target", choices=["cpu", "vulkan", "aarch64"], default="cpu")
+    parser.add_argument("--target", choices=["cpu", "vulkan", "aarch64", "metal"], default="cpu")
     options = parser.parse_args()
     use_software_drivers()
     host_isas()

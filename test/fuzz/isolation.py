@@ -2,6 +2,8 @@
 
 import argparse
 import collections
+import contextlib
+import functools
 import multiprocessing
 import os
 import signal
@@ -12,24 +14,45 @@ from pathlib import Path
 _FORK = multiprocessing.get_context("fork")
 
 
-def isolate(function, seconds=120):
-    """Returns `("ok", function())`, or a kind of failure and its description."""
-    reader, writer = _FORK.Pipe(duplex=False)
-    if (child := os.fork()) == 0:
+def _serve(connection):
+    while True:
+        try:
+            function, seconds = connection.recv()
+        except EOFError:
+            os._exit(0)
         signal.alarm(seconds)
         try:
-            writer.send(("ok", function()))
-        except Exception as error:
-            writer.send((type(error).__name__, traceback.format_exc(-2)))
-        finally:
-            os._exit(0)
-    writer.close()
+            with contextlib.redirect_stdout(None):
+                outcome = "ok", function()
+        except BaseException as error:
+            outcome = type(error).__name__, traceback.format_exc(-2)
+        signal.alarm(0)
+        connection.send(outcome)
+
+
+@functools.cache
+def _start_child():
+    ours, theirs = _FORK.Pipe()
+    if (child := os.fork()) == 0:
+        ours.close()
+        _serve(theirs)
+    theirs.close()
+    return child, ours
+
+
+def isolate(function, seconds=120):
+    """Returns `("ok", function())`, or a kind of failure and its description.
+
+    One child serves until it dies, since a new one takes longer than most trials.
+    """
+    child, connection = _start_child()
+    connection.send((function, seconds))
     try:
-        outcome = reader.recv()
+        return connection.recv()
     except EOFError:
-        outcome = None
+        _start_child.cache_clear()
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    return outcome or ("hang" if status == -signal.SIGALRM else "crash", f"exit status {status}")
+    return "hang" if status == -signal.SIGALRM else "crash", f"exit status {status}"
 
 
 def make_parser(description):
@@ -40,12 +63,15 @@ def make_parser(description):
     return parser
 
 
-def run_all(options, trial):
-    """`trial(seed)` returns what it counts as, and the text of a file if it failed."""
+def run_all(options, trial, neighbours=1):
+    """`trial(seed)` returns what it counts as, and the text of a file if it failed.
+
+    So many `neighbours` among the seeds go to the same process.
+    """
     counts = collections.Counter()
     seeds = range(options.seed, options.seed + options.count)
     with _FORK.Pool(len(os.sched_getaffinity(0))) as pool:
-        for seed, (label, report) in zip(seeds, pool.imap(trial, seeds), strict=True):
+        for seed, (label, report) in zip(seeds, pool.imap(trial, seeds, neighbours), strict=True):
             counts["FAILED" if report else label] += 1
             if report:
                 options.failures.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,7 @@
 """Damages the manifests of random bundles. Each must run or give a message."""
 
 import json
+import os
 import random
 import tempfile
 from functools import partial
@@ -77,4 +78,6 @@ def run_trial(seed):
 
 if __name__ == "__main__":
     use_software_drivers()
+    # Users have no layers to stop a bad call before it reaches the driver.
+    del os.environ["POOL_VULKAN_VALIDATE"]
     run_all(make_parser(__doc__).parse_args(), run_trial)

@@ -1,12 +1,16 @@
 """Gives valid and nearly valid IR to the passes. Each must answer with valid IR or a diagnostic."""
 
+import contextlib
 import functools
 import os
 import random
 import re
 import subprocess
 
-from isolation import as_comment, make_parser, run_all
+import mlir_pool as mp
+from generic_cases import draw_generic
+from gpu_devices import use_software_drivers
+from isolation import as_comment, isolate, make_parser, run_all
 from pool_opt import ROOT, TOOLS
 from pooling_cases import random_case
 from spectral_cases import OPS, TOLERANCES, random_spectral_case
@@ -26,7 +30,16 @@ PIPELINES = [
     "--pool-lower-to-cpu",
     "--pool-lower-to-cpu=isa=sse4.2",
     "--pool-lower-to-spirv",
+    "--pool-to-core --pool-choose-gpu-schedule",
+    "--pool-to-core --pool-lower-types --pool-bufferize --pool-insert-checks --pool-lower-checks",
+    "any pass",
+    # These also take the passes of entry points and bundles, and the back ends.
+    "jit cpu",
+    "jit reference",
+    "jit vulkan",
 ]
+#: So many neighbouring seeds share a pipeline, and a run of pool-opt, which is slow to start.
+BATCH = 20
 NUMBERS = [
     0,
     1,
@@ -47,7 +60,7 @@ NUMBERS = [
 ]
 TYPES = ["f64", "f32", "f16", "bf16", "f8E5M2", "i1", "i8", "ui8", "i16", "i32", "i64", "index"]
 FLAGS = ["channels_first", "ceil_mode", "allow_empty_windows", "count_include_pad", "ignore_nan"]
-SECONDS = 120
+SECONDS = 60
 
 
 @functools.cache
@@ -61,10 +74,12 @@ def read_examples():
 
 def draw_source(draw):
     kind, seed = draw.random(), draw.getrandbits(32)
-    if kind < 0.55:
+    if kind < 0.5:
         return draw.choice(read_examples())
-    if kind < 0.9:
+    if kind < 0.8:
         return random_case(seed).source()
+    if kind < 0.92:
+        return draw_generic(draw)[0]
     return random_spectral_case(seed, draw.choice(OPS), list(TOLERANCES)).source()
 
 
@@ -103,41 +118,103 @@ def mutate(draw, text):
     )()
 
 
+@functools.cache
+def list_passes():
+    text = (ROOT / "docs/passes.md").read_text()
+    return [f"-{name}" for name in re.findall(r"^### `(-[\w-]+)`", text, re.M)]
+
+
+def draw_input(seed):
+    draw = random.Random(seed)
+    source = draw_source(draw)
+    for _ in range(draw.choice([0, 1, 1, 1, 2, 3])):
+        source = mutate(draw, source)
+    return source
+
+
+def choose_pipeline(batch):
+    turn, position = divmod(batch, len(PIPELINES))
+    flags = PIPELINES[position]
+    return list_passes()[turn % len(list_passes())] if flags == "any pass" else flags
+
+
 def run(source, flags):
-    environment = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"}
+    """Returns None if there is no answer in time."""
+    leaks = os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=1"
+    environment = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1", "ASAN_OPTIONS": leaks}
     command = [TOOLS / "pool-opt", "--mlir-disable-threading", *flags.split()]
-    return subprocess.run(
-        command, input=source, capture_output=True, text=True, timeout=SECONDS, env=environment
-    )
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        return subprocess.run(
+            command, input=source, capture_output=True, text=True, timeout=SECONDS, env=environment
+        )
 
 
-def judge(source, flags):
+def has_crashed(result):
+    return "Sanitizer" in result.stderr or result.returncode not in (0, 1)
+
+
+def judge_refusal(source, messages):
     """Returns what the outcome counts as, and a description if it is a fault."""
-    try:
-        result = run(source, flags)
-    except subprocess.TimeoutExpired:
-        return "hang", f"no answer in {SECONDS} s"
-    if "Sanitizer" in result.stderr or result.returncode not in (0, 1):
-        return "crash", result.stderr[:3000] or "no message"
-    if result.returncode == 0:
-        return "accepted", None
-    if "error:" not in result.stderr:
+    if "error:" not in messages:
         return "silent failure", "no diagnostic"
     # The verifier names the op. If that is not in the input, a pass has made it.
-    culprit = re.search(r"error: '((?!pool\.)\w+\.[\w.]+)' op (?!cannot run)", result.stderr)
+    culprit = re.search(r"error: '((?!pool\.)\w+\.[\w.]+)' op (?!cannot run|has no low)", messages)
     if culprit and culprit[1] not in source:
-        return "invalid IR", result.stderr[:3000]
+        return "invalid IR", messages[:3000]
     return "refused", None
 
 
+def compile_in_process(source, target):
+    try:
+        mp.compile(source, target)
+    except mp.CompileError as error:
+        return judge_refusal(source, str(error))
+    return "accepted", None
+
+
+def judge(source, flags):
+    if flags.startswith("jit"):
+        kind, outcome = isolate(functools.partial(compile_in_process, source, flags[4:]), SECONDS)
+        return outcome if kind == "ok" else (kind, outcome)
+    if (result := run(source, flags)) is None:
+        return "hang", f"no answer in {SECONDS} s"
+    if has_crashed(result):
+        return "crash", result.stderr[:3000] or "no message"
+    return judge_refusal(source, result.stderr) if result.returncode else ("accepted", None)
+
+
+@functools.lru_cache(1)
+def screen(batch):
+    """Runs a batch at once, and returns what each input that gives no cause for doubt counts as."""
+    flags, separator = choose_pipeline(batch), "\n// -----\n"
+    sources = {seed: draw_input(seed) for seed in range(batch * BATCH, (batch + 1) * BATCH)}
+    if flags.startswith("jit"):
+        return {}
+    result = run(separator.join(sources.values()), f"--split-input-file {flags}")
+    if result is None or has_crashed(result):
+        return {}
+    labels, line = {}, 1
+    for (seed, source), output in zip(
+        sources.items(), result.stdout.split("// -----"), strict=True
+    ):
+        # A diagnostic names the line of the separator before its input.
+        messages = "\n".join(
+            re.findall(rf"^within split at <stdin>:{line} .*", result.stderr, re.M)
+        )
+        label, fault = ("accepted", None) if output.strip() else judge_refusal(source, messages)
+        labels |= {} if fault else {seed: label}
+        line += source.count("\n") + 1 + (line > 1)
+    return labels
+
+
 def run_trial(seed):
-    draw = random.Random(seed)
-    source, flags = draw_source(draw), draw.choice(PIPELINES)
-    for _ in range(draw.choice([0, 1, 1, 1, 2, 3])):
-        source = mutate(draw, source)
+    if label := screen(seed // BATCH).get(seed):
+        return label, None
+    source, flags = draw_input(seed), choose_pipeline(seed // BATCH)
     label, fault = judge(source, flags)
-    return label, fault and as_comment(f"pool-opt {flags}\n{fault}") + source + "\n"
+    return label, fault and as_comment(f"{flags}\n{fault}") + source + "\n"
 
 
 if __name__ == "__main__":
-    run_all(make_parser(__doc__).parse_args(), run_trial)
+    use_software_drivers()
+    run_all(make_parser(__doc__).parse_args(), run_trial, BATCH)

@@ -1,20 +1,23 @@
-"""A random op on a random way through the compiler, and smaller ones like it."""
+"""An op on one way through the compiler, and smaller ones like it."""
 
 import copy
 import dataclasses
 import math
-import random
+import subprocess
+import tempfile
+from pathlib import Path
 
 import numpy as np
 
 import mlir_pool as mp
-from differential import as_tuple, host_isas, run_guarded
-from gpu_devices import LAVAPIPE, SWIFTSHADER
-from gradient_cases import GRADIENTS, Gradient
+from differential import as_tuple, run_guarded
+from gradient_cases import Gradient
+from linalg_runner import assert_same_meaning
+from metal_runner import compile_for_metal
 from object_runner import run_object
-from pool_opt import pool_opt
-from pooling_cases import FLOATS, assert_agrees, random_case
-from spectral_cases import OPS, TOLERANCES, SpectralCase, assert_close, random_spectral_case
+from pool_opt import pool_opt, tile
+from pooling_cases import assert_agrees
+from spectral_cases import TOLERANCES, SpectralCase, assert_close
 
 #: What a case may be turned down with.
 _REFUSALS = (
@@ -23,27 +26,10 @@ _REFUSALS = (
     "cannot be expressed in TOSA",
     "needs f64",
     "arrays must be row-major",
+    "[gpu-limit]",
+    "[accumulator-overflow]",
+    "the device stops after",
 )
-
-
-def _draw_cpu_schedule(draw):
-    strategy = draw.choice(["direct", "rolling", "blocked", "separable", "reduce"])
-    fields = {
-        "along": draw.choice(["channels", "columns"]),
-        "lanes": draw.choice([1, 2, 3, 4, 8, 16, 24, 64]),
-        "tile": [draw.choice([0, 1, 2, 5, 9, 40]) for _ in range(3)],
-        "unroll": draw.randint(1, 4),
-    }
-    return strategy, fields
-
-
-def _draw_gpu_schedule(draw):
-    strategy = draw.choice(["direct", "tiled", "subgroup", "workgroup"])
-    fields = {
-        "block": [draw.choice([1, 1, 2, 3, 4]) for _ in range(3)],
-        "threads": draw.choice([1, 20, 32, 64, 128]),
-    }
-    return strategy, fields
 
 
 @dataclasses.dataclass
@@ -51,16 +37,12 @@ class Trial:
     seed: int
     case: object
     is_gradient: bool
-    #: "pool", "linalg", "tosa", "python" or "object".
+    #: "pool", "linalg", "tosa", "tiled", "python", "onnx", "object" or "metal".
     way: str
     #: "cpu", a Vulkan device, or for an object file its machine.
     target: str
-    isa: str = "host"
-
-    @property
-    def label(self):
-        is_spectral = isinstance(self.case, SpectralCase)
-        return "spectral" if is_spectral else "gradient" if self.is_gradient else self.way
+    isa: str
+    label: str
 
     def source(self):
         return self._gradient().source if self.is_gradient else self.case.source()
@@ -80,17 +62,24 @@ class Trial:
         if self.is_gradient:
             arguments, summed = (gradient := self._gradient()).arguments, gradient.summed
         else:
-            arguments, summed = case.arguments(self.seed), None if "max" in case.op else 1
-            if any("divisor" in flag for flag in case.flags):
-                summed = math.sqrt(math.prod(case.shapes["kernel"]))
+            arguments, summed = case.arguments(self.seed), case.summed
         expected = as_tuple(mp.compile(self.source(), "reference").f(*arguments))
         return arguments, expected, lambda found, wanted: assert_agrees(found, wanted, summed)
+
+    def validate(self):
+        self.expect()
 
     def _make_function(self):
         if self.way == "python":
             return lambda *arguments, out: _call_python(self.case, arguments, out, self.target)
         source = self.source()
-        if self.way != "pool":
+        if self.way == "tiled":
+            sizes = [(self.seed >> 2 * dim) % 4 for dim in range(len(self.case.shape))]
+            core = pool_opt(
+                source, "--pool-infer-shapes", "--pool-to-core", "--canonicalize"
+            ).stdout
+            source = tile(core, "pool.reduce_window", [*sizes[:-1], 3], "tile_using_for")
+        elif self.way != "pool":
             result = pool_opt(source, f"--pool-to-{self.way}", check=False)
             if result.returncode != 0:
                 raise mp.CompileError(result.stderr)
@@ -99,15 +88,20 @@ class Trial:
 
     def check(self, callers):
         """Returns False if the compiler has a right to turn the case down, and does."""
-        arguments, expected, compare = self.expect()
         try:
+            arguments, expected, compare = self.expect()
             if self.way == "object":
                 caller = callers[self.target]
                 runs = [run_object(self.target, caller, self.source(), arguments, expected)]
+            elif self.way == "onnx":
+                runs = [_call_onnx(self.case, arguments[0])]
+            elif self.way == "metal":
+                with tempfile.TemporaryDirectory() as folder:
+                    runs = [compile_for_metal({"f": self.source()}, Path(folder))["f"](arguments)]
             else:
                 runs = list(run_guarded(self._make_function(), arguments, expected))
-        except (mp.CompileError, ValueError) as error:
-            if any(refusal in str(error) for refusal in _REFUSALS):
+        except (mp.CompileError, ValueError, subprocess.CalledProcessError) as error:
+            if any(refusal in str(getattr(error, "stderr", error)) for refusal in _REFUSALS):
                 return False
             raise
         for results in runs:
@@ -117,13 +111,59 @@ class Trial:
 
     def simplify(self):
         """Yields trials that are simpler in one way. Not all are valid."""
-        if self.way in ("linalg", "tosa", "python"):
+        if self.way in ("linalg", "tosa", "tiled", "python", "onnx"):
             yield dataclasses.replace(self, way="pool")
         for name, value in vars(self.case).items():
             if name not in ("op", "element", "axes", "p", "scaling", "flag"):
                 for simpler in _simplify(value):
                     case = dataclasses.replace(self.case, **{name: simpler})
                     yield dataclasses.replace(self, case=case)
+
+
+@dataclasses.dataclass
+class GenericTrial:
+    """These are small as they are."""
+
+    text: str = dataclasses.field(repr=False)
+    shapes: list
+    target: str
+    label = "generic"
+
+    def source(self):
+        return self.text
+
+    def check(self, _):
+        try:
+            assert_same_meaning(self.text, shapes=self.shapes, target=self.target)
+        except mp.CompileError as error:
+            if "cannot run on a GPU" in str(error):
+                return False
+            raise
+        return True
+
+    def simplify(self):
+        return []
+
+
+@dataclasses.dataclass
+class TorchTrial:
+    """Compares values, gradients, layouts and errors with PyTorch's."""
+
+    seed: int
+    label = "torch"
+
+    def source(self):
+        return ""
+
+    def check(self, _):
+        import test_torch  # Only here, as it takes seconds.
+
+        name = test_torch.FUNCTIONS[self.seed // 1000 % len(test_torch.FUNCTIONS)]
+        test_torch.test_values_gradients_layouts_and_errors(name, self.seed)
+        return True
+
+    def simplify(self):
+        return []
 
 
 def _simplify(value):
@@ -164,37 +204,21 @@ def _call_python(case, arguments, out, target):
     )
 
 
-def draw_trial(seed, machine, attempt):
-    """`machine` is "cpu", "vulkan" or "aarch64"."""
-    draw = random.Random(f"{machine} {seed}")
-    kind = draw.choices(
-        ["pool", "forced", "linalg", "tosa", "python", "object", "gradient", "spectral"],
-        [6, 6, 2 * (machine == "cpu"), machine != "aarch64", 1, machine == "cpu", 2, 1],
-    )[0]
-    # A refused case gives way to another of its kind.
-    number = seed * 1000 + attempt
-    draw.seed(number)
-    if kind == "spectral":
-        case = random_spectral_case(number, draw.choice(OPS), ["f32", *TOLERANCES])
-    elif kind == "gradient":
-        case = random_case(number, draw.choice(list(GRADIENTS)), draw.choice(FLOATS))
-    elif kind == "tosa":
-        op, element = draw.choice(["max_pool", "avg_pool"]), draw.choice(["f32", "f16", "i8"])
-        case = random_case(number, op, element, dynamic=False)
-    else:
-        case = random_case(number, element=draw.choice([None, None, "f32"]))
-    if kind == "forced" and case.op != "max_unpool":
-        strategy, fields = (_draw_gpu_schedule if machine == "vulkan" else _draw_cpu_schedule)(draw)
-        given = [f"{name} = {value}" for name, value in fields.items() if draw.random() < 0.4]
-        text = ", ".join([f"strategy = {strategy}", *given])
-        setattr(case, "gpu_schedule" if machine == "vulkan" else "schedule", text)
-    if kind == "python" and case.op.endswith("to_size"):
-        case.flags, case.zero_points = [], {}
+def _call_onnx(case, x):
+    import onnx.helper
 
-    way = kind if kind in ("linalg", "tosa", "python") else "pool"
-    trial = Trial(number, case, kind == "gradient", way, "cpu", draw.choice(host_isas()))
-    if machine == "aarch64" or kind == "object":
-        trial.way, trial.target = "object", "aarch64" if machine == "aarch64" else "x86_64"
-    elif machine == "vulkan":
-        trial.target, trial.isa = draw.choice([LAVAPIPE, LAVAPIPE, SWIFTSHADER]), "host"
-    return trial
+    shapes = case.shapes
+    attributes = {
+        "kernel_shape": shapes["kernel"],
+        "strides": shapes["stride"],
+        "pads": shapes["pad"][::2] + shapes["pad"][1::2],
+        "dilations": shapes.get("dilation"),
+        "p": case.p,
+    } | {flag: 1 for flag in case.flags if flag != "allow_empty_windows"}
+    op = {"max_pool": "MaxPool", "avg_pool": "AveragePool", "lp_pool": "LpPool"}[case.op]
+    node = onnx.helper.make_node(op, ["x"], ["y", "i"][: 1 + case.indices], **attributes)
+    y, *indices = mp.onnx.Backend.run_node(node, [x])
+    # ONNX counts through the whole input.
+    plane = math.prod(case.spatial)
+    starts = np.arange(math.prod(x.shape[:2])).reshape(*x.shape[:2], *[1] * (x.ndim - 2)) * plane
+    return [y, *(np.where(i < 0, i, i - starts) for i in indices)]

@@ -27,6 +27,10 @@ def test_in_and_out(dtype, transposed):
     assert torch.equal(out.float(), functional.max_pool2d(x.float(), 2))
 
 
-def test_a_tensor_that_cannot_be_exported_says_why():
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_a_tensor_that_cannot_be_exported_says_why(dtype):
+    x = torch.ones(1, 1, 4, dtype=dtype)
+    with pytest.raises(TypeError, match="resolve_neg"):
+        mp.max_pool(x._neg_view(), 2)
     with pytest.raises(TypeError, match="require gradient"):
-        mp.max_pool(torch.ones(1, 1, 4, requires_grad=True), 2)
+        mp.max_pool(x.requires_grad_(), 2)

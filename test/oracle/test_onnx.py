@@ -170,3 +170,37 @@ def test_the_ir_is_text():
 def test_what_cannot_run_is_refused(bad, error, message):
     with pytest.raises(error, match=message):
         Backend.prepare(make_model([bad], [1, 1, 4, 4]))
+
+
+def test_the_long_name_of_the_domain_and_a_tools_attribute():
+    model = make_model([node("MaxPool", kernel_shape=[2], domain="ai.onnx", __note=1)], [1, 1, 2])
+    model.opset_import[0].domain = "ai.onnx"
+    assert Backend.run_model(model, np.array([[[1, 2]]], np.float32))[0].item() == 2
+
+
+@pytest.mark.parametrize("size", [2, "W"])
+def test_a_window_that_does_not_fit_names_its_node(size):
+    nodes = [
+        node("MaxPool", "x", "t", kernel_shape=[1]),
+        node("LpPool", "t", kernel_shape=[3], name="wide"),
+    ]
+    with pytest.raises(
+        (ValueError, mp.CompileError), match=r"^cannot run the LpPool node 'wide': \[output-size"
+    ):
+        Backend.run_model(make_model(nodes, [1, 1, size]), np.ones((1, 1, 2), np.float32))
+
+
+@pytest.mark.parametrize("shape", [[1, 1, 2, 3], [1, 1, "H", "W"]])
+def test_the_indices_of_an_unpool_have_the_inputs_shape(shape):
+    indices = np.arange(6).reshape(1, 1, 3, 2)
+    model = make_model(
+        [node("MaxUnpool", "x i", kernel_shape=[2, 2])], shape, constants=[("i", indices)]
+    )
+    with pytest.raises(ValueError, match="the input's shape"):
+        Backend.run_model(model, np.ones((1, 1, 2, 3), np.float32))
+
+
+def test_unpooling_an_empty_batch():
+    inputs = [np.ones((0, 1, 2), np.float32), np.ones((0, 1, 2), np.int64)]
+    unpool = node("MaxUnpool", "x i", kernel_shape=[2], strides=[2])
+    assert Backend.run_node(unpool, inputs)[0].shape == (0, 1, 4)

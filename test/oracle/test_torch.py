@@ -309,3 +309,17 @@ def test_spectral_pool_keeps_sizes_symbolic():
     shapes = [{2: torch.export.Dim.DYNAMIC}]
     program = torch.export.export(Halve(), (torch.ones(1, 2, 20),), dynamic_shapes=shapes)
     torch.testing.assert_close(program.module()(torch.ones(1, 2, 12)), torch.ones(1, 2, 6))
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_autocast_gives_pytorchs_types(name):
+    axes = int(name.removesuffix("_with_indices")[-2])
+    x = torch.ones(1, 1, *[2] * axes, dtype=torch.bfloat16)
+    arguments = [torch.zeros_like(x, dtype=torch.int64)] * ("unpool" in name) + [2] * (
+        1 + ("lp" in name)
+    )
+    with torch.autocast("cpu"):
+        found, expected = (
+            evaluate(getattr(module, name), x, arguments, 0)[0] for module in (mp.torch, functional)
+        )
+    assert found[0].dtype == expected[0].dtype

@@ -1,7 +1,6 @@
 """Runs compiled code between guard pages, and compares it with the reference."""
 
 import functools
-import math
 
 import numpy as np
 
@@ -40,10 +39,6 @@ def check_case(case, seed, isa="host", target="cpu"):
     print(f"// seed {seed}, {target}, isa {isa}\n{source}// {case}")
     arguments = case.arguments(seed)
     expected = as_tuple(mp.compile(source, "reference").f(*arguments))
-    summed = None
-    if "max" not in case.op:
-        is_mean = not any("divisor" in flag for flag in case.flags)
-        summed = 1 if is_mean else math.sqrt(math.prod(case.shapes["kernel"]))
     for results in run_guarded(mp.compile(source, target, isa=isa).f, arguments, expected):
         for found, wanted in zip(results, expected, strict=True):
-            assert_agrees(found, wanted, summed)
+            assert_agrees(found, wanted, case.summed)

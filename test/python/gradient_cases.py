@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 import mlir_pool as mp
+from differential import as_tuple
 from mlir_pool._arrays import DTYPES
 from pooling_cases import FLOATS, random_case, tensor_type
 
@@ -43,8 +44,7 @@ class Gradient:
         self.source = self._write(arrays, shapes, run_time)
 
     def forward(self, x):
-        results = mp.compile(self.case.source(), "reference").f(x, *self.others)
-        return results if isinstance(results, tuple) else (results,)
+        return as_tuple(mp.compile(self.case.source(), "reference").f(x, *self.others))
 
     def _write(self, arrays, shapes, run_time):
         case, types = self.case, {}

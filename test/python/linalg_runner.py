@@ -5,10 +5,8 @@ import numpy as np
 import mlir_pool as mp
 from differential import as_tuple
 from guard_pages import guarded
-from mlir_pool._arrays import DTYPES, is_float
+from mlir_pool._arrays import ELEMENTS, is_float
 from pooling_cases import assert_agrees, random_array
-
-ELEMENTS = {dtype: name for name, dtype in DTYPES.items()}
 
 
 def only_function(source, target="cpu"):
@@ -37,11 +35,11 @@ def make_arguments(function, generator, shapes=None):
     ]
 
 
-def assert_same_meaning(original, *others, shapes=None, is_sum=None, finite=False):
-    """Upstream's plain loops run `original`; the CPU target runs it and `others`."""
+def assert_same_meaning(original, *others, shapes=None, is_sum=None, finite=False, target="cpu"):
+    """Upstream's plain loops run `original`; `target` runs it and `others`."""
     print(original, *others, sep="\n// -----\n")
     reference = only_function(original, "reference")
-    functions = [only_function(source) for source in (original, *others)]
+    functions = [only_function(source, target) for source in (original, *others)]
     is_sum = ("addf" in original or "_sum" in original) if is_sum is None else is_sum
     for seed in range(8):
         arrays = make_arguments(reference, np.random.default_rng(seed), shapes)

@@ -25,22 +25,27 @@ def build_caller(machine, folder):
     return [*MACHINES[machine], folder / "call"]
 
 
+def flatten(values, parameters):
+    """The C arguments: each array and its dynamic sizes. Sizes and scalars are NumPy's."""
+    for value, parameter in zip(values, parameters, strict=True):
+        array = np.asarray(value, parameter.dtype, order="C")
+        yield array[()] if parameter.kind == "scalar" else array
+        sizes = zip(array.shape, parameter.shape, strict=True)
+        yield from (np.int64(size) for size, known in sizes if known < 0)
+
+
 def run_object(machine, caller, source, arguments, like):
     """Returns results of the shapes and types in `like`."""
     reference = mp.compile(source, "reference").f
-    words, arrays = [], []
-    for value, parameter in zip(
-        [*arguments, *map(np.ones_like, like)],
-        reference._arguments + reference._results,
-        strict=True,
-    ):
-        if parameter.kind == "scalar":
-            words.append(struct.pack("<qq", 0, value))
-            continue
-        arrays.append(np.asarray(value, parameter.dtype))
-        words.append(struct.pack("<qq", 1, arrays[-1].nbytes) + arrays[-1].tobytes())
-        sizes = zip(arrays[-1].shape, parameter.shape, strict=True)
-        words += [struct.pack("<qq", 0, size) for size, known in sizes if known < 0]
+    values = [*arguments, *map(np.ones_like, like)]
+    values = list(flatten(values, reference._arguments + reference._results))
+    arrays = [x for x in values if isinstance(x, np.ndarray)]
+    words = [
+        struct.pack("<qq", 1, x.nbytes) + x.tobytes()
+        if isinstance(x, np.ndarray)
+        else struct.pack("<qq", 0, x)
+        for x in values
+    ]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         result = pool_compile(source, folder, "cpu", f"--triple={machine}-linux-gnu", check=False)

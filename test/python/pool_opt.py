@@ -14,3 +14,21 @@ TOOLS = BUILD / "bin"
 def pool_opt(source, *flags, check=True):
     command = [TOOLS / "pool-opt", *flags]
     return subprocess.run(command, input=source, capture_output=True, text=True, check=check)
+
+
+def tile(source, op, sizes, script="fuse"):
+    """Runs upstream's `transform.structured.<script>` on each `op`."""
+    loops = ", ".join(["!transform.any_op"] * (1 + sum(size != 0 for size in sizes)))
+    module = f"""module attributes {{transform.with_named_sequence}} {{
+      transform.named_sequence @__transform_main(%root: !transform.any_op) {{
+        %op = transform.structured.match ops{{["{op}"]}} in %root
+            : (!transform.any_op) -> !transform.any_op
+        %r:{loops.count("!")} = transform.structured.{script} %op tile_sizes {sizes}
+            : (!transform.any_op) -> ({loops})
+        transform.yield
+      }}
+    }}"""
+    erase = "--pass-pipeline=builtin.module(transform-interpreter)"
+    text = pool_opt(source.replace("module {", "module {\n" + module, 1), erase).stdout
+    start = text.index("  module attributes")
+    return text[:start] + text[text.index("\n  }\n", start) + 5 :]

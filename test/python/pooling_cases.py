@@ -90,6 +90,15 @@ class Case:
         lines = "\n  ".join([*body, f"return {names} : {results}"])
         return f"func.func @f({signature}) -> ({results}) {{\n  {lines}\n}}\n"
 
+    @property
+    def summed(self):
+        """About how large a sum of this case may get, or None if it has none."""
+        if "max" in self.op:
+            return None
+        if not any("divisor" in flag for flag in self.flags):
+            return 1
+        return math.sqrt(math.prod(map(min, self.shapes["kernel"], self.spatial)))
+
     def arguments(self, seed):
         generator = np.random.default_rng(seed)
         arrays = [random_array(generator, self.shape, self.element, "max" in self.op)]
@@ -188,6 +197,43 @@ def random_case(seed, op=None, element=None, dynamic=None):
         share = draw.choice([0, 0.5, 1])
         case.run_time = {name for name in case.shapes | case.zero_points if draw.random() < share}
         case.dynamic_dims = {i for i in range(len(case.shape)) if draw.random() < 0.7}
+    return case
+
+
+def stretch(case, draw):
+    """Gives one axis of a windowed case a huge kernel, stride, dilation or pad."""
+    axis, bits = draw.randrange(len(case.spatial)), draw.choice([12, 20, 27, 31, 32, 33, 40, 44])
+
+    def draw_size():
+        return draw.choice([1, 2, 3, 2**bits - 1, 2**bits, draw.randint(1, 2**bits)])
+
+    kernel, stride, dilation = draw_size(), draw_size(), draw_size()
+    dilation = min(dilation, max(2 ** (bits + 2) // kernel, 1))
+    extent, size = dilation * (kernel - 1) + 1, case.spatial[axis]
+    padding = max(extent + stride * draw.choice([0, 1, 4]) + draw.randrange(stride) - size, 0)
+    # Most often, some tap of some window is in the input.
+    tap = (
+        draw.choice([0, kernel - 1, draw.randrange(kernel)]) * dilation
+        + draw.randint(0, 1) * stride
+    )
+    low = min(max(tap - draw.randrange(size), 0), padding)
+    case.shapes.setdefault("dilation", [1] * len(case.spatial))[axis] = dilation
+    case.shapes["kernel"][axis], case.shapes["stride"][axis] = kernel, stride
+    case.shapes["pad"][2 * axis : 2 * axis + 2] = low, padding - low
+    case.flags = list(dict.fromkeys([*case.flags, "allow_empty_windows"]))
+    return case
+
+
+def enlarge(case, draw, taps=4_000_000):
+    """Grows a case until it has several tiles and tasks, and about that many taps."""
+    case.batch, case.channels = case.batch and 1, case.channels or 1
+    volume = math.prod(case.shapes.get("kernel", [4]))
+    while math.prod(n or 1 for n in case.shape) * volume * 2 < taps:
+        axis = draw.randrange(len(case.spatial) + 1)
+        if axis == len(case.spatial):
+            case.channels += draw.choice([case.channels, 1])
+        else:
+            case.spatial[axis] += draw.randint(1, case.spatial[axis])
     return case
 
 

@@ -1,9 +1,5 @@
-"""Metal source, compiled as C++ against a stand-in header, and launched from its manifest."""
+"""Metal source gives the reference values, on a stand-in for Metal."""
 
-import ctypes
-import json
-import re
-import subprocess
 
 import numpy as np
 import pytest
@@ -11,8 +7,7 @@ import pytest
 import mlir_pool as mp
 from differential import as_tuple
 from gpu_devices import pool_compile
-from manifest_runner import run_function
-from pool_opt import ROOT
+from metal_runner import compile_for_metal
 from pooling_cases import Case, assert_agrees
 
 WINDOW = {"kernel": [3, 3], "stride": [1, 2], "pad": [1, 1, 1, 0]}
@@ -62,52 +57,25 @@ class Transforms:
 CASES["transforms"] = Transforms()
 
 
-def wrap_kernel(name, source, threads):
-    """The source in a namespace, and a C function that dispatches it."""
-    entry, parameters = re.search(r"kernel void (\w+)\((.*)\)\n", source).groups()
-    arguments = []
-    for parameter in parameters.split(", "):
-        if slot := re.search(r"(\w+)& \w+ \[\[buffer\((\d+)\)", parameter):
-            arguments.append(f"*static_cast<{slot[1]} *>(slots[{slot[2]}])")
-        else:
-            arguments.append("place." + re.search(r"\[\[(\w+)\]\]", parameter)[1])
-    return f"""namespace {name}_source {{
-        {re.sub(r"#include <(metal_|simd/).*>", "", source)}
-        extern "C" void {name}(const uint *groups, void **slots) {{
-          dispatch(groups, {threads}, [&] {{ {entry}({", ".join(arguments)}); }});
-        }} }}"""
-
-
 @pytest.fixture(scope="module")
-def bundles(tmp_path_factory):
-    """The manifest of each case, and one library with all the kernels."""
-    folder, manifests, sources = tmp_path_factory.mktemp("metal"), {}, []
-    for name, case in CASES.items():
-        pool_compile(case.source(), folder / name, "metal")
-        manifests[name] = json.loads((folder / name / "manifest.json").read_bytes())
-        for i, kernel in enumerate(manifests[name]["kernels"]):
-            source = (folder / name / kernel["file"]).read_text()
-            sources.append(wrap_kernel(f"{name}{i}", source, kernel["workgroup_size"][0]))
-    flags = "-std=c++20 -w -shared -fPIC -fno-strict-aliasing -xc++ -"
-    header, library = ROOT / "test/Inputs/MetalStandIn.h", folder / "kernels.so"
-    command = ["clang++", *flags.split(), "-include", header, "-o", library]
-    subprocess.run(command, input="\n".join(sources), text=True, check=True)
-    return manifests, ctypes.CDLL(library)
+def functions(tmp_path_factory):
+    sources = {name: case.source() for name, case in CASES.items()}
+    return compile_for_metal(sources, tmp_path_factory.mktemp("metal"))
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_metal_source_gives_the_reference_values(name, bundles):
-    manifests, library = bundles
-
-    def launch(kernel, workgroups, buffers, pushed):
-        slots = (ctypes.c_void_p * 31)(*(buffer.ctypes.data for buffer in buffers))
-        slots[30] = pushed.ctypes.data
-        library[f"{name}{kernel}"](np.array(workgroups, np.uint32).ctypes, slots)
-
+def test_metal_source_gives_the_reference_values(name, functions):
     case = CASES[name]
     reference = mp.compile(case.source(), "reference").f
     for seed in range(3):
         arguments = case.arguments(seed)
-        found = run_function(manifests[name]["functions"][0], arguments, launch)
+        found = functions[name](arguments)
         for y, expected in zip(found, as_tuple(reference(*arguments)), strict=True):
             assert_agrees(y, expected, None if "max" in case.op else 3)
+
+
+def test_doubles_are_refused(tmp_path):
+    environment = "#spirv.vce<v1.3, [Shader, Int64, Float64], []>, #spirv.resource_limits<>"
+    source = f"""module attributes {{spirv.target_env = #spirv.target_env<{environment}>}} {{
+      {make_case("", "avg_pool", "f64", WINDOW).source()} }}"""
+    assert "f64, which Metal lacks" in pool_compile(source, tmp_path, "metal", check=False).stderr

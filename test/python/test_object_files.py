@@ -9,7 +9,8 @@ import pytest
 import mlir_pool as mp
 from differential import as_tuple
 from gpu_devices import pool_compile
-from pool_opt import ROOT
+from object_runner import flatten
+from pool_opt import ROOT, TOOLS
 from pooling_cases import assert_agrees, random_case
 
 Task = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64, ctypes.c_void_p)
@@ -35,21 +36,11 @@ def load(source, folder, *flags):
     return ctypes.CDLL(folder / "kernels.so")
 
 
-def flatten(values, parameters):
-    """Each array as a pointer and its dynamic sizes."""
-    words = []
-    for value, parameter in zip(values, parameters, strict=True):
-        array = np.asarray(value, parameter.dtype, order="C")
-        if parameter.kind == "scalar":
-            words.append(np.ctypeslib.as_ctypes_type(parameter.dtype)(value))
-            continue
-        words.append(array.ctypes)
-        words += [
-            ctypes.c_int64(n)
-            for n, known in zip(array.shape, parameter.shape, strict=True)
-            if known < 0
-        ]
-    return words
+def to_ctypes(values, parameters):
+    return [
+        x.ctypes if isinstance(x, np.ndarray) else np.ctypeslib.as_ctypes_type(x.dtype)(x.item())
+        for x in flatten(values, parameters)
+    ]
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -59,13 +50,13 @@ def test_random_ops_give_the_reference_values(seed, tmp_path):
     library = load(case.source(), tmp_path, *["--cpu", "x86-64"] * (seed % 3 == 0))
     reference, arguments = mp.compile(case.source(), "reference").f, case.arguments(seed)
     expected = as_tuple(reference(*arguments))
-    words = flatten(arguments, reference._arguments)
+    words = to_ctypes(arguments, reference._arguments)
     if any(-1 in result.shape for result in reference._results):
         sizes = np.zeros(sum(y.ndim for y in expected), np.int64)
         assert library.pool_f_sizes(*words, sizes.ctypes, None) == 0
         assert sizes.tolist() == [n for y in expected for n in y.shape]
     results = [np.ones_like(y) for y in expected]
-    assert library.pool_f(*words, *flatten(results, reference._results), None) == 0
+    assert library.pool_f(*words, *to_ctypes(results, reference._results), None) == 0
     for found, wanted in zip(results, expected, strict=True):
         assert_agrees(found, wanted, None if "max" in case.op else 6)
 
@@ -143,11 +134,25 @@ def test_other_machines_get_their_vector_code(flags, instruction, tmp_path):
         (STEM, "--prefix 9;", "expected a C identifier"),
         ("", "", "no public function"),
         ("func.func @a.b() { return } func.func @a_b() { return }", "", "'pool_a_b' clashes"),
+        ("func.func @cpy() { return }", "--prefix mem", "'memcpy' clashes"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_what_cannot_be_compiled_is_refused(source, flags, message, tmp_path):
     result = pool_compile(source, tmp_path, "cpu", *flags.split(), check=False)
     assert result.returncode == 1
     assert message in result.stderr
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("obstacle", ["a folder", "a full disk"])
+def test_a_failed_write_damages_nothing(obstacle, tmp_path):
+    (tmp_path / "kernels.o").write_text("precious")
+    (tmp_path / "kernels.h").mkdir() if obstacle == "a folder" else (tmp_path / "kernels.h").touch()
+    limit = ["prlimit", "--fsize=100"] * (obstacle == "a full disk")
+    command = [*limit, TOOLS / "pool-compile", "-", "--target=cpu", "-o", tmp_path]
+    result = subprocess.run(command, input=STEM, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert f"'{tmp_path}/kernels." in result.stderr
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["kernels.h", "kernels.o"]
+    assert (tmp_path / "kernels.o").read_text() == "precious"

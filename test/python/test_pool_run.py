@@ -85,6 +85,8 @@ def test_random_inputs(capsys):
         ("f.mlir --entry sums --input doubles.npy random", "float32, but has float64"),
         ("f.mlir --entry sums --input ones.npy random", "must be 1x3x2xf32, but is 1x2x2xf32"),
         ("f.mlir --entry sums --output missing/y.npy", "cannot write missing/y.npy"),
+        ("f.mlir --entry sums --output y.npy missing/z.npy", "cannot write missing/z.npy"),
+        ("f.mlir --entry sums --output y.npy ./y.npy", "names one file twice"),
     ],
 )
 def test_errors_name_the_cause_and_spare_the_output(command, message, capsys):
@@ -113,3 +115,10 @@ def test_the_check_of_a_sparse_spectrum(outlier):
     assert _run.main(["f.mlir", "--input", "x.npy", "--check"]) == 0
     expected = np.array([64, 1e-15, 1e-15], np.float32)
     assert _compare.compare(np.array([64, 0, 1e-3], np.float32), expected, 1).wrong == 1
+
+
+def test_a_file_of_complex_numbers():
+    np.save("x.npy", np.array([1, 2j], np.complex64))
+    Path("f.mlir").write_text(SpectralCase("fft", "f32", [2], [0], []).source())
+    assert _run.main(["f.mlir", "--input", "x.npy", "--output", "y.npy"]) == 0
+    assert np.load("y.npy").tolist() == [[1, 2], [1, -2]]

@@ -7,26 +7,9 @@ import pytest
 import mlir_pool as mp
 from differential import as_tuple, run_guarded
 from linalg_runner import assert_same_meaning, only_function
-from pool_opt import pool_opt
+from pool_opt import pool_opt, tile
 from pooling_cases import assert_agrees, random_case
 from test_front_ends import tosa
-
-
-def transform(source, op, sizes, script="fuse"):
-    loops = ", ".join(["!transform.any_op"] * (1 + sum(size != 0 for size in sizes)))
-    module = f"""module attributes {{transform.with_named_sequence}} {{
-      transform.named_sequence @__transform_main(%root: !transform.any_op) {{
-        %op = transform.structured.match ops{{["{op}"]}} in %root
-            : (!transform.any_op) -> !transform.any_op
-        %r:{loops.count("!")} = transform.structured.{script} %op tile_sizes {sizes}
-            : (!transform.any_op) -> ({loops})
-        transform.yield
-      }}
-    }}"""
-    erase = "--pass-pipeline=builtin.module(transform-interpreter)"
-    text = pool_opt(source.replace("module {", "module {\n" + module, 1), erase).stdout
-    start = text.index("  module attributes")
-    return text[:start] + text[text.index("\n  }\n", start) + 5 :]
 
 
 def loop_body(source):
@@ -50,7 +33,7 @@ def test_tiles_with_a_fused_producer(seed):
     )
     sizes = [draw.choice([0, 1, 2, 5]) for _ in case.shape]
     sizes[2 if case.channels_first else 1] = draw.choice([1, 2, 3])
-    tiled = transform(core.stdout, "pool.reduce_window", sizes)
+    tiled = tile(core.stdout, "pool.reduce_window", sizes)
     print(source, tiled)
     assert "pool.reduce_window" in loop_body(tiled)
     assert "arith.negf" in loop_body(tiled)
@@ -68,4 +51,4 @@ def test_an_epilogue_sees_absolute_positions():
     source = pool_opt(tosa("avg", "f32", "2", ", acc_type = f32"), lowering).stdout
     core = pool_opt(source, "--linalg-to-pool").stdout
     assert "pool.position" in core
-    assert_same_meaning(source, transform(core, "pool.reduce_window", [0, 2, 4], "tile_using_for"))
+    assert_same_meaning(source, tile(core, "pool.reduce_window", [0, 2, 4], "tile_using_for"))

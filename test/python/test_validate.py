@@ -108,7 +108,12 @@ def test_type_table(op, element, accumulators, kind, need):
     flags = [[]] + [[f"acc_type {type_}"] for type_ in accumulators if op == "avg_pool"]
     cases = [unit_window(op, element, flags=flag) for flag in flags]
     version = "specification_version=1.1.draft"
-    assert validate(cases, f"{version} {kind}s={need}") == [[]] * len(cases)
+    profile = "pro_int" if element[0] == "i" else "pro_fp"
+    extension = f"extensions={need}" * (kind == "extension")
+    assert validate(cases, f"{version} profiles={profile} {extension}") == [[]] * len(cases)
+    message = f"[tosa-profile] requires the profile {profile} for {element}, which the target lacks"
+    other = "pro_fp" if profile == "pro_int" else "pro_int"
+    assert validate(cases, f"{version} profiles={other} {extension}") == [[message]] * len(cases)
 
     everything = "profiles=pro_int,pro_fp extensions=int16,bf16,fp8e4m3,fp8e5m2"
     all_others = everything.replace(f"{need},", "").replace(f",{need}", "")

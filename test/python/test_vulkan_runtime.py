@@ -11,7 +11,7 @@ import pytest
 
 import mlir_pool as mp
 from gpu_devices import LIBRARY, pool_compile
-from pool_opt import BUILD
+from pool_opt import BUILD, ROOT
 from pool_vulkan import Array, Buffer, Bundle, Device, VulkanError
 from pooling_cases import Case, random_case
 
@@ -80,6 +80,8 @@ def test_bad_calls(device, folder):
         ("manifest.json", lambda x: x.replace(b'"dim"', b'"size"'), "damaged"),
         ("manifest.json", lambda x: x.replace(b'"launch": 0', b'"launch": 7'), "damaged"),
         ("manifest.json", lambda x: x.replace(b'"kernel0",', b'"main",'), "not the SPIR-V module"),
+        ("manifest.json", lambda x: x.replace(b'"bindings": 2', b'"bindings": 1'), "not the SPIR"),
+        ("kernel0.spv", lambda x: x[:-9] + b"?" + x[-8:], "not the SPIR-V module"),
         ("kernel0.spv", lambda x: x[:-8], "not the SPIR-V module that the manifest describes"),
     ],
 )
@@ -103,13 +105,17 @@ def test_a_bundle_that_needs_more_than_the_device_has(tmp_path):
 @pytest.mark.parametrize("seed", range(12))
 def test_modules_pass_the_validator(seed, tmp_path):
     element = ["f32", "bf16", "i8"][seed % 3]
-    case = random_case(seed, ["max_pool", "avg_pool_to_size"][seed % 2], element)
-    case.batch, case.channels = 2, 4
-    pool_compile(case.source(), tmp_path)
-    (kernel,) = json.loads((tmp_path / "manifest.json").read_bytes())["kernels"]
-    subprocess.run(
-        ["spirv-val", "--target-env", "vulkan1.1", tmp_path / kernel["file"]], check=True
+    case = random_case(
+        seed, ["max_pool", "avg_pool_to_size", "max_pool", "max_unpool"][seed % 4], element
     )
+    case.batch, case.channels = 2, 3 + seed % 2
+    pool_compile(case.source(), tmp_path)
+    kernels = json.loads((tmp_path / "manifest.json").read_bytes())["kernels"]
+    assert kernels
+    for kernel in kernels:
+        # Debian's validator is too old to know the rules for atomics.
+        command = [ROOT / ".peers/bin/spirv-val", "--target-env", "vulkan1.1", kernel["file"]]
+        subprocess.run(command, cwd=tmp_path, check=True)
 
 
 def test_a_function_name_stays_text(device, tmp_path):

@@ -3,22 +3,27 @@
 
 #include "Bundle/Bundle.h"
 #include "ObjectFile/ObjectFile.h"
+#include "Support/Source.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
-#include "mlir/Parser/Parser.h"
 #include "mlir/Support/FileUtilities.h"
 #include "pool/InitAll.h"
 #include "pool/Pipelines/Pipelines.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/WithColor.h"
+
+#include <csignal>
+#include <deque>
 
 using namespace mlir;
 using namespace mlir::pool;
 namespace cl = llvm::cl;
+namespace fs = llvm::sys::fs;
 
 enum class Target { Cpu, Spirv, Metal };
 using Files = std::vector<Bundle::File>;
@@ -50,31 +55,39 @@ static FailureOr<Files> compileForGpu(ModuleOp module, BundleTarget target,
 
 /// Writes all files under other names first, so that a failure damages nothing.
 static llvm::Error write(const Files &files, StringRef folder) {
-  if (std::error_code error = llvm::sys::fs::create_directories(folder))
+  if (std::error_code error = fs::create_directories(folder))
     return llvm::createFileError(folder, error);
-  auto getPath = [&](const Bundle::File &file, StringRef suffix) {
-    return (folder + "/" + file.name + suffix).str();
-  };
-  llvm::Error result = llvm::Error::success();
-  for (const Bundle::File &file : files)
-    if (!result)
-      result =
-          llvm::writeToOutput(getPath(file, ".new"), [&](raw_ostream &stream) {
-            stream << file.contents;
-            return llvm::Error::success();
-          });
+  std::deque<llvm::FileRemover> removers;
+  SmallVector<std::pair<std::string, std::string>> moves;
   for (const Bundle::File &file : files) {
-    if (result)
-      std::ignore = llvm::sys::fs::remove(getPath(file, ".new"));
-    else if (std::error_code error = llvm::sys::fs::rename(
-                 getPath(file, ".new"), getPath(file, "")))
-      result = llvm::createFileError(getPath(file, ""), error);
+    std::string path = (folder + "/" + file.name).str();
+    if (fs::exists(path) && !fs::is_regular_file(path))
+      return llvm::createStringError("'" + path + "' is not a regular file");
+    std::string draft =
+        path + "." + std::to_string(llvm::sys::Process::getProcessId());
+    removers.emplace_back(draft);
+    std::error_code error;
+    llvm::raw_fd_ostream stream(draft, error);
+    if (!error) {
+      stream << file.contents;
+      stream.close();
+      error = stream.error();
+      stream.clear_error();
+    }
+    if (error)
+      return llvm::createFileError(path, error);
+    moves.emplace_back(draft, path);
   }
-  return result;
+  for (const auto &[draft, path] : moves)
+    if (std::error_code error = fs::rename(draft, path))
+      return llvm::createFileError(path, error);
+  return llvm::Error::success();
 }
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
+  // A limit on the size of files then fails a write, and not the process.
+  std::signal(SIGXFSZ, SIG_IGN);
   cl::OptionCategory ours("Options");
   cl::opt<std::string> input(cl::Positional, cl::Required,
                              cl::desc("<MLIR text or bytecode>"),
@@ -114,21 +127,13 @@ int main(int argc, char **argv) {
   std::unique_ptr<llvm::MemoryBuffer> file = openInputFile(input, &problem);
   if (!file)
     return fail(problem);
-  // Editors on Windows start a file with this.
-  StringRef text = file->getBuffer();
-  text.consume_front("\xEF\xBB\xBF");
-  llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(text, input),
-                             {});
-
   DialectRegistry registry;
   registerAllDialects(registry);
   registerAllExtensions(registry);
   registerPoolDialect(registry);
   MLIRContext context(registry);
-  context.printOpOnDiagnostic(false);
-  SourceMgrDiagnosticHandler handler(sources, &context);
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  Source source(file->getBuffer(), input, context, llvm::errs());
+  OwningOpRef<ModuleOp> module = source.parse();
   if (!module)
     return EXIT_FAILURE;
   FailureOr<Files> files =

@@ -68,7 +68,8 @@ def PoolToTosaPass : Pass<"pool-to-tosa"> {
     missing batch axis and `count_include_pad`. Padding and input that no window reads
     are trimmed, which also covers ceil mode. Even bins become a window. Any other op is
     an error that gives the reason. The result is TOSA 1.0 where its shapes are static,
-    and otherwise needs version 1.1.draft.
+    and otherwise needs version 1.1.draft. Upstream's level check refuses the pad for
+    `count_include_pad` where more than the batch size is dynamic.
   }];
   let dependentDialects = ["::mlir::pool::PoolDialect", "::mlir::tosa::TosaDialect"];
 }
@@ -163,6 +164,10 @@ def LowerTypesPass : Pass<"pool-lower-types"> {
     Option<"signless", "signless", "bool", "true", "Whether to change integers too">
   ];
   let dependentDialects = ["::mlir::vector::VectorDialect"];
+}
+
+def CheckRanksPass : Pass<"pool-check-ranks"> {
+  let summary = "Internal. Refuses ranks that would take too long to compile";
 }
 
 def DecomposePass : Pass<"pool-decompose"> {

@@ -1,13 +1,15 @@
 #include "Conversion/CallingConvention/EntryPoints.h"
 
-#include "Dialect/IR/Combiners.h"
+#include "Conversion/CallingConvention/Carriers.h"
 #include "Dialect/IR/Evaluator.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "pool/Conversion/Passes.h"
+#include "pool/Dialect/IR/Pool.h"
 
 namespace mlir::pool {
 
@@ -28,67 +30,28 @@ std::string getRunEntryName(size_t position) {
   return "pool.run." + std::to_string(position);
 }
 
-std::optional<int64_t> getShapeSize(Type type) {
-  if (auto shape = dyn_cast<ShapeType>(type))
-    return shape.getSize();
-  auto vector = dyn_cast<VectorType>(type);
-  if (vector && vector.getRank() == 1 && !vector.isScalable() &&
-      vector.getElementType().isIndex())
-    return vector.getNumElements();
-  return std::nullopt;
-}
+/// The most elements that one of the user's buffers takes from the caller's
+/// stack.
+static constexpr int64_t kMaxStackElements = 512;
 
-MemRefType getCarrierType(Type type) {
-  if (std::optional<int64_t> size = getShapeSize(type))
-    return MemRefType::get(*size, IndexType::get(type.getContext()));
-  ArrayRef<int64_t> sizes;
-  Type element = type;
-  if (isa<RankedTensorType, MemRefType>(type)) {
-    sizes = cast<ShapedType>(type).getShape();
-    element = cast<ShapedType>(type).getElementType();
+/// An overflow of the stack could not be reported. What is not freed here is
+/// freed when the call ends.
+static void moveToHeapIfLarge(memref::AllocaOp op) {
+  Operation *parent = op->getParentOp();
+  bool runsOnce = isa<func::FuncOp>(parent) && op->getBlock()->isEntryBlock();
+  if (runsOnce && op.getType().hasStaticShape() &&
+      op.getType().getNumElements() <= kMaxStackElements)
+    return;
+  IRBuilder b(op.getLoc(), op);
+  Value memory =
+      memref::AllocOp::create(b, op.getType(), op.getDynamicSizes(),
+                              op.getSymbolOperands(), op.getAlignmentAttr());
+  if (isa<scf::ForOp>(parent)) {
+    b.setInsertionPoint(op->getBlock()->getTerminator());
+    memref::DeallocOp::create(b, memory);
   }
-  if (!isPoolableType(element) && !element.isIndex() && !element.isInteger(1))
-    return {};
-  auto carrier = MemRefType::get(sizes, element);
-  if (isa<MemRefType>(type) &&
-      !memref::CastOp::areCastCompatible(carrier, type))
-    return {};
-  return carrier;
-}
-
-Value readCarrier(IRBuilder &b, Value carrier, Type type) {
-  if (isa<TensorType>(type))
-    return bufferization::ToTensorOp::create(b, type, carrier,
-                                             /*restrict=*/true);
-  if (isa<MemRefType>(type))
-    return b.createOrFold<memref::CastOp>(type, carrier);
-  if (isa<VectorType>(type))
-    return vector::LoadOp::create(b, cast<VectorType>(type), carrier,
-                                  Int(0).get(b));
-  auto shape = dyn_cast<ShapeType>(type);
-  if (!shape)
-    return memref::LoadOp::create(b, carrier, ValueRange());
-  SmallVector<Value> extents;
-  for (int64_t i : llvm::seq(shape.getSize()))
-    extents.push_back(memref::LoadOp::create(b, carrier, Int(i).get(b)));
-  return MakeShapeOp::create(b, type, extents);
-}
-
-void writeCarrier(IRBuilder &b, Value value, Value carrier) {
-  if (isa<TensorType>(value.getType())) {
-    bufferization::MaterializeInDestinationOp::create(
-        b, Type(), value, carrier, /*restrict=*/true, /*writable=*/true);
-  } else if (isa<MemRefType>(value.getType())) {
-    memref::CopyOp::create(b, value, carrier);
-  } else if (isa<VectorType>(value.getType())) {
-    vector::StoreOp::create(b, value, carrier, Int(0).get(b));
-  } else if (auto shape = dyn_cast<ShapeType>(value.getType())) {
-    for (int64_t i : llvm::seq(shape.getSize()))
-      memref::StoreOp::create(b, ExtentOp::create(b, value, i), carrier,
-                              Int(i).get(b));
-  } else {
-    memref::StoreOp::create(b, value, carrier, ValueRange());
-  }
+  op.replaceAllUsesWith(memory);
+  op.erase();
 }
 
 /// A copy of `function` in the convention, with `outputs` as its last
@@ -115,6 +78,7 @@ createEntry(func::FuncOp function, StringRef name, ArrayRef<Type> outputs,
   Block *second = first->getNextNode();
   first->getOperations().splice(first->end(), second->getOperations());
   second->erase();
+  entry.walk(moveToHeapIfLarge);
 
   for (auto done : llvm::to_vector(entry.getOps<func::ReturnOp>())) {
     b.setInsertionPoint(done);

@@ -1,6 +1,8 @@
 #include "Conversion/CallingConvention/Signature.h"
 
+#include "Conversion/CallingConvention/Carriers.h"
 #include "Conversion/CallingConvention/EntryPoints.h"
+#include "Support/Lanes.h"
 #include "pool/Conversion/Passes.h"
 #include "pool/Dialect/IR/Pool.h"
 #include "llvm/Support/ScopedPrinter.h"
@@ -18,16 +20,24 @@ static PoolKind getKind(Type type) {
   return getShapeSize(type) ? PoolKindShape : PoolKindScalar;
 }
 
+std::string spellArray(ArrayRef<int64_t> sizes, StringRef elementType) {
+  std::string text;
+  for (int64_t size : sizes)
+    text += (size < 0 ? "?" : std::to_string(size)) + "x";
+  return text + elementType.str();
+}
+
 std::vector<Parameter> describeParameters(TypeRange types) {
   std::vector<Parameter> parameters;
   for (Type type : types) {
     MemRefType carrier = getCarrierType(type);
     Type element = carrier.getElementType();
-    unsigned bits = element.isIndex() ? 64 : element.getIntOrFloatBitWidth();
+
     if (element.isIndex() || element.isSignedInteger())
-      element = IntegerType::get(type.getContext(), bits);
+      element = IntegerType::get(type.getContext(), getElementWidth(element));
     parameters.push_back(
-        {getKind(type), llvm::to_string(element), llvm::divideCeil(bits, 8),
+        {getKind(type), llvm::to_string(element),
+         static_cast<size_t>(getElementBytes(element)),
          llvm::map_to_vector(carrier.getShape(), [](int64_t size) {
            return ShapedType::isDynamic(size) ? -1 : size;
          })});

@@ -23,6 +23,9 @@ struct Parameter {
   SmallVector<int64_t> sizes;
 };
 
+/// As in "1x?x4xf32".
+std::string spellArray(ArrayRef<int64_t> sizes, StringRef elementType);
+
 /// For types that `verifyCallable` accepts.
 std::vector<Parameter> describeParameters(TypeRange types);
 

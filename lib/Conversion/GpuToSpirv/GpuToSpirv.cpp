@@ -17,6 +17,7 @@
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/Dialect/SPIRV/Transforms/SPIRVConversion.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::pool {
 
@@ -79,6 +80,18 @@ static LogicalResult convert(gpu::GPUModuleOp module,
                              std::move(patterns));
 }
 
+/// Upstream asks for an ordering without naming any memory, which Vulkan
+/// forbids. None is needed.
+static void relaxAtomics(spirv::ModuleOp module) {
+  module.walk([](Operation *op) {
+    TypeSwitch<Operation *>(op)
+        .Case<spirv::AtomicAndOp, spirv::AtomicOrOp, spirv::AtomicSMaxOp>(
+            [](auto atomic) {
+              atomic.setSemantics(spirv::MemorySemantics::None);
+            });
+  });
+}
+
 static LogicalResult usePushConstants(spirv::FuncOp function) {
   BitVector scalars(function.getNumArguments());
   for (BlockArgument argument : function.getArguments())
@@ -111,6 +124,7 @@ static LogicalResult addSpirvModule(gpu::GPUModuleOp module) {
     return failure();
   spirv::ModuleOp converted = *module.getOps<spirv::ModuleOp>().begin();
   converted->setAttr(spirv::getTargetEnvAttrName(), environment);
+  relaxAtomics(converted);
   return usePushConstants(*converted.getOps<spirv::FuncOp>().begin());
 }
 

@@ -101,11 +101,16 @@ Value createPower(IRBuilder &b, Value base, Value exponent) {
     return arith::SelectOp::create(b, condition, x, y);
   };
   Value size = math::AbsFOp::create(b, base);
-  Value logarithm = select(
-      reals.compare(CmpFPredicate::OEQ, size, 0), reals.constant(-INFINITY),
-      select(reals.compare(CmpFPredicate::OLT, size, INFINITY),
-             reals.log2(size), size));
-  Value power = reals.exp2(reals.multiply(logarithm, exponent));
+  Value logarithm = select(reals.compare(CmpFPredicate::OLT, size, INFINITY),
+                           reals.log2(size), size);
+  // A zero is ordinary data, so it must not depend on arithmetic with
+  // infinities.
+  Value ofZero =
+      select(reals.compare(CmpFPredicate::OGT, exponent, 0), reals.constant(0),
+             select(reals.compare(CmpFPredicate::OLT, exponent, 0),
+                    reals.constant(INFINITY), exponent));
+  Value power = select(reals.compare(CmpFPredicate::OEQ, size, 0), ofZero,
+                       reals.exp2(reals.multiply(logarithm, exponent)));
 
   // A negative base needs a whole exponent, and an odd one keeps its sign.
   Value half = reals.multiply(exponent, reals.constant(0.5));

@@ -28,9 +28,7 @@ static bool mayLeaveRange(Operation *op) {
 }
 
 static void widenConstant(arith::ConstantOp op) {
-  auto real = dyn_cast<FloatAttr>(op.getValue());
-  APInt bits = real ? real.getValue().bitcastToAPInt()
-                    : cast<IntegerAttr>(op.getValue()).getValue();
+  APInt bits = getBits(op.getValue());
   op.setValueAttr(
       Builder(op).getI32IntegerAttr(static_cast<int32_t>(bits.getSExtValue())));
 }

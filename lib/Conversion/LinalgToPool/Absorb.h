@@ -4,6 +4,7 @@
 #ifndef POOL_LIB_CONVERSION_LINALGTOPOOL_ABSORB_H
 #define POOL_LIB_CONVERSION_LINALGTOPOOL_ABSORB_H
 
+#include "Support/Int.h"
 #include "pool/Dialect/IR/Pool.h"
 
 namespace mlir::pool {
@@ -16,6 +17,13 @@ bool absorbPad(ReduceWindowOp core);
 bool absorbTranspose(ReduceWindowOp core);
 /// An elementwise linalg op that is the only user of the result.
 bool absorbConsumer(ReduceWindowOp core);
+
+/// The sizes of `tensor`, without asking the linalg ops that filled it.
+Extents getSizes(IRBuilder &b, Operation *user, Value tensor);
+
+/// Gives `core` an empty tensor to write to.
+void setDestination(IRBuilder &b, ReduceWindowOp core, ArrayRef<Int> sizes,
+                    Type element);
 
 } // namespace mlir::pool
 

@@ -7,6 +7,7 @@
 #include "Dialect/IR/Combiners.h"
 #include "Dialect/IR/Geometry.h"
 #include "Dialect/IR/Regions.h"
+#include "Dialect/IR/Schedules.h"
 #include "Support/Arrays.h"
 #include "Support/Scalars.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -82,9 +83,7 @@ llvm::Expected<ReduceWindowOp> convertLinalgToPool(RewriterBase &rewriter,
   core.setGeometry(geometry);
   core.setAccumulate(true);
   core.setTies(pooling->combiner.ties);
-  for (StringRef name : {kScheduleAttrName, kGpuScheduleAttrName})
-    if (Attribute schedule = op->getDiscardableAttr(name))
-      core->setDiscardableAttr(name, schedule);
+  copySchedules(op, core);
   setPrologue(b, core,
               [&](Value element) { return mapTap(b, op, *pooling, element); });
 

@@ -3,6 +3,7 @@
 
 #include "pool/Conversion/Passes.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
@@ -11,6 +12,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 namespace mlir::pool {
 
@@ -21,6 +23,26 @@ namespace mlir::pool {
 using bufferization::BufferizationDialect;
 
 static constexpr StringLiteral kHadTensorsAttrName = "pool.had_tensors";
+
+/// A larger tensor of one value is filled at run time, and not stored in the
+/// code.
+static constexpr int64_t kMaxStoredSplat = 1024;
+
+static void fillIfLargeSplat(arith::ConstantOp op) {
+  auto splat = dyn_cast<SplatElementsAttr>(op.getValue());
+  auto type = dyn_cast<RankedTensorType>(op.getType());
+  if (!splat || !type || type.getEncoding() ||
+      !type.getElementType().isIntOrIndexOrFloat() ||
+      type.getNumElements() <= kMaxStoredSplat)
+    return;
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  Value element =
+      arith::ConstantOp::create(b, splat.getSplatValue<TypedAttr>());
+  Value empty =
+      tensor::EmptyOp::create(b, type.getShape(), type.getElementType());
+  op->replaceAllUsesWith(linalg::FillOp::create(b, element, empty));
+  op.erase();
+}
 
 static bool makesTensors(func::FuncOp function) {
   auto isTensor = llvm::IsaPred<TensorType>;
@@ -58,6 +80,7 @@ struct Bufferize : impl::BufferizePassBase<Bufferize> {
     getOperation().walk([&](func::FuncOp function) {
       if (function.isExternal())
         return;
+      function.walk(fillIfLargeSplat);
       protectCallersMemory(function);
       if (makesTensors(function))
         function->setDiscardableAttr(kHadTensorsAttrName,

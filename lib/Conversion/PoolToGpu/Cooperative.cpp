@@ -9,6 +9,8 @@
 #include "Conversion/PoolToGpu/Windows.h"
 
 #include "Dialect/IR/Combiners.h"
+#include "Support/Lanes.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 
 namespace mlir::pool::shader {
 
@@ -75,20 +77,29 @@ static gpu::AllReduceOperation getReduction(Combiner combiner) {
   return *gpu::symbolizeAllReduceOperation(stringifyCombiner(combiner));
 }
 
+/// Counts the threads of the subgroup, or those before this one. A driver may
+/// run fewer than the size that it reports, and number them with gaps.
+static Int countLanes(IRBuilder &b, spirv::GroupOperation which) {
+  Value count = spirv::GroupNonUniformIAddOp::create(
+      b, b.getI32Type(), spirv::Scope::Subgroup, which,
+      createIntSplat(b, b.getI32Type(), 1), /*cluster_size=*/Value());
+  return {b, fromWords(b, count, b.getIndexType())};
+}
+
 void emitSubgroup(const Windows &windows, const Schedule &schedule) {
   IRBuilder &b = windows.b;
   int64_t outputs = schedule.rows * schedule.columns * schedule.channels;
   // Small subgroups are many, and large ones have few taps each.
-  constexpr int64_t kLeastLanes = 4;
-  Int loopSteps = countShareSteps(windows, kLeastLanes) *
-                      ceilDiv(outputs * kLeastLanes, schedule.threads) +
+  int64_t leastLanes = schedule.threads % 4 == 0 ? 4 : 1;
+  Int loopSteps = countShareSteps(windows, leastLanes) *
+                      ceilDiv(outputs * 4, schedule.threads) +
                   8 * outputs;
   Shader::launch(
       b, product(windows.countBlocks(schedule)), schedule.threads, loopSteps,
       [&](Shader &shader) {
         Position origin = windows.getBlockOrigin(schedule, shader.workgroup);
-        Int lane(b, gpu::LaneIdOp::create(b, IntegerAttr()));
-        Int lanes(b, gpu::SubgroupSizeOp::create(b, IntegerAttr()));
+        Int lane = countLanes(b, spirv::GroupOperation::ExclusiveScan);
+        Int lanes = countLanes(b, spirv::GroupOperation::Reduce);
         Int subgroup(b, gpu::SubgroupIdOp::create(b, IntegerAttr()));
         Int subgroups(b, gpu::NumSubgroupsOp::create(b, IntegerAttr()));
         forEach(b, {subgroup, outputs}, subgroups, [&](Int number) {

@@ -4,6 +4,7 @@
 
 #include "Conversion/PoolToGpu/FailureFlags.h"
 #include "Dialect/IR/Evaluator.h"
+#include "Support/Scalars.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -29,7 +30,11 @@ static Values inlineBody(IRBuilder &b, linalg::LinalgOp op,
     if (auto index = dyn_cast<linalg::IndexOp>(scalarOp))
       mapping.map(index.getResult(), position[index.getDim()].get(b));
     else
-      b.clone(scalarOp, mapping);
+      b.clone(scalarOp, mapping)->walk([&](Operation *copy) {
+        // A failed check does not stop its thread.
+        if (mayTrap(copy))
+          defuseDivision(b, copy);
+      });
   }
   return llvm::map_to_vector<2>(
       op.getBlock()->getTerminator()->getOperands(),

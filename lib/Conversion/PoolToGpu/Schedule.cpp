@@ -32,10 +32,6 @@ bool hasConstantWindow(const Axis &axis) {
                            .isTrue();
 }
 
-int64_t getSpan(const Axis &axis, int64_t outputs) {
-  return *((outputs - 1) * axis.stride + axis.getExtent()).getConstant();
-}
-
 static std::optional<StringRef> findObstacleToDirect(const Nest &nest,
                                                      const Schedule &schedule) {
   if (schedule.channels > 1 && !(nest.channels % schedule.channels).is(0))
@@ -67,16 +63,14 @@ std::optional<StringRef> findObstacle(ReduceWindowOp op, const Nest &nest,
       return "its window on the columns is not a constant";
     sharedPartials =
         schedule.rows * schedule.channels *
-        std::min<int64_t>(getSpan(nest.columns(), schedule.columns), 1 << 20);
+        std::min<int64_t>(
+            *nest.columns().getSpan(schedule.columns).getConstant(), 1 << 20);
     break;
   case GpuStrategy::Subgroup:
     if (!target.hasSubgroupArithmetic)
       return "the target has no subgroup arithmetic";
     if (op.getTieRule() || getBytes(Windows::getStateType(op)) > 4)
       return "it has indices, a rule for ties or 64-bit values";
-    // No device has larger subgroups, so all are full.
-    if (schedule.threads % 128 != 0)
-      return "the subgroup strategy needs a multiple of 128 threads";
     break;
   case GpuStrategy::Workgroup:
     if (!llvm::isPowerOf2_64(schedule.threads) ||

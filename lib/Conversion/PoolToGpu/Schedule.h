@@ -26,9 +26,6 @@ bool hasCostlyTaps(ReduceWindowOp op);
 
 /// Whether the window is the same for all outputs, and known now.
 bool hasConstantWindow(const Axis &axis);
-/// The inputs that the constant windows of `outputs` neighbours cover.
-int64_t getSpan(const Axis &axis, int64_t outputs);
-
 /// Why `op` cannot run with `schedule`, or nothing.
 std::optional<StringRef> findObstacle(ReduceWindowOp op, const Nest &nest,
                                       const Schedule &schedule,

@@ -1,56 +1,19 @@
-// A kernel launch, and the memory that its threads see.
-//
-// All memory is 32-bit words, whatever it holds. That needs no device feature,
-// and makes a vector access the same for every type.
+// A kernel launch, and what its threads can do.
 
 #ifndef POOL_LIB_CONVERSION_POOLTOGPU_SHADER_H
 #define POOL_LIB_CONVERSION_POOLTOGPU_SHADER_H
 
-#include "Support/Loops.h"
+#include "Conversion/PoolToGpu/DeviceArray.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 namespace mlir::pool::shader {
 
-/// The most bytes that one access moves.
-inline constexpr int64_t kVectorBytes = 16;
 /// The threads in a workgroup, unless a schedule says otherwise.
 inline constexpr int64_t kDefaultThreads = 128;
 
 /// Kernels compute offsets in 32 bits, and these leave them room.
 inline constexpr int64_t kMaxElements = 1 << 30;
 inline constexpr int64_t kMaxGpuExtent = 1 << 28;
-
-int64_t getBytes(Type scalar);
-/// A scalar as one or two words, and back. A narrow one is in the low bits.
-Values toWords(IRBuilder &b, Value scalar);
-Value fromWords(IRBuilder &b, ValueRange words, Type type);
-
-/// A flat view of a row-major memref.
-class DeviceArray {
-public:
-  /// Each access moves `unit` elements, from an offset that is a multiple of
-  /// it.
-  DeviceArray(IRBuilder &b, Value words, Type element, int64_t unit)
-      : b(b), words(words), element(element), unit(unit) {}
-
-  Values load(Int offset) const;
-  /// Less than a word is stored atomically, since other threads own the rest.
-  void store(ValueRange elements, Int offset) const;
-  Value getWords() const { return words; }
-  int64_t getUnit() const { return unit; }
-
-private:
-  int64_t getUnitBytes() const { return unit * getBytes(element); }
-
-  IRBuilder &b;
-  Value words;
-  Type element;
-  int64_t unit;
-};
-
-/// The most elements of `type`, up to `most`, that one access can move if every
-/// offset is a multiple of `alignment`.
-int64_t chooseUnit(Type type, int64_t most, Int alignment);
 
 class Shader {
 public:

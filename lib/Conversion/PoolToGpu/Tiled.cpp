@@ -14,7 +14,7 @@ void emitTiled(const Windows &windows, const Schedule &schedule) {
   IRBuilder &b = windows.b;
   const Nest &nest = windows.nest;
   const Axis &axis = nest.columns();
-  Extents sharedSizes = {schedule.rows, getSpan(axis, schedule.columns),
+  Extents sharedSizes = {schedule.rows, axis.getSpan(schedule.columns),
                          schedule.channels};
   Int inputs = product(sharedSizes);
   Int outputs = schedule.rows * schedule.columns * schedule.channels;

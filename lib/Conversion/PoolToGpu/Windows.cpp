@@ -195,15 +195,20 @@ Int Windows::countLoopSteps(ArrayRef<Axis> axes) const {
 void Windows::finish(Shader &shader, ArrayRef<Partial> partials,
                      const Position &first, size_t axis, Int alignment) const {
   Int offset = linearize(first, getSizes());
+  auto count = static_cast<int64_t>(partials.size());
+  // A driver may assume that two views are of different buffers, so each array
+  // has one.
+  auto bind = [&](Value array) {
+    return shader.bind(
+        array, chooseUnit(getElementTypeOrSelf(array), count, alignment));
+  };
   auto store = [&](Value array, ValueRange elements) {
-    auto count = static_cast<int64_t>(elements.size());
-    DeviceArray view =
-        shader.bind(array, chooseUnit(elements[0].getType(), count, alignment));
+    DeviceArray view = bind(array);
     for (int64_t i = 0; i < count; i += view.getUnit())
       view.store(elements.slice(i, view.getUnit()), offset + i);
   };
   Values results, indices;
-  for (int64_t i : llvm::seq<int64_t>(partials.size())) {
+  for (int64_t i : llvm::seq(count)) {
     Position position = first;
     position[axis] = position[axis] + i;
     TapCounts counts;
@@ -216,7 +221,9 @@ void Windows::finish(Shader &shader, ArrayRef<Partial> partials,
       return dim == nest.channelsDim ? position.back() : 0;
     };
     auto loadOld = [&] {
-      return shader.bind(op.getOutput()).load(offset + i).front();
+      DeviceArray view = bind(op.getOutput());
+      int64_t lane = i % view.getUnit();
+      return view.load(offset + (i - lane), /*isWritten=*/true)[lane];
     };
     results.push_back(finishWindow(b, op, decode(partials[i].value), counts,
                                    loadOld, getPosition));

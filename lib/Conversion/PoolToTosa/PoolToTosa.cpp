@@ -51,6 +51,11 @@ static llvm::Expected<TosaAxis> readAxis(AxisGeometry axis,
   if (!product({axis.window, axis.stride}).getConstant() ||
       !(axis.padLow + axis.padHigh).getConstant())
     return createStringError("its window is not a constant");
+  if ((max(max(axis.window, axis.stride), max(axis.padLow, axis.padHigh)) >
+       INT32_MAX)
+          .isTrue())
+    return createStringError(
+        "its kernel, stride or pad does not fit in 32 bits");
   if (!axis.dilation.is(1) && !axis.window.is(1))
     return createStringError("it has a dilation");
 

@@ -10,6 +10,7 @@
 #include "Conversion/PoolToVector/Span.h"
 #include "Conversion/PoolToVector/Taps.h"
 #include "Dialect/IR/Combiners.h"
+#include "Support/Lanes.h"
 #include "mlir/IR/TypeUtilities.h"
 
 #include <cmath>
@@ -38,8 +39,7 @@ Problem::Problem(ReduceWindowOp op, const CpuTarget &target,
       nest(schedule.adapt(op, Nest::get(op, /*builder=*/nullptr))),
       typical(nest.withTypicalSizes()),
       native(target.getLanes(Reducer::getStateType(op))),
-      elementBytes(getElementTypeOrSelf(op.getInput()).getIntOrFloatBitWidth() /
-                   8) {}
+      elementBytes(getElementBytes(op.getInput().getType())) {}
 
 double Problem::getBytes() const {
   double inputs = 1, outputs = 1;
@@ -248,7 +248,7 @@ double Estimator::separable() const {
 
   double run = real(getRunLength(columns.window, columns.stride));
   double padded =
-      std::ceil(real(getSpanColumns(columns, columns.output)) / vectorColumns);
+      std::ceil(real(columns.getSpan(columns.output)) / vectorColumns);
   double runs = run > 1 ? padded * (run * (load + combine) + kStore) : 0;
   double across = std::ceil(real(columns.window) / run) *
                   (loadStrided(real(columns.stride)) + combine);
@@ -258,7 +258,7 @@ double Estimator::separable() const {
                     : kSetUp + kTurn * real(columns.window);
   // Neighbouring tiles both read the columns between them.
   if (schedule.tileColumns && (columns.output > schedule.tileColumns).isTrue())
-    inputs *= real(getSpanColumns(columns, schedule.tileColumns)) /
+    inputs *= real(columns.getSpan(schedule.tileColumns)) /
               real(schedule.tileColumns * columns.stride);
   return registers *
              (margins + inputs * down + runs + vectors * (across + finish)) +
@@ -398,7 +398,7 @@ double estimateCycles(const Problem &problem, const Schedule &schedule) {
     instructions *= real(ceilDiv(nest.channels, schedule.lanes));
 
   double moving = problem.getBytes() * getAccessPenalty(problem, schedule) /
-                  (getBandwidth(problem));
+                  getBandwidth(problem);
   // Computing and moving overlap, though not perfectly, unless they take turns.
   if (schedule.strategy == CpuStrategy::Separable ||
       schedule.strategy == CpuStrategy::Blocked)

@@ -14,10 +14,6 @@ static constexpr int64_t kPrefetchBytes = 2048;
 /// An output of this many second-level caches does not survive in the third.
 static constexpr int64_t kStreamedOutputCaches = 16;
 
-static int64_t getElementBytes(Value array) {
-  return getElementTypeOrSelf(array).getIntOrFloatBitWidth() / 8;
-}
-
 /// Whether to stream to `result`, given that it pays from `leastBytes` on. A
 /// line that ordinary stores share with streaming ones is very slow.
 static Bool shouldStream(const Nest &nest, const Schedule &schedule,
@@ -25,15 +21,17 @@ static Bool shouldStream(const Nest &nest, const Schedule &schedule,
   Int run = nest.channels;
   if (schedule.along == LaneAxis::Columns)
     run = run * nest.columns().output;
-  return (nest.count(&Axis::output) * getElementBytes(result) > leastBytes) &
-         (run * getElementBytes(result) % kCacheLineBytes == 0);
+  return (nest.count(&Axis::output) * getElementBytes(result.getType()) >
+          leastBytes) &
+         (run * getElementBytes(result.getType()) % kCacheLineBytes == 0);
 }
 
 Kernel::Kernel(IRBuilder &b, const CpuTarget &target, ReduceWindowOp op,
                const Nest &nest, const Schedule &schedule)
     : b(b), target(target), nest(nest), schedule(schedule),
       reducer(b, target, op, nest), input(b, target, op.getInput()),
-      prefetches(!(nest.count(&Axis::input) * getElementBytes(op.getInput()) <=
+      prefetches(!(nest.count(&Axis::input) *
+                       getElementBytes(op.getInput().getType()) <=
                    target.l2Bytes / 2)
                       .isTrue()),
       op(op), output(b, target, op.getOutput(),
@@ -95,7 +93,7 @@ void Kernel::forEachTile(function_ref<void(const Tile &)> visit) const {
                   {nest.channels, schedule.tileChannels}});
 
   Int tiles = 1;
-  Int bytes = getElementBytes(op.getInput());
+  Int bytes = getElementBytes(op.getInput().getType());
   for (const Tiling &tiling : tilings) {
     tiles = tiles * tiling.count();
     bytes = bytes * tiling.getTileSize();

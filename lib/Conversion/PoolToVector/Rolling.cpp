@@ -95,9 +95,8 @@ RollingStrip::RollingStrip(const Kernel &kernel, const Tile &tile,
       inRegisters(
           state.fitsInRegisters(kernel.target, kernel.reducer.getStateType())),
       outputLanes(columns.constantOr(vectors * strip.columns) * strip.channels),
-      inputLanes(
-          *getSpanColumns(axis, outputLanes / strip.channels).getConstant() *
-          strip.channels),
+      inputLanes(*axis.getSpan(outputLanes / strip.channels).getConstant() *
+                 strip.channels),
       planes{{strip.channel, true}} {
   for (auto [outer, position] :
        llvm::zip_equal(kernel.nest.outerAxes(), tile.outer)) {

@@ -3,8 +3,8 @@
 //
 //   for each plane, with all the channels that follow it:
 //     for each chunk of positions:
-//       store zeros up to the chunk's greatest index, while those stay in the
-//       cache for each vector of positions, or of one position's channels:
+//       store zeros up to the chunk's greatest index, so they are in the cache
+//       for each vector of positions, or of one position's channels:
 //         scatter it, or add its elements one by one
 //     store the rest of the zeros
 

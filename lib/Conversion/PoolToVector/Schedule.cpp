@@ -2,6 +2,7 @@
 
 #include "Conversion/PoolToVector/Reducer.h"
 #include "Conversion/PoolToVector/Scratch.h"
+#include "Support/Lanes.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::pool {
@@ -10,6 +11,10 @@ namespace mlir::pool {
 static constexpr int64_t kMaxRollingExtent = 2048;
 static constexpr int64_t kMaxRollingPlanes = 8;
 static constexpr int64_t kMaxRollingSpan = 128;
+
+/// The code of every strategy grows with the results that it holds side by
+/// side.
+static constexpr int64_t kMaxVectorBytes = 1024;
 
 std::optional<Schedule> Schedule::fromAttr(CpuScheduleAttr attribute) {
   if (!attribute)
@@ -126,6 +131,13 @@ std::optional<std::string> findBadSize(ReduceWindowOp op, const Nest &nest,
   if (schedule.unroll > 1 && !schedule.isUnrollable())
     return "its strategy does not unroll";
 
+  int64_t stateBytes = getElementBytes(Reducer::getStateType(op));
+  int64_t vectors =
+      schedule.strategy == CpuStrategy::Reduce ? schedule.unroll : 1;
+  if (vectors * schedule.lanes * stateBytes > kMaxVectorBytes)
+    return llvm::formatv("its vectors take more than {0} bytes",
+                         kMaxVectorBytes);
+
   int64_t scratchBytes = 0;
   switch (schedule.strategy) {
   case CpuStrategy::Direct:
@@ -149,8 +161,7 @@ std::optional<std::string> findBadSize(ReduceWindowOp op, const Nest &nest,
     if (state.span > kMaxRollingSpan)
       return llvm::formatv("a row of a strip is more than {0} vectors long",
                            kMaxRollingSpan);
-    scratchBytes = state.getElements() *
-                   Reducer::getStateType(op).getIntOrFloatBitWidth() / 8;
+    scratchBytes = state.getElements() * stateBytes;
   }
   if (scratchBytes > kMaxScratchBytes)
     return llvm::formatv("a tile needs more than {0} KiB of scratch memory",

@@ -2,6 +2,7 @@
 
 #include "Conversion/PoolToVector/Span.h"
 #include "Conversion/PoolToVector/Taps.h"
+#include "Support/Lanes.h"
 
 namespace mlir::pool {
 
@@ -26,7 +27,7 @@ ScratchRows::ScratchRows(ReduceWindowOp op, const Nest &nest,
     return std::min(tile ? tile : kMaxScratchBytes,
                     size.constantOr(kMaxScratchBytes));
   };
-  int64_t elementBytes = Reducer::getStateType(op).getIntOrFloatBitWidth() / 8;
+  int64_t elementBytes = getElementBytes(Reducer::getStateType(op));
   int64_t columns = getBound(schedule.tileColumns, nest.columns().output);
   Int widest = getSeparablePitch(nest, schedule, columns);
   if (widest.getConstant()) {
@@ -80,22 +81,17 @@ BlockedScratch::BlockedScratch(ReduceWindowOp op, const Nest &nest,
       schedule.lanes *
       countBlockedColumns(columns, min(tile, columns.output.constantOr(tile)),
                           columns.input.constantOr(kMaxExtent));
-  int64_t room = kMaxHeapScratchBytes * 8 /
-                 Reducer::getStateType(op).getIntOrFloatBitWidth();
+  int64_t room =
+      kMaxHeapScratchBytes / getElementBytes(Reducer::getStateType(op));
   fits = Bool((getRows() * greatestPitch <= room).isTrue()) |
          (getRows() * pitch <= room);
   isUndilated = (rows.dilation == 1) & (columns.dilation == 1);
 }
 
-Int getSpanColumns(const AxisGeometry &axis, Int columns) {
-  return (columns - 1) * axis.stride + axis.getExtent();
-}
-
 RollingState::RollingState(const Nest &nest, const Schedule &schedule)
     : reducesAcrossFirst(nest.rows().stride.is(1)), lanes(schedule.lanes) {
   int64_t columns = schedule.getVectorColumns(nest);
-  span = *ceilDiv(getSpanColumns(nest.columns(), schedule.unroll * columns),
-                  columns)
+  span = *ceilDiv(nest.columns().getSpan(schedule.unroll * columns), columns)
               .getConstant();
   int64_t rows = 0;
   for (Phase phase : getPhases(nest.rows()))

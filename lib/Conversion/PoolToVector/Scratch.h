@@ -77,9 +77,6 @@ struct RollingState {
   int64_t lanes;
 };
 
-/// The input columns that the windows of `columns` outputs cover.
-Int getSpanColumns(const AxisGeometry &axis, Int columns);
-
 } // namespace mlir::pool
 
 #endif // POOL_LIB_CONVERSION_POOLTOVECTOR_SCRATCH_H

@@ -81,7 +81,7 @@ SeparableTile::SeparableTile(const Kernel &kernel, const Buffer &scratch,
       scratch(scratch), wide(wide) {
   const Axis &axis = kernel.nest.columns();
   Int columns = tile.columns.size();
-  Int span = getSpanColumns(axis, columns);
+  Int span = axis.getSpan(columns);
   scratchAxis = {span, columns, axis.window, axis.stride, axis.dilation};
   origin = axis.getStart(tile.columns.begin);
   inputColumns = {origin, origin + span};

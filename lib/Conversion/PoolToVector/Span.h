@@ -4,7 +4,7 @@
 #ifndef POOL_LIB_CONVERSION_POOLTOVECTOR_SPAN_H
 #define POOL_LIB_CONVERSION_POOLTOVECTOR_SPAN_H
 
-#include "Conversion/PoolToVector/Reducer.h"
+#include "Conversion/PoolToVector/Accumulator.h"
 
 namespace mlir::pool {
 

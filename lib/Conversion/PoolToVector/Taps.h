@@ -4,8 +4,8 @@
 #ifndef POOL_LIB_CONVERSION_POOLTOVECTOR_TAPS_H
 #define POOL_LIB_CONVERSION_POOLTOVECTOR_TAPS_H
 
+#include "Conversion/PoolToVector/Accumulator.h"
 #include "Conversion/PoolToVector/Buffer.h"
-#include "Conversion/PoolToVector/Reducer.h"
 
 namespace mlir::pool {
 

@@ -3,6 +3,7 @@
 #include "pool/Conversion/Passes.h"
 
 #include "Conversion/TosaToPool/Spectral/Transforms.h"
+#include "Dialect/IR/Schedules.h"
 #include "Support/Int.h"
 #include "Support/Scalars.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -25,9 +26,7 @@ static PoolOp createWindowOp(IRBuilder &b, TosaOp op,
   for (ArrayRef<int64_t> shape : {op.getKernel(), op.getStride(), op.getPad()})
     operands.push_back(ConstShapeOp::create(b, shape));
   auto made = PoolOp::create(b, TypeRange(op.getType()), operands, properties);
-  for (StringRef name : {kScheduleAttrName, kGpuScheduleAttrName})
-    if (Attribute schedule = op->getDiscardableAttr(name))
-      made->setDiscardableAttr(name, schedule);
+  copySchedules(op, made);
   return made;
 }
 

@@ -179,6 +179,36 @@ FailureOr<Geometry> inferGeometry(Evaluator &evaluator,
   return geometry;
 }
 
+LogicalResult joinResultShape(Evaluator &evaluator, ShapedType type,
+                              ArrayRef<int64_t> spatialDims, Extents &shape) {
+  auto rank = static_cast<int64_t>(shape.size());
+  if (failed(evaluator.require(type.getRank() == rank, "result-shape",
+                               "a result of rank {}, found rank {}",
+                               {rank, type.getRank()})))
+    return failure();
+  for (int64_t dim : llvm::seq(rank)) {
+    if (type.isDynamicDim(dim))
+      continue;
+    int64_t size = type.getDimSize(dim);
+    std::string role = "batch or channel";
+    if (const auto *found = llvm::find(spatialDims, dim);
+        found != spatialDims.end()) {
+      int64_t axis = found - spatialDims.begin();
+      if (failed(checkExtent(evaluator, size, 1, "output-size",
+                             "an output size", axis)))
+        return failure();
+      role = "spatial axis " + std::to_string(axis);
+    }
+    if (failed(evaluator.require(shape[dim] == size, "result-shape",
+                                 "size {} on result dimension {} (" + role +
+                                     "), found {}",
+                                 {shape[dim], dim, size})))
+      return failure();
+    shape[dim] = size;
+  }
+  return success();
+}
+
 static LogicalResult joinResultType(Evaluator &evaluator, ShapedType type,
                                     bool channelsFirst, Geometry &geometry) {
   Extents &shape = geometry.outputShape;
@@ -192,32 +222,10 @@ static LogicalResult joinResultType(Evaluator &evaluator, ShapedType type,
     shape.assign(type.getRank(), Int::unknown());
     updateOutputShape(geometry);
   }
-  auto rank = static_cast<int64_t>(shape.size());
-  if (failed(evaluator.require(type.getRank() == rank, "result-shape",
-                               "a result of rank {}, found rank {}",
-                               {rank, type.getRank()})))
+  if (failed(joinResultShape(evaluator, type, geometry.dims, shape)))
     return failure();
-
-  for (int64_t dim : llvm::seq(rank)) {
-    if (type.isDynamicDim(dim))
-      continue;
-    int64_t size = type.getDimSize(dim);
-    std::string role = "batch or channel";
-    if (llvm::is_contained(geometry.dims, dim)) {
-      int64_t axis = dim - geometry.dims.front();
-      if (failed(checkExtent(evaluator, size, 1, "output-size",
-                             "an output size", axis)))
-        return failure();
-      role = "spatial axis " + std::to_string(axis);
-      geometry.axes[axis].output = size;
-    }
-    if (failed(evaluator.require(shape[dim] == size, "result-shape",
-                                 "size {} on result dimension {} (" + role +
-                                     "), found {}",
-                                 {shape[dim], dim, size})))
-      return failure();
-    shape[dim] = size;
-  }
+  for (auto [dim, axis] : llvm::zip_equal(geometry.dims, geometry.axes))
+    axis.output = shape[dim];
   return success();
 }
 

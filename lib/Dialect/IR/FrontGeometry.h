@@ -58,8 +58,12 @@ FailureOr<Geometry> inferGeometry(Evaluator &evaluator,
 LogicalResult checkShape(Evaluator &evaluator, Value tensor,
                          ArrayRef<Int> shape, StringRef label, StringRef what);
 
-/// Checks `geometry` against the result types of `op`, and takes over the sizes
-/// that only they know.
+/// Checks `shape` against a result's `type`, and takes over the sizes that only
+/// that knows.
+LogicalResult joinResultShape(Evaluator &evaluator, ShapedType type,
+                              ArrayRef<int64_t> spatialDims, Extents &shape);
+
+/// Does that for `geometry` and all results of `op`.
 LogicalResult joinResultTypes(Evaluator &evaluator, FrontOpInterface op,
                               Geometry &geometry);
 

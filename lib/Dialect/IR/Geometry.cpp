@@ -220,8 +220,7 @@ Int countWindows(const AxisGeometry &axis) {
 
 std::pair<Int, Int> getSamePads(const AxisGeometry &axis, bool lower) {
   Int output = ceilDiv(axis.input, axis.stride);
-  Int total =
-      max((output - 1) * axis.stride + axis.getExtent() - axis.input, 0);
+  Int total = max(axis.getSpan(output) - axis.input, 0);
   Int half = total / 2;
   return lower ? std::pair(total - half, half) : std::pair(half, total - half);
 }

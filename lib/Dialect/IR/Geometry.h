@@ -45,6 +45,10 @@ struct AxisGeometry {
 
   /// The distance from a window's first tap to its last, inclusive.
   Int getExtent() const { return dilation * (window - 1) + 1; }
+  /// The inputs that the windows of `outputs` neighbours cover.
+  Int getSpan(Int outputs) const {
+    return (outputs - 1) * stride + getExtent();
+  }
   Int getStart(Int position) const;
   /// The taps of a window that lie in the input.
   Interval getTapsInInput(Int position) const;

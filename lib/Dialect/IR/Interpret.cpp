@@ -55,11 +55,11 @@ static reference::Pooling getPooling(Operands operands, const Array &input,
 static llvm::Error checkWindowCounts(const reference::Pooling &pooling,
                                      const reference::Layout &output) {
   for (auto [axis, size] : llvm::zip_equal(pooling.axes, output.spatial))
-    if (axis.size() != static_cast<size_t>(size))
+    if (axis.size != size)
       return llvm::createStringError(
           llvm::formatv("the reference has {0} windows on an axis for which "
                         "the compiler has {1}",
-                        axis.size(), size));
+                        axis.size, size));
   return llvm::Error::success();
 }
 

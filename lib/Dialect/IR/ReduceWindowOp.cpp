@@ -180,8 +180,7 @@ LogicalResult ReduceWindowOp::verify() {
   return checkGeometry(evaluator);
 }
 
-/// Verifies a region. Returns the type that it makes of
-/// `arguments[0]`.
+/// Returns the type that `region` makes of `arguments[0]`.
 static FailureOr<Type> verifyScalarRegion(Operation *op, Region &region,
                                           StringRef name,
                                           ArrayRef<Type> arguments) {

@@ -77,15 +77,6 @@ static Value gather(IRBuilder &b, memref::LoadOp load, ValueRange indices,
       b, VectorType::get(lanes, load.getType()), elements);
 }
 
-/// A division traps on what an idle lane may hold. Dividing by 1 there does
-/// not.
-static void defuseDivision(IRBuilder &b, Operation *op) {
-  Value isDefined = isDivisionDefined(b, op);
-  op->setOperand(1, arith::SelectOp::create(
-                        b, isDefined, op->getOperand(1),
-                        createIntSplat(b, op->getOperand(1).getType(), 1)));
-}
-
 Value inlineRegion(IRBuilder &b, Region &region, ValueRange arguments,
                    function_ref<Int(int64_t)> getPosition) {
   int64_t lanes = getLanes(arguments.front());

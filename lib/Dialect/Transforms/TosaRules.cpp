@@ -14,19 +14,19 @@ std::optional<TypeSupport> getTypeSupport(Type type) {
   Builder b(type.getContext());
   Type i32 = b.getI32Type(), f16 = b.getF16Type(), f32 = b.getF32Type();
   if (type.isInteger(8) && !type.isUnsignedInteger())
-    return {{Profile::pro_int, {i32}}};
+    return {{Profile::pro_int, std::nullopt, {i32}}};
   if (type.isInteger(16) && !type.isUnsignedInteger())
-    return {{Extension::int16, {i32}}};
+    return {{Profile::pro_int, Extension::int16, {i32}}};
   if (type.isF16())
-    return {{Profile::pro_fp, {f16, f32}}};
+    return {{Profile::pro_fp, std::nullopt, {f16, f32}}};
   if (type.isF32())
-    return {{Profile::pro_fp, {f32}}};
+    return {{Profile::pro_fp, std::nullopt, {f32}}};
   if (type.isBF16())
-    return {{Extension::bf16, {f32}}};
+    return {{Profile::pro_fp, Extension::bf16, {f32}}};
   if (isa<Float8E4M3FNType>(type))
-    return {{Extension::fp8e4m3, {f16}}};
+    return {{Profile::pro_fp, Extension::fp8e4m3, {f16}}};
   if (isa<Float8E5M2Type>(type))
-    return {{Extension::fp8e5m2, {f16}}};
+    return {{Profile::pro_fp, Extension::fp8e5m2, {f16}}};
   return std::nullopt;
 }
 
@@ -122,8 +122,7 @@ void checkTensorLevel(Type type, StringRef role, const tosa::TosaLevel &level,
   if (!tensor.hasRank())
     return report("[tosa-level] failed level check: " + role +
                   " is an unranked tensor");
-  // No op has more than 5 dimensions, so MAX_RANK is out of reach. A dynamic
-  // dimension counts as 1.
+  // No op that TOSA has can reach MAX_RANK. A dynamic dimension counts as 1.
   APInt bytes(512, tensor.getElementTypeBitWidth() / 8);
   for (int64_t size : tensor.getShape())
     bytes *= ShapedType::isDynamic(size) ? 1 : size;
@@ -161,21 +160,17 @@ static void checkLevel(FrontOpInterface op, const Geometry &geometry,
   }
 }
 
-static void checkTypeIsEnabled(Type element, tosa::TargetEnvAttr target,
-                               ReportViolation report) {
-  std::optional<TypeSupport> support = getTypeSupport(element);
-  if (!support)
-    return;
-  if (auto *profile = std::get_if<Profile>(&support->need);
-      profile && !llvm::is_contained(target.getProfiles(), *profile))
+void checkIsEnabled(const TypeSupport &support, Type element,
+                    tosa::TargetEnvAttr target, ReportViolation report) {
+  if (!llvm::is_contained(target.getProfiles(), support.profile))
     report(formatv("[tosa-profile] requires the profile {0} for {1}, which the "
                    "target lacks",
-                   stringifyProfile(*profile), element));
-  if (auto *extension = std::get_if<Extension>(&support->need);
-      extension && !llvm::is_contained(target.getExtensions(), *extension))
+                   stringifyProfile(support.profile), element));
+  if (support.extension &&
+      !llvm::is_contained(target.getExtensions(), *support.extension))
     report(formatv("[tosa-extension] requires the extension {0} for {1}, which "
                    "the target lacks",
-                   stringifyExtension(*extension), element));
+                   stringifyExtension(*support.extension), element));
 }
 
 void checkTosaTarget(FrontOpInterface op, const Geometry &geometry,
@@ -185,7 +180,9 @@ void checkTosaTarget(FrontOpInterface op, const Geometry &geometry,
     report("[tosa-version] requires specification version 1.1.draft for its "
            "shape operands, "
            "but the target has 1.0");
-  checkTypeIsEnabled(op.getInput().getType().getElementType(), target, report);
+  Type element = op.getInput().getType().getElementType();
+  if (std::optional<TypeSupport> support = getTypeSupport(element))
+    checkIsEnabled(*support, element, target, report);
   if (!llvm::is_contained(target.getExtensions(), Extension::dynamic))
     for (OpOperand &operand : op->getOpOperands())
       if (!isa<TensorType>(operand.get().getType()) &&

@@ -6,13 +6,12 @@
 #include "mlir/Dialect/Tosa/IR/TargetEnv.h"
 #include "pool/Dialect/IR/Pool.h"
 
-#include <variant>
-
 namespace mlir::pool {
 
 /// A row of TOSA's table of supported types.
 struct TypeSupport {
-  std::variant<tosa::Profile, tosa::Extension> need;
+  tosa::Profile profile;
+  std::optional<tosa::Extension> extension;
   SmallVector<Type, 2> accumulators;
 };
 
@@ -34,6 +33,10 @@ void checkTosaTarget(FrontOpInterface op, const Geometry &geometry,
 /// Both of those, for a spectral op.
 void checkTosaTransform(SpectralOpInterface op, tosa::TargetEnvAttr target,
                         ReportViolation report);
+
+/// Reports what `support` needs for `element`, and `target` lacks.
+void checkIsEnabled(const TypeSupport &support, Type element,
+                    tosa::TargetEnvAttr target, ReportViolation report);
 
 tosa::TosaLevel getLevel(tosa::TargetEnvAttr target);
 /// Reports a tensor, which `role` names, that is unranked or too large.

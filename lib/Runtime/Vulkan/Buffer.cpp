@@ -23,6 +23,15 @@ static uint32_t findMemoryType(const Device &device, uint32_t allowed,
   throw std::runtime_error("the device has no memory for buffers");
 }
 
+Buffer::Ticket::Ticket(Device &device) : device(device) {
+  uint32_t most = device.properties.limits.maxMemoryAllocationCount;
+  if (device.allocations++ < most)
+    return;
+  --device.allocations;
+  throw std::runtime_error("out of memory: the device allows only " +
+                           std::to_string(most) + " buffers at once");
+}
+
 Buffer::Buffer(std::shared_ptr<Device> owner, size_t bytes, bool onHost)
     : device(std::move(owner)), bytes(bytes) {
   if (bytes > device->maxAllocationBytes - 16)

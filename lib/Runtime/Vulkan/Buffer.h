@@ -33,6 +33,16 @@ private:
   Buffer(std::shared_ptr<Device> device, size_t bytes, bool onHost);
   void checkRange(size_t offset, size_t count) const;
 
+  /// Counts as one of the device's allocations for as long as it lives.
+  struct Ticket {
+    explicit Ticket(Device &device);
+    Ticket(const Ticket &) = delete;
+    Ticket &operator=(const Ticket &) = delete;
+    ~Ticket() { --device.allocations; }
+    Device &device;
+  };
+
+  Ticket ticket{*device};
   vk::raii::DeviceMemory memory = nullptr;
   vk::raii::Buffer handle = nullptr;
   void *mapped = nullptr;

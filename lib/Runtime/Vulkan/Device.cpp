@@ -17,20 +17,37 @@ static std::string getVariable(const char *name) {
   return value ? value : "";
 }
 
+static bool has(const std::vector<vk::ExtensionProperties> &extensions,
+                std::string_view name) {
+  return std::any_of(extensions.begin(), extensions.end(),
+                     [&](const vk::ExtensionProperties &extension) {
+                       return name == extension.extensionName.data();
+                     });
+}
+
 void Device::createInstance() {
   bool validates = getVariable("POOL_VULKAN_VALIDATE") == "1";
   vk::ApplicationInfo application("mlir-pool", 1, nullptr, 0,
                                   VK_API_VERSION_1_1);
   const char *layer = "VK_LAYER_KHRONOS_validation";
-  const char *extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
   auto synchronization =
       vk::ValidationFeatureEnableEXT::eSynchronizationValidation;
   vk::ValidationFeaturesEXT features(synchronization);
   vk::InstanceCreateInfo create({}, &application);
-  if (validates)
-    create.setPEnabledLayerNames(layer)
-        .setPEnabledExtensionNames(extension)
-        .setPNext(&features);
+  std::vector<const char *> extensions;
+  if (validates) {
+    create.setPEnabledLayerNames(layer).setPNext(&features);
+    extensions = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
+                  VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
+  }
+  // Otherwise the loader hides drivers that run on another API, such as
+  // MoltenVK.
+  if (const char *portability = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
+      has(context.enumerateInstanceExtensionProperties(), portability)) {
+    extensions.push_back(portability);
+    create.setFlags(vk::InstanceCreateFlagBits::eEnumeratePortabilityKHR);
+  }
+  create.setPEnabledExtensionNames(extensions);
   try {
     instance = {context, create};
   } catch (const vk::IncompatibleDriverError &) {
@@ -141,7 +158,24 @@ Device::Device(const char *choice) : context(loadVulkan()) {
   vk::DeviceQueueCreateInfo queues({}, family, 1, &priority);
   vk::PhysicalDeviceFeatures features;
   features.setShaderInt64(info.hasInt64).setShaderFloat64(info.hasFloat64);
-  handle = {physical, vk::DeviceCreateInfo({}, queues, {}, {}, &features)};
+  // On a CPU, a stray access by a damaged bundle would hit the host's process.
+  features.setRobustBufferAccess(info.isSoftware &&
+                                 physical.getFeatures().robustBufferAccess);
+  std::vector<vk::ExtensionProperties> available =
+      physical.enumerateDeviceExtensionProperties();
+  std::vector<const char *> extensions;
+  if (const char *subset = "VK_KHR_portability_subset"; has(available, subset))
+    extensions.push_back(subset);
+  if (const char *controls = VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME;
+      has(available, controls)) {
+    extensions.push_back(controls);
+    using Controls = vk::PhysicalDeviceFloatControlsProperties;
+    floatControls =
+        physical.getProperties2<vk::PhysicalDeviceProperties2, Controls>()
+            .get<Controls>();
+  }
+  handle = {physical,
+            vk::DeviceCreateInfo({}, queues, {}, extensions, &features)};
   queue = {handle, family, 0};
   commandPool = {handle,
                  vk::CommandPoolCreateInfo(

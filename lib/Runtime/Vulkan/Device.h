@@ -7,6 +7,7 @@
 
 #include <vulkan/vulkan_raii.hpp>
 
+#include <atomic>
 #include <functional>
 #include <mutex>
 
@@ -43,8 +44,12 @@ public:
   vk::raii::PhysicalDevice physical = nullptr;
   vk::raii::Device handle = nullptr;
   vk::PhysicalDeviceProperties properties;
+  /// All false if the device has none.
+  vk::PhysicalDeviceFloatControlsProperties floatControls;
   PoolVulkanDeviceInfo info = {};
   size_t maxAllocationBytes = 0;
+  /// The allocations that exist. A device may allow as few as 4096.
+  std::atomic<uint32_t> allocations = 0;
   /// The most loop iterations that a thread may make.
   int64_t maxLoopSteps = INT64_MAX;
 

@@ -1,6 +1,6 @@
 #include "Runtime/Vulkan/Pipeline.h"
 
-#include <cstring>
+#include "Runtime/Vulkan/Spirv.h"
 
 namespace pool::vulkan {
 
@@ -37,19 +37,16 @@ static void checkDevice(const Device &device, const Json &kernel) {
               "push constants");
 }
 
-static bool hasEntryPoint(const std::vector<uint32_t> &words,
-                          const std::string &name) {
-  constexpr size_t kHeaderWords = 5, kNameWord = 3;
-  constexpr uint32_t kOpEntryPoint = 15;
-  for (size_t i = kHeaderWords; i + kNameWord < words.size();
-       i += std::max(words[i] >> 16, 1U))
-    if ((words[i] & 0xFFFF) == kOpEntryPoint) {
-      const auto *found = reinterpret_cast<const char *>(&words[i + kNameWord]);
-      return name ==
-             std::string_view(
-                 found, strnlen(found, 4 * (words.size() - i - kNameWord)));
-    }
-  return false;
+/// Without these modes, a driver may round as it likes, and assume that there
+/// is no NaN, infinity or negative zero.
+static void requestIeeeFloats(const Device &device, Spirv &code) {
+  const vk::PhysicalDeviceFloatControlsProperties &has = device.floatControls;
+  if (has.shaderSignedZeroInfNanPreserveFloat32 &&
+      (has.shaderSignedZeroInfNanPreserveFloat64 || !code.hasDoubles()))
+    code.request(Spirv::kKeepZerosInfinitiesAndNaNs);
+  if (has.shaderRoundingModeRTEFloat32 &&
+      (has.shaderRoundingModeRTEFloat64 || !code.hasDoubles()))
+    code.request(Spirv::kRoundToNearestEven);
 }
 
 Pipeline::Pipeline(const Device &device, const Json &kernel,
@@ -57,16 +54,16 @@ Pipeline::Pipeline(const Device &device, const Json &kernel,
     : bindings(kernel.at("bindings")),
       pushConstants(kernel.at("push_constants")) {
   checkDevice(device, kernel);
-  std::vector<uint32_t> words(code.size() / 4);
-  code.copy(reinterpret_cast<char *>(words.data()), 4 * words.size());
+  Spirv spirv(code);
   std::string entry = kernel.at("entry_point");
-  // A driver may crash on code that was cut short, or that lacks the entry
-  // point.
   if (kernel.at("bytes") != code.size() || code.size() % 4 != 0 ||
-      code.substr(0, 4) != "\x03\x02\x23\x07" || !hasEntryPoint(words, entry))
+      (kernel.contains("crc32") && kernel.at("crc32") != computeCrc32(code)) ||
+      !spirv.suits(entry, bindings))
     throw std::runtime_error(
         kernel.at("file").get<std::string>() +
         " is not the SPIR-V module that the manifest describes");
+
+  requestIeeeFloats(device, spirv);
 
   std::vector<vk::DescriptorSetLayoutBinding> slots;
   slots.reserve(bindings);
@@ -77,8 +74,8 @@ Pipeline::Pipeline(const Device &device, const Json &kernel,
   layout = {device.handle,
             vk::PipelineLayoutCreateInfo({}, 1, &*setLayout,
                                          pushConstants ? 1 : 0, &range)};
-  vk::raii::ShaderModule shader(device.handle,
-                                vk::ShaderModuleCreateInfo({}, words));
+  vk::raii::ShaderModule shader(
+      device.handle, vk::ShaderModuleCreateInfo({}, spirv.getWords()));
   handle = {device.handle, nullptr,
             vk::ComputePipelineCreateInfo(
                 {}, {{}, kCompute, *shader, entry.c_str()}, *layout)};

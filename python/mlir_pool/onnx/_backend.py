@@ -1,6 +1,8 @@
 """ONNX's backend interface."""
 
-from collections.abc import Mapping, Sequence
+import contextlib
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +10,10 @@ import onnx
 from onnx.backend import base
 
 from mlir_pool import _arrays, _module
+from mlir_pool._calls import CONSTRAINT
 from mlir_pool.onnx import _graph
+
+_LINE = re.compile(r"(?:<source>:| at line )(\d+)")
 
 
 class PreparedModel(base.BackendRep):  # type: ignore[misc]
@@ -17,7 +22,22 @@ class PreparedModel(base.BackendRep):  # type: ignore[misc]
     def __init__(self, model: onnx.ModelProto, target: str) -> None:
         self._inputs = [value.name for value in _graph.get_inputs(model.graph)]
         self._outputs = base.namedtupledict("Outputs", [value.name for value in model.graph.output])
-        self._function = _module.compile(_graph.to_mlir(model), target)["main"]
+        source, self._origins = _graph.convert(model)
+        with self._naming_nodes():
+            self._function = _module.compile(source, target)["main"]
+
+    @contextlib.contextmanager
+    def _naming_nodes(self) -> Iterator[None]:
+        """The user never saw the IR, so its positions mean nothing."""
+        try:
+            yield
+        except (_module.CompileError, ValueError) as error:
+            line, constraint = _LINE.search(str(error)), CONSTRAINT.search(str(error))
+            if not (line and constraint and int(line[1]) in self._origins):
+                raise
+            raise type(error)(
+                f"cannot run {self._origins[int(line[1])]}: {constraint[0]}"
+            ) from None
 
     def run(self, inputs: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Takes one array, a list or a dict of them. The result has the outputs' names too."""
@@ -25,7 +45,8 @@ class PreparedModel(base.BackendRep):  # type: ignore[misc]
             if set(inputs) != set(self._inputs):
                 raise TypeError(f"the model's inputs are {self._inputs}, but got {list(inputs)}")
             inputs = [inputs[name] for name in self._inputs]
-        results = self._function(*(inputs if isinstance(inputs, (list, tuple)) else [inputs]))
+        with self._naming_nodes():
+            results = self._function(*(inputs if isinstance(inputs, (list, tuple)) else [inputs]))
         outputs: tuple[Any, ...] = self._outputs(
             *(results if isinstance(results, tuple) else [results])
         )

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mlir_pool._arrays import Array
+from mlir_pool._ir import tensor_type
 
 #: None where only the run time knows.
 Shape = tuple[int | None, ...]
@@ -29,8 +30,7 @@ class Tensor(NamedTuple):
     @property
     def type(self) -> str:
         """As MLIR spells it."""
-        sizes = "".join(f"{'?' if size is None else size}x" for size in self.shape)
-        return f"tensor<{sizes}{self.element}>"
+        return tensor_type(tuple("?" if n is None else n for n in self.shape), self.element)
 
 
 #: A constant, or the name of an `index`.

@@ -1,13 +1,15 @@
 """An ONNX graph as a function of pool ops."""
 
+import copy
+
 import numpy as np
 import onnx
 
-from mlir_pool._arrays import DTYPES, Array, DType
+from mlir_pool._arrays import ELEMENTS, Array, DType
 from mlir_pool.onnx._builder import Builder, Tensor
 from mlir_pool.onnx._nodes import CONVERTERS
 
-_ELEMENTS = {dtype: name for name, dtype in DTYPES.items() if name != "i1"}
+_OWN_DOMAINS = ("", "ai.onnx")
 
 
 def get_inputs(graph: onnx.GraphProto) -> list[onnx.ValueInfoProto]:
@@ -17,9 +19,9 @@ def get_inputs(graph: onnx.GraphProto) -> list[onnx.ValueInfoProto]:
 
 
 def _get_element(dtype: DType, name: str) -> str:
-    if dtype not in _ELEMENTS:
+    if dtype not in ELEMENTS or dtype.kind == "b":
         raise NotImplementedError(f"'{name}' has elements of type {dtype}")
-    return _ELEMENTS[dtype]
+    return ELEMENTS[dtype]
 
 
 def _declare(b: Builder, value: onnx.ValueInfoProto) -> Tensor:
@@ -61,14 +63,18 @@ def _describe(node: onnx.NodeProto) -> str:
 
 def _check(model: onnx.ModelProto) -> None:
     for node in model.graph.node:
-        if node.domain not in ("", "ai.onnx") or node.op_type not in (*CONVERTERS, "Constant"):
+        if node.domain not in _OWN_DOMAINS or node.op_type not in (*CONVERTERS, "Constant"):
             raise NotImplementedError(
                 f"cannot run {_describe(node)}: only {', '.join(CONVERTERS)} are supported"
             )
     context = onnx.checker.C.CheckerContext()
     context.ir_version = model.ir_version
-    context.opset_imports = {entry.domain: entry.version for entry in model.opset_import}
-    for node in model.graph.node:
+    # The checker knows the domain only by its empty name.
+    context.opset_imports = {
+        entry.domain.removeprefix("ai.onnx"): entry.version for entry in model.opset_import
+    }
+    for node in map(copy.copy, model.graph.node):
+        node.domain = ""
         onnx.checker.check_node(node, context)
 
 
@@ -77,6 +83,11 @@ def to_mlir(model: onnx.ModelProto) -> str:
 
     Raises `NotImplementedError` for a node that is no pooling.
     """
+    return convert(model)[0]
+
+
+def convert(model: onnx.ModelProto) -> tuple[str, dict[int, str]]:
+    """Returns that function, and which node each of its lines is from."""
     if not isinstance(model, onnx.ModelProto):
         raise TypeError(f"expected an onnx.ModelProto, found {type(model).__name__}")
     _check(model)
@@ -91,11 +102,17 @@ def to_mlir(model: onnx.ModelProto) -> str:
             raise ValueError(f"'{name}' is used, but no input or earlier node defines it")
         return values[name]
 
+    origins: dict[int, str] = {}
     for node in graph.node:
         if node.op_type == "Constant":
             values[node.output[0]] = _define(b, _read_constant(node), node.output[0])
             continue
-        attributes = {a.name: onnx.helper.get_attribute_value(a) for a in node.attribute}
+        attributes = {
+            a.name: onnx.helper.get_attribute_value(a)
+            for a in node.attribute
+            if not a.name.startswith("__")  # ONNX leaves these to tools.
+        }
+        first_line = len(b.lines) + 2
         if len(node.output) > 1 and node.output[1]:
             attributes["has_indices"] = True
         try:
@@ -105,10 +122,12 @@ def to_mlir(model: onnx.ModelProto) -> str:
         except (NotImplementedError, ValueError) as error:
             raise type(error)(f"cannot run {_describe(node)}: {error}") from None
         values.update(zip(node.output, results, strict=False))
+        origins |= dict.fromkeys(range(first_line, len(b.lines) + 2), _describe(node))
 
     results = [find(value.name) for value in graph.output]
     if not results:
         raise ValueError("the model has no output")
     types = ", ".join(x.type for x in results)
     b.lines.append(f"return {', '.join(x.name for x in results)} : {types}")
-    return "\n  ".join([f"func.func @main({arguments}) -> ({types}) {{", *b.lines]) + "\n}\n"
+    head = f"func.func @main({arguments}) -> ({types}) {{"
+    return "\n  ".join([head, *b.lines]) + "\n}\n", origins

@@ -1,10 +1,10 @@
 """Each ONNX operator as pool ops. A converter takes its inputs and its attributes."""
 
 import itertools
-import struct
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from mlir_pool._ir import spell_exponent
 from mlir_pool.onnx._builder import Builder, Index, Tensor, Value
 
 Ints = Sequence[int]
@@ -111,12 +111,8 @@ def _average_pool(
     return _slide(b, "avg_pool", x, "count_include_pad " * bool(count_include_pad), **window)
 
 
-def _exponent(p: float) -> str:
-    return f"p(0x{struct.pack('>d', p).hex().upper()}) "
-
-
 def _lp_pool(b: Builder, x: Tensor, *, p: float = 2, **window: Any) -> list[Tensor]:
-    return _slide(b, "lp_pool", x, _exponent(p), **window)
+    return _slide(b, "lp_pool", x, f"{spell_exponent(p)} ", **window)
 
 
 def _pool_globally(op: str) -> Callable[..., list[Tensor]]:
@@ -129,7 +125,7 @@ def _pool_globally(op: str) -> Callable[..., list[Tensor]]:
         y = Tensor("", x.element, (*x.shape[:2], 1))
         if op == "lp_pool":
             window = [b.shape(b.sizes(flat)[2:]), one, b.shape([0, 0])]
-            (y,) = _pool(b, op, [flat, *window], _exponent(p), y)
+            (y,) = _pool(b, op, [flat, *window], f"{spell_exponent(p)} ", y)
         else:
             (y,) = _pool(b, op, [flat, one], "", y)
         return [b.expand(y, groups, b.sizes(y) + [1] * (rank - 3))]
@@ -161,8 +157,13 @@ def _max_unpool(
 ) -> list[Tensor]:
     _check_lengths(x, kernel_shape, strides=(strides, 1), pads=(pads, 2))
     rank, axes = len(x.shape), len(kernel_shape)
-    if len(indices.shape) != rank:
-        raise ValueError(f"the indices must have the input's rank, {rank}")
+    pairs = list(zip(x.shape, indices.shape, strict=False))
+    if len(indices.shape) != rank or any(n != m for n, m in pairs if None not in (n, m)):
+        raise ValueError(f"the indices must have the input's shape, {x.shape}")
+    if None in x.shape + indices.shape:
+        for n, m in zip(b.sizes(x), b.sizes(indices), strict=True):
+            message = "[indices-shape] expected indices of the input's shape"
+            b.lines.append(f'cf.assert {b.compute("cmpi eq,", n, m)}, "{message}"')
     sizes = b.sizes(x) if output_shape is None else _read_sizes(b, output_shape, rank)
     for axis in range(axes) if output_shape is None else ():
         stride = strides[axis] if strides else 1
@@ -171,6 +172,12 @@ def _max_unpool(
         sizes[2 + axis] = (
             scaled + rest if isinstance(scaled, int) else b.compute("addi", scaled, rest)
         )
+    if (
+        0 in x.shape[:2]
+        and all(isinstance(size, int) and size >= 0 for size in sizes)
+        and 0 in sizes
+    ):
+        return [b.tensor(x.element, tuple(map(int, sizes)), "tensor.empty() :")]
     if any(isinstance(size, int) and size < 1 for size in sizes):
         raise ValueError("each size of the output must be at least 1")
 

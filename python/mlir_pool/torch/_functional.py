@@ -62,7 +62,7 @@ def _bins(x: Tensor, size: object, axes: int) -> list[int]:
 
 
 def _autocast(x: Tensor, applies: bool) -> Tensor:
-    """PyTorch's autocast does unpooling and 3-D pooling in f32."""
+    """PyTorch's autocast does unpooling and most 3-D pooling in f32."""
     is_narrow = applies and x.dtype in (torch.float16, torch.bfloat16)
     return x.float() if is_narrow and torch.is_autocast_enabled("cpu") else x
 
@@ -90,7 +90,7 @@ def _max_pool(axes: int, always_indices: bool = False) -> Callable[..., Any]:
         window = _window(axes, kernel_size, stride, padding, dilation)
         if not (_is_ours(input, axes, ALL_TYPES) and all(window) and type(ceil_mode) is bool):
             return theirs(input, kernel_size, stride, padding, dilation, ceil_mode, return_indices)
-        x = _autocast(input, axes == 3)
+        x = _autocast(input, axes == 3 and not (return_indices or always_indices))
         channels_last = prefers_channels_last(x, axes)
         if return_indices or always_indices:
             return _ops.max_pool_with_indices(x, *window, ceil_mode, channels_last)

@@ -33,7 +33,7 @@ func.func @integers(%x: tensor<4xi32>) {
 // -----
 
 func.func @one_sided(%x: tensor<8x6xf32>) {
-  // expected-error @+1 {{[result-shape] expected size 5 on result dimension 0, found 8}}
+  // expected-error @+1 {{[result-shape] expected size 5 on result dimension 0 (spatial axis 1), found 8}}
   %y = pool.rfft %x axes [1, 0] : (tensor<8x6xf32>) -> tensor<8x4x2xf32>
   return
 }

@@ -46,3 +46,15 @@ func.func @other_axes(%x: tensor<8x2xf32>, %size: !pool.shape<1>) {
   %z = pool.irfft %x, %size axes [0] : (tensor<8x2xf32>, !pool.shape<1>) -> tensor<14xf32>
   return
 }
+
+// -----
+
+module attributes {tosa.target_env = #tosa.target_env<specification_version = "1.0", level = "8k",
+    profiles = [pro_int], extensions = [fft]>} {
+  func.func @dynamic_batch(%x: tensor<?x4x4xf32>) {
+    // expected-error @+2 {{[tosa-profile] requires the profile pro_fp}}
+    // expected-error @+1 {{[tosa-version] requires specification version 1.1.draft for its dynamic}}
+    %y = pool.rfft %x axes [1, 2] : (tensor<?x4x4xf32>) -> tensor<?x4x3x2xf32>
+    return
+  }
+}

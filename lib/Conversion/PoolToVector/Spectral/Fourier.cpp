@@ -8,6 +8,7 @@
 #include "Conversion/PoolToVector/HeapScratch.h"
 #include "Conversion/PoolToVector/Spectral/Transfer.h"
 #include "Conversion/Spectral/Algorithms.h"
+#include "Support/Lanes.h"
 #include "Support/Loops.h"
 
 namespace mlir::pool {
@@ -39,8 +40,7 @@ static Plan planAcross(FourierOp op, const Lines &input,
                          /*isAlong=*/false, getCapacity(op)};
   // A pass reads one storage and writes another.
   auto getBytes = [&] {
-    return 2 * layout.getStorageFloats() *
-           op.getWorkingType().getIntOrFloatBitWidth() / 8;
+    return 2 * layout.getStorageFloats() * getElementBytes(op.getWorkingType());
   };
   while (layout.lanes > 1 && getBytes() > kMaxArenaBytes)
     layout.lanes /= 2;

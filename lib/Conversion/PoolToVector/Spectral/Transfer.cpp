@@ -1,10 +1,9 @@
 // A group is one of three things:
 //
 // - One contiguous line, with the vectors along it.
-// - Lines that lie side by side, so that a vector in memory has one element of
-// each.
+// - Lines side by side, so that a vector in memory has one element of each.
 // - Contiguous lines, one in each lane. Squares of floats are transposed on the
-// way.
+//   way.
 
 #include "Conversion/PoolToVector/Spectral/Transfer.h"
 

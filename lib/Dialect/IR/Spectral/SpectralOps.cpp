@@ -90,26 +90,11 @@ FailureOr<Extents> computeShape(SpectralOpInterface op, Evaluator &evaluator) {
                 return inferShape(evaluator,
                                   typename decltype(typed)::Adaptor(typed));
               });
-  if (failed(shape))
+  if (failed(shape) ||
+      failed(joinResultShape(evaluator,
+                             cast<ShapedType>(op->getResult(0).getType()),
+                             getTransformedDims(op), *shape)))
     return failure();
-  auto type = cast<RankedTensorType>(op->getResult(0).getType());
-  auto rank = static_cast<int64_t>(shape->size());
-  if (failed(evaluator.require(type.getRank() == rank, "result-shape",
-                               "a result of rank {}, found rank {}",
-                               {rank, type.getRank()})))
-    return failure();
-  for (int64_t dim : llvm::seq(rank)) {
-    if (type.isDynamicDim(dim))
-      continue;
-    Int inferred = std::exchange((*shape)[dim], type.getDimSize(dim));
-    bool isEmptyAxis = type.getDimSize(dim) == 0 &&
-                       llvm::is_contained(getTransformedDims(op), dim);
-    if (failed(evaluator.require(
-            Bool(!isEmptyAxis) & (inferred == type.getDimSize(dim)),
-            "result-shape", "size {} on result dimension {}, found {}",
-            {inferred, dim, type.getDimSize(dim)})))
-      return failure();
-  }
   return shape;
 }
 

@@ -35,11 +35,13 @@ void checkTosaTransform(SpectralOpInterface op, tosa::TargetEnvAttr target,
   if (!isa<FftOp, RfftOp>(op))
     return report("[tosa-feature] TOSA has no such op");
   checkFeatures(op, report);
-  if (!llvm::is_contained(target.getExtensions(), tosa::Extension::fft))
-    report(
-        "[tosa-extension] requires the extension fft, which the target lacks");
-
   RankedTensorType input = op.getInput().getType();
+  checkIsEnabled({tosa::Profile::pro_fp, tosa::Extension::fft, {}},
+                 input.getElementType(), target, report);
+  if (!input.hasStaticShape() &&
+      target.getSpecificationVersion() == tosa::SpecificationVersion::V_1_0)
+    report("[tosa-version] requires specification version 1.1.draft for its "
+           "dynamic sizes, but the target has 1.0");
   tosa::TosaLevel level = getLevel(target);
   if (llvm::is_contained(input.getShape(), 0))
     report("[tosa-empty] expected sizes of at least 1, found 0");

@@ -1,20 +1,18 @@
-// Where run-time checks come from, other than the front ops, and where they go.
+// Adds the run-time checks of all but the front ops, which bring their own.
 
 #include "pool/Conversion/Passes.h"
 
-#include "Conversion/CallingConvention/EntryPoints.h"
 #include "Dialect/IR/Evaluator.h"
-#include "Support/Lanes.h"
 #include "Support/Scalars.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Interfaces/RuntimeVerifiableOpInterface.h"
+#include "pool/Dialect/IR/Pool.h"
 
 namespace mlir::pool {
 
 #define GEN_PASS_DEF_INSERTCHECKSPASS
-#define GEN_PASS_DEF_LOWERCHECKSPASS
 #include "pool/Conversion/Passes.h.inc"
 
 static std::string describeFailure(Operation *op, StringRef message) {
@@ -83,43 +81,6 @@ static LogicalResult insertChecks(Operation *op) {
   return success();
 }
 
-/// Upstream's lowering lets the size of an allocation wrap around.
-static void checkAllocationSize(memref::AllocOp alloc) {
-  IRBuilder b(alloc.getLoc(), alloc);
-  Value elements = createFloatSplat(b, b.getF64Type(), 1);
-  for (OpFoldResult size : alloc.getMixedSizes()) {
-    Value count = Evaluator(alloc, &b).getInt(size).getAs(b, b.getI64Type());
-    elements = b.createOrFold<arith::MulFOp>(
-        elements, b.createOrFold<arith::UIToFPOp>(b.getF64Type(), count));
-  }
-  Value fits = b.createOrFold<arith::CmpFOp>(
-      arith::CmpFPredicate::OLE, elements,
-      createFloatSplat(b, b.getF64Type(), 0x1p48));
-  CheckOp::create(b, fits,
-                  "a tensor" + describePosition(alloc.getLoc()) +
-                      " has a negative size, or more than 2^48 elements",
-                  ValueRange());
-}
-
-static void lowerChecks(func::FuncOp function) {
-  bool returnsStatus = function->hasAttr(kEntryPointAttrName);
-  function.walk([&](Operation *op) {
-    IRBuilder b(op->getLoc(), op);
-    if (auto alloc = dyn_cast<memref::AllocOp>(op); alloc && returnsStatus) {
-      checkAllocationSize(alloc);
-    } else if (auto assertion = dyn_cast<cf::AssertOp>(op);
-               assertion && returnsStatus) {
-      CheckOp::create(b, assertion.getArg(), assertion.getMsg(), ValueRange());
-      op->erase();
-    } else if (auto check = dyn_cast<CheckOp>(op); check && !returnsStatus) {
-      cf::AssertOp::create(
-          b, check.getCondition(),
-          llvm::join(llvm::split(check.getMessage(), "{}"), "?"));
-      op->erase();
-    }
-  });
-}
-
 namespace {
 struct InsertChecks : impl::InsertChecksPassBase<InsertChecks> {
   using Base::Base;
@@ -136,9 +97,6 @@ struct InsertChecks : impl::InsertChecksPassBase<InsertChecks> {
   }
 };
 
-struct LowerChecks : impl::LowerChecksPassBase<LowerChecks> {
-  void runOnOperation() override { getOperation()->walk(lowerChecks); }
-};
 } // namespace
 
 } // namespace mlir::pool
