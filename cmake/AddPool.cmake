@@ -16,6 +16,7 @@ set(folders ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include
 target_include_directories(MLIRPoolHeaders INTERFACE
   "$<BUILD_INTERFACE:${folders}>" $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(MLIRPoolHeaders INTERFACE cxx_std_17)
+target_link_options(MLIRPoolHeaders INTERFACE ${POOL_SANITIZER_LINK_OPTIONS})
 install(TARGETS MLIRPoolHeaders EXPORT MLIRPoolTargets)
 
 add_library(PoolCompileOptions INTERFACE)

@@ -4,6 +4,10 @@ add_executable(pool-capi-test CAPI/run.c)
 target_compile_options(pool-capi-test PRIVATE -std=c99 -pedantic -Wall -Wextra)
 target_link_libraries(pool-capi-test PRIVATE PoolC)
 
+add_executable(pool-threads-test CAPI/threads.c)
+target_compile_options(pool-threads-test PRIVATE -Wall -Wextra)
+target_link_libraries(pool-threads-test PRIVATE PoolRuntime PoolVulkan)
+
 add_executable(pool-matcher-example ${PROJECT_SOURCE_DIR}/examples/matcher.cpp)
 target_link_libraries(pool-matcher-example PRIVATE PoolCompileOptions MLIRPoolAnalysis)
 mlir_target_link_libraries(pool-matcher-example PRIVATE MLIRParser MLIRRegisterAllDialects)

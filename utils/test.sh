@@ -9,6 +9,7 @@ install_system_packages chromium-common mesa-vulkan-drivers vulkan-validationlay
 install_system_packages g++ libc6-dev-arm64-cross libgcc-12-dev-arm64-cross qemu-user
 python utils/install_peers.py .peers
 
+POOL_NO_APT=1 LLVM_PREFIX=$llvm_prefix utils/demo.sh
 lit --succinct --verbose --no-progress-bar build/test
 pytest --numprocesses=auto test/python
 # Most of what follows leaves a core idle.
@@ -17,6 +18,7 @@ linters=$!
 PYTHONPATH=build/python .peers/bin/python -m pytest test/oracle
 utils/fuzz.sh compare --count 12
 utils/fuzz.sh compare --count 12 --target aarch64
+utils/fuzz.sh compare --count 2 --target metal
 utils/fuzz.sh mutate --count 40
 utils/fuzz.sh manifests --count 2
 # The benchmark checks each contender's result. Its times do not matter here.

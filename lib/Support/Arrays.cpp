@@ -19,6 +19,11 @@ Value createEmpty(IRBuilder &b, ArrayRef<Int> shape, Type element) {
 Value createSlice(IRBuilder &b, Value array, ArrayRef<Int> offsets,
                   ArrayRef<Int> sizes) {
   auto starts = getFoldResults(b, offsets);
+  // Upstream's verifier refuses an empty slice at the end, if it can tell.
+  for (auto [start, offset, size] : llvm::zip_equal(
+           starts, offsets, cast<ShapedType>(array.getType()).getShape()))
+    if (offset.is(size))
+      start = offset.get(b);
   auto lengths = getFoldResults(b, sizes);
   auto steps = getFoldResults(b, Extents(sizes.size(), 1));
   if (isa<MemRefType>(array.getType()))

@@ -105,6 +105,7 @@ WINDOW = {"kernel": [2], "stride": [2], "pad": [0, 0]}
         (Case("max_pool", "f64", [4], shapes=WINDOW), "it pools f64"),
         (Case("max_pool", "f32", [4], shapes=WINDOW, indices=True), "it has indices"),
         (Case("max_pool", "f32", [4], shapes=WINDOW | {"dilation": [2]}), "it has a dilation"),
+        (Case("max_pool", "f32", [4], shapes=WINDOW | {"stride": [2**32]}), "its kernel, stride"),
         (Case("max_pool", "f32", [4], shapes=WINDOW, run_time={"pad"}), "its window is not a"),
         (Case("max_pool", "f32", [4], shapes=WINDOW, dynamic_dims={1}), "the stride must divide"),
         (Case("avg_pool", "f32", [4], shapes=WINDOW, flags=["divisor 3"]), "it has a divisor"),

@@ -1,11 +1,14 @@
 """The docs tell the truth."""
 
+import os
 import re
+import subprocess
 
 import pytest
 
-from doc_examples import find_examples
-from pool_opt import ROOT, pool_opt
+from doc_examples import PAGES, find_examples
+from gpu_devices import pool_compile
+from pool_opt import BUILD, ROOT, pool_opt
 
 
 @pytest.mark.parametrize("code", find_examples("python"))
@@ -23,6 +26,53 @@ def test_mlir_examples(source):
 @pytest.mark.parametrize("code", find_examples("cpp"))
 def test_cpp_examples_are_from_programs_that_run(code):
     assert code in read_all("examples", "*.cpp")
+
+
+#: These install, build or measure for minutes. utils/test.sh runs them itself, some on less work.
+RUN_BY_CI = r"^.*(utils/(?:build|demo|test).sh|benchmarks/(?:run|pack_gpu).sh|run_on_gpu.py).*$"
+
+
+@pytest.mark.parametrize("script", find_examples("sh"))
+def test_shell_examples(script, tmp_path):
+    for name in re.findall(RUN_BY_CI, script, re.M):
+        assert name in (ROOT / "utils/test.sh").read_text() + (ROOT / ".ci/run").read_text()
+    # A checkout and its build, in which the examples leave no trace.
+    (tmp_path / "build").mkdir()
+    for name in ("bin", "lib", "cmake_install.cmake"):
+        (tmp_path / "build" / name).symlink_to(BUILD / name)
+    for path in ROOT.iterdir():
+        if not path.name.startswith("build"):
+            (tmp_path / path.name).symlink_to(path)
+    # A second build would take minutes, so Ninja only plans it.
+    script = re.sub(RUN_BY_CI, "", script, flags=re.M).replace("ninja -C", "ninja -n -C")
+    environment = os.environ | {"HOME": str(tmp_path)}
+    subprocess.run(
+        ["bash", "-exo", "pipefail", "-c", script], cwd=tmp_path, env=environment, check=True
+    )
+
+
+@pytest.mark.parametrize("text", [x for x in find_examples("text") if "_schedule" in x.values[0]])
+def test_schedule_examples(text):
+    source = (ROOT / "examples/stem.mlir").read_text().replace("%pad\n", f"%pad {text}")
+    target = "spirv" if "gpu" in text else "cpu"
+    assert "it was asked for" in pool_opt(source, f"--pool-lower-to-{target}=remarks").stderr
+
+
+def test_the_c_example_is_what_the_compiler_writes(tmp_path):
+    (example,) = find_examples("c")
+    pool_compile((ROOT / "examples/stem.mlir").read_text(), tmp_path, "cpu")
+    assert example.values[0] in (tmp_path / "kernels.h").read_text()
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for file, anchor in re.findall(r"\]\((?!http)([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+            path = page.parent / file if file else page
+            assert path.exists(), (page, file)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", path.read_text().lower(), re.M)
+                slugs = [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+                assert anchor.removesuffix("-1") in slugs, (page, anchor)
 
 
 def test_the_readme_repeats_the_headline_of_the_benchmark():

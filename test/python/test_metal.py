@@ -1,6 +1,5 @@
 """Metal source gives the reference values, on a stand-in for Metal."""
 
-
 import numpy as np
 import pytest
 

@@ -2,13 +2,14 @@
 
 import random
 
+import numpy as np
 import pytest
 
 import mlir_pool as mp
 from differential import as_tuple, run_guarded
 from linalg_runner import assert_same_meaning, only_function
 from pool_opt import pool_opt, tile
-from pooling_cases import assert_agrees, random_case
+from pooling_cases import Case, assert_agrees, random_case
 from test_front_ends import tosa
 
 
@@ -52,3 +53,10 @@ def test_an_epilogue_sees_absolute_positions():
     core = pool_opt(source, "--linalg-to-pool").stdout
     assert "pool.position" in core
     assert_same_meaning(source, tile(core, "pool.reduce_window", [0, 2, 4], "tile_using_for"))
+
+
+def test_tiling_an_empty_batch():
+    source = Case("max_pool_to_size", "f32", [6], batch=0, shapes={"size": [4]}).source()
+    core = pool_opt(source, "--pool-infer-shapes", "--pool-to-core").stdout
+    tiled = tile(core, "pool.reduce_window", [0, 2], "tile_using_for")
+    assert only_function(tiled)(np.ones((0, 6, 1), np.float32)).shape == (0, 4, 1)
