@@ -1,7 +1,8 @@
 # Each library is all the sources in its folder. They depend on MLIR alone.
 
 add_pool_library(MLIRPoolSupport Support
-  MLIR MLIRArithDialect MLIRLinalgDialect MLIRParser MLIRSCFDialect MLIRVectorDialect)
+  MLIR MLIRArithDialect MLIRIndexDialect MLIRLinalgDialect MLIRParser MLIRSCFDialect
+       MLIRVectorDialect)
 add_pool_library(MLIRPoolTarget Target
   MLIR MLIRSPIRVDialect)
 add_pool_library(MLIRPoolReference Reference)
@@ -50,7 +51,7 @@ add_pool_library(MLIRPoolLowering Conversion/Lowering
   MLIR MLIRArithTransforms MLIRBufferizationTransforms MLIRLinalgDialect MLIRLLVMDialect)
 add_pool_library(MLIRPoolCallingConvention Conversion/CallingConvention
   LINK MLIRPoolDialect
-  MLIR MLIRControlFlowDialect MLIRFuncDialect MLIRLLVMDialect MLIRTransforms)
+  MLIR MLIRControlFlowDialect MLIRFuncDialect MLIRLinalgDialect MLIRLLVMDialect MLIRTransforms)
 
 add_pool_library(MLIRPoolTransformOps Dialect/TransformOps
   LINK MLIRLinalgToPool

@@ -61,7 +61,8 @@ POOL_EXPORT PoolError *poolFunctionGetResultSizes(const PoolFunction *function,
                                                   int64_t *sizes);
 
 /* Checks all the arrays and runs the function. A result must not overlap any
- * other array. After an error, the contents of the results are unspecified. */
+ * other array, and a memref only other memrefs. After an error, the contents of
+ * the results are unspecified. */
 POOL_EXPORT PoolError *poolFunctionRun(const PoolFunction *function,
                                        const PoolArray *arguments,
                                        size_t numArguments,

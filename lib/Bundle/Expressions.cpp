@@ -85,6 +85,10 @@ std::optional<Term> Expressions::compute(Operation *op) {
   if (auto comparison = dyn_cast<index::CmpOp>(op))
     return compare(stringifyEnum(comparison.getPred()), get(operands[0]),
                    get(operands[1]));
+  if (isa<arith::MaxUIOp, arith::MinUIOp>(op))
+    return let("select", {compare(isa<arith::MaxUIOp>(op) ? "ugt" : "ult",
+                                  get(operands[0]), get(operands[1])),
+                          get(operands[0]), get(operands[1])});
   if (isa<arith::SelectOp>(op))
     return let("select",
                {get(operands[0]), get(operands[1]), get(operands[2])});

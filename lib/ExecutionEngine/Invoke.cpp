@@ -116,6 +116,13 @@ llvm::Error Function::run(ArrayRef<PoolArray> values,
   if (llvm::Error error =
           checkCount(*this, "result", results.size(), destinations.size()))
     return error;
+  for (auto [memref, written] : llvm::zip_equal(arguments, values))
+    for (size_t i = 0; i < values.size() && memref.kind == PoolKindMemRef; ++i)
+      if (arguments[i].kind != PoolKindMemRef &&
+          overlap(written, memref, values[i], arguments[i]))
+        return llvm::createStringError("argument " + Twine(i) + " of '" + name +
+                                       "' overlaps a memref argument");
+
   ArrayRef<int64_t> rest = *sizes;
   for (auto [i, parameter, array] : llvm::enumerate(results, destinations)) {
     if (llvm::Error error =

@@ -16,14 +16,19 @@ Value createEmpty(IRBuilder &b, ArrayRef<Int> shape, Type element) {
   return tensor::EmptyOp::create(b, getFoldResults(b, shape), element);
 }
 
-Value createSlice(IRBuilder &b, Value array, ArrayRef<Int> offsets,
-                  ArrayRef<Int> sizes) {
-  auto starts = getFoldResults(b, offsets);
-  // Upstream's verifier refuses an empty slice at the end, if it can tell.
+SmallVector<OpFoldResult> getSliceOffsets(IRBuilder &b, Value array,
+                                          ArrayRef<Int> offsets) {
+  SmallVector<OpFoldResult> starts = getFoldResults(b, offsets);
   for (auto [start, offset, size] : llvm::zip_equal(
            starts, offsets, cast<ShapedType>(array.getType()).getShape()))
     if (offset.is(size))
       start = offset.get(b);
+  return starts;
+}
+
+Value createSlice(IRBuilder &b, Value array, ArrayRef<Int> offsets,
+                  ArrayRef<Int> sizes) {
+  auto starts = getSliceOffsets(b, array, offsets);
   auto lengths = getFoldResults(b, sizes);
   auto steps = getFoldResults(b, Extents(sizes.size(), 1));
   if (isa<MemRefType>(array.getType()))

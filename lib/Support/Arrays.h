@@ -11,6 +11,11 @@ SmallVector<OpFoldResult> getFoldResults(IRBuilder &b, ArrayRef<Int> values);
 
 Value createEmpty(IRBuilder &b, ArrayRef<Int> shape, Type element);
 
+/// Upstream's verifier refuses an empty slice at the end of `array`, unless its
+/// offset is an operand.
+SmallVector<OpFoldResult> getSliceOffsets(IRBuilder &b, Value array,
+                                          ArrayRef<Int> offsets);
+
 /// A `tensor.extract_slice` or a `memref.subview` with unit strides.
 Value createSlice(IRBuilder &b, Value array, ArrayRef<Int> offsets,
                   ArrayRef<Int> sizes);

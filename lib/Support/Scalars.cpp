@@ -2,8 +2,10 @@
 
 #include "Support/Lanes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/InferIntRangeInterface.h"
 
 namespace mlir::pool {
 
@@ -18,12 +20,14 @@ bool isScalarComputation(Operation *op) {
 
 static bool isSignedDivision(Operation *op) {
   return isa<arith::DivSIOp, arith::RemSIOp, arith::CeilDivSIOp,
-             arith::FloorDivSIOp>(op);
+             arith::FloorDivSIOp, index::DivSOp, index::RemSOp,
+             index::CeilDivSOp, index::FloorDivSOp>(op);
 }
 
 bool mayTrap(Operation *op) {
   if (!isSignedDivision(op) &&
-      !isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(op))
+      !isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp, index::DivUOp,
+           index::RemUOp, index::CeilDivUOp>(op))
     return false;
   APInt divisor;
   return !matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) ||
@@ -84,6 +88,43 @@ static SmallVector<Operation *> getSlice(Value value, Block *block,
   return llvm::filter_to_vector(
       llvm::make_pointer_range(*block),
       [&](Operation *op) { return needed.contains(op); });
+}
+
+/// Whether the integer `value` is above 0, whatever enters `block`.
+static bool isAlwaysPositive(Value value, Block *block) {
+  DenseMap<Value, ConstantIntRanges> known;
+  auto getRange = [&](Value source) {
+    if (APInt constant; matchPattern(source, m_ConstantInt(&constant)))
+      return ConstantIntRanges::constant(constant);
+    return known.lookup_or(
+        source, ConstantIntRanges::maxRange(
+                    ConstantIntRanges::getStorageBitwidth(source.getType())));
+  };
+  for (Operation *op : getSlice(value, block, [](Value) { return false; }))
+    if (auto inference = dyn_cast<InferIntRangeInterface>(op);
+        inference &&
+        llvm::all_of(op->getOperandTypes(), std::mem_fn(&Type::isIntOrIndex)) &&
+        isa<arith::ArithDialect>(op->getDialect()))
+      inference.inferResultRanges(
+          llvm::map_to_vector(op->getOperands(), getRange),
+          [&](Value result, const ConstantIntRanges &range) {
+            known.try_emplace(result, range);
+          });
+  return getRange(value).smin().isStrictlyPositive();
+}
+
+bool mayTrapOnData(Operation *op) {
+  if (!mayTrap(op) || isAlwaysPositive(op->getOperand(1), op->getBlock()))
+    return false;
+  bool usesData = matchPattern(op->getOperand(1), m_Zero());
+  walkSources(op->getOperand(1), op->getBlock(), [&](Value source) {
+    Operation *maker = source.getDefiningOp();
+    if (!maker || maker->getBlock() != op->getBlock())
+      usesData |=
+          !source.getType().isIndex() && !matchPattern(source, m_Constant());
+    return true;
+  });
+  return usesData;
 }
 
 Value cloneComputation(OpBuilder &b, Value value, Block *block,

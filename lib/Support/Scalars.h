@@ -13,6 +13,9 @@ bool isScalarComputation(Operation *op);
 
 /// Whether `op` is an integer division that may make the CPU trap.
 bool mayTrap(Operation *op);
+/// Whether that depends on more than positions and sizes. No kernel can report
+/// it.
+bool mayTrapOnData(Operation *op);
 /// Emits the test that such an op neither divides by zero nor overflows.
 Value isDivisionDefined(IRBuilder &b, Operation *op);
 /// Makes such an op divide by 1 where that test fails, as it may in an idle

@@ -81,6 +81,15 @@ def as_array(value: object, copy: bool | None = None) -> Array:
     return _from_dlpack(value, copy)
 
 
+def _may_overlap_itself(array: Array) -> bool:
+    reach = array.itemsize
+    for step, size in sorted(zip(map(abs, array.strides), array.shape, strict=True)):
+        if size > 1 and step < reach:
+            return True
+        reach += step * (size - 1)
+    return False
+
+
 def as_destination(value: object, label: str) -> Array:
     """Views `value`, which `label` names in messages, as an array to write to."""
     if not isinstance(value, np.ndarray) and not hasattr(value, "__dlpack__"):
@@ -90,10 +99,7 @@ def as_destination(value: object, label: str) -> Array:
     array = as_array(value, copy=False)
     if not array.flags.writeable:
         raise ValueError(f"{label} is written in place, but is read-only")
-    if (
-        any(step == 0 and size > 1 for step, size in zip(array.strides, array.shape, strict=True))
-        and array.size
-    ):
+    if not array.flags.forc and _may_overlap_itself(array):
         raise ValueError(f"{label} is written in place, but its elements share their memory")
     return array
 
@@ -114,6 +120,8 @@ def empty(shape: Sequence[int], dtype: DType) -> Array:
     size = math.prod(shape) * dtype.itemsize
     if size < _LEAST_ALIGNED_BYTES:
         return np.empty(shape, dtype)
+    if size >= 1 << 62:
+        raise ValueError(f"an array of shape {tuple(shape)} is too large")
     memory = np.empty(size + _CACHE_LINE, np.uint8)
     return np.ndarray(shape, dtype, memory, -memory.ctypes.data % _CACHE_LINE)
 

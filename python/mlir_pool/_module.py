@@ -32,7 +32,7 @@ class Function:
         self._memrefs = [i for i, p in enumerate(self._arguments) if p.kind == "memref"]
         self._has_static_results = all(-1 not in p.shape for p in self._results)
         parameters = self._arguments + self._results
-        self._has_only_tensors = all(p.kind == "tensor" for p in parameters)
+        self._may_skip_adapting = all(p.kind == "tensor" and p.dtype != bool for p in parameters)
         self._dtypes = tuple(p.dtype for p in parameters)
         self._makers = [_arrays.maker(p.shape, p.dtype) for p in self._results]
 
@@ -47,13 +47,13 @@ class Function:
         """
         if out is None:
             given = None
-            if self._has_only_tensors and self._has_static_results:
+            if self._may_skip_adapting and self._has_static_results:
                 results = tuple([make() for make in self._makers])
                 if self._native.try_run(arguments, results, self._dtypes):
                     return _unpack(results)
         else:
             given = tuple(out) if isinstance(out, (tuple, list)) else (out,)
-            if self._has_only_tensors and self._native.try_run(arguments, given, self._dtypes):
+            if self._may_skip_adapting and self._native.try_run(arguments, given, self._dtypes):
                 return _unpack(given)
         return _unpack(self._adapt_and_run(arguments, given))
 
@@ -72,6 +72,10 @@ class Function:
         for (first, copy), (second, _) in itertools.permutations(written, 2):
             if first is not copy and np.shares_memory(first, second):
                 raise ValueError(f"memrefs of '{self.name}' overlap, so they must be contiguous")
+        for i, parameter in enumerate(self._arguments):
+            shares = (np.may_share_memory(inputs[i], plain) for _, plain in written)
+            if parameter.kind != "memref" and any(shares):
+                inputs[i] = inputs[i].copy()
         if out is None:
             outputs = self._allocate_results(inputs)
         elif len(out) == len(self._results):
@@ -154,10 +158,6 @@ def compile(
     "reference" for the plain interpreter. `isa` limits CPU code to "sse4.2", "avx2",
     "avx512" or "neon". Raises `CompileError`.
     """
-    if target not in ("cpu", "reference") and str(target).partition(":")[0] != "vulkan":
-        raise ValueError(
-            f"expected the target to be 'cpu', 'vulkan' or 'reference', found {target!r}"
-        )
     name = b"<source>"
     if isinstance(source, os.PathLike):
         name, source = os.fsencode(source), Path(source).read_bytes()
@@ -167,6 +167,15 @@ def compile(
         source = source.encode()
     elif not isinstance(source, bytes):
         raise TypeError(f"expected MLIR text or a Path, found {type(source).__name__}")
+    return compile_bytes(source, name, target, isa)
+
+
+def compile_bytes(source: bytes, name: bytes, target: str, isa: str = "host") -> Module:
+    """Like `compile`. `name` stands for the source in diagnostics."""
+    if target not in ("cpu", "reference") and str(target).partition(":")[0] != "vulkan":
+        raise ValueError(
+            f"expected the target to be 'cpu', 'vulkan' or 'reference', found {target!r}"
+        )
     try:
         functions = _native.compile(source, name, target, isa)
     except ValueError as error:

@@ -27,6 +27,9 @@ class Parameter:
         if self.kind in ("scalar", "shape"):
             return self._from_numbers(value)
         array = _arrays.as_array(value)
+        # NumPy takes any byte but 0 for true, and a kernel only 1.
+        if array.dtype == self.dtype == bool and array.view(np.uint8).max(initial=0) > 1:
+            array = np.asarray(array.view(np.uint8) != 0)
         if _arrays.is_plain(array, self.dtype):
             return array
         self._check_dtype(array)

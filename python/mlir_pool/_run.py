@@ -1,6 +1,8 @@
 """`pool-run`: compiles an MLIR file and runs one of its functions."""
 
 import argparse
+import functools
+import os
 import re
 import statistics
 import sys
@@ -12,7 +14,7 @@ from typing import NoReturn
 import numpy as np
 
 import mlir_pool
-from mlir_pool import _arrays, _compare, _values
+from mlir_pool import _arrays, _compare, _module, _values
 from mlir_pool._arrays import Array
 
 _BENCHMARK_SECONDS = 0.5
@@ -129,11 +131,14 @@ def _benchmark(function: mlir_pool.Function, inputs: list[Array], target: str) -
 def _run(options: argparse.Namespace) -> None:
     if options.threads is not None:
         mlir_pool.set_num_threads(options.threads)
-    function = _choose_function(mlir_pool.compile(options.file, options.target), options.entry)
+    # A pipe can be read only once.
+    source = options.file.read_bytes()
+    compile_for = functools.partial(_module.compile_bytes, source, os.fsencode(options.file))
+    function = _choose_function(compile_for(options.target), options.entry)
     count, results = len(options.output), len(function._results)
     if count and (count != results if results else count > len(function._memrefs)):
         raise ValueError(f"'{function.name}' has {results} results, but --output gives {count}")
-    if len({path.resolve() for path in options.output}) < count:
+    if len(set(map(os.path.realpath, options.output))) < count:
         raise ValueError("--output names one file twice")
 
     inputs = _get_inputs(function, options.input)
@@ -143,9 +148,9 @@ def _run(options: argparse.Namespace) -> None:
         if not options.output and array.size <= 64:
             print(array)
     if options.check:
-        reference = mlir_pool.compile(options.file, "reference")[function.name]
+        reference = compile_for("reference")[function.name]
         # Bytecode spells the names of its ops too.
-        is_spectral = re.search(rb"fft|spectral_pool", options.file.read_bytes())
+        is_spectral = re.search(rb"(pool\.|tosa\.|\0)(i?r?fft|spectral_pool)", source)
         magnitude = max(map(_compare.get_magnitude, inputs), default=0) if is_spectral else None
         _check(outputs, _call(reference, inputs), magnitude)
     if options.benchmark:

@@ -1,8 +1,10 @@
 """The values that `pool-run` reads, makes up and writes."""
 
 import contextlib
+import os
 import shutil
 import tempfile
+import tokenize
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +25,7 @@ def read(text: str, parameter: Parameter) -> Array:
     try:
         with open(text, "rb") as file:
             array = np.lib.format.read_array(file)
-    except ValueError as error:
+    except (SyntaxError, ValueError, tokenize.TokenError) as error:
         raise ValueError(f"{text} is not a readable .npy file: {error}") from None
     # The format stores bf16 and fp8 as opaque bytes.
     dtype = parameter.dtype
@@ -69,7 +71,7 @@ def write(arrays: dict[Path, Array]) -> None:
     with contextlib.ExitStack() as folders:
         drafts = {}
         for path, array in arrays.items():
-            destination = path.resolve()
+            destination = Path(os.path.realpath(path))
             if destination.exists() and not destination.is_file():
                 raise ValueError(f"cannot write {path}: it is not a regular file")
             try:

@@ -62,7 +62,9 @@ def test_threads_that_cannot_start_leave_the_work_to_the_caller():
     used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
     for spare in (2**20, 2**22, 2**23, 2**30):
         resource.setrlimit(resource.RLIMIT_AS, (used + spare, resource.RLIM_INFINITY))
-        assert np.array_equal(mp.max_pool(x, 2, out=found), expected)
+        mp.max_pool(x, 2, out=found)
+        resource.setrlimit(resource.RLIMIT_AS, (resource.RLIM_INFINITY,) * 2)
+        assert np.array_equal(found, expected)
         found[...] = 0
     """)
 
@@ -72,7 +74,9 @@ def test_results_that_overlap_are_refused():
     with pytest.raises(ValueError, match=r"out\[1\] overlaps"):
         mp.max_pool(x, 2, return_indices=True, out=(memory[..., ::2], memory[..., ::2]))
     with pytest.raises(ValueError, match="share their memory"):
-        mp.max_pool(x, 2, out=np.lib.stride_tricks.as_strided(memory, (1, 1, 4), (0, 0, 0)))
+        mp.max_pool(
+            x.repeat(2, 1), 2, out=np.lib.stride_tricks.as_strided(memory, (1, 2, 4), (8, 8, 8))
+        )
     mp.max_pool(x, 2, return_indices=True, out=(memory[..., ::2], memory[..., 1::2]))
     assert memory.ravel().tolist() == [1, 0, 1, 2, 1, 4, 1, 6]
 

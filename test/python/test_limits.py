@@ -9,12 +9,12 @@ import pytest
 import mlir_pool as mp
 from differential import check_case
 from gpu_devices import LAVAPIPE
-from pool_opt import TOOLS
+from pool_opt import TOOLS, pool_opt
 from pooling_cases import Case, tensor_type
 from spectral_cases import SpectralCase
 
 #: Far more than any case needs, and far less than one that grew with its sizes would.
-MEGABYTES, SECONDS = 2048, 60
+MEGABYTES, SECONDS = 2048, 30
 
 
 def compile_capped(source, folder, target="cpu"):
@@ -65,7 +65,7 @@ def forced(schedule, kernel=3, element="f32", gpu=False):
     return window(90000, kernel, element=element, channels_first=True, **setting)
 
 
-#: The last that is allowed, the first that is not, and its message.
+#: One that is allowed, at the limit where that is quick; one that is not; and its message.
 CPU = [
     (window(axes=3), window(axes=4), "[spatial-rank]"),
     (identity(tensor_type([1] * 64, "f32")), identity(tensor_type([1] * 65, "f32")), "[rank]"),
@@ -91,6 +91,13 @@ CPU = [
         forced("reduce, lanes = 16, unroll = 16"),
         forced("reduce, lanes = 512, unroll = 64"),
         "1024 bytes",
+    ),
+    (
+        window(
+            2**24, 2**18, channels=4, schedule="strategy = blocked, lanes = 1, tile = [0, 8, 0]"
+        ),
+        window(2**24, 2**22, channels=4, schedule="strategy = blocked, lanes = 4"),
+        "16 MiB",
     ),
     (forced("direct, unroll = 64"), forced("direct, unroll = 65"), "1 to 64"),
     (forced("rolling", 64), forced("rolling", 2049), "over 2048"),
@@ -171,6 +178,13 @@ def test_the_largest_windows_give_the_reference_values(op, channels_first):
     options = {"op": op, "channels": 3, "channels_first": channels_first}
     check_case(window(9, 2**48, pad=2**47, **options), 0)
     check_case(window(9, 3, pad=2**46, dilation=2**46, **options), 0)
+
+
+def test_the_stack_has_one_budget():
+    shapes = ["2xvector<8192xf32>", *["256xf64"] * 5]
+    body = "".join(f"%m{i} = memref.alloca() : memref<{shape}>\n" for i, shape in enumerate(shapes))
+    source = f"func.func @f() {{ {body} return }}"
+    assert pool_opt(source, "--pool-create-entry-points").stdout.count("alloca(") == 2
 
 
 def test_the_reference_takes_no_memory_for_windows():

@@ -156,3 +156,11 @@ def test_a_failed_write_damages_nothing(obstacle, tmp_path):
     assert f"'{tmp_path}/kernels." in result.stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == ["kernels.h", "kernels.o"]
     assert (tmp_path / "kernels.o").read_text() == "precious"
+
+
+def test_an_output_keeps_its_link_and_its_mode(tmp_path):
+    (tmp_path / "real.h").touch(0o600)
+    (tmp_path / "kernels.h").symlink_to("real.h")
+    pool_compile(STEM, tmp_path, "cpu")
+    assert "pool_stem" in (tmp_path / "real.h").read_text()
+    assert (tmp_path / "real.h").stat().st_mode & 0o777 == 0o600

@@ -35,6 +35,7 @@ def _files(tmp_path, monkeypatch):
     np.save("ones.npy", np.ones((1, 2, 2), np.float32))
     np.save("doubles.npy", X.astype(np.float64))
     Path("cut.npy").write_bytes(Path("x.npy").read_bytes()[:-5])
+    Path("torn.npy").write_bytes(Path("x.npy").read_bytes().replace(b"}", b"("))
 
 
 def test_the_readme_example():
@@ -82,6 +83,7 @@ def test_random_inputs(capsys):
         ("f.mlir --entry sums --input missing.npy random", "'missing.npy'"),
         ("f.mlir --entry sums --input f.mlir random", "f.mlir is not a readable .npy file"),
         ("f.mlir --entry sums --input cut.npy random", "cut.npy is not a readable .npy file"),
+        ("f.mlir --entry sums --input torn.npy random", "torn.npy is not a readable .npy file"),
         ("f.mlir --entry sums --input doubles.npy random", "float32, but has float64"),
         ("f.mlir --entry sums --input ones.npy random", "must be 1x3x2xf32, but is 1x2x2xf32"),
         ("f.mlir --entry sums --output missing/y.npy", "cannot write missing/y.npy"),
@@ -122,3 +124,8 @@ def test_a_file_of_complex_numbers():
     Path("f.mlir").write_text(SpectralCase("fft", "f32", [2], [0], []).source())
     assert _run.main(["f.mlir", "--input", "x.npy", "--output", "y.npy"]) == 0
     assert np.load("y.npy").tolist() == [[1, 2], [1, -2]]
+
+
+def test_the_source_may_be_a_pipe():
+    command = [Path(sys.executable).with_name("pool-run"), "/dev/stdin", "--entry=sums", "--check"]
+    assert "equals the reference" in subprocess.check_output(command, input=SOURCE, text=True)

@@ -12,6 +12,7 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
@@ -60,11 +61,16 @@ static llvm::Error write(const Files &files, StringRef folder) {
   std::deque<llvm::FileRemover> removers;
   SmallVector<std::pair<std::string, std::string>> moves;
   for (const Bundle::File &file : files) {
-    std::string path = (folder + "/" + file.name).str();
+    SmallString<128> path(folder);
+    llvm::sys::path::append(path, file.name);
+    // A link stays, and its target is replaced.
+    if (SmallString<128> target; !fs::real_path(path, target))
+      path = target;
     if (fs::exists(path) && !fs::is_regular_file(path))
       return llvm::createStringError("'" + path + "' is not a regular file");
     std::string draft =
-        path + "." + std::to_string(llvm::sys::Process::getProcessId());
+        llvm::formatv("{0}/.pool-{1}-{2}", llvm::sys::path::parent_path(path),
+                      llvm::sys::Process::getProcessId(), moves.size());
     removers.emplace_back(draft);
     std::error_code error;
     llvm::raw_fd_ostream stream(draft, error);
@@ -76,6 +82,8 @@ static llvm::Error write(const Files &files, StringRef folder) {
     }
     if (error)
       return llvm::createFileError(path, error);
+    if (llvm::ErrorOr<fs::perms> old = fs::getPermissions(path))
+      std::ignore = fs::setPermissions(draft, *old);
     moves.emplace_back(draft, path);
   }
   for (const auto &[draft, path] : moves)

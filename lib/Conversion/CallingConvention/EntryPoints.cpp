@@ -1,12 +1,12 @@
 #include "Conversion/CallingConvention/EntryPoints.h"
 
 #include "Conversion/CallingConvention/Carriers.h"
+#include "Conversion/CallingConvention/StackBuffers.h"
 #include "Dialect/IR/Evaluator.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "pool/Conversion/Passes.h"
 #include "pool/Dialect/IR/Pool.h"
@@ -28,30 +28,6 @@ std::string getSizesEntryName(size_t position) {
 
 std::string getRunEntryName(size_t position) {
   return "pool.run." + std::to_string(position);
-}
-
-/// The most elements that one of the user's buffers takes from the caller's
-/// stack.
-static constexpr int64_t kMaxStackElements = 512;
-
-/// An overflow of the stack could not be reported. What is not freed here is
-/// freed when the call ends.
-static void moveToHeapIfLarge(memref::AllocaOp op) {
-  Operation *parent = op->getParentOp();
-  bool runsOnce = isa<func::FuncOp>(parent) && op->getBlock()->isEntryBlock();
-  if (runsOnce && op.getType().hasStaticShape() &&
-      op.getType().getNumElements() <= kMaxStackElements)
-    return;
-  IRBuilder b(op.getLoc(), op);
-  Value memory =
-      memref::AllocOp::create(b, op.getType(), op.getDynamicSizes(),
-                              op.getSymbolOperands(), op.getAlignmentAttr());
-  if (isa<scf::ForOp>(parent)) {
-    b.setInsertionPoint(op->getBlock()->getTerminator());
-    memref::DeallocOp::create(b, memory);
-  }
-  op.replaceAllUsesWith(memory);
-  op.erase();
 }
 
 /// A copy of `function` in the convention, with `outputs` as its last
@@ -78,7 +54,7 @@ createEntry(func::FuncOp function, StringRef name, ArrayRef<Type> outputs,
   Block *second = first->getNextNode();
   first->getOperations().splice(first->end(), second->getOperations());
   second->erase();
-  entry.walk(moveToHeapIfLarge);
+  limitStackBuffers(entry);
 
   for (auto done : llvm::to_vector(entry.getOps<func::ReturnOp>())) {
     b.setInsertionPoint(done);
@@ -141,12 +117,20 @@ static LogicalResult verifyCallable(func::FuncOp function,
                                   << "' cannot be called with a " << type
                                   << ": expected a scalar, a shape, a ranked "
                                      "tensor or a row-major memref";
-  // `sizes` would write to the memref as well as `run`.
+  // `sizes` would write to a memref or a global as well as `run`.
   if (hasDynamicResults(function) &&
       llvm::any_of(function.getArgumentTypes(), llvm::IsaPred<MemRefType>))
     return function.emitError()
            << "'" << function.getName()
            << "' takes a memref, so its results must have static shapes";
+  WalkResult state = function.walk([&](memref::GetGlobalOp op) {
+    auto global = symbols.lookup<memref::GlobalOp>(op.getName());
+    return WalkResult(success(global && global.getConstant()));
+  });
+  if (hasDynamicResults(function) && state.wasInterrupted())
+    return function.emitError()
+           << "'" << function.getName()
+           << "' has a mutable global, so its results must have static shapes";
   // The checks in a callee could not return to the entry point's caller.
   WalkResult result = function.walk([&](func::CallOp call) -> WalkResult {
     if (symbols.lookup<func::FuncOp>(call.getCallee()).isExternal())

@@ -73,7 +73,7 @@ static bool canAbsorb(ReduceWindowOp core, linalg::LinalgOp consumer) {
   return llvm::all_of(consumer.getOpOperandsMatchingBBargs(), canRead) &&
          llvm::all_of(
              consumer.getBlock()->without_terminator(), [](Operation &op) {
-               return isScalarComputation(&op) ||
+               return (isScalarComputation(&op) && !mayTrapOnData(&op)) ||
                       isa<linalg::IndexOp, affine::AffineApplyOp,
                           affine::AffineMinOp, affine::AffineMaxOp>(op);
              });

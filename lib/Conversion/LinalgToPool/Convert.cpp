@@ -67,6 +67,11 @@ llvm::Expected<ReduceWindowOp> convertLinalgToPool(RewriterBase &rewriter,
   if (!pooling)
     return pooling.takeError();
 
+  if (llvm::any_of(*op.getBlock(),
+                   [](Operation &inner) { return mayTrapOnData(&inner); }))
+    return llvm::createStringError(
+        "it may divide by zero, which only loops can report");
+
   SmallVector<int64_t> order;
   Regrouping withUnitDims;
   for (const PoolingAxis &axis : pooling->axes) {

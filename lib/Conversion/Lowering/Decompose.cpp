@@ -4,6 +4,7 @@
 #include "pool/Conversion/Passes.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -31,6 +32,19 @@ static void generatePadding(RewriterBase &rewriter, tensor::PadOp op) {
   rewriter.replaceOp(op, padding);
 }
 
+/// Bufferization would make this copy, but a fold may come first and expose the
+/// caller's array.
+static void copyBeforeWriting(bufferization::ToBufferOp op) {
+  Value tensor = op.getTensor();
+  auto type = dyn_cast<RankedTensorType>(tensor.getType());
+  if (op.getReadOnly() || !type ||
+      tensor.getDefiningOp<bufferization::ToTensorOp>())
+    return;
+  OpBuilder b(op);
+  op.getTensorMutable().set(bufferization::AllocTensorOp::create(
+      b, op.getLoc(), type, ValueRange(), tensor));
+}
+
 namespace {
 struct Decompose : impl::DecomposePassBase<Decompose> {
   void runOnOperation() override {
@@ -39,6 +53,7 @@ struct Decompose : impl::DecomposePassBase<Decompose> {
       if (llvm::is_contained(op.getSourceType().getShape(), 0))
         generatePadding(rewriter, op);
     });
+    getOperation()->walk(copyBeforeWriting);
     getOperation()->walk([&](linalg::AggregatedOpInterface op) {
       if (op->getNumResults() == 0)
         return;

@@ -106,11 +106,16 @@ struct ReduceWindowTiling
         })};
   }
 
-  LogicalResult getResultTilePosition(
-      Operation *, OpBuilder &, unsigned, ArrayRef<OpFoldResult> offsets,
-      ArrayRef<OpFoldResult> sizes, SmallVector<OpFoldResult> &resultOffsets,
-      SmallVector<OpFoldResult> &resultSizes) const {
-    resultOffsets.assign(offsets);
+  LogicalResult
+  getResultTilePosition(Operation *op, OpBuilder &builder, unsigned,
+                        ArrayRef<OpFoldResult> offsets,
+                        ArrayRef<OpFoldResult> sizes,
+                        SmallVector<OpFoldResult> &resultOffsets,
+                        SmallVector<OpFoldResult> &resultSizes) const {
+    IRBuilder b(op->getLoc(), builder);
+    auto read = [&](OpFoldResult x) { return Evaluator(op, &b).getInt(x); };
+    resultOffsets = getSliceOffsets(b, cast<ReduceWindowOp>(op).getOutput(),
+                                    llvm::map_to_vector(offsets, read));
     resultSizes.assign(sizes);
     return success();
   }

@@ -30,6 +30,9 @@ static const char *guard(Body body) {
     return "out of memory on the host";
   } catch (const std::runtime_error &error) {
     return report("", error);
+  } catch (const std::out_of_range &) {
+    return "the manifest is damaged: it refers to a value, a buffer or a "
+           "kernel that it lacks";
   } catch (const std::exception &error) {
     return report("the manifest is damaged: ", error);
   }

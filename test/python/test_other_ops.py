@@ -1,0 +1,153 @@
+"""Upstream's ops around a pooling: what is undefined is an error, and arguments stay apart."""
+
+import numpy as np
+import pytest
+
+import mlir_pool as mp
+from gpu_devices import LAVAPIPE
+from guard_pages import guarded
+
+TARGETS = ["cpu", "reference", LAVAPIPE]
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_division_after_a_pooling_keeps_its_check(target):
+    source = """!y = tensor<1x2x1xi32>
+    func.func @f(%x: tensor<1x3x1xi32>, %d: i32) -> !y {
+      %w = tensor.empty() : tensor<2xi32>
+      %zeros = arith.constant dense<0> : !y
+      %sums = linalg.pooling_nwc_sum ins(%x, %w : tensor<1x3x1xi32>, tensor<2xi32>)
+          outs(%zeros : !y) -> !y
+      %y = linalg.map ins(%sums : !y) outs(%zeros : !y) (%sum: i32, %old: i32) {
+        %mean = arith.divsi %sum, %d : i32
+        linalg.yield %mean : i32
+      }
+      return %y : !y
+    }"""
+    function, x = mp.compile(source, target).f, np.array([[[2], [4], [8]]], np.int32)
+    assert function(x, 2).ravel().tolist() == [3, 6]
+    with pytest.raises(ValueError, match="division by zero"):
+        function(x, 0)
+
+
+def make_generic(index, body="linalg.yield %tap : i32"):
+    return f"""!t = tensor<?xi32>
+    func.func @f(%x: !t, %w: !t, %y: !t) -> !t {{
+      %z = linalg.generic {{
+          indexing_maps = [affine_map<(i, j) -> ({index})>, affine_map<(i, j) -> (j)>,
+                           affine_map<(i, j) -> (i)>],
+          iterator_types = ["parallel", "reduction"]}}
+          ins(%x, %w : !t, !t) outs(%y : !t) {{
+      ^bb0(%tap: i32, %unused: i32, %old: i32):
+        {body}
+      }} -> !t
+      return %z : !t
+    }}"""
+
+
+def test_a_division_in_a_tap_keeps_its_check():
+    body = """%one = arith.divsi %tap, %tap : i32
+        %new = arith.addi %old, %one : i32
+        linalg.yield %new : i32"""
+    function = mp.compile(make_generic("i + j", body)).f
+    x, two = np.array([5, 6, 7], np.int32), np.zeros(2, np.int32)
+    assert function(x, two, two).tolist() == [2, 2]
+    with pytest.raises(ValueError, match="division by zero"):
+        function(x - 6, two, two)
+
+
+@pytest.mark.parametrize(
+    ("index", "least_size", "expected"),
+    [
+        ("i - j + 4", 9, [0, 1, 2, 3, 4]),
+        ("(i mod 4) * 3", 10, [0, 3, 6, 9, 0]),
+        ("(i - j) floordiv 3 + 2", 4, [0, 1, 1, 1, 2]),
+        ("(i - j) ceildiv 3 + 1", 4, [0, 0, 1, 1, 1]),
+    ],
+)
+def test_an_index_may_have_its_extremes_in_the_middle(index, least_size, expected):
+    function, five = mp.compile(make_generic(index)).f, np.zeros(5, np.int32)
+    x = np.arange(least_size, dtype=np.int32)
+    assert function(guarded(x, "end"), five, five).tolist() == expected
+    with pytest.raises(ValueError, match="reaches outside"):
+        function(guarded(x[:-1], "end"), five, five)
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("%y = index.divs %x, %x", "division by zero"),
+        (
+            """%v = vector.broadcast %x : index to vector<2x2xindex>
+            %w = arith.divui %v, %v : vector<2x2xindex>
+            %y = vector.extract %w[1, 1] : index from vector<2x2xindex>""",
+            "division by zero",
+        ),
+        (
+            """%0 = arith.constant 0 : index
+            %1 = arith.constant 1 : index
+            %y = scf.for %i = %0 to %1 step %x iter_args(%old = %0) -> index {
+              scf.yield %1 : index
+            }""",
+            "the step is not positive",
+        ),
+    ],
+    ids=["index", "vector", "step"],
+)
+def test_a_zero_that_would_trap_or_hang(body, message):
+    function = mp.compile(f"func.func @f(%x: index) -> index {{ {body}\nreturn %y : index }}").f
+    assert function(3) == 1
+    with pytest.raises(ValueError, match=message):
+        function(0)
+
+
+STORE = """%0 = arith.constant 0 : index
+    %nine = arith.constant 9.0 : f32
+    memref.store %nine, %m[%0] : memref<4xf32>"""
+
+
+def test_a_tensor_keeps_its_values_beside_a_memref_of_the_same_array():
+    source = f"""func.func @f(%x: tensor<4xf32>, %m: memref<4xf32>) -> f32 {{
+      {STORE}
+      %y = tensor.extract %x[%0] : tensor<4xf32>
+      return %y : f32
+    }}"""
+    function, x = mp.compile(source).f, np.zeros(4, np.float32)
+    assert (function(x, x), x[0]) == (0, 9)
+    with pytest.raises(ValueError, match="overlaps a memref"):
+        function._native.run([x, x], [np.zeros((), np.float32)])
+
+
+def test_the_buffer_of_a_tensor_argument_is_a_copy():
+    source = f"""func.func @f(%x: tensor<4xf32>) -> f32 {{
+      %m = bufferization.to_buffer %x : tensor<4xf32> to memref<4xf32>
+      {STORE}
+      %y = memref.atomic_rmw addf %nine, %m[%0] : (f32, memref<4xf32>) -> f32
+      return %y : f32
+    }}"""
+    assert mp.compile(source).f(guarded(np.zeros(4, np.float32), "end")) == 9
+
+
+def test_state_would_change_more_than_once_where_sizes_are_dynamic():
+    source = f"""memref.global "private" @state : memref<4xf32> = dense<0.0>
+    func.func @f(%n: index) -> tensor<?xf32> {{
+      %m = memref.get_global @state : memref<4xf32>
+      {STORE}
+      %y = tensor.splat %nine[%n] : tensor<?xf32>
+      return %y : tensor<?xf32>
+    }}"""
+    with pytest.raises(mp.CompileError, match="mutable global"):
+        mp.compile(source)
+
+
+def test_any_byte_but_0_is_true():
+    source = """func.func @f(%x: tensor<4xi1>) -> tensor<4xi8> {
+      %y = arith.extui %x : tensor<4xi1> to tensor<4xi8>
+      return %y : tensor<4xi8>
+    }"""
+    assert mp.compile(source).f(np.array([0, 2, 1, 254], np.uint8).view(bool)).tolist() == [
+        0,
+        1,
+        1,
+        1,
+    ]
