@@ -6,6 +6,9 @@ The names in `__all__` are public, and so are the packages `torch` and `onnx`.
 import importlib
 from types import ModuleType
 
+# First, so that under conda the process gets its C++ library, and not the older one of the system.
+import numpy  # noqa: F401
+
 try:
     from mlir_pool import _native  # noqa: F401
 except ImportError as error:

@@ -323,3 +323,7 @@ def test_autocast_gives_pytorchs_types(name):
             evaluate(getattr(module, name), x, arguments, 0)[0] for module in (mp.torch, functional)
         )
     assert found[0].dtype == expected[0].dtype
+
+
+def test_importing_us_first_leaves_condas_packages_their_library():
+    subprocess.run([sys.executable, "-c", "import mlir_pool, scipy.fft"], check=True)
