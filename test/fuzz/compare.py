@@ -1,6 +1,7 @@
 """Compares random ops with the reference, and shrinks each failure to a small .mlir file."""
 
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
@@ -10,14 +11,17 @@ from isolation import as_comment, isolate, make_parser, run_all
 from object_runner import build_caller
 from random_trials import draw_trial
 
+SECONDS_TO_SHRINK = 60
+
 
 def shrink(trial, outcome, callers):
     """Takes any step after which the trial is valid and fails in the same way."""
-    for smaller in trial.simplify():
+    deadline, steps = time.monotonic() + SECONDS_TO_SHRINK, iter(trial.simplify())
+    while time.monotonic() < deadline and (smaller := next(steps, None)):
         if isolate(smaller.validate)[0] == "ok":
             found = isolate(partial(smaller.check, callers))
             if found[0] == outcome[0]:
-                return shrink(smaller, found, callers)
+                trial, outcome, steps = smaller, found, iter(smaller.simplify())
     return trial, outcome
 
 

@@ -78,6 +78,8 @@ def run_all(options, trial, neighbours=1):
                 path = options.failures / f"{Path(sys.argv[0]).stem}-{seed}.mlir"
                 path.write_text(report)
                 print(f"{label}: {path}", flush=True)
+            if counts.total() % 500 == 0:
+                print(f"{counts.total()} done", file=sys.stderr)
     print(", ".join(f"{count} {label}" for label, count in sorted(counts.items())))
     sys.exit("FAILED" in counts)
 

@@ -170,7 +170,7 @@ def _simplify(value):
     if value is True or (isinstance(value, str | set | frozenset) and value):
         yield type(value)()
     elif type(value) is int:
-        yield from (n for n in sorted({0, 1, value // 2, value - 1}) if 0 <= n < value)
+        yield from (n for n in sorted({0, 1, value // 2, min(value - 1, 64)}) if 0 <= n < value)
     elif isinstance(value, dict):
         for key, item in value.items():
             yield from (value | {key: simpler} for simpler in _simplify(item))

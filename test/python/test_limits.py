@@ -106,6 +106,12 @@ CPU = [
 GPU = [
     (window(2**30), window(2**30 + 1), "[gpu-limit]"),
     (window(stride=2**28), window(stride=2**28 + 1), "[gpu-limit]"),
+    (window(stride=2**28, run_time={"pad"}), window(stride=2**33, run_time={"pad"}), "[gpu-limit]"),
+    (
+        window(2**15, axes=2, dynamic_dims={0}),
+        window(2**17, axes=2, dynamic_dims={0}),
+        "[gpu-limit]",
+    ),
     (bins(2**20, 2**10), bins(2**20 + 1, 2**10), "[gpu-limit]"),
     (transform(2**10), transform(2**18 + 1), "[gpu-limit]"),
     (splat(2**30), splat(2**30 + 1), "[gpu-limit]"),

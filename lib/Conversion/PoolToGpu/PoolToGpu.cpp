@@ -21,6 +21,23 @@ namespace mlir::pool {
 
 namespace mlir::pool::shader {
 
+/// Requires the product of `factors` to be at most 2^30. That of the constants
+/// among them is checked now, since a kernel could not hold it.
+static LogicalResult checkCount(Evaluator &evaluator, ArrayRef<Int> factors,
+                                const Twine &what) {
+  uint64_t known = 1;
+  for (Int factor : factors)
+    known = llvm::SaturatingMultiply<uint64_t>(known, factor.constantOr(1));
+  for (Int count :
+       {Int(static_cast<int64_t>(std::min<uint64_t>(known, INT64_MAX))),
+        product(factors)})
+    if (failed(evaluator.require(count <= kMaxElements, "gpu-limit",
+                                 "at most 2^30 " + what + " on a GPU, found {}",
+                                 count)))
+      return failure();
+  return success();
+}
+
 static LogicalResult checkArrays(IRBuilder &b, Operation *op) {
   Evaluator evaluator(op, &b);
   for (Value operand : op->getOperands()) {
@@ -30,43 +47,40 @@ static LogicalResult checkArrays(IRBuilder &b, Operation *op) {
     if (!type.getLayout().isIdentity() || type.getElementType().isIndex())
       return op->emitOpError("cannot run on a GPU with a ")
              << type << ": arrays must be row-major, and not of index";
-    Int count = product(evaluator.getDims(operand));
-    if (failed(evaluator.require(
-            count <= kMaxElements, "gpu-limit",
-            "at most 2^30 elements in an array on a GPU, found {}", count)))
+    if (failed(checkCount(evaluator, evaluator.getDims(operand),
+                          "elements in an array")))
       return failure();
   }
   return success();
 }
 
-static LogicalResult checkWindows(Evaluator &evaluator,
-                                  const Geometry &geometry) {
-  Int plane = 1;
-  for (const AxisGeometry &axis : geometry.axes) {
-    TilePlace place = axis.getPlace();
-    plane = plane * place.wholeInput;
-    Int reach =
-        max(max(axis.padLow, axis.padHigh), max(axis.stride, axis.dilation));
-    if (!axis.bins &&
-        failed(evaluator.require(max(reach, axis.getExtent()) <= kMaxGpuExtent,
-                                 "gpu-limit",
+static LogicalResult checkAxis(Evaluator &evaluator, const AxisGeometry &axis) {
+  TilePlace place = axis.getPlace();
+  if (axis.bins)
+    return checkCount(evaluator, {place.wholeInput, place.wholeOutput},
+                      "for an input size times a number of bins");
+  for (Int reach : {axis.padLow, axis.padHigh, axis.stride, axis.dilation,
+                    axis.window, axis.getExtent()})
+    if (failed(evaluator.require(reach <= kMaxGpuExtent, "gpu-limit",
                                  "pads, strides, dilations and dilated windows "
                                  "of at most 2^28 on a GPU, found {}",
-                                 max(reach, axis.getExtent()))))
+                                 reach)))
       return failure();
-    Int scaled = place.wholeInput * place.wholeOutput;
-    if (axis.bins &&
-        failed(evaluator.require(scaled <= kMaxElements, "gpu-limit",
-                                 "an input size times a number of bins of at "
-                                 "most 2^30 on a GPU, found {}",
-                                 scaled)))
+  return success();
+}
+
+static LogicalResult checkWindows(Evaluator &evaluator,
+                                  const Geometry &geometry) {
+  Extents plane, window;
+  for (const AxisGeometry &axis : geometry.axes) {
+    if (failed(checkAxis(evaluator, axis)))
       return failure();
+    plane.push_back(axis.getPlace().wholeInput);
+    window.push_back(axis.window);
   }
-  Int volume = geometry.getWindowVolume();
-  return evaluator.require(
-      (plane <= kMaxElements) & (volume <= kMaxElements), "gpu-limit",
-      "planes and windows of at most 2^30 elements on a GPU, found {} and {}",
-      {plane, volume});
+  return success(
+      succeeded(checkCount(evaluator, plane, "elements in a plane")) &&
+      succeeded(checkCount(evaluator, window, "taps in a window")));
 }
 
 static LogicalResult emitPooling(IRBuilder &b, ReduceWindowOp op) {
