@@ -114,6 +114,16 @@ WINDOW = {"kernel": [2], "stride": [2], "pad": [0, 0]}
             Case("avg_pool", "f32", [5], shapes=WINDOW, flags=["ceil_mode count_include_pad"]),
             "it counts",
         ),
+        (
+            Case(
+                "avg_pool",
+                "f32",
+                [1],
+                shapes={"kernel": [2], "stride": [3], "pad": [3, 0]},
+                flags=["allow_empty_windows count_include_pad"],
+            ),
+            "it has empty windows",
+        ),
         (Case("avg_pool_to_size", "f32", [5], shapes={"size": [2]}), "its bins are not"),
         (Case("avg_pool_to_size", "f32", [2] * 3, shapes={"size": [1] * 3}), "it has three"),
     ],

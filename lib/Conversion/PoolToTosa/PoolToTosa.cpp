@@ -25,7 +25,7 @@ namespace {
 /// One of TOSA's two axes.
 struct TosaAxis {
   int64_t kernel = 1, stride = 1, padLow = 0, padHigh = 0;
-  /// The input that some window reads, or -1 for all of a dynamic one.
+  /// The input that some window reads, or `kDynamic` for all of a dynamic one.
   int64_t used = 1;
   int64_t output = 1;
 };
@@ -62,7 +62,7 @@ static llvm::Expected<TosaAxis> readAxis(AxisGeometry axis,
   // The high pad becomes what the last window reads, and the input ends there
   // too.
   Int high = axis.padHigh;
-  Int used = -1;
+  Int used = Int::unknown();
   if (axis.input.getConstant()) {
     Int end = axis.getStart(axis.output - 1) + axis.window;
     high = max(end - axis.input, 0);
@@ -73,14 +73,15 @@ static llvm::Expected<TosaAxis> readAxis(AxisGeometry axis,
   if (countsPadding && (high > axis.padHigh).isTrue())
     return createStringError(
         "it counts the padding but not what ceil mode adds");
-  if (used.constantOr(0) != -1 && (used < 1).isTrue())
+  if ((used < 1).isTrue() ||
+      (!countsPadding && (max(axis.padLow, high) >= axis.window).isTrue()))
     return createStringError("it has empty windows");
-  if (!countsPadding && (max(axis.padLow, high) >= axis.window).isTrue())
-    return createStringError("it has empty windows");
-  return TosaAxis{
-      axis.window.constantOr(1), axis.stride.constantOr(1),
-      axis.padLow.constantOr(0), high.constantOr(0),
-      used.constantOr(-1),       axis.output.constantOr(ShapedType::kDynamic)};
+  return TosaAxis{axis.window.constantOr(1),
+                  axis.stride.constantOr(1),
+                  axis.padLow.constantOr(0),
+                  high.constantOr(0),
+                  used.constantOr(ShapedType::kDynamic),
+                  axis.output.constantOr(ShapedType::kDynamic)};
 }
 
 template <typename OpT>
@@ -222,7 +223,7 @@ static void emitPooling(Chain &chain, const TosaPooling &pooling) {
   const auto &[rows, columns] = pooling.axes;
   SmallVector<int64_t> shape = chain.getShape();
   for (size_t i : {0, 1})
-    if (pooling.axes[i].used != -1)
+    if (ShapedType::isStatic(pooling.axes[i].used))
       shape[i + 1] = pooling.axes[i].used;
   chain.sliceFromStart(shape);
 
