@@ -39,7 +39,9 @@ struct Place {
 };
 
 struct SimdGroup {
-  std::barrier<> barrier{kSimdWidth};
+  explicit SimdGroup(uint lanes) : lanes(lanes), barrier(lanes) {}
+  uint lanes;
+  std::barrier<> barrier;
   std::array<uint, kSimdWidth> values{};
 };
 
@@ -50,7 +52,9 @@ inline thread_local std::barrier<> *groupBarrier;
 template <typename Body>
 void dispatch(const uint *groups, uint threads, Body body) {
   std::barrier<> barrier(threads);
-  std::deque<SimdGroup> simdGroups((threads + kSimdWidth - 1) / kSimdWidth);
+  std::deque<SimdGroup> simdGroups;
+  for (uint first = 0; first < threads; first += kSimdWidth)
+    simdGroups.emplace_back(std::min(threads - first, kSimdWidth));
   auto work = [&](uint number) {
     groupBarrier = &barrier;
     simdGroup = &simdGroups[number / kSimdWidth];
@@ -112,7 +116,7 @@ T reduceSimdGroup(T own, Combine combine) {
   simdGroup->values[place.thread_index_in_simdgroup] = as_type<uint>(own);
   simdGroup->barrier.arrive_and_wait();
   T all = as_type<T>(simdGroup->values[0]);
-  for (uint lane = 1; lane < kSimdWidth; ++lane)
+  for (uint lane = 1; lane < simdGroup->lanes; ++lane)
     all = combine(all, as_type<T>(simdGroup->values[lane]));
   simdGroup->barrier.arrive_and_wait();
   return all;

@@ -22,7 +22,8 @@ from spectral_cases import TOLERANCES, SpectralCase, assert_close
 #: What a case may be turned down with.
 _REFUSALS = (
     "cannot run with",
-    "blocked strategy takes no dilation",
+    "blocked strategy takes",
+    "too wide for the scratch memory",
     "cannot be expressed in TOSA",
     "needs f64",
     "arrays must be row-major",

@@ -29,7 +29,7 @@ CASES = {
     "tiled": make_case("tiled", "max_pool", "bf16", WINDOW, True),
     "tiled_power": make_case("tiled", "lp_pool", "f32", WINDOW, p=1.5),
     "subgroup_sum": make_case("subgroup", "avg_pool_to_size", "f32", BINS, True),
-    "subgroup_max": make_case("subgroup", "max_pool_to_size", "f32", BINS, True),
+    "subgroup_max": make_case("subgroup, threads = 20", "max_pool_to_size", "f32", BINS, True),
     "workgroup": make_case("workgroup", "max_pool_to_size", "i64", BINS, indices=True),
     "scatter": make_case("", "max_unpool", "ui8", {"size": [9, 9]}),
 }
