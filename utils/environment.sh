@@ -21,10 +21,18 @@ install_system_packages() {
   ((${#missing[@]})) || return 0
   ((EUID == 0)) || as_root=(sudo)
   echo "Installing ${missing[*]}"
-  if ! { "${as_root[@]}" apt-get update -qq &&
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-      apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null; }; then
-    echo "Could not install them. See 'Without root' in docs/building.md." >&2
+  # Debian 12 has LLVM 22 only in its security suite, which a bare root does not list.
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  if grep -qx VERSION_CODENAME=bookworm /etc/os-release &&
+    ! grep -rqs '^[^#]*bookworm-security' /etc/apt/sources.list /etc/apt/sources.list.d; then
+    mkdir -p build
+    { cat /etc/apt/sources.list 2>/dev/null || true; } >build/sources.list
+    echo "deb http://deb.debian.org/debian-security bookworm-security main" >>build/sources.list
+    apt+=(-o "Dir::Etc::SourceList=$PWD/build/sources.list")
+  fi
+  if ! { "${apt[@]}" update &&
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null; }; then
+echo "Could not install them. See 'Without root' in docs/building.md." >&2
     exit 1
   fi
 }
