@@ -32,7 +32,7 @@ install_system_packages() {
   fi
   if ! { "${apt[@]}" update &&
     "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null; }; then
-echo "Could not install them. See 'Without root' in docs/building.md." >&2
+    echo "Could not install them. See 'Without root' in docs/building.md." >&2
     exit 1
   fi
 }
