@@ -159,7 +159,9 @@ def judge_refusal(source, messages):
         return "silent failure", "no diagnostic"
     # The verifier names the op. If that is not in the input, a pass has made it.
     culprit = re.search(r"error: '((?!pool\.)\w+\.[\w.]+)' op (?!cannot run|has no low)", messages)
-    if culprit and culprit[1] not in source:
+    # The parser makes ops too, and upstream checks an expansion's sizes only on memrefs.
+    is_new = culprit and culprit[1] not in source and "invalid output shape" not in messages
+    if is_new and run(source, "").returncode == 0:
         return "invalid IR", messages[:3000]
     return "refused", None
 
