@@ -51,7 +51,8 @@ add_pool_library(MLIRPoolLowering Conversion/Lowering
   MLIR MLIRArithTransforms MLIRBufferizationTransforms MLIRLinalgDialect MLIRLLVMDialect)
 add_pool_library(MLIRPoolCallingConvention Conversion/CallingConvention
   LINK MLIRPoolDialect
-  MLIR MLIRControlFlowDialect MLIRFuncDialect MLIRLinalgDialect MLIRLLVMDialect MLIRTransforms)
+  MLIR MLIRAffineDialect MLIRControlFlowDialect MLIRFuncDialect MLIRLinalgDialect MLIRLLVMDialect
+       MLIRTransforms)
 
 add_pool_library(MLIRPoolTransformOps Dialect/TransformOps
   LINK MLIRLinalgToPool

@@ -123,7 +123,6 @@ Executable::compile(StringRef source, StringRef sourceName, StringRef target,
         "'");
   auto executable = std::make_unique<Executable>();
   executable->context = createContext();
-
   {
     std::string diagnostics;
     llvm::raw_string_ostream stream(diagnostics);

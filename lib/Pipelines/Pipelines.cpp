@@ -36,7 +36,7 @@ void populateImportPasses(OpPassManager &pm) {
   pm.addPass(createConvertElementwiseToLinalgPass());
 }
 
-void populateCheckedImportPasses(OpPassManager &pm, bool matchesLinalg) {
+static void populatePassesBeforeChecks(OpPassManager &pm, bool matchesLinalg) {
   // Nothing is simplified yet: the reference runs the ops as they are written.
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   pm.addPass(createInferShapesPass());
@@ -44,6 +44,10 @@ void populateCheckedImportPasses(OpPassManager &pm, bool matchesLinalg) {
   pm.addPass(createInferShapesPass());
   if (matchesLinalg)
     pm.addPass(createLinalgToPoolPass());
+}
+
+void populateCheckedImportPasses(OpPassManager &pm, bool matchesLinalg) {
+  populatePassesBeforeChecks(pm, matchesLinalg);
   pm.addPass(createInsertChecksPass());
 }
 
@@ -143,7 +147,8 @@ static void populateKernelPasses(OpPassManager &kernels) {
 
 void buildLowerToSpirvPipeline(OpPassManager &pm,
                                const GpuPipelineOptions &options) {
-  populateCheckedImportPasses(pm, /*matchesLinalg=*/true);
+  populatePassesBeforeChecks(pm, /*matchesLinalg=*/true);
+  pm.addPass(createInsertChecksPass({/*views=*/false, /*mayLoop=*/false}));
   pm.addPass(createRecordSignaturesPass());
   addCleanup(pm);
   pm.addPass(createPoolToCorePass());

@@ -77,7 +77,6 @@ static void forEachOutput(const Pooling &pooling, const Array &output,
     Box box{{}, layout, element % layout.after};
     int64_t rest = element / layout.after;
     for (const Axis &axis : llvm::reverse(pooling.axes)) {
-
       box.windows.insert(box.windows.begin(), axis.getWindow(rest % axis.size));
       rest /= axis.size;
     }

@@ -38,8 +38,7 @@ Value createSplat(IRBuilder &b, Type type, TypedAttr element) {
 
 Value createIntSplat(IRBuilder &b, Type type, int64_t element) {
   Type scalar = getElementTypeOrSelf(type);
-  APInt bits(getElementWidth(type), element,
-             /*isSigned=*/true,
+  APInt bits(getElementWidth(scalar), element, /*isSigned=*/true,
              /*implicitTrunc=*/true);
   return createSplat(b, type, IntegerAttr::get(scalar, bits));
 }

@@ -63,6 +63,9 @@ def test_a_division_in_a_tap_keeps_its_check():
         ("(i mod 4) * 3", 10, [0, 3, 6, 9, 0]),
         ("(i - j) floordiv 3 + 2", 4, [0, 1, 1, 1, 2]),
         ("(i - j) ceildiv 3 + 1", 4, [0, 0, 1, 1, 1]),
+        # These stay inside what the bounds of their parts add up to.
+        ("i - i floordiv 2 + i mod 2", 4, [0, 2, 1, 3, 2]),
+        ("(i * 2 + j * 4) mod 8", 7, [0, 2, 4, 6, 0]),
     ],
 )
 def test_an_index_may_have_its_extremes_in_the_middle(index, least_size, expected):
@@ -71,6 +74,23 @@ def test_an_index_may_have_its_extremes_in_the_middle(index, least_size, expecte
     assert function(guarded(x, "end"), five, five).tolist() == expected
     with pytest.raises(ValueError, match="reaches outside"):
         function(guarded(x[:-1], "end"), five, five)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("sizes", [("6", "7"), ("?", "?")])
+def test_an_index_that_uses_a_loop_twice_may_just_fit(sizes, target):
+    y, x = (f"tensor<{size}xi32>" for size in sizes)
+    source = f"""func.func @f(%x: {x}, %y: {y}) -> {y} {{
+      %z = linalg.generic {{iterator_types = ["parallel"], indexing_maps = [
+          affine_map<(i) -> (i floordiv 4 * 5 + i mod 4)>, affine_map<(i) -> (i)>]}}
+          ins(%x : {x}) outs(%y : {y}) {{
+      ^bb0(%element: i32, %old: i32):
+        linalg.yield %element : i32
+      }} -> {y}
+      return %z : {y}
+    }}"""
+    found = mp.compile(source, target).f(np.arange(7, dtype=np.int32), np.zeros(6, np.int32))
+    assert found.tolist() == [0, 1, 2, 3, 5, 6]
 
 
 @pytest.mark.parametrize(

@@ -218,11 +218,13 @@ def InsertChecksPass : Pass<"pool-insert-checks"> {
   let summary = "Internal. Checks at run time what would otherwise be undefined";
   let options = [
     Option<"views", "views", "bool", "false",
-           "Check the views and copies that bufferization makes, and nothing else">
+           "Check the views and copies that bufferization makes, and nothing else">,
+    Option<"mayLoop", "may-loop", "bool", "true",
+           "Add the checks that take a loop too, which a GPU's manifest cannot hold">
   ];
   let dependentDialects = [
-    "::mlir::cf::ControlFlowDialect", "::mlir::pool::PoolDialect",
-    "::mlir::scf::SCFDialect"
+    "::mlir::affine::AffineDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::pool::PoolDialect", "::mlir::scf::SCFDialect"
   ];
 }
 

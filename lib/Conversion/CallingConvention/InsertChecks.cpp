@@ -2,9 +2,11 @@
 
 #include "pool/Conversion/Passes.h"
 
+#include "Conversion/CallingConvention/IndexBounds.h"
 #include "Dialect/IR/Evaluator.h"
 #include "Support/Lanes.h"
 #include "Support/Scalars.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -63,59 +65,12 @@ static void checkReshape(IRBuilder &b, memref::ReshapeOp op) {
   checkReshape(b, op, sizes, product(evaluator.getDims(op.getSource())));
 }
 
-/// Bounds `index`, both inclusive, where each loop runs from 0 to its entry in
-/// `last`.
-static std::pair<Int, Int> getBounds(AffineExpr index, ArrayRef<Int> last) {
-  if (auto loop = dyn_cast<AffineDimExpr>(index))
-    return {0, last[loop.getPosition()]};
-  if (auto constant = dyn_cast<AffineConstantExpr>(index))
-    return {constant.getValue(), constant.getValue()};
-  auto binary = cast<AffineBinaryOpExpr>(index);
-  auto [least, most] = getBounds(binary.getLHS(), last);
-  auto [otherLeast, other] = getBounds(binary.getRHS(), last);
-  if (index.getKind() == AffineExprKind::Add)
-    return {least + otherLeast, most + other};
-  if (index.getKind() == AffineExprKind::Mul)
-    return {min(least * other, most * other), max(least * other, most * other)};
-  Int divisor = max(other, 1);
-  if (index.getKind() == AffineExprKind::Mod)
-    return {0, select(least >= 0, min(most, divisor - 1), divisor - 1)};
-  Int rounding = index.getKind() == AffineExprKind::CeilDiv ? divisor - 1 : 0;
-  auto divide = [&](Int x) {
-    return max(x + rounding, 0) / divisor -
-           ceilDiv(max(0 - x - rounding, 0), divisor);
-  };
-  return {divide(least), divide(most)};
-}
-
-/// Upstream tries only the first and the last iteration, where an index that
-/// subtracts or wraps need not have its extremes.
-static void checkIndexingMaps(IRBuilder &b, linalg::LinalgOp op) {
-  Evaluator evaluator(op, &b);
-  Extents last(op.getNumLoops(), 0);
-  SmallVector<std::pair<AffineExpr, Int>> computed;
-  for (OpOperand &operand : op->getOpOperands())
-    for (auto [dim, index] :
-         llvm::enumerate(op.getMatchingIndexingMap(&operand).getResults())) {
-      Int size = evaluator.getDim(operand.get(), static_cast<int64_t>(dim));
-      if (auto loop = dyn_cast<AffineDimExpr>(index))
-        last[loop.getPosition()] = size - 1;
-      else if (index.isPureAffine() && isa<AffineBinaryOpExpr>(index))
-        computed.emplace_back(index, size);
-    }
-  Bool isIdle = false, fits = true;
-  for (auto [index, size] : computed) {
-    auto [least, most] = getBounds(index, last);
-    fits = fits & (least >= 0) & (most < size);
-  }
-  if (fits.isTrue())
-    return;
-  for (Int end : last)
-    isIdle = isIdle | (end < 0);
-  CheckOp::create(
-      b, (isIdle | fits).get(b),
-      describeFailure(op, "an indexing map reaches outside its operand"),
-      ValueRange());
+static void checkIndexingMaps(IRBuilder &b, linalg::LinalgOp op, bool mayLoop) {
+  if (Bool fits = staysInsideOperands(b, op, mayLoop); !fits.isTrue())
+    CheckOp::create(
+        b, fits.get(b),
+        describeFailure(op, "an indexing map reaches outside its operand"),
+        ValueRange());
 }
 
 static void checkDivision(IRBuilder &b, Operation *op) {
@@ -138,7 +93,7 @@ static void checkStep(IRBuilder &b, scf::ForOp loop) {
                     ValueRange());
 }
 
-static LogicalResult insertChecks(Operation *op) {
+static LogicalResult insertChecks(Operation *op, bool mayLoop) {
   // Nothing in a kernel can return to the caller.
   if (op->getParentOfType<ReduceWindowOp>())
     return success();
@@ -157,7 +112,7 @@ static LogicalResult insertChecks(Operation *op) {
   else if (mayTrap(op) && !isa<TensorType>(op->getResult(0).getType()))
     checkDivision(b, op);
   if (auto structured = dyn_cast<linalg::LinalgOp>(op))
-    checkIndexingMaps(b, structured);
+    checkIndexingMaps(b, structured, mayLoop);
   return success();
 }
 
@@ -172,11 +127,10 @@ struct InsertChecks : impl::InsertChecksPassBase<InsertChecks> {
         ops.push_back(op);
     });
     for (Operation *op : ops)
-      if (op != getOperation() && failed(insertChecks(op)))
+      if (op != getOperation() && failed(insertChecks(op, mayLoop)))
         signalPassFailure();
   }
 };
-
 } // namespace
 
 } // namespace mlir::pool

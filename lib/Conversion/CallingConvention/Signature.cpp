@@ -32,7 +32,6 @@ std::vector<Parameter> describeParameters(TypeRange types) {
   for (Type type : types) {
     MemRefType carrier = getCarrierType(type);
     Type element = carrier.getElementType();
-
     if (element.isIndex() || element.isSignedInteger())
       element = IntegerType::get(type.getContext(), getElementWidth(element));
     parameters.push_back(

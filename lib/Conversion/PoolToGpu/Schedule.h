@@ -26,6 +26,7 @@ bool hasCostlyTaps(ReduceWindowOp op);
 
 /// Whether the window is the same for all outputs, and known now.
 bool hasConstantWindow(const Axis &axis);
+
 /// Why `op` cannot run with `schedule`, or nothing.
 std::optional<StringRef> findObstacle(ReduceWindowOp op, const Nest &nest,
                                       const Schedule &schedule,

@@ -178,8 +178,7 @@ void checkTosaTarget(FrontOpInterface op, const Geometry &geometry,
   if (isa<MaxPoolOp, AvgPoolOp>(op) &&
       target.getSpecificationVersion() == tosa::SpecificationVersion::V_1_0)
     report("[tosa-version] requires specification version 1.1.draft for its "
-           "shape operands, "
-           "but the target has 1.0");
+           "shape operands, but the target has 1.0");
   Type element = op.getInput().getType().getElementType();
   if (std::optional<TypeSupport> support = getTypeSupport(element))
     checkIsEnabled(*support, element, target, report);

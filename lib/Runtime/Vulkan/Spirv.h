@@ -39,7 +39,8 @@ private:
   std::vector<uint32_t> words;
 };
 
-/// The checksum of zlib and PNG.
+/// The checksum of zlib and PNG. A deployed runtime links neither zlib nor
+/// LLVM.
 uint32_t computeCrc32(std::string_view bytes);
 
 } // namespace pool::vulkan
