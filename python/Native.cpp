@@ -10,6 +10,7 @@
 
 #include <memory>
 #include <optional>
+#include <utility>
 
 namespace nb = nanobind;
 
@@ -172,9 +173,10 @@ static std::vector<Function> compile(const nb::bytes &source,
   return functions;
 }
 
-/// Makes a fresh DLPack capsule say that its narrow floats, which NumPy does
-/// not know, are unsigned integers. Returns the code that they had, or None.
-static nb::object relabelNarrowFloats(const nb::capsule &capsule) {
+/// If the type code of a fresh DLPack capsule is a key of `types`, makes it say
+/// unsigned integers, and returns that key's value. Otherwise returns None.
+static nb::object relabelAsUnsigned(const nb::capsule &capsule,
+                                    const nb::dict &types) {
   struct Versioned {
     uint32_t major, minor;
     void *context, *deleter;
@@ -188,13 +190,10 @@ static nb::object relabelNarrowFloats(const nb::capsule &capsule) {
     auto *versioned = static_cast<Versioned *>(capsule.data());
     tensor = versioned->major == 1 ? &versioned->tensor : nullptr;
   }
-  constexpr uint8_t kUnsigned = 1, kBFloat = 4, kFloat8E4M3FN = 10,
-                    kFloat8E5M2 = 12;
-  uint8_t code = tensor ? tensor->dtype.code : kUnsigned;
-  if (code != kBFloat && code != kFloat8E4M3FN && code != kFloat8E5M2)
+  if (!tensor || !types.contains(tensor->dtype.code))
     return nb::none();
-  tensor->dtype.code = kUnsigned;
-  return nb::int_(code);
+  constexpr auto kUnsigned = static_cast<uint8_t>(nb::dlpack::dtype_code::UInt);
+  return types[nb::int_(std::exchange(tensor->dtype.code, kUnsigned))];
 }
 
 /// `value` with its lists made tuples, if it nests only values that are equal
@@ -248,7 +247,7 @@ NB_MODULE(_native, module) {
       .def("result_sizes", &Function::getResultSizes)
       .def("try_run", &Function::tryRun)
       .def("run", &Function::run<nb::list>);
-  module.def("relabel_narrow_floats", relabelNarrowFloats);
+  module.def("relabel_as_unsigned", relabelAsUnsigned);
   module.def("freeze", [](const nb::tuple &values) {
     return freeze(values).value_or(nb::none());
   });

@@ -48,11 +48,11 @@ class _Exporter:
 
     def __init__(self, tensor: Any) -> None:
         self._tensor = tensor
-        self.narrow_code: int | None = None
+        self.narrow_dtype: DType | None = None
 
     def __dlpack__(self, **options: object) -> object:
         capsule = self._tensor.__dlpack__(**options)
-        self.narrow_code = _native.relabel_narrow_floats(capsule)
+        self.narrow_dtype = _native.relabel_as_unsigned(capsule, _DLPACK_NARROW_FLOATS)
         return capsule
 
 
@@ -66,8 +66,7 @@ def _from_dlpack(tensor: Any, copy: bool | None) -> Array:
         array = np.from_dlpack(exporter, copy=copy)  # type: ignore[arg-type]
     except (BufferError, RuntimeError, TypeError) as error:
         raise TypeError(f"{problem}: {error}") from error
-    code = exporter.narrow_code
-    return array if code is None else array.view(_DLPACK_NARROW_FLOATS[code])
+    return array if exporter.narrow_dtype is None else array.view(exporter.narrow_dtype)
 
 
 def as_array(value: object, copy: bool | None = None) -> Array:
