@@ -5,8 +5,10 @@
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
 #include "llvm/ExecutionEngine/Orc/Mangling.h"
+#include "llvm/IR/RuntimeLibcalls.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
 
 #include <dlfcn.h>
 
@@ -35,31 +37,53 @@ static void *findSymbol(StringRef name) {
   return dlsym(RTLD_DEFAULT, name.str().c_str());
 }
 
-/// The addresses of the functions that `module` may call.
-static llvm::Expected<llvm::StringMap<void *>> findCallees(ModuleOp module) {
-  llvm::StringMap<void *> callees;
-  // LLVM calls these where the CPU cannot convert f16.
-  for (StringRef name : {"__extendhfsf2", "__truncsfhf2", "__truncdfhf2"})
-    if (void *address = findSymbol(name))
-      callees[name] = address;
-  for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
-    if (!function.isExternal() ||
-        SymbolTable::symbolKnownUseEmpty(function, module))
-      continue;
-    callees[function.getName()] = findSymbol(function.getName());
-    if (!callees[function.getName()])
-      return llvm::createStringError(
-          "the function '" + function.getName() +
-          "' is called, but neither the module nor the process has it");
+/// LLVM calls these where the CPU lacks a type, such as f16 or i128.
+static llvm::StringMap<void *> findCompilerHelpers() {
+  llvm::RTLIB::RuntimeLibcallsInfo calls{
+      llvm::Triple(llvm::sys::getProcessTriple())};
+  llvm::StringMap<void *> helpers;
+  for (llvm::RTLIB::LibcallImpl call : llvm::RTLIB::libcall_impls())
+    if (StringRef name =
+            llvm::RTLIB::RuntimeLibcallsInfo::getLibcallImplName(call);
+        calls.isAvailable(call) && name.starts_with("__"))
+      if (void *address = findSymbol(name))
+        helpers[name] = address;
+  return helpers;
+}
+
+static bool isExternal(Operation *symbol) {
+  if (auto global = dyn_cast<LLVM::GlobalOp>(symbol))
+    return !global.getValue() && !global.getInitializerBlock();
+  auto function = dyn_cast<LLVM::LLVMFuncOp>(symbol);
+  return function && function.isExternal();
+}
+
+/// The addresses of the functions and globals that `module` may need.
+static llvm::Expected<llvm::StringMap<void *>> findImports(ModuleOp module) {
+  static const llvm::StringMap<void *> helpers = findCompilerHelpers();
+  llvm::StringMap<void *> imports = helpers;
+  for (auto symbol : module.getOps<SymbolOpInterface>()) {
+    StringRef name = symbol.getName();
+    bool isGlobal = isa<LLVM::GlobalOp>(symbol);
+    if (!isExternal(symbol)) {
+      imports.erase(name);
+    } else if (!SymbolTable::symbolKnownUseEmpty(symbol, module)) {
+      imports[name] = findSymbol(name);
+      if (!imports[name])
+        return llvm::createStringError(
+            (isGlobal ? "the global '" : "the function '") + name +
+            (isGlobal ? "' is used" : "' is called") +
+            ", but neither the module nor the process has it");
+    }
   }
-  return callees;
+  return imports;
 }
 
 llvm::Expected<std::unique_ptr<ExecutionEngine>>
 createJit(ModuleOp module, const CpuTarget *baseline) {
-  auto callees = findCallees(module);
-  if (!callees)
-    return callees.takeError();
+  auto imports = findImports(module);
+  if (!imports)
+    return imports.takeError();
   auto machine = createTargetMachine(baseline);
   if (!machine)
     return machine.takeError();
@@ -74,9 +98,9 @@ createJit(ModuleOp module, const CpuTarget *baseline) {
     return jit;
   (*jit)->registerSymbols([&](llvm::orc::MangleAndInterner intern) {
     llvm::orc::SymbolMap symbols;
-    for (const auto &callee : *callees)
-      symbols[intern(callee.getKey())] = {
-          llvm::orc::ExecutorAddr::fromPtr(callee.getValue()),
+    for (const auto &entry : *imports)
+      symbols[intern(entry.getKey())] = {
+          llvm::orc::ExecutorAddr::fromPtr(entry.getValue()),
           llvm::JITSymbolFlags::Exported};
     return symbols;
   });

@@ -44,6 +44,8 @@ static void populatePassesBeforeChecks(OpPassManager &pm, bool matchesLinalg) {
   pm.addPass(createInferShapesPass());
   if (matchesLinalg)
     pm.addPass(createLinalgToPoolPass());
+  // Affine ops hide divisions and accesses.
+  pm.addPass(createLowerAffinePass());
 }
 
 void populateCheckedImportPasses(OpPassManager &pm, bool matchesLinalg) {

@@ -35,19 +35,21 @@ bool mayTrap(Operation *op) {
 }
 
 Value isDivisionDefined(IRBuilder &b, Operation *op) {
-  auto differs = [&](Value value, int64_t other) -> Value {
-    return b.createOrFold<arith::CmpIOp>(
-        arith::CmpIPredicate::ne, value,
-        createIntSplat(b, value.getType(), other));
+  Type type = op->getResult(0).getType();
+  unsigned width = getElementWidth(type);
+  auto differs = [&](Value value, const APInt &other) -> Value {
+    auto element = IntegerAttr::get(getElementTypeOrSelf(type), other);
+    return b.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::ne, value,
+                                         createSplat(b, type, element));
   };
-  Value isNonzero = differs(op->getOperand(1), 0);
+  Value isNonzero = differs(op->getOperand(1), APInt::getZero(width));
   if (!isSignedDivision(op))
     return isNonzero;
-  int64_t least = llvm::minIntN(getElementWidth(op->getResult(0).getType()));
+  Value isAboveLeast =
+      differs(op->getOperand(0), APInt::getSignedMinValue(width));
+  Value isNotMinusOne = differs(op->getOperand(1), APInt::getAllOnes(width));
   return arith::AndIOp::create(
-      b, isNonzero,
-      arith::OrIOp::create(b, differs(op->getOperand(0), least),
-                           differs(op->getOperand(1), -1)));
+      b, isNonzero, arith::OrIOp::create(b, isAboveLeast, isNotMinusOne));
 }
 
 void defuseDivision(IRBuilder &b, Operation *op) {

@@ -59,6 +59,7 @@ NUMBERS = [
     -(2**63),
 ]
 TYPES = ["f64", "f32", "f16", "bf16", "f8E5M2", "i1", "i8", "ui8", "i16", "i32", "i64", "index"]
+TYPES += ["f128", "i3", "i128"]
 FLAGS = ["channels_first", "ceil_mode", "allow_empty_windows", "count_include_pad", "ignore_nan"]
 SECONDS = 60
 

@@ -93,32 +93,95 @@ def test_an_index_that_uses_a_loop_twice_may_just_fit(sizes, target):
     assert found.tolist() == [0, 1, 2, 3, 5, 6]
 
 
-@pytest.mark.parametrize(
-    ("body", "message"),
-    [
-        ("%y = index.divs %x, %x", "division by zero"),
-        (
-            """%v = vector.broadcast %x : index to vector<2x2xindex>
-            %w = arith.divui %v, %v : vector<2x2xindex>
-            %y = vector.extract %w[1, 1] : index from vector<2x2xindex>""",
-            "division by zero",
-        ),
-        (
-            """%0 = arith.constant 0 : index
-            %1 = arith.constant 1 : index
-            %y = scf.for %i = %0 to %1 step %x iter_args(%old = %0) -> index {
-              scf.yield %1 : index
-            }""",
-            "the step is not positive",
-        ),
-    ],
-    ids=["index", "vector", "step"],
-)
-def test_a_zero_that_would_trap_or_hang(body, message):
+DIVISIONS = {
+    "index": "%y = index.divs %x, %x",
+    "vector": """%v = vector.broadcast %x : index to vector<2x2xindex>
+        %w = arith.divui %v, %v : vector<2x2xindex>
+        %y = vector.extract %w[1, 1] : index from vector<2x2xindex>""",
+    "affine": "%y = affine.apply affine_map<()[a] -> (4 floordiv a)>()[%x]",
+    "modulo": "%y = affine.apply affine_map<()[a] -> (4 mod a)>()[%x]",
+    "delinearize": """%4 = arith.constant 4 : index
+        %y, %rest = affine.delinearize_index %4 into (%x) : index, index""",
+    "wide": """%narrow = arith.index_cast %x : index to i128
+        %shift = arith.constant 70 : i128
+        %wide = arith.shli %narrow, %shift : i128
+        %big = arith.constant 4722366482869645213696 : i128
+        %quotient = arith.divsi %big, %wide : i128
+        %y = arith.index_cast %quotient : i128 to index""",
+}
+
+
+@pytest.mark.parametrize("body", DIVISIONS.values(), ids=DIVISIONS)
+def test_a_division_by_zero(body):
     function = mp.compile(f"func.func @f(%x: index) -> index {{ {body}\nreturn %y : index }}").f
     assert function(3) == 1
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(ValueError, match="division by zero"):
         function(0)
+
+
+def test_a_division_of_shapes_in_a_file_without_vector_ops():
+    function = mp.compile("""!v = vector<2xindex>
+    func.func @f(%x: !v, %y: !v) -> !v {
+      %z = arith.divsi %x, %y : !v
+      return %z : !v
+    }""").f
+    assert function((6, 9), (2, 3)) == (3, 3)
+    with pytest.raises(ValueError, match="division by zero"):
+        function((6, 9), (2, 0))
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "scf.for %i = %0 to %4 step %x",
+        "scf.for unsigned %i = %0 to %4 step %x",
+        "scf.parallel (%i, %j) = (%0, %0) to (%4, %4) step (%x, %4)",
+        "scf.forall (%i) = (0) to (4) step (%x)",
+    ],
+)
+def test_a_step_of_zero(loop):
+    function = mp.compile(f"""func.func @f(%x: index, %m: memref<4xindex>) {{
+      %0 = arith.constant 0 : index
+      %4 = arith.constant 4 : index
+      {loop} {{ memref.store %x, %m[%i] : memref<4xindex> }}
+      return
+    }}""").f
+    function(3, m := np.zeros(4, np.int64))
+    assert m.tolist() == [3, 0, 0, 3]
+    with pytest.raises(ValueError, match="the step is not positive"):
+        function(0, m)
+
+
+@pytest.mark.parametrize(("wide", "expected"), [("f80", 2.0**-60), ("f128", 2.0**-60), ("i128", 3)])
+def test_numbers_of_more_than_64_bits(wide, expected):
+    widen, narrow = ("fptosi", "sitofp") if wide == "i128" else ("extf", "truncf")
+    source = f"""!t = tensor<1xf32>
+    func.func @f(%x: !t, %y: !t) -> !t {{
+      %a = arith.{widen} %x : !t to tensor<1x{wide}>
+      %b = arith.{widen} %y : !t to tensor<1x{wide}>
+      %sum = arith.add{wide[0]} %a, %b : tensor<1x{wide}>
+      %rest = arith.sub{wide[0]} %sum, %a : tensor<1x{wide}>
+      %z = arith.{narrow} %rest : tensor<1x{wide}> to !t
+      return %z : !t
+    }}"""
+    assert mp.compile(source).f(*np.array([[1], [expected]], np.float32)).item() == expected
+    with pytest.raises(mp.CompileError, match=f"cannot run on a GPU with '{wide}'"):
+        mp.compile(source, LAVAPIPE)
+
+
+@pytest.mark.parametrize(
+    ("visibility", "message"),
+    [("private", "has no initial value"), ("public", "neither the module nor the process has it")],
+)
+def test_a_global_that_is_never_defined(visibility, message):
+    source = f"""memref.global "{visibility}" @weights : memref<f32>
+    func.func @f() -> f32 {{
+      %m = memref.get_global @weights : memref<f32>
+      %y = memref.load %m[] : memref<f32>
+      return %y : f32
+    }}"""
+    with pytest.raises(mp.CompileError, match=f"'weights' is used, but {message}"):
+        mp.compile(source)
 
 
 STORE = """%0 = arith.constant 0 : index

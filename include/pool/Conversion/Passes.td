@@ -163,7 +163,7 @@ def LowerTypesPass : Pass<"pool-lower-types"> {
   let options = [
     Option<"signless", "signless", "bool", "true", "Whether to change integers too">
   ];
-  let dependentDialects = ["::mlir::vector::VectorDialect"];
+  let dependentDialects = ["::mlir::pool::PoolDialect", "::mlir::vector::VectorDialect"];
 }
 
 def CheckRanksPass : Pass<"pool-check-ranks"> {
@@ -172,6 +172,7 @@ def CheckRanksPass : Pass<"pool-check-ranks"> {
 
 def DecomposePass : Pass<"pool-decompose"> {
   let summary = "Internal. Rewrites ops such as `linalg.softmax` to generics";
+  let dependentDialects = ["::mlir::linalg::LinalgDialect"];
 }
 
 def BufferizePass : Pass<"pool-bufferize", "::mlir::ModuleOp"> {
@@ -224,7 +225,7 @@ def InsertChecksPass : Pass<"pool-insert-checks"> {
   ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::cf::ControlFlowDialect",
-    "::mlir::pool::PoolDialect", "::mlir::scf::SCFDialect"
+    "::mlir::pool::PoolDialect", "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"
   ];
 }
 

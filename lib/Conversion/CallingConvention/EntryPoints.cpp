@@ -108,6 +108,19 @@ static bool hasDynamicResults(func::FuncOp function) {
   });
 }
 
+static LogicalResult verifyGlobal(func::FuncOp user, memref::GlobalOp global) {
+  // Upstream would leave it uninitialized.
+  if (global && global.isExternal() && !global.isPublic())
+    return global.emitError() << "the private global '" << global.getName()
+                              << "' is used, but has no initial value";
+  // `sizes` would write to it as well as `run`.
+  if (hasDynamicResults(user) && !(global && global.getConstant()))
+    return user.emitError()
+           << "'" << user.getName()
+           << "' has a mutable global, so its results must have static shapes";
+  return success();
+}
+
 static LogicalResult verifyCallable(func::FuncOp function,
                                     SymbolTable &symbols) {
   for (Type type : llvm::concat<const Type>(function.getArgumentTypes(),
@@ -117,20 +130,19 @@ static LogicalResult verifyCallable(func::FuncOp function,
                                   << "' cannot be called with a " << type
                                   << ": expected a scalar, a shape, a ranked "
                                      "tensor or a row-major memref";
-  // `sizes` would write to a memref or a global as well as `run`.
+  // `sizes` would write to the memref as well as `run`.
   if (hasDynamicResults(function) &&
       llvm::any_of(function.getArgumentTypes(), llvm::IsaPred<MemRefType>))
     return function.emitError()
            << "'" << function.getName()
            << "' takes a memref, so its results must have static shapes";
-  WalkResult state = function.walk([&](memref::GetGlobalOp op) {
-    auto global = symbols.lookup<memref::GlobalOp>(op.getName());
-    return WalkResult(success(global && global.getConstant()));
-  });
-  if (hasDynamicResults(function) && state.wasInterrupted())
-    return function.emitError()
-           << "'" << function.getName()
-           << "' has a mutable global, so its results must have static shapes";
+  if (function
+          .walk([&](memref::GetGlobalOp use) -> WalkResult {
+            return verifyGlobal(
+                function, symbols.lookup<memref::GlobalOp>(use.getName()));
+          })
+          .wasInterrupted())
+    return failure();
   // The checks in a callee could not return to the entry point's caller.
   WalkResult result = function.walk([&](func::CallOp call) -> WalkResult {
     if (symbols.lookup<func::FuncOp>(call.getCallee()).isExternal())

@@ -7,6 +7,7 @@
 #include "Support/Lanes.h"
 #include "Support/Scalars.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -85,12 +86,22 @@ static void checkDivision(IRBuilder &b, Operation *op) {
                   ValueRange());
 }
 
-static void checkStep(IRBuilder &b, scf::ForOp loop) {
-  if (Bool advances = Evaluator(loop, &b).getInt(loop.getStep()) > 0;
-      !advances.isTrue() && !loop.getUnsignedCmp())
-    CheckOp::create(b, advances.get(b),
-                    describeFailure(loop, "the step is not positive"),
-                    ValueRange());
+static void checkSteps(IRBuilder &b, LoopLikeOpInterface loop) {
+  auto counted = dyn_cast<scf::ForOp>(*loop);
+  auto predicate = counted && counted.getUnsignedCmp()
+                       ? arith::CmpIPredicate::ugt
+                       : arith::CmpIPredicate::sgt;
+  for (OpFoldResult given :
+       loop.getLoopSteps().value_or(SmallVector<OpFoldResult>())) {
+    Value step = getValueOrCreateConstantIndexOp(b, b.getLoc(), given);
+    Bool advances(
+        b, b.createOrFold<arith::CmpIOp>(predicate, step,
+                                         createIntSplat(b, step.getType(), 0)));
+    if (!advances.isTrue())
+      CheckOp::create(b, advances.get(b),
+                      describeFailure(loop, "the step is not positive"),
+                      ValueRange());
+  }
 }
 
 static LogicalResult insertChecks(Operation *op, bool mayLoop) {
@@ -101,8 +112,8 @@ static LogicalResult insertChecks(Operation *op, bool mayLoop) {
   Evaluator evaluator(op, &b);
   if (auto core = dyn_cast<CoreOpInterface>(op))
     return core.checkGeometry(evaluator);
-  if (auto loop = dyn_cast<scf::ForOp>(op))
-    checkStep(b, loop);
+  if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
+    checkSteps(b, loop);
   else if (auto expansion = dyn_cast<memref::ExpandShapeOp>(op))
     checkReshape(b, expansion);
   else if (auto reshape = dyn_cast<memref::ReshapeOp>(op))

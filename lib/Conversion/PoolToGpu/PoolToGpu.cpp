@@ -144,6 +144,16 @@ static LogicalResult emitLaunches(Operation *op) {
       });
 }
 
+/// Neither a shader nor a manifest has numbers of more than 64 bits.
+static WalkResult checkWidths(Operation *op) {
+  for (Type type :
+       llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
+    if (Type element = getElementTypeOrSelf(type);
+        element.isIntOrFloat() && element.getIntOrFloatBitWidth() > 64)
+      return op->emitOpError("cannot run on a GPU with ") << element;
+  return WalkResult::advance();
+}
+
 /// The caller's buffer takes the place of an allocation, so each result needs
 /// its own.
 static void giveResultsTheirOwnBuffers(func::ReturnOp done) {
@@ -171,6 +181,8 @@ namespace {
 struct PoolToGpu : impl::PoolToGpuPassBase<PoolToGpu> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    if (module.walk(shader::checkWidths).wasInterrupted())
+      return signalPassFailure();
     module.walk(shader::giveResultsTheirOwnBuffers);
     module.walk([](memref::CopyOp copy) {
       OpBuilder b(copy);
