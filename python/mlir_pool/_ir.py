@@ -91,4 +91,4 @@ def _same_pad(form: Form, types: dict[str, str]) -> Iterator[str]:
 
 def spell_exponent(p: float) -> str:
     """Returns the option of an Lp norm. MLIR can spell every float only by its bits."""
-    return f"p(0x{struct.pack('>d', p).hex().upper()})"
+    return f"p(0x{struct.pack('>d', float(p)).hex().upper()})"

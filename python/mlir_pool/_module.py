@@ -176,6 +176,8 @@ def compile_bytes(source: bytes, name: bytes, target: str, isa: str = "host") ->
         raise ValueError(
             f"expected the target to be 'cpu', 'vulkan' or 'reference', found {target!r}"
         )
+    if not isinstance(isa, str):
+        raise TypeError(f"isa must be a str, but is {isa!r}")
     try:
         functions = _native.compile(source, name, target, isa)
     except ValueError as error:

@@ -64,9 +64,19 @@ class Parameter:
         except TypeError:
             wanted = "a tuple of integers" if self.kind == "shape" else "an integer"
             raise TypeError(f"{self.label} must be {wanted}, but is {value!r}") from None
-        if not isinstance(value, numbers.Real | np.generic | np.ndarray):
-            raise TypeError(f"{self.label} must be a number, but is {value!r}")
+        if not isinstance(value, numbers.Real) and not _is_real_scalar(value):
+            raise TypeError(f"{self.label} must be a real number, but is {value!r}")
+        if self.dtype == bool and value not in (0, 1):
+            raise ValueError(f"{self.label} must be 0 or 1, but is {value}")
         return np.array(value, self.dtype)
+
+
+def _is_real_scalar(value: object) -> bool:
+    return (
+        isinstance(value, np.generic | np.ndarray)
+        and value.ndim == 0
+        and np.can_cast(value.dtype, np.float64, "same_kind")
+    )
 
 
 def describe(function: str, role: str, types: list[tuple[str, str, list[int]]]) -> list[Parameter]:

@@ -18,17 +18,24 @@ from mlir_pool import _arrays, _compare, _module, _values
 from mlir_pool._arrays import Array
 
 _BENCHMARK_SECONDS = 0.5
+#: A spectral op in text, outside a comment, or among the names in bytecode.
+_SPECTRAL_OP = re.compile(rb"(^((?!//).)*(pool|tosa)\.|\0)(i?r?fft|spectral_pool)", re.M)
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self) -> None:
+        super().__init__("pool-run", description="Compiles an MLIR file and runs a function.")
+        # By itself, argparse takes -1e-3 and -inf for options.
+        self._negative_number_matcher = re.compile(r"-(\.?\d|inf|nan)")
+
     def error(self, message: str) -> NoReturn:
         self.exit(1, f"{self.format_usage()}{self.prog}: error: {message}\n")
 
 
 def _parse_options(arguments: Sequence[str] | None) -> argparse.Namespace:
-    parser = _Parser(prog="pool-run", description="Compiles an MLIR file and runs a function.")
+    parser = _Parser()
     add = parser.add_argument
-    add("file", type=Path, help="MLIR text or bytecode")
+    add("file", help="MLIR text or bytecode, or - for standard input")
     add("--entry", metavar="NAME", help="the function, if there are several")
     add(
         "--input",
@@ -43,7 +50,6 @@ def _parse_options(arguments: Sequence[str] | None) -> argparse.Namespace:
         action="extend",
         nargs="+",
         default=[],
-        type=Path,
         metavar="FILE",
         help="a .npy file for each result, or for each of the last memref arguments "
         "of a function without results",
@@ -132,7 +138,7 @@ def _run(options: argparse.Namespace) -> None:
     if options.threads is not None:
         mlir_pool.set_num_threads(options.threads)
     # A pipe can be read only once.
-    source = options.file.read_bytes()
+    source = sys.stdin.buffer.read() if options.file == "-" else Path(options.file).read_bytes()
     compile_for = functools.partial(_module.compile_bytes, source, os.fsencode(options.file))
     function = _choose_function(compile_for(options.target), options.entry)
     count, results = len(options.output), len(function._results)
@@ -149,8 +155,7 @@ def _run(options: argparse.Namespace) -> None:
             print(array)
     if options.check:
         reference = compile_for("reference")[function.name]
-        # Bytecode spells the names of its ops too.
-        is_spectral = re.search(rb"(pool\.|tosa\.|\0)(i?r?fft|spectral_pool)", source)
+        is_spectral = _SPECTRAL_OP.search(source)
         magnitude = max(map(_compare.get_magnitude, inputs), default=0) if is_spectral else None
         _check(outputs, _call(reference, inputs), magnitude)
     if options.benchmark:

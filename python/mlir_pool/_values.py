@@ -5,7 +5,9 @@ import os
 import shutil
 import tempfile
 import tokenize
+import types
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +26,9 @@ def read(text: str, parameter: Parameter) -> Array:
         return _parse(text, parameter)
     try:
         with open(text, "rb") as file:
-            array = np.lib.format.read_array(file)
+            # NumPy would seek in a real file, which a pipe cannot do.
+            stream: Any = types.SimpleNamespace(read=file.read)
+            array = np.lib.format.read_array(stream)
     except (SyntaxError, ValueError, tokenize.TokenError) as error:
         raise ValueError(f"{text} is not a readable .npy file: {error}") from None
     # The format stores bf16 and fp8 as opaque bytes.
@@ -66,13 +70,13 @@ def make_up(parameter: Parameter, random: np.random.Generator) -> Array:
     return random.integers(0, 256, shape, np.uint8).astype(parameter.dtype)
 
 
-def write(arrays: dict[Path, Array]) -> None:
+def write(arrays: dict[str, Array]) -> None:
     """Saves each array as a `.npy` file. A failure leaves all that was there alone."""
     with contextlib.ExitStack() as folders:
         drafts = {}
         for path, array in arrays.items():
             destination = Path(os.path.realpath(path))
-            if destination.exists() and not destination.is_file():
+            if path.endswith("/") or (destination.exists() and not destination.is_file()):
                 raise ValueError(f"cannot write {path}: it is not a regular file")
             try:
                 folder = folders.enter_context(tempfile.TemporaryDirectory(dir=destination.parent))

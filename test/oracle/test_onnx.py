@@ -204,3 +204,17 @@ def test_unpooling_an_empty_batch():
     inputs = [np.ones((0, 1, 2), np.float32), np.ones((0, 1, 2), np.int64)]
     unpool = node("MaxUnpool", "x i", kernel_shape=[2], strides=[2])
     assert Backend.run_node(unpool, inputs)[0].shape == (0, 1, 4)
+    declare = onnx.helper.make_tensor_value_info
+    types = {
+        "x": onnx.TensorProto.FLOAT,
+        "i": onnx.TensorProto.INT64,
+        unpool.output[0]: onnx.TensorProto.FLOAT,
+    }
+    *given, result = (declare(name, kind, ["N", 1, None]) for name, kind in types.items())
+    model = Backend.prepare(
+        onnx.helper.make_model(onnx.helper.make_graph([unpool], "g", given, [result]))
+    )
+    assert model.run(inputs)[0].shape == (0, 1, 4)
+    assert model.run([np.array([[[5, 6]]], np.float32), np.array([[[1, 2]]])])[0].tolist() == [
+        [[0, 5, 6, 0]]
+    ]

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -286,3 +287,15 @@ def test_padding_an_empty_tensor(rows, columns, target):
     np.testing.assert_array_equal(
         found, np.full((rows, columns + 2, 5), 7, np.float32), strict=True
     )
+
+
+def test_a_scalar_is_a_real_number_and_an_i1_is_0_or_1():
+    function = mp.compile(
+        "func.func @f(%x: f32, %b: i1) -> (f32, i1) { return %x, %b : f32, i1 }"
+    ).f
+    assert function(ml_dtypes.bfloat16(1.5), np.True_) == function(np.array(1.5), 1) == (1.5, True)
+    for value in (np.complex64(1 + 2j), np.str_("1.5"), np.ones(2)):
+        with pytest.raises(TypeError, match="must be a real number"):
+            function(value, True)
+    with pytest.raises(ValueError, match="must be 0 or 1"):
+        function(1.5, 0.5)

@@ -88,6 +88,7 @@ def test_random_inputs(capsys):
         ("f.mlir --entry sums --input ones.npy random", "must be 1x3x2xf32, but is 1x2x2xf32"),
         ("f.mlir --entry sums --output missing/y.npy", "cannot write missing/y.npy"),
         ("f.mlir --entry sums --output y.npy missing/z.npy", "cannot write missing/z.npy"),
+        ("f.mlir --entry sums --output new/", "cannot write new/"),
         ("f.mlir --entry sums --output y.npy ./y.npy", "names one file twice"),
     ],
 )
@@ -129,3 +130,20 @@ def test_a_file_of_complex_numbers():
 def test_the_source_may_be_a_pipe():
     command = [Path(sys.executable).with_name("pool-run"), "/dev/stdin", "--entry=sums", "--check"]
     assert "equals the reference" in subprocess.check_output(command, input=SOURCE, text=True)
+
+
+@pytest.mark.parametrize("text", ["-1e-3", "-inf", "-.5"])
+def test_a_negative_input_is_no_option(text):
+    Path("f.mlir").write_text("func.func @f(%x: f64) -> f64 { return %x : f64 }")
+    assert _run.main(["f.mlir", "--input", text, "--output", "y.npy"]) == 0
+    assert np.load("y.npy") == float(text)
+
+
+@pytest.mark.parametrize(
+    ("piped", "file", "x"), [("f.mlir", "-", "x.npy"), ("x.npy", "f.mlir", "/dev/stdin")]
+)
+def test_pipes(piped, file, x):
+    command = [Path(sys.executable).with_name("pool-run"), file, "--entry", "sums"]
+    command += ["--input", x, "ones.npy", "--output", "y.npy"]
+    subprocess.run(command, input=Path(piped).read_bytes(), check=True)
+    np.testing.assert_array_equal(np.load("y.npy"), 1 + X[:, :2] + X[:, 1:])

@@ -164,6 +164,7 @@ def _max_unpool(
         for n, m in zip(b.sizes(x), b.sizes(indices), strict=True):
             message = "[indices-shape] expected indices of the input's shape"
             b.lines.append(f'cf.assert {b.compute("cmpi eq,", n, m)}, "{message}"')
+        indices = b.cast(indices, x.shape)
     sizes = b.sizes(x) if output_shape is None else _read_sizes(b, output_shape, rank)
     for axis in range(axes) if output_shape is None else ():
         stride = strides[axis] if strides else 1
@@ -172,23 +173,28 @@ def _max_unpool(
         sizes[2 + axis] = (
             scaled + rest if isinstance(scaled, int) else b.compute("addi", scaled, rest)
         )
-    if (
-        0 in x.shape[:2]
-        and all(isinstance(size, int) and size >= 0 for size in sizes)
-        and 0 in sizes
-    ):
-        return [b.tensor(x.element, tuple(map(int, sizes)), "tensor.empty() :")]
-    if any(isinstance(size, int) and size < 1 for size in sizes):
-        raise ValueError("each size of the output must be at least 1")
+    least = 0 if 0 in x.shape else 1
+    if any(isinstance(size, int) and size < least for size in sizes):
+        raise ValueError(f"each size of the output must be at least {least}")
 
     # The indices count through the whole output, so that is one plane of one channel.
-    def flatten(tensor: Tensor) -> Tensor:
-        flat = b.collapse(tensor, [list(range(rank))])
-        return b.expand(flat, [[0, 1]], [1, *b.sizes(flat)])
+    # A plane cannot be empty, so an empty input has no channel.
+    count = b.product(b.sizes(x))
+    planes = min(count, 1) if isinstance(count, int) else b.compute("minui", count, 1)
 
-    total = b.product(sizes)
-    y = Tensor("", x.element, (1, total if isinstance(total, int) else None))
-    (y,) = _pool(b, "max_unpool", [flatten(x), flatten(indices), b.shape([total])], "", y)
+    def get_plane(elements: Index) -> Index:
+        if isinstance(elements, int):
+            return max(elements, 1)
+        return b.compute("subi", b.compute("addi", elements, 1), planes)
+
+    def flatten(tensor: Tensor) -> Tensor:
+        return b.expand(
+            b.collapse(tensor, [list(range(rank))]), [[0, 1]], [planes, get_plane(count)]
+        )
+
+    plane = get_plane(b.product(sizes))
+    y = Tensor("", x.element, tuple(n if isinstance(n, int) else None for n in (planes, plane)))
+    (y,) = _pool(b, "max_unpool", [flatten(x), flatten(indices), b.shape([plane])], "", y)
     return [b.expand(b.collapse(y, [[0, 1]]), [list(range(rank))], sizes)]
 
 

@@ -55,6 +55,8 @@ def empty(like: Tensor, shape: Sequence[int], channels_last: bool, dtype: torch.
     """A tensor on the device of `like`, in either layout."""
     if not channels_last:
         return torch.empty(shape, dtype=dtype, device=like.device)
+    if not 3 <= len(shape) <= 5:
+        raise RuntimeError(f"channels last needs 3 to 5 dimensions, found {len(shape)}")
     if len(shape) == 3:
         return torch.empty_permuted(shape, (0, 2, 1), dtype=dtype, device=like.device)
     return torch.empty(shape, dtype=dtype, device=like.device, memory_format=_LAST[len(shape)])
