@@ -291,11 +291,13 @@ struct PoolToTosa : impl::PoolToTosaPassBase<PoolToTosa> {
       if (!front)
         return;
       Evaluator evaluator(op);
-      Geometry geometry = *computeGeometry(front, evaluator);
-      llvm::Expected<TosaPooling> pooling = readPooling(front, geometry);
+      FailureOr<Geometry> geometry = computeGeometry(front, evaluator);
+      if (failed(geometry))
+        return signalPassFailure();
+      llvm::Expected<TosaPooling> pooling = readPooling(front, *geometry);
       if (!pooling)
         return refuse(toString(pooling.takeError()));
-      emitTosa(front, geometry, *pooling);
+      emitTosa(front, *geometry, *pooling);
     });
     // Folding may have left constant shapes behind.
     getOperation()->walk([](ConstShapeOp shape) { eraseIfDead(shape); });

@@ -64,11 +64,13 @@ static LogicalResult inferAxis(Evaluator &evaluator, AxisGeometry &axis,
             {extent, index, pad})))
       return failure();
   axis.output = countWindows(axis);
-  return evaluator.require(
-      axis.output >= 1, "output-size",
-      "an output size of at least 1 on spatial axis {}, found a window of "
-      "extent {} over a padded input of {}",
-      {index, extent, axis.input + axis.padLow + axis.padHigh});
+  if (failed(evaluator.require(
+          axis.output >= 1, "output-size",
+          "an output size of at least 1 on spatial axis {}, found a window of "
+          "extent {} over a padded input of {}",
+          {index, extent, axis.input + axis.padLow + axis.padHigh})))
+    return failure();
+  return checkLargestExtent(evaluator, axis.output, "an output size", index);
 }
 
 /// The `inputSize`, if there is one, takes the place of the input's own.

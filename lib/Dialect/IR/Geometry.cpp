@@ -111,17 +111,22 @@ bool Geometry::mayHaveEmptyWindows() const {
   return llvm::any_of(axes, std::mem_fn(&AxisGeometry::mayHaveEmptyWindows));
 }
 
+LogicalResult checkLargestExtent(Evaluator &evaluator, Int value,
+                                 StringRef what, int64_t axis) {
+  return evaluator.require(
+      value <= kMaxExtent, "overflow",
+      what + " of at most 2^48 on spatial axis {}, found {}", {axis, value});
+}
+
 LogicalResult checkExtent(Evaluator &evaluator, Int value, int64_t least,
                           StringRef label, StringRef what, size_t axis) {
-  Int index = static_cast<int64_t>(axis);
+  auto index = static_cast<int64_t>(axis);
   if (failed(evaluator.require(value >= least, label,
                                what + " of at least {} on spatial axis {}, "
                                       "found {}",
                                {least, index, value})))
     return failure();
-  return evaluator.require(
-      value <= kMaxExtent, "overflow",
-      what + " of at most 2^48 on spatial axis {}, found {}", {index, value});
+  return checkLargestExtent(evaluator, value, what, index);
 }
 
 LogicalResult checkWindow(Evaluator &evaluator, const AxisGeometry &axis,

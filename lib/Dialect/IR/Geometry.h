@@ -90,6 +90,10 @@ struct Geometry {
   bool mayHaveEmptyWindows() const;
 };
 
+/// Requires `value` to be at most `kMaxExtent`.
+LogicalResult checkLargestExtent(Evaluator &evaluator, Int value,
+                                 StringRef what, int64_t axis);
+
 /// Requires `value` to be from `least` to `kMaxExtent`.
 LogicalResult checkExtent(Evaluator &evaluator, Int value, int64_t least,
                           StringRef label, StringRef what, size_t axis);

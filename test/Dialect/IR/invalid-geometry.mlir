@@ -197,6 +197,18 @@ func.func @f(%x: tensor<1x8x8x2xf32>) {
 
 // -----
 
+// The size is refused whether or not the result's type spells it out.
+func.func @f(%x: tensor<1x1x2xf32>) {
+  %one = pool.const_shape [1] : !pool.shape<1>
+  %pad = pool.const_shape [1, 281474976710656] : !pool.shape<2>
+  // expected-error @below {{[overflow] expected an output size of at most 2^48 on spatial axis 0, found 281474976710658}}
+  %y = pool.max_pool %x, %one, %one, %pad allow_empty_windows
+      : (tensor<1x1x2xf32>, !pool.shape<1>, !pool.shape<1>, !pool.shape<2>) -> tensor<*xf32>
+  return
+}
+
+// -----
+
 func.func @f(%x: tensor<1x8x8x2xf32>) {
   %kernel = pool.const_shape [4294967296, 2] : !pool.shape<2>
   %stride = pool.const_shape [2, 2] : !pool.shape<2>

@@ -48,6 +48,14 @@ func.func @empty_axis(%x: tensor<0x2xf32>) {
 
 // -----
 
+func.func @long_axis(%x: tensor<281474976710657x2xf32>) {
+  // expected-error @+1 {{[overflow] expected an input size of at most 2^48 on axis 0, found 281474976710657}}
+  %y = pool.fft %x axes [0] : (tensor<281474976710657x2xf32>) -> tensor<?x2xf32>
+  return
+}
+
+// -----
+
 func.func @no_size(%x: tensor<4x2xf32>) {
   %size = pool.const_shape [0] : !pool.shape<1>
   // expected-error @+1 {{[output-size] expected an output size from 1 to 2^48, found 0}}

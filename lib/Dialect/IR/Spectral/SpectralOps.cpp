@@ -29,6 +29,10 @@ static FailureOr<Extents> readSizes(Evaluator &evaluator, Value input,
         failed(evaluator.require(
             sizes[axis] >= 1, "input-size",
             "an input size of at least 1 on axis {}, found {}",
+            {axis, sizes[axis]})) ||
+        failed(evaluator.require(
+            sizes[axis] <= kMaxExtent, "overflow",
+            "an input size of at most 2^48 on axis {}, found {}",
             {axis, sizes[axis]})))
       return failure();
   return sizes;
