@@ -61,6 +61,7 @@ NUMBERS = [
 TYPES = ["f64", "f32", "f16", "bf16", "f8E5M2", "i1", "i8", "ui8", "i16", "i32", "i64", "index"]
 TYPES += ["f128", "i3", "i128"]
 FLAGS = ["channels_first", "ceil_mode", "allow_empty_windows", "count_include_pad", "ignore_nan"]
+DIVISIONS = [f"{op} {n}" for op in ("mod", "floordiv", "ceildiv") for n in (2, 0, -1)]
 SECONDS = 60
 
 
@@ -112,6 +113,7 @@ def mutate(draw, text):
             lambda: replace(r"%\w+(?!\w| =|:)", pick(r"%\w+")[0]),
             lambda: replace(r"(?<=pool\.)\w+(?= %)", pick(r"(?<=pool\.)\w+")[0]),
             lambda: replace(r"\bd\d\b", draw.choice(["d0", "d1", "d2", "0", "d0 + d1", "d1 * 2"])),
+            lambda: replace(r"(?<=\w)(?=(,[^()<>]*)?\)>)", f" {draw.choice(DIVISIONS)}"),
             lambda: replace(r"\s(?=: \()", f" {draw.choice(FLAGS)} "),
             lambda: replace(r", -?\d+", ""),
             lambda: replace(r"\b[a-z_]+\b(?![.<])", ""),

@@ -93,6 +93,23 @@ def test_an_index_that_uses_a_loop_twice_may_just_fit(sizes, target):
     assert found.tolist() == [0, 1, 2, 3, 5, 6]
 
 
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("index", ["i floordiv 0", "i ceildiv -1", "1 + i mod 0"])
+def test_an_indexing_map_needs_a_positive_divisor(index, target):
+    source = f"""!t = tensor<?xi32>
+    func.func @f(%x: !t, %y: !t) -> !t {{
+      %z = linalg.generic {{iterator_types = ["parallel"],
+          indexing_maps = [affine_map<(i) -> ({index})>, affine_map<(i) -> (i)>]}}
+          ins(%x : !t) outs(%y : !t) {{
+      ^bb0(%element: i32, %old: i32):
+        linalg.yield %element : i32
+      }} -> !t
+      return %z : !t
+    }}"""
+    with pytest.raises(mp.CompileError, match="non-positive"):
+        mp.compile(source, target)
+
+
 DIVISIONS = {
     "index": "%y = index.divs %x, %x",
     "vector": """%v = vector.broadcast %x : index to vector<2x2xindex>

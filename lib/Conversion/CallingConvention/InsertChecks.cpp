@@ -4,6 +4,7 @@
 
 #include "Conversion/CallingConvention/IndexBounds.h"
 #include "Dialect/IR/Evaluator.h"
+#include "Support/IndexingMaps.h"
 #include "Support/Lanes.h"
 #include "Support/Scalars.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -131,6 +132,8 @@ namespace {
 struct InsertChecks : impl::InsertChecksPassBase<InsertChecks> {
   using Base::Base;
   void runOnOperation() override {
+    if (failed(verifyIndexingMaps(getOperation())))
+      return signalPassFailure();
     SmallVector<Operation *> ops;
     getOperation()->walk([&](Operation *op) {
       if (views == isa<memref::CastOp, memref::CopyOp, memref::ExpandShapeOp,

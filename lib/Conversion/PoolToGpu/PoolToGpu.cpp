@@ -5,6 +5,7 @@
 
 #include "Conversion/PoolToGpu/OtherOps.h"
 #include "Conversion/PoolToGpu/Windows.h"
+#include "Support/IndexingMaps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
@@ -181,7 +182,8 @@ namespace {
 struct PoolToGpu : impl::PoolToGpuPassBase<PoolToGpu> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    if (module.walk(shader::checkWidths).wasInterrupted())
+    if (module.walk(shader::checkWidths).wasInterrupted() ||
+        failed(verifyIndexingMaps(module)))
       return signalPassFailure();
     module.walk(shader::giveResultsTheirOwnBuffers);
     module.walk([](memref::CopyOp copy) {
