@@ -1,8 +1,8 @@
 # Each library is all the sources in its folder. They depend on MLIR alone.
 
 add_pool_library(MLIRPoolSupport Support
-  MLIR MLIRArithDialect MLIRIndexDialect MLIRLinalgDialect MLIRParser MLIRSCFDialect
-       MLIRVectorDialect)
+  MLIR MLIRAffineDialect MLIRArithDialect MLIRIndexDialect MLIRLinalgDialect MLIRParser
+       MLIRSCFDialect MLIRVectorDialect)
 add_pool_library(MLIRPoolTarget Target
   MLIR MLIRSPIRVDialect)
 add_pool_library(MLIRPoolReference Reference)

@@ -22,6 +22,12 @@ static void addCleanup(OpPassManager &pm) {
   pm.addPass(createCSEPass());
 }
 
+/// The check comes this late since folding can turn a symbol into a constant.
+static void addAffineLowering(OpPassManager &pm) {
+  pm.addPass(createCheckDivisorsPass());
+  pm.addPass(createLowerAffinePass());
+}
+
 void populateImportPasses(OpPassManager &pm) {
   pm.addPass(createCheckRanksPass());
   pm.addPass(createTosaToPoolPass());
@@ -45,7 +51,7 @@ static void populatePassesBeforeChecks(OpPassManager &pm, bool matchesLinalg) {
   if (matchesLinalg)
     pm.addPass(createLinalgToPoolPass());
   // Affine ops hide divisions and accesses.
-  pm.addPass(createLowerAffinePass());
+  addAffineLowering(pm);
 }
 
 void populateCheckedImportPasses(OpPassManager &pm, bool matchesLinalg) {
@@ -92,7 +98,7 @@ void populateToLLVMPasses(OpPassManager &pm,
   pm.addPass(createConvertLinalgToLoopsPass());
   pm.addPass(createConvertVectorToSCFPass());
   pm.addPass(memref::createExpandStridedMetadataPass());
-  pm.addPass(createLowerAffinePass());
+  addAffineLowering(pm);
   pm.addPass(createLowerChecksPass());
 
   // LLVM has no fp8, and for bf16 it calls functions that few systems have.
@@ -159,7 +165,7 @@ void buildLowerToSpirvPipeline(OpPassManager &pm,
   pm.addPass(createChooseGpuSchedulePass({options.remarks}));
   pm.addPass(createPoolToGpuPass());
   pm.addPass(createGpuKernelOutliningPass());
-  pm.addPass(createLowerAffinePass());
+  addAffineLowering(pm);
 
   OpPassManager &host = pm.nest<func::FuncOp>();
   host.addPass(createExpandArithPass());

@@ -166,6 +166,10 @@ def LowerTypesPass : Pass<"pool-lower-types"> {
   let dependentDialects = ["::mlir::pool::PoolDialect", "::mlir::vector::VectorDialect"];
 }
 
+def CheckDivisorsPass : Pass<"pool-check-divisors"> {
+  let summary = "Internal. Refuses affine expressions that divide by zero or less";
+}
+
 def CheckRanksPass : Pass<"pool-check-ranks"> {
   let summary = "Internal. Refuses ranks that would take too long to compile";
 }

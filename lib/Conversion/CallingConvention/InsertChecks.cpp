@@ -4,7 +4,7 @@
 
 #include "Conversion/CallingConvention/IndexBounds.h"
 #include "Dialect/IR/Evaluator.h"
-#include "Support/IndexingMaps.h"
+#include "Support/Divisors.h"
 #include "Support/Lanes.h"
 #include "Support/Scalars.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -132,7 +132,7 @@ namespace {
 struct InsertChecks : impl::InsertChecksPassBase<InsertChecks> {
   using Base::Base;
   void runOnOperation() override {
-    if (failed(verifyIndexingMaps(getOperation())))
+    if (failed(verifyDivisors(getOperation())))
       return signalPassFailure();
     SmallVector<Operation *> ops;
     getOperation()->walk([&](Operation *op) {

@@ -6,6 +6,7 @@
 #include "Dialect/IR/Combiners.h"
 #include "Dialect/IR/Regions.h"
 #include "Support/Arrays.h"
+#include "Support/Divisors.h"
 #include "Support/Scalars.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -74,8 +75,9 @@ static bool canAbsorb(ReduceWindowOp core, linalg::LinalgOp consumer) {
          llvm::all_of(
              consumer.getBlock()->without_terminator(), [](Operation &op) {
                return (isScalarComputation(&op) && !mayTrapOnData(&op)) ||
-                      isa<linalg::IndexOp, affine::AffineApplyOp,
-                          affine::AffineMinOp, affine::AffineMaxOp>(op);
+                      (isa<linalg::IndexOp, affine::AffineApplyOp,
+                           affine::AffineMinOp, affine::AffineMaxOp>(op) &&
+                       !hasNonPositiveDivisor(&op));
              });
 }
 

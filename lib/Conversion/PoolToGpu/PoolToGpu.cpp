@@ -5,7 +5,7 @@
 
 #include "Conversion/PoolToGpu/OtherOps.h"
 #include "Conversion/PoolToGpu/Windows.h"
-#include "Support/IndexingMaps.h"
+#include "Support/Divisors.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
@@ -183,7 +183,7 @@ struct PoolToGpu : impl::PoolToGpuPassBase<PoolToGpu> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     if (module.walk(shader::checkWidths).wasInterrupted() ||
-        failed(verifyIndexingMaps(module)))
+        failed(verifyDivisors(module)))
       return signalPassFailure();
     module.walk(shader::giveResultsTheirOwnBuffers);
     module.walk([](memref::CopyOp copy) {
