@@ -125,6 +125,13 @@ static bool hasMerges(ArrayRef<int64_t> groups) {
 }
 
 bool Regrouping::isPossibleOn(Value array) const {
+  ArrayRef<int64_t> rest = cast<ShapedType>(array.getType()).getShape();
+  for (int64_t size : groups) {
+    ArrayRef<int64_t> merged = rest.take_front(size);
+    if (llvm::is_contained(merged, 0) && ShapedType::isDynamicShape(merged))
+      return false;
+    rest = rest.drop_front(size);
+  }
   auto type = dyn_cast<MemRefType>(array.getType());
   return !type || !hasMerges(groups) ||
          memref::CollapseShapeOp::isGuaranteedCollapsible(type,

@@ -43,7 +43,8 @@ Value emitGather(IRBuilder &b, ValueRange inputs, AffineMap map,
 struct Regrouping {
   SmallVector<int64_t> groups;
 
-  /// A strided memref may have gaps between the dimensions of a group.
+  /// A strided memref may have gaps between the dimensions of a group. And
+  /// upstream gives an invalid memref type to a merge of sizes 0 and `?`.
   bool isPossibleOn(Value array) const;
   Value apply(IRBuilder &b, Value array) const;
   /// Gives `tensor` the shape of `original` again.

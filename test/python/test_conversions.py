@@ -40,6 +40,14 @@ def test_to_linalg_and_back(seed):
     check(case, seed, case.source(), (exported, "reference"), (exported, "cpu"))
 
 
+@pytest.mark.parametrize(("batch", "channels", "dynamic"), [(0, 2, 1), (2, 0, 0)])
+def test_an_empty_axis_beside_a_dynamic_one_is_exported(batch, channels, dynamic):
+    shapes = {"kernel": [1, 1, 2], "stride": [1] * 3, "pad": [0] * 6}
+    case = Case("avg_pool", "f32", [2, 2, 3], batch, channels, True, shapes, dynamic_dims={dynamic})
+    exported = pool_opt(case.source(), "--pool-to-linalg").stdout
+    check(case, 0, case.source(), (exported, "reference"), (exported, "cpu"))
+
+
 def test_the_exported_mean_of_very_many_ones_is_one():
     case = Case("avg_pool_to_size", "f32", [2**25], shapes={"size": [1]})
     exported = pool_opt(case.source(), "--pool-to-linalg").stdout

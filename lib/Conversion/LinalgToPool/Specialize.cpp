@@ -211,7 +211,7 @@ llvm::Expected<linalg::LinalgOp> specializePooling(RewriterBase &rewriter,
   Regrouping ofInput = regroup(false), ofOutput = regroup(true);
   Value input = pooling->input->get(), output = op.getOutputs().front();
   if (!ofInput.isPossibleOn(input) || !ofOutput.isPossibleOn(output))
-    return createStringError("its memrefs cannot be reshaped without a copy");
+    return createStringError("its operands cannot be reshaped for a named op");
 
   IRBuilder b(op.getLoc(), op, rewriter.getListener());
   Value namedInput = ofInput.apply(b, input);
