@@ -14,7 +14,7 @@ add_pool_library(MLIRPoolTransforms Dialect/Transforms
   MLIR MLIRFuncDialect MLIRPass MLIRTosaDialect MLIRTransformUtils)
 add_pool_library(MLIRPoolAnalysis Analysis
   LINK MLIRPoolDialect
-  MLIR MLIRLinalgDialect)
+  MLIR MLIRAnalysis MLIRLinalgDialect)
 
 add_pool_library(MLIRLinalgToPool Conversion/LinalgToPool
   LINK MLIRPoolAnalysis
@@ -48,7 +48,7 @@ add_pool_library(MLIRPoolToVector Conversion/PoolToVector
   MLIR MLIRLLVMDialect MLIRPass)
 add_pool_library(MLIRPoolLowering Conversion/Lowering
   LINK MLIRPoolDialect
-  MLIR MLIRArithTransforms MLIRBufferizationTransforms MLIRLinalgDialect MLIRLLVMDialect)
+  MLIR MLIRArithTransforms MLIRBufferizationTransforms MLIRLinalgTransforms MLIRLLVMDialect)
 add_pool_library(MLIRPoolCallingConvention Conversion/CallingConvention
   LINK MLIRPoolDialect
   MLIR MLIRAffineDialect MLIRControlFlowDialect MLIRFuncDialect MLIRLinalgDialect MLIRLLVMDialect

@@ -2,11 +2,11 @@
 
 #include "Analysis/CombinerMatcher.h"
 #include "Analysis/LinearForm.h"
+#include "Analysis/Overlap.h"
 #include "Dialect/IR/Combiners.h"
 #include "Dialect/IR/Geometry.h"
 #include "Support/Scalars.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -25,15 +25,6 @@ static Error checkArray(Value array) {
     return createStringError(
         "an operand is neither a tensor nor a strided memref");
   return Error::success();
-}
-
-static Value getViewedBuffer(Value memref) {
-  while (Operation *op = memref.getDefiningOp()) {
-    if (!isa<ViewLikeOpInterface, memref::TransposeOp>(op))
-      break;
-    memref = op->getOperand(0);
-  }
-  return memref;
 }
 
 /// Finds the one array that the tap is a function of.
@@ -154,10 +145,13 @@ llvm::Expected<PoolingDescription> matchPooling(linalg::LinalgOp op) {
     return error;
   if (Error error = matchAxes(op, pooling))
     return error;
-  if (op.hasPureBufferSemantics() &&
-      getViewedBuffer(pooling.input->get()) ==
-          getViewedBuffer(op.getDpsInits().front()))
-    return createStringError("it reads the buffer that it writes");
+  if (op.hasPureBufferSemantics()) {
+    Overlap overlap =
+        findOverlap(op, pooling.input->get(), op.getDpsInits().front());
+    if (overlap == Overlap::Likely)
+      return createStringError("it reads the buffer that it writes");
+    pooling.mayOverlap = overlap == Overlap::Possible;
+  }
   return pooling;
 }
 

@@ -265,7 +265,10 @@ FailureOr<json::Object> StepWriter::write() {
        llvm::zip_equal(function.getArguments(),
                        describeParameters(signature.getInputs()))) {
     addArgument(argument, parameter);
-    arguments.push_back(describe(parameter));
+    json::Object described = describe(parameter);
+    if (function.getArgAttr(argument.getArgNumber(), kWrittenAttrName))
+      described["written"] = true;
+    arguments.push_back(std::move(described));
   }
   for (Operation &op : function.front())
     if (failed(add(&op)))

@@ -48,8 +48,10 @@ static void populatePassesBeforeChecks(OpPassManager &pm, bool matchesLinalg) {
   pm.addPass(createInferShapesPass());
   populateImportPasses(pm);
   pm.addPass(createInferShapesPass());
-  if (matchesLinalg)
+  if (matchesLinalg) {
     pm.addPass(createLinalgToPoolPass());
+    pm.addPass(createExposeFailuresPass());
+  }
   // Affine ops hide divisions and accesses.
   addAffineLowering(pm);
 }
@@ -62,6 +64,7 @@ void populateCheckedImportPasses(OpPassManager &pm, bool matchesLinalg) {
 void populateToCorePasses(OpPassManager &pm) {
   pm.addPass(createInferShapesPass({/*refineFunctions=*/false}));
   pm.addPass(createLinalgToPoolPass());
+  pm.addPass(createExposeFailuresPass({/*lookups=*/false}));
   addCleanup(pm);
   pm.addPass(createPoolToCorePass());
 }
@@ -135,6 +138,7 @@ void populateEntryPointPasses(OpPassManager &pm,
   pm.addPass(createPoolToCorePass());
   pm.addPass(createCreateEntryPointsPass());
   populateBufferizationPasses(pm);
+  pm.addPass(createElideResultCopiesPass());
   pm.addPass(createInsertChecksPass({/*views=*/true}));
   populateVectorizationPasses(pm, options);
   populateToLLVMPasses(pm, options);
@@ -156,6 +160,8 @@ static void populateKernelPasses(OpPassManager &kernels) {
 void buildLowerToSpirvPipeline(OpPassManager &pm,
                                const GpuPipelineOptions &options) {
   populatePassesBeforeChecks(pm, /*matchesLinalg=*/true);
+  // The runtime refuses arguments that overlap.
+  pm.addPass(createAssumeNoOverlapPass());
   pm.addPass(createInsertChecksPass({/*views=*/false, /*mayLoop=*/false}));
   pm.addPass(createRecordSignaturesPass());
   addCleanup(pm);

@@ -123,8 +123,10 @@ static int64_t getDivisor(const Box &box, const Average &average) {
 /// TOSA's `apply_scale_32` with its `reciprocal_scale` of `count`.
 static int64_t divideAsTosa(int64_t sum, int64_t count) {
   unsigned log2 = llvm::Log2_64_Ceil(count);
-  int64_t multiplier = (((int64_t(1) << 30) + 1) << log2) / count;
-  return (sum * multiplier + (int64_t(1) << (29 + log2))) >> (30 + log2);
+  uint64_t multiplier = (((uint64_t(1) << 30) + 1) << log2) / count;
+  APInt scaled = APInt(128, sum, /*isSigned=*/true) * multiplier +
+                 (uint64_t(1) << (29 + log2));
+  return scaled.ashr(30 + log2).getSExtValue();
 }
 
 void avgPool(const Pooling &pooling, const Average &average,

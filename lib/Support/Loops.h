@@ -4,6 +4,7 @@
 #ifndef POOL_LIB_SUPPORT_LOOPS_H
 #define POOL_LIB_SUPPORT_LOOPS_H
 
+#include "Support/AttributeNames.h"
 #include "Support/Int.h"
 
 namespace mlir::pool {
@@ -45,10 +46,6 @@ void when(IRBuilder &b, Bool condition, function_ref<void()> body);
 /// worth a thread's while.
 void forEachInParallel(IRBuilder &b, Int count, Int bytesPerItem,
                        function_ref<void(Int)> body);
-
-/// The attribute that marks the loops that `forEachInParallel` makes, and later
-/// the functions that they are outlined to.
-inline constexpr StringLiteral kTasksAttrName = "pool.tasks";
 
 } // namespace mlir::pool
 

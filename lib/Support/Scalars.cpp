@@ -5,7 +5,6 @@
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Interfaces/InferIntRangeInterface.h"
 
 namespace mlir::pool {
 
@@ -92,13 +91,21 @@ static SmallVector<Operation *> getSlice(Value value, Block *block,
       [&](Operation *op) { return needed.contains(op); });
 }
 
-/// Whether the integer `value` is above 0, whatever enters `block`.
-static bool isAlwaysPositive(Value value, Block *block) {
-  DenseMap<Value, ConstantIntRanges> known;
+ConstantIntRanges getIndexRange(int64_t size) {
+  int64_t last =
+      ShapedType::isDynamic(size) ? INT64_MAX : std::max<int64_t>(size - 1, 0);
+  return ConstantIntRanges::fromSigned(APInt(64, 0), APInt(64, last));
+}
+
+ConstantIntRanges inferRange(Value value, Block *block, KnownRanges known) {
+  DenseMap<Value, ConstantIntRanges> inferred;
   auto getRange = [&](Value source) {
     if (APInt constant; matchPattern(source, m_ConstantInt(&constant)))
       return ConstantIntRanges::constant(constant);
-    return known.lookup_or(
+    if (std::optional<ConstantIntRanges> range =
+            known ? known(source) : std::nullopt)
+      return *range;
+    return inferred.lookup_or(
         source, ConstantIntRanges::maxRange(
                     ConstantIntRanges::getStorageBitwidth(source.getType())));
   };
@@ -110,23 +117,18 @@ static bool isAlwaysPositive(Value value, Block *block) {
       inference.inferResultRanges(
           llvm::map_to_vector(op->getOperands(), getRange),
           [&](Value result, const ConstantIntRanges &range) {
-            known.try_emplace(result, range);
+            inferred.try_emplace(result, range);
           });
-  return getRange(value).smin().isStrictlyPositive();
+  return getRange(value);
 }
 
-bool mayTrapOnData(Operation *op) {
-  if (!mayTrap(op) || isAlwaysPositive(op->getOperand(1), op->getBlock()))
+bool mayTrapInRange(Operation *op, KnownRanges known) {
+  if (!mayTrap(op))
     return false;
-  bool usesData = matchPattern(op->getOperand(1), m_Zero());
-  walkSources(op->getOperand(1), op->getBlock(), [&](Value source) {
-    Operation *maker = source.getDefiningOp();
-    if (!maker || maker->getBlock() != op->getBlock())
-      usesData |=
-          !source.getType().isIndex() && !matchPattern(source, m_Constant());
-    return true;
-  });
-  return usesData;
+  ConstantIntRanges divisor =
+      inferRange(op->getOperand(1), op->getBlock(), known);
+  // The least integer overflows when it is divided by -1.
+  return !divisor.smin().isStrictlyPositive() && !divisor.smax().slt(-1);
 }
 
 Value cloneComputation(OpBuilder &b, Value value, Block *block,
@@ -166,7 +168,7 @@ Attribute evaluate(Value value, Block *block,
   return lookUp(value);
 }
 
-void eraseIfDead(Operation *op) {
+void eraseIfDead(RewriterBase &rewriter, Operation *op) {
   SetVector<Operation *> candidates;
   candidates.insert(op);
   while (!candidates.empty()) {
@@ -175,7 +177,7 @@ void eraseIfDead(Operation *op) {
       continue;
     for (Value operand : next->getOperands())
       candidates.insert(operand.getDefiningOp());
-    next->erase();
+    rewriter.eraseOp(next);
   }
 }
 

@@ -5,17 +5,28 @@
 
 #include "Support/Int.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/PatternMatch.h"
+#include "mlir/Interfaces/InferIntRangeInterface.h"
 
 namespace mlir::pool {
 
 /// Whether `op` is a constant or an elementwise op on scalars, without effects.
 bool isScalarComputation(Operation *op);
 
+/// The range of a value that the caller knows more about than its op tells.
+using KnownRanges = function_ref<std::optional<ConstantIntRanges>(Value)>;
+
+/// Bounds the integer `value`, by following the `arith` ops of `block`.
+ConstantIntRanges inferRange(Value value, Block *block,
+                             KnownRanges known = nullptr);
+/// The range of an `index` from 0 up to, but without, a size that may be
+/// dynamic.
+ConstantIntRanges getIndexRange(int64_t size);
+
 /// Whether `op` is an integer division that may make the CPU trap.
 bool mayTrap(Operation *op);
-/// Whether that depends on more than positions and sizes. No kernel can report
-/// it.
-bool mayTrapOnData(Operation *op);
+/// Whether `op` may still trap, given the ranges that its operands can have.
+bool mayTrapInRange(Operation *op, KnownRanges known = nullptr);
 /// Emits the test that such an op neither divides by zero nor overflows.
 Value isDivisionDefined(IRBuilder &b, Operation *op);
 /// Makes such an op divide by 1 where that test fails, as it may in an idle
@@ -37,8 +48,9 @@ Value cloneComputation(OpBuilder &b, Value value, Block *block,
 /// constants. Returns null if something else is needed.
 Attribute evaluate(Value value, Block *block, DenseMap<Value, Attribute> known);
 
-/// Erases `op` if it is dead, and then what only it used.
-void eraseIfDead(Operation *op);
+/// Erases `op` if it is dead, and then what only it used. A caller that holds
+/// other ops learns from the rewriter's listener which of them are gone.
+void eraseIfDead(RewriterBase &rewriter, Operation *op);
 
 } // namespace mlir::pool
 

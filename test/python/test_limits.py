@@ -79,8 +79,8 @@ CPU = [
     (window(9, 2**31, pad=2**30, axes=2), window(9, 2**31 + 1, pad=2**30, axes=2), "[overflow]"),
     (bins(2**32, 2**30), bins(2**32 + 1, 2**30), "[overflow]"),
     (
-        window(2**17, 2**16, op="avg_pool", element="i16"),
-        window(2**17, 2**16 + 1, op="avg_pool", element="i16"),
+        window(2**34, 2**33, op="avg_pool", element="i16"),
+        window(2**34, 2**33 + 1, op="avg_pool", element="i16"),
         "[accumulator-overflow]",
     ),
     (transform(2**16), transform(2**24 + 1), "[transform-length]"),

@@ -55,7 +55,7 @@ def average(request):
         ({"kernel": [2**63 - 1, 1]}, r"\[overflow\]"),
         ({"kernel": [2**40, 1], "dilation": [2**40, 1]}, r"\[overflow\]"),
         ({"kernel": [2**40] * 2, "pad": [2**39] * 4}, r"\[overflow\] expected the product"),
-        ({"kernel": [300, 300], "pad": [150] * 4}, r"\[accumulator-overflow\]"),
+        ({"kernel": [2**17] * 2, "pad": [2**16] * 4}, r"\[accumulator-overflow\]"),
         ({"zp": 40000}, r"\[zero-point\]"),
         ({"x": np.zeros((1, 0, 4, 1), np.int16)}, r"\[input-size\]"),
         ({"pad": [0, 0]}, "argument 3 of 'f' must be 4xi64, but is 2xi64"),

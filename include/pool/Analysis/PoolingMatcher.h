@@ -51,6 +51,10 @@ struct PoolingDescription {
   Value tap;
   /// The op that makes `tap`, if that is a single `arith` cast of the element.
   Operation *cast = nullptr;
+  /// Set where only the run time can tell whether the output, a memref, shares
+  /// memory with the input or with itself. The description holds if it does
+  /// not.
+  bool mayOverlap = false;
 };
 
 /// Describes `op`, or says why it is no pooling. An op is never accepted if the

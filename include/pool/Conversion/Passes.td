@@ -17,10 +17,11 @@ def SpecializeLinalgPass : Pass<"pool-specialize-linalg"> {
   let description = [{
     Names a `linalg.generic` wherever one of the 17 `linalg.pooling_*` ops means the
     same, with reshapes that move no data: a missing batch or channel axis is added,
-    and extra ones are merged.
+    and extra ones are merged. Where that reorders the loops over memrefs that may
+    overlap, an `scf.if` on their addresses keeps the generic for when they do.
   }];
   let options = [RemarksOption<>];
-  let dependentDialects = ["::mlir::linalg::LinalgDialect"];
+  let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::scf::SCFDialect"];
 }
 
 def LinalgToPoolPass : Pass<"linalg-to-pool"> {
@@ -29,12 +30,26 @@ def LinalgToPoolPass : Pass<"linalg-to-pool"> {
     Takes every op that the matcher accepts, on tensors and memrefs, and keeps its
     meaning. Only the order of a float sum may change. On tensors it also absorbs a
     fill of the destination, a pad or a transpose of the input, and elementwise
-    consumers.
+    consumers. Where memrefs may overlap, an `scf.if` on their addresses keeps the
+    linalg op for when they do.
   }];
   let options = [RemarksOption<>];
   let dependentDialects = [
-    "::mlir::linalg::LinalgDialect", "::mlir::pool::PoolDialect"
+    "::mlir::linalg::LinalgDialect", "::mlir::pool::PoolDialect", "::mlir::scf::SCFDialect"
   ];
+}
+
+def AssumeNoOverlapPass : Pass<"pool-assume-no-overlap"> {
+  let summary = "Internal. Removes the tests for overlap, where the caller rules it out";
+}
+
+def ExposeFailuresPass : Pass<"pool-expose-failures"> {
+  let summary = "Internal. Moves what may fail out of a core op, whose kernel cannot report it";
+  let options = [
+    Option<"lookups", "lookups", "bool", "true",
+           "Also move reads that may be out of range, and not only divisions">
+  ];
+  let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::pool::PoolDialect"];
 }
 
 def PoolToLinalgPass : Pass<"pool-to-linalg"> {
@@ -92,6 +107,10 @@ def ChooseCpuSchedulePass : Pass<"pool-choose-cpu-schedule"> {
     op cannot run that way. Otherwise it takes the schedule that its cost model
     expects to be fastest. Where that depends on a size that is not constant, an
     op on memrefs becomes an `scf.if` of copies with different schedules.
+
+    Its own choices are marked `pool.schedule_chosen`, and are made again if the op
+    has changed so that they no longer run. For a schedule of yours, it copies
+    strided memrefs to row-major ones if need be.
   }];
   let options = [
     IsaOption<>,
@@ -99,8 +118,8 @@ def ChooseCpuSchedulePass : Pass<"pool-choose-cpu-schedule"> {
            "Explain each choice in a remark">
   ];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
-    "::mlir::pool::PoolDialect", "::mlir::scf::SCFDialect"
+    "::mlir::arith::ArithDialect", "::mlir::bufferization::BufferizationDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::pool::PoolDialect", "::mlir::scf::SCFDialect"
   ];
 }
 
@@ -123,7 +142,8 @@ def ChooseGpuSchedulePass : Pass<"pool-choose-gpu-schedule"> {
   let description = [{
     Follows the nearest `spirv.target_env`. Keeps what the op's
     `pool.gpu_schedule` already says, and reports an error if the op cannot run
-    that way.
+    that way. Its own choices are marked `pool.gpu_schedule_chosen`, and are made
+    again if they no longer run.
   }];
   let options = [
     Option<"remarks", "remarks", "bool", "false", "Explain each choice in a remark">
@@ -219,13 +239,18 @@ def CreateEntryPointsPass : Pass<"pool-create-entry-points", "::mlir::ModuleOp">
   ];
 }
 
+def ElideResultCopiesPass : Pass<"pool-elide-result-copies"> {
+  let summary = "Internal. Computes an entry point's results straight in the caller's buffers";
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect"];
+}
+
 def InsertChecksPass : Pass<"pool-insert-checks"> {
   let summary = "Internal. Checks at run time what would otherwise be undefined";
   let options = [
     Option<"views", "views", "bool", "false",
            "Check the views and copies that bufferization makes, and nothing else">,
     Option<"mayLoop", "may-loop", "bool", "true",
-           "Add the checks that take a loop too, which a GPU's manifest cannot hold">
+           "Allow loops before an op, which a GPU's manifest cannot hold">
   ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::cf::ControlFlowDialect",

@@ -55,8 +55,10 @@ Value readCarrier(IRBuilder &b, Value carrier, Type type) {
 
 void writeCarrier(IRBuilder &b, Value value, Value carrier) {
   if (isa<TensorType>(value.getType())) {
+    // With `restrict`, bufferization could keep some other tensor in the
+    // carrier, and would not see that this write destroys it.
     bufferization::MaterializeInDestinationOp::create(
-        b, Type(), value, carrier, /*restrict=*/true, /*writable=*/true);
+        b, Type(), value, carrier, /*restrict=*/false, /*writable=*/true);
   } else if (isa<MemRefType>(value.getType())) {
     memref::CopyOp::create(b, value, carrier);
   } else if (isa<VectorType>(value.getType())) {

@@ -91,7 +91,7 @@ static func::FuncOp createSizesEntry(func::FuncOp function, size_t position) {
 }
 
 static func::FuncOp createRunEntry(func::FuncOp function, size_t position) {
-  return createEntry(
+  func::FuncOp entry = createEntry(
       function, getRunEntryName(position),
       llvm::to_vector_of<Type>(
           llvm::map_range(function.getResultTypes(), getCarrierType)),
@@ -99,6 +99,11 @@ static func::FuncOp createRunEntry(func::FuncOp function, size_t position) {
         for (auto [result, output] : llvm::zip_equal(results, outputs))
           writeCarrier(b, result, output);
       });
+  for (BlockArgument output :
+       entry.getArguments().take_back(function.getNumResults()))
+    entry.setArgAttr(output.getArgNumber(), kResultAttrName,
+                     UnitAttr::get(entry.getContext()));
+  return entry;
 }
 
 static bool hasDynamicResults(func::FuncOp function) {

@@ -10,12 +10,11 @@
 #ifndef POOL_LIB_CONVERSION_CALLINGCONVENTION_ENTRYPOINTS_H
 #define POOL_LIB_CONVERSION_CALLINGCONVENTION_ENTRYPOINTS_H
 
+#include "Support/AttributeNames.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace mlir::pool {
-
-inline constexpr StringLiteral kEntryPointAttrName = "pool.entry_point";
 
 /// The functions that get entry points. Those are named by the position in this
 /// list, so that no name of the user's becomes a symbol.

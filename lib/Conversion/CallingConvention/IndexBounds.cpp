@@ -3,6 +3,7 @@
 #include "Dialect/IR/Evaluator.h"
 #include "Support/Loops.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace mlir::pool {
 
@@ -44,15 +45,18 @@ static bool hasTightBounds(AffineExpr index) {
   return isTight;
 }
 
+static Bool fitsAt(IRBuilder &b, AffineExpr index, Int size, ValueRange point) {
+  Int value(b, affine::AffineApplyOp::create(
+                   b, AffineMap::get(point.size(), 0, index), point));
+  return Interval{0, size}.contains(value);
+}
+
 /// Tries `index` in all iterations whose first loops are at `outer`.
 static Value fitsEverywhere(IRBuilder &b, AffineExpr index, Int size,
                             ArrayRef<Int> last, const Values &outer) {
   size_t loop = outer.size();
-  if (loop == last.size()) {
-    Int value(b, affine::AffineApplyOp::create(
-                     b, AffineMap::get(loop, 0, index), outer));
-    return Interval{0, size}.contains(value).get(b);
-  }
+  if (loop == last.size())
+    return fitsAt(b, index, size, outer).get(b);
   Int count = index.isFunctionOfDim(loop) ? last[loop] + 1 : 1;
   auto tryNext = [&](Int position, ValueRange soFar) -> Values {
     Values point = outer;
@@ -63,9 +67,9 @@ static Value fitsEverywhere(IRBuilder &b, AffineExpr index, Int size,
   return accumulate(b, {0, count}, 1, Bool(true).get(b), tryNext).front();
 }
 
-Bool staysInsideOperands(IRBuilder &b, linalg::LinalgOp op, bool mayLoop) {
+IndexBounds::IndexBounds(IRBuilder &b, linalg::LinalgOp op)
+    : b(b), last(op.getNumLoops(), 0) {
   Evaluator evaluator(op, &b);
-  Extents last(op.getNumLoops(), 0);
   SmallVector<std::pair<AffineExpr, Int>> computed;
   for (OpOperand &operand : op->getOpOperands())
     for (auto [dim, index] :
@@ -73,30 +77,54 @@ Bool staysInsideOperands(IRBuilder &b, linalg::LinalgOp op, bool mayLoop) {
       Int size = evaluator.getDim(operand.get(), static_cast<int64_t>(dim));
       if (auto loop = dyn_cast<AffineDimExpr>(index))
         last[loop.getPosition()] = size - 1;
-      else if (index.isPureAffine() && isa<AffineBinaryOpExpr>(index) &&
-               (mayLoop || hasTightBounds(index)))
+      else if (index.isPureAffine() && isa<AffineBinaryOpExpr>(index))
         computed.emplace_back(index, size);
     }
   if (computed.empty())
-    return true;
+    return;
 
   Bool isIdle = false;
   for (Int end : last)
     isIdle = isIdle | (end < 0);
-  auto staysInside = [&](AffineExpr index, Int size) {
+  for (auto [index, size] : computed) {
     auto [least, most] = getBounds(index, last);
     Bool isSure = isIdle | ((least >= 0) & (most < size));
-    if (hasTightBounds(index))
-      return isSure;
-    auto decide = [&](bool isKnown) -> Values {
-      return {isKnown ? Bool(true).get(b)
-                      : fitsEverywhere(b, index, size, last, {})};
-    };
-    return Bool(b, choose(b, isSure, b.getI1Type(), decide).front());
-  };
+    if (!isSure.isTrue())
+      (hasTightBounds(index) ? regular : irregular)
+          .push_back({index, size, isSure});
+  }
+}
+
+Bool IndexBounds::testRegularIndices() const {
   Bool fits = true;
-  for (auto [index, size] : computed)
-    fits = fits & staysInside(index, size);
+  for (const ComputedIndex &index : regular)
+    fits = fits & index.isSurelyInside;
+  return fits;
+}
+
+Bool IndexBounds::testIrregularIndicesInLoops() const {
+  Bool fits = true;
+  for (const ComputedIndex &index : irregular) {
+    auto decide = [&](bool isKnown) -> Values {
+      return {isKnown
+                  ? Bool(true).get(b)
+                  : fitsEverywhere(b, index.expression, index.size, last, {})};
+    };
+    Values decided = choose(b, index.isSurelyInside, b.getI1Type(), decide);
+    fits = fits & Bool(b, decided.front());
+  }
+  return fits;
+}
+
+Bool IndexBounds::testIrregularIndicesInBody() const {
+  if (irregular.empty())
+    return true;
+  Values point;
+  for (size_t loop : llvm::seq(last.size()))
+    point.push_back(linalg::IndexOp::create(b, loop));
+  Bool fits = true;
+  for (const ComputedIndex &index : irregular)
+    fits = fits & fitsAt(b, index.expression, index.size, point);
   return fits;
 }
 

@@ -22,12 +22,6 @@ namespace mlir::pool {
 #define GEN_PASS_DEF_INSERTCHECKSPASS
 #include "pool/Conversion/Passes.h.inc"
 
-static std::string describeFailure(Operation *op, StringRef message) {
-  return (op->getName().getStringRef() + describePosition(op->getLoc()) + ": " +
-          message)
-      .str();
-}
-
 /// Upstream checks a reshape only where its sizes are static.
 static void checkReshape(IRBuilder &b, Operation *op, ArrayRef<Int> newSizes,
                          Int oldSize) {
@@ -68,11 +62,19 @@ static void checkReshape(IRBuilder &b, memref::ReshapeOp op) {
 }
 
 static void checkIndexingMaps(IRBuilder &b, linalg::LinalgOp op, bool mayLoop) {
-  if (Bool fits = staysInsideOperands(b, op, mayLoop); !fits.isTrue())
-    CheckOp::create(
-        b, fits.get(b),
-        describeFailure(op, "an indexing map reaches outside its operand"),
-        ValueRange());
+  auto require = [&](Bool fits) {
+    if (!fits.isTrue())
+      CheckOp::create(
+          b, fits.get(b),
+          describeFailure(op, "an indexing map reaches outside its operand"),
+          ValueRange());
+  };
+  IndexBounds bounds(b, op);
+  require(bounds.testRegularIndices());
+  if (mayLoop)
+    return require(bounds.testIrregularIndicesInLoops());
+  b.setInsertionPointToStart(op.getBlock());
+  require(bounds.testIrregularIndicesInBody());
 }
 
 static void checkDivision(IRBuilder &b, Operation *op) {
@@ -82,8 +84,7 @@ static void checkDivision(IRBuilder &b, Operation *op) {
         b, vector::CombiningKind::AND,
         b.createOrFold<vector::ShapeCastOp>(
             VectorType::get(lanes, b.getI1Type()), isDefined));
-  CheckOp::create(b, isDefined,
-                  describeFailure(op, "division by zero, or overflow"),
+  CheckOp::create(b, isDefined, describeFailure(op, kDivisionFailure),
                   ValueRange());
 }
 
@@ -106,7 +107,7 @@ static void checkSteps(IRBuilder &b, LoopLikeOpInterface loop) {
 }
 
 static LogicalResult insertChecks(Operation *op, bool mayLoop) {
-  // Nothing in a kernel can return to the caller.
+  // `--pool-expose-failures` has left nothing there that needs a check.
   if (op->getParentOfType<ReduceWindowOp>())
     return success();
   IRBuilder b(op->getLoc(), op);

@@ -3,6 +3,7 @@
 #ifndef POOL_LIB_CONVERSION_CALLINGCONVENTION_SIGNATURE_H
 #define POOL_LIB_CONVERSION_CALLINGCONVENTION_SIGNATURE_H
 
+#include "Support/AttributeNames.h"
 #include "mlir/IR/TypeRange.h"
 #include "pool-c/Array.h"
 
@@ -10,9 +11,6 @@
 #include <vector>
 
 namespace mlir::pool {
-
-/// Holds the type that a function had before its types were lowered.
-inline constexpr StringLiteral kSignatureAttrName = "pool.signature";
 
 /// An argument or a result.
 struct Parameter {

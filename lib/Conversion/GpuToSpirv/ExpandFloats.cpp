@@ -83,6 +83,11 @@ void expandFloats(Operation *root) {
       }
     });
   };
+  replaceAll([](IRBuilder &b, Operation *op) {
+    return isa<arith::DivFOp>(op) && op->getResult(0).getType().isF32()
+               ? createDivision(b, op->getOperand(0), op->getOperand(1))
+               : Value();
+  });
   // A power's expansion has comparisons in it.
   replaceAll([](IRBuilder &b, Operation *op) {
     return isa<math::PowFOp>(op)

@@ -15,6 +15,8 @@ void expandFloats(Operation *root);
 LogicalResult widenNarrowTypes(Operation *root);
 /// Replaces the 64-bit integer ops that `target` lacks.
 LogicalResult expandWideIntegers(Operation *root, const GpuTarget &target);
+/// The quotient of two f32, rounded correctly where all three are normal.
+Value createDivision(IRBuilder &b, Value dividend, Value divisor);
 /// `base` to the power of `exponent`, as `math.powf`.
 Value createPower(IRBuilder &b, Value base, Value exponent);
 

@@ -11,10 +11,11 @@
 
 namespace mlir::pool {
 
-static void setOperand(OpOperand &operand, Value value) {
+static void setOperand(RewriterBase &rewriter, OpOperand &operand,
+                       Value value) {
   Operation *old = operand.get().getDefiningOp();
   operand.set(value);
-  eraseIfDead(old);
+  eraseIfDead(rewriter, old);
 }
 
 Extents getSizes(IRBuilder &b, Operation *user, Value tensor) {
@@ -28,9 +29,11 @@ Extents getSizes(IRBuilder &b, Operation *user, Value tensor) {
   return evaluator.getDims(tensor);
 }
 
-void setDestination(IRBuilder &b, ReduceWindowOp core, ArrayRef<Int> sizes,
-                    Type element) {
-  setOperand(core.getOutsMutable()[0], createEmpty(b, sizes, element));
+void setDestination(RewriterBase &rewriter, ReduceWindowOp core,
+                    ArrayRef<Int> sizes, Type element) {
+  IRBuilder b(core.getLoc(), core);
+  setOperand(rewriter, core.getOutsMutable()[0],
+             createEmpty(b, sizes, element));
   core.getResult(0).setType(core.getOutput().getType());
 }
 
@@ -49,7 +52,7 @@ static Attribute getConstant(OpFoldResult scalar) {
   return scalar ? dyn_cast<Attribute>(scalar) : nullptr;
 }
 
-bool absorbFill(ReduceWindowOp core) {
+bool absorbFill(RewriterBase &rewriter, ReduceWindowOp core) {
   OpFoldResult initial = getUniformElement(core.getOutput());
   if (!core.getAccumulate() || !initial || !isIdentity(core.getEpilogue()))
     return false;
@@ -69,7 +72,7 @@ bool absorbFill(ReduceWindowOp core) {
 
   core.setAccumulate(false);
   Type type = core.getResult(0).getType();
-  setDestination(b, core, getSizes(b, core, core.getOutput()), element);
+  setDestination(rewriter, core, getSizes(b, core, core.getOutput()), element);
   wrapResult(core, [&](IRBuilder &after) {
     return castArray(after, core.getResult(0), type);
   });
@@ -112,13 +115,16 @@ static bool seesPositions(ReduceWindowOp core) {
   return core.getIndices() || core.getBins() || !core.getTile().empty();
 }
 
-bool absorbPad(ReduceWindowOp core) {
+bool absorbPad(RewriterBase &rewriter, ReduceWindowOp core) {
   auto pad = core.getInput().getDefiningOp<tensor::PadOp>();
   Value scalar = pad ? pad.getConstantPaddingValue() : nullptr;
   if (!scalar || pad.getNofold() || seesPositions(core) || core.getOverhang() ||
       !core.getEpilogue().getArgument(1).use_empty())
     return false;
   Block &prologue = core.getPrologue().front();
+  // The pad's value goes through the prologue even if no window reads it.
+  if (llvm::any_of(prologue, [](Operation &op) { return mayTrapInRange(&op); }))
+    return false;
   Attribute element = getConstant(getAsOpFoldResult(scalar));
   Attribute tap =
       element ? evaluate(prologue.getTerminator()->getOperand(0), &prologue,
@@ -140,7 +146,7 @@ bool absorbPad(ReduceWindowOp core) {
         tap ? materialize(b, tap)
             : inlineRegion(b, core.getPrologue(),
                            element ? materialize(b, element) : scalar));
-  setOperand(core.getInputMutable(), pad.getSource());
+  setOperand(rewriter, core.getInputMutable(), pad.getSource());
   return true;
 }
 
@@ -167,8 +173,8 @@ static Geometry permute(const Geometry &old, ArrayRef<int64_t> permutation) {
 
 /// Where the only user of `transposed` undoes `permutation`, gives its users
 /// `source`.
-static void cancelTransposes(Value transposed, Value source,
-                             ArrayRef<int64_t> permutation) {
+static void cancelTransposes(RewriterBase &rewriter, Value transposed,
+                             Value source, ArrayRef<int64_t> permutation) {
   Operation *user = transposed.hasOneUse() ? *transposed.user_begin() : nullptr;
   if (!user || user->getNumResults() != 1 ||
       user->getOperand(0) != transposed ||
@@ -178,10 +184,10 @@ static void cancelTransposes(Value transposed, Value source,
   IRBuilder b(user->getLoc(), user);
   user->getResult(0).replaceAllUsesWith(
       castArray(b, source, user->getResult(0).getType()));
-  eraseIfDead(user);
+  eraseIfDead(rewriter, user);
 }
 
-bool absorbTranspose(ReduceWindowOp core) {
+bool absorbTranspose(RewriterBase &rewriter, ReduceWindowOp core) {
   std::optional<SmallVector<int64_t>> permutation =
       matchTranspose(core.getInput());
   if (!permutation || core.getAccumulate() || seesPositions(core))
@@ -199,8 +205,8 @@ bool absorbTranspose(ReduceWindowOp core) {
   auto type = cast<ShapedType>(core.getResult(0).getType());
   Extents sizes = getSizes(b, core, core.getOutput());
   applyPermutationToVector(sizes, invertPermutationVector(*permutation));
-  setDestination(b, core, sizes, type.getElementType());
-  setOperand(core.getInputMutable(),
+  setDestination(rewriter, core, sizes, type.getElementType());
+  setOperand(rewriter, core.getInputMutable(),
              core.getInput().getDefiningOp()->getOperand(0));
 
   Value transposed;
@@ -209,7 +215,7 @@ bool absorbTranspose(ReduceWindowOp core) {
                after, createTranspose(after, core.getResult(0), *permutation),
                type);
   });
-  cancelTransposes(transposed, core.getResult(0), *permutation);
+  cancelTransposes(rewriter, transposed, core.getResult(0), *permutation);
   return true;
 }
 

@@ -1,5 +1,6 @@
 // Rewrites that move the ops around a `pool.reduce_window` on tensors into it.
-// Each changes `core` in place, and returns whether it did.
+// Each changes `core` in place, and returns whether it did. It erases what that
+// leaves dead, which may be `core` itself.
 
 #ifndef POOL_LIB_CONVERSION_LINALGTOPOOL_ABSORB_H
 #define POOL_LIB_CONVERSION_LINALGTOPOOL_ABSORB_H
@@ -10,20 +11,20 @@
 namespace mlir::pool {
 
 /// A destination that holds one value everywhere.
-bool absorbFill(ReduceWindowOp core);
+bool absorbFill(RewriterBase &rewriter, ReduceWindowOp core);
 /// A `tensor.pad` of the input.
-bool absorbPad(ReduceWindowOp core);
+bool absorbPad(RewriterBase &rewriter, ReduceWindowOp core);
 /// A transposed input. The result is transposed instead, which often cancels.
-bool absorbTranspose(ReduceWindowOp core);
+bool absorbTranspose(RewriterBase &rewriter, ReduceWindowOp core);
 /// An elementwise linalg op that is the only user of the result.
-bool absorbConsumer(ReduceWindowOp core);
+bool absorbConsumer(RewriterBase &rewriter, ReduceWindowOp core);
 
 /// The sizes of `tensor`, without asking the linalg ops that filled it.
 Extents getSizes(IRBuilder &b, Operation *user, Value tensor);
 
 /// Gives `core` an empty tensor to write to.
-void setDestination(IRBuilder &b, ReduceWindowOp core, ArrayRef<Int> sizes,
-                    Type element);
+void setDestination(RewriterBase &rewriter, ReduceWindowOp core,
+                    ArrayRef<Int> sizes, Type element);
 
 } // namespace mlir::pool
 

@@ -71,10 +71,18 @@ static bool canAbsorb(ReduceWindowOp core, linalg::LinalgOp consumer) {
            getUniformElement(operand->get()) ||
            isLookupTable(consumer, operand, cast<ShapedType>(pooled.getType()));
   };
+  auto getPositions = [&](Value value) -> std::optional<ConstantIntRanges> {
+    if (auto index = value.getDefiningOp<linalg::IndexOp>();
+        index && index->getParentOp() == consumer)
+      return getIndexRange(type.getDimSize(index.getDim()));
+    return std::nullopt;
+  };
+  // A kernel cannot report a division by zero.
   return llvm::all_of(consumer.getOpOperandsMatchingBBargs(), canRead) &&
          llvm::all_of(
-             consumer.getBlock()->without_terminator(), [](Operation &op) {
-               return (isScalarComputation(&op) && !mayTrapOnData(&op)) ||
+             consumer.getBlock()->without_terminator(), [&](Operation &op) {
+               return (isScalarComputation(&op) &&
+                       !mayTrapInRange(&op, getPositions)) ||
                       (isa<linalg::IndexOp, affine::AffineApplyOp,
                            affine::AffineMinOp, affine::AffineMaxOp>(op) &&
                        !hasNonPositiveDivisor(&op));
@@ -122,7 +130,7 @@ static void expandAffineOps(Region &region) {
   walkAndApplyPatterns(region.getParentOp(), std::move(patterns));
 }
 
-bool absorbConsumer(ReduceWindowOp core) {
+bool absorbConsumer(RewriterBase &rewriter, ReduceWindowOp core) {
   Value pooled = core.getResult(0);
   // Others may ask for the result's sizes, which its destination has too.
   SetVector<Operation *> users(llvm::from_range, pooled.getUsers());
@@ -143,12 +151,12 @@ bool absorbConsumer(ReduceWindowOp core) {
   expandAffineOps(core.getEpilogue());
   auto type = cast<ShapedType>(consumer->getResult(0).getType());
   if (!core.getAccumulate())
-    setDestination(b, core, getSizes(b, core, core.getOutput()),
+    setDestination(rewriter, core, getSizes(b, core, core.getOutput()),
                    type.getElementType());
   b.setInsertionPoint(consumer);
   consumer->getResult(0).replaceAllUsesWith(
       castArray(b, core.getResult(0), type));
-  eraseIfDead(consumer);
+  eraseIfDead(rewriter, consumer);
   return true;
 }
 

@@ -180,7 +180,7 @@ static Value splitOff(IRBuilder &b, linalg::GenericOp op, unsigned number) {
   return emitElementwise(b, {}, destination, build)[0];
 }
 
-ReduceWindowOp convertBins(linalg::GenericOp op) {
+ReduceWindowOp convertBins(RewriterBase &rewriter, linalg::GenericOp op) {
   if (!op.hasPureTensorSemantics() || op.getNumResults() == 0 ||
       !isMemoryEffectFree(op) ||
       llvm::any_of(*op.getBlock(),
@@ -233,8 +233,8 @@ ReduceWindowOp convertBins(linalg::GenericOp op) {
   for (unsigned number : llvm::seq(1U, op.getNumResults()))
     op.getResult(number).replaceAllUsesWith(splitOff(b, op, number));
   Operation *source = read->extract.getTensor().getDefiningOp();
-  op.erase();
-  eraseIfDead(source);
+  rewriter.eraseOp(op);
+  eraseIfDead(rewriter, source);
   return core;
 }
 

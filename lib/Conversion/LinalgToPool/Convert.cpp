@@ -4,6 +4,7 @@
 #include "pool/Conversion/LinalgToPool.h"
 
 #include "Conversion/LinalgToPool/LinalgValues.h"
+#include "Conversion/LinalgToPool/OverlapTest.h"
 #include "Dialect/IR/Combiners.h"
 #include "Dialect/IR/Geometry.h"
 #include "Dialect/IR/Regions.h"
@@ -66,11 +67,7 @@ llvm::Expected<ReduceWindowOp> convertLinalgToPool(RewriterBase &rewriter,
   llvm::Expected<PoolingDescription> pooling = matchPooling(op);
   if (!pooling)
     return pooling.takeError();
-
-  if (llvm::any_of(*op.getBlock(),
-                   [](Operation &inner) { return mayTrapOnData(&inner); }))
-    return llvm::createStringError(
-        "it may divide by zero, which only loops can report");
+  moveUnderOverlapTest(rewriter, op, *pooling);
 
   SmallVector<int64_t> order;
   Regrouping withUnitDims;

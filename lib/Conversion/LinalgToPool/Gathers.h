@@ -11,10 +11,10 @@
 namespace mlir::pool {
 
 /// A sum, maximum or minimum over uneven bins.
-ReduceWindowOp convertBins(linalg::GenericOp op);
+ReduceWindowOp convertBins(RewriterBase &rewriter, linalg::GenericOp op);
 
 /// A search for the first tap that equals the result of a core op's maximum.
-ReduceWindowOp convertIndexSearch(linalg::GenericOp op);
+ReduceWindowOp convertIndexSearch(RewriterBase &rewriter, linalg::GenericOp op);
 
 } // namespace mlir::pool
 

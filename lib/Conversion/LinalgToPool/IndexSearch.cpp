@@ -106,7 +106,8 @@ static bool searchesSameWindows(linalg::GenericOp op, Search search) {
   return computes(search.index, index);
 }
 
-ReduceWindowOp convertIndexSearch(linalg::GenericOp op) {
+ReduceWindowOp convertIndexSearch(RewriterBase &rewriter,
+                                  linalg::GenericOp op) {
   if (op.getNumResults() != 1 || !op.hasPureTensorSemantics() ||
       !getElementTypeOrSelf(op.getResult(0)).isSignlessInteger(64) ||
       !isMinusOne(getUniformElement(op.getOutputs().front())) ||
@@ -147,7 +148,7 @@ ReduceWindowOp convertIndexSearch(linalg::GenericOp op) {
       emitElementwise(b, core.getResult(0), core.getResult(1), dropNaN)[0];
   op.getResult(0).replaceAllUsesWith(
       castArray(b, found, op.getResult(0).getType()));
-  eraseIfDead(op);
+  eraseIfDead(rewriter, op);
   return core;
 }
 

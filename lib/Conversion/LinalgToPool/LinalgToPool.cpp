@@ -22,8 +22,8 @@ static void explain(Operation *op, llvm::Error error, bool remarks,
 }
 
 /// The ops that may be poolings. None is the kind of op that another absorbs.
-static SmallVector<linalg::LinalgOp> findCandidates(Operation *root) {
-  SmallVector<linalg::LinalgOp> ops;
+static SmallVector<Operation *> findCandidates(Operation *root) {
+  SmallVector<Operation *> ops;
   root->walk([&](linalg::LinalgOp op) {
     if (op.getNumReductionLoops() > 0 ||
         llvm::expectedToOptional(matchPooling(op)))
@@ -32,21 +32,32 @@ static SmallVector<linalg::LinalgOp> findCandidates(Operation *root) {
   return ops;
 }
 
-static void convert(linalg::LinalgOp op, bool remarks) {
-  IRRewriter rewriter(op.getContext());
-  llvm::Expected<ReduceWindowOp> converted = convertLinalgToPool(rewriter, op);
-  ReduceWindowOp core = converted ? *converted : nullptr;
-  for (auto *convertGather : {convertBins, convertIndexSearch})
-    if (!core && isa<linalg::GenericOp>(op))
-      core = convertGather(cast<linalg::GenericOp>(*op));
-  if (!core)
-    return explain(op, converted.takeError(), remarks, "not a pooling");
-  llvm::consumeError(converted.takeError());
+namespace {
+/// Ops that still wait for their turn. An op leaves the set when it is erased.
+struct PendingOps : RewriterBase::Listener {
+  void notifyOperationErased(Operation *op) override { ops.erase(op); }
+  DenseSet<Operation *> ops;
+};
+} // namespace
 
-  bool changed = core.hasPureTensorSemantics();
-  while (changed)
-    changed = absorbFill(core) || absorbPad(core) || absorbTranspose(core) ||
-              absorbConsumer(core);
+static ReduceWindowOp convert(RewriterBase &rewriter, linalg::LinalgOp op,
+                              bool remarks) {
+  llvm::Expected<ReduceWindowOp> converted = convertLinalgToPool(rewriter, op);
+  if (converted)
+    return *converted;
+  if (auto generic = dyn_cast<linalg::GenericOp>(*op))
+    for (auto *convertGather : {convertBins, convertIndexSearch})
+      if (ReduceWindowOp core = convertGather(rewriter, generic)) {
+        llvm::consumeError(converted.takeError());
+        return core;
+      }
+  explain(op, converted.takeError(), remarks, "not a pooling");
+  return {};
+}
+
+static bool absorbOneOp(RewriterBase &rewriter, ReduceWindowOp core) {
+  return absorbFill(rewriter, core) || absorbPad(rewriter, core) ||
+         absorbTranspose(rewriter, core) || absorbConsumer(rewriter, core);
 }
 
 namespace {
@@ -54,8 +65,22 @@ struct LinalgToPool : impl::LinalgToPoolPassBase<LinalgToPool> {
   using Base::Base;
 
   void runOnOperation() override {
-    for (linalg::LinalgOp op : findCandidates(getOperation()))
-      convert(op, remarks);
+    SmallVector<Operation *> candidates = findCandidates(getOperation());
+    PendingOps pending;
+    pending.ops.insert_range(candidates);
+    IRRewriter rewriter(&getContext(), &pending);
+    for (Operation *op : candidates) {
+      if (!pending.ops.erase(op))
+        continue;
+      ReduceWindowOp core =
+          convert(rewriter, cast<linalg::LinalgOp>(op), remarks);
+      if (!core || !core.hasPureTensorSemantics())
+        continue;
+      pending.ops.insert(core);
+      while (pending.ops.contains(core) && absorbOneOp(rewriter, core))
+        continue;
+      pending.ops.erase(core);
+    }
   }
 };
 

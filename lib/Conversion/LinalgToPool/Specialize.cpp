@@ -3,6 +3,7 @@
 #include "pool/Conversion/LinalgToPool.h"
 
 #include "Conversion/LinalgToPool/LinalgValues.h"
+#include "Conversion/LinalgToPool/OverlapTest.h"
 #include "Dialect/IR/Combiners.h"
 #include "Support/Arrays.h"
 #include "pool/Analysis/PoolingMatcher.h"
@@ -128,6 +129,22 @@ static Value findWindow(linalg::GenericOp op, ArrayRef<PoolingAxis> spatial) {
   return {};
 }
 
+/// Whether `op` orders its loops as the named ops do: first those over the
+/// output, then those over the window, each in the order of the dimensions.
+static bool hasNamedLoopOrder(linalg::GenericOp op,
+                              const PoolingDescription &pooling) {
+  SmallVector<unsigned> loops;
+  AffineMap outputMap = op.getIndexingMapsArray().back();
+  for (unsigned dim : llvm::seq(outputMap.getNumResults()))
+    loops.push_back(outputMap.getDimPosition(dim));
+  for (const PoolingAxis &axis : pooling.axes)
+    if (axis.windowLoop)
+      loops.push_back(*axis.windowLoop);
+  SmallVector<int64_t> sizes = op.getStaticLoopRanges();
+  llvm::erase_if(loops, [&](unsigned loop) { return sizes[loop] == 1; });
+  return llvm::is_sorted(loops);
+}
+
 static Operation *createNamedOp(IRBuilder &b, linalg::GenericOp op,
                                 const NamedOp &named,
                                 ArrayRef<PoolingAxis> spatial, Value input,
@@ -213,6 +230,8 @@ llvm::Expected<linalg::LinalgOp> specializePooling(RewriterBase &rewriter,
   if (!ofInput.isPossibleOn(input) || !ofOutput.isPossibleOn(output))
     return createStringError("its operands cannot be reshaped for a named op");
 
+  if (!hasNamedLoopOrder(op, *pooling))
+    moveUnderOverlapTest(rewriter, op, *pooling);
   IRBuilder b(op.getLoc(), op, rewriter.getListener());
   Value namedInput = ofInput.apply(b, input);
   Operation *made = createNamedOp(b, op, *named, spatial, namedInput,

@@ -3,6 +3,7 @@
 
 #include "pool/Conversion/Passes.h"
 
+#include "Support/AttributeNames.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
@@ -21,8 +22,6 @@ namespace mlir::pool {
 #include "pool/Conversion/Passes.h.inc"
 
 using bufferization::BufferizationDialect;
-
-static constexpr StringLiteral kHadTensorsAttrName = "pool.had_tensors";
 
 /// A larger tensor of one value is filled at run time, and not stored in the
 /// code.

@@ -3,9 +3,10 @@
 
 #include "pool/Conversion/Passes.h"
 
+#include "Conversion/Lowering/Pack.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 namespace mlir::pool {
@@ -49,6 +50,13 @@ namespace {
 struct Decompose : impl::DecomposePassBase<Decompose> {
   void runOnOperation() override {
     IRRewriter rewriter(&getContext());
+    getOperation()->walk(
+        [&](linalg::PackOp op) { decomposePack(rewriter, op); });
+    getOperation()->walk([&](linalg::UnPackOp op) {
+      // If this fails, bufferization names the op.
+      (void)linalg::lowerUnPack(rewriter, op,
+                                /*lowerUnpadLikeWithExtractSlice=*/false);
+    });
     getOperation()->walk([&](tensor::PadOp op) {
       if (llvm::is_contained(op.getSourceType().getShape(), 0))
         generatePadding(rewriter, op);

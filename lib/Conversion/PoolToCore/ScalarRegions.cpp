@@ -1,7 +1,9 @@
 #include "Conversion/PoolToCore/ScalarRegions.h"
 
 #include "Dialect/IR/Combiners.h"
+#include "Dialect/IR/FrontGeometry.h"
 #include "Dialect/IR/Regions.h"
+#include "Support/FloatBits.h"
 #include "Support/Lanes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -58,9 +60,9 @@ static void makeFloatAverage(IRBuilder &b, ReduceWindowOp core,
         b, sum.getType(),
         getDivisor(b, geometry, average, taps)
             .getAs(b, b.getIntegerType(isNarrow ? 32 : 64)));
-    Value reciprocal = arith::DivFOp::create(
-        b, createFloatSplat(b, sum.getType(), 1), divisor);
-    return castFloat(b, arith::MulFOp::create(b, sum, reciprocal),
+    // A product with the reciprocal would round twice, and the mean of equal
+    // integers would not be that integer.
+    return castFloat(b, arith::DivFOp::create(b, sum, divisor),
                      average.element);
   });
 }
@@ -75,22 +77,35 @@ static Value castInteger(IRBuilder &b, Value value, Type type) {
   return b.createOrFold<arith::TruncIOp>(type, value);
 }
 
-/// TOSA's rounded division of `sum`, an i64, by `count`.
+/// TOSA's rounded division by `count` of `sum`, which has up to 64 bits.
 static Value divideAsTosa(IRBuilder &b, Value sum, Value count) {
-  auto constant = [&](int64_t x) {
-    return createIntSplat(b, sum.getType(), x);
-  };
+  BitOps ops{b};
+  auto constant = [&](int64_t x) { return ops.constant(count, x); };
   Value log2 = arith::SubIOp::create(
       b, constant(64),
-      math::CountLeadingZerosOp::create(
-          b, arith::SubIOp::create(b, count, constant(1))));
+      math::CountLeadingZerosOp::create(b, ops.apply<arith::SubIOp>(count, 1)));
   Value multiplier = arith::DivUIOp::create(
       b, arith::ShLIOp::create(b, constant((1 << 30) + 1), log2), count);
-  Value half = arith::ShLIOp::create(b, constant(1 << 29), log2);
-  Value scaled =
-      arith::AddIOp::create(b, arith::MulIOp::create(b, sum, multiplier), half);
-  return arith::ShRSIOp::create(b, scaled,
-                                arith::AddIOp::create(b, log2, constant(30)));
+  auto scale = [&](Value x) -> Value {
+    return arith::MulIOp::create(b, castInteger(b, x, count.getType()),
+                                 multiplier);
+  };
+  // Divides `scaled` by 2^(bits + log2), and rounds.
+  auto shift = [&](Value scaled, int64_t bits) -> Value {
+    Value half =
+        arith::ShLIOp::create(b, constant(int64_t(1) << (bits - 1)), log2);
+    return arith::ShRSIOp::create(b, arith::AddIOp::create(b, scaled, half),
+                                  ops.apply<arith::AddIOp>(log2, bits));
+  };
+  if (!sum.getType().isInteger(64))
+    return shift(scale(sum), 30);
+
+  // The product would overflow. Its low 29 bits do not reach the result, so it
+  // is made in two parts that leave them out.
+  Value high = scale(ops.apply<arith::ShRSIOp>(sum, 29));
+  Value low = scale(ops.apply<arith::AndIOp>(sum, (1 << 29) - 1));
+  return shift(
+      arith::AddIOp::create(b, high, ops.apply<arith::ShRSIOp>(low, 29)), 1);
 }
 
 static bool isZero(Value zeroPoint) {
@@ -106,16 +121,32 @@ static constexpr int64_t kMaxSmallSum = 1 << 18;
 static Value divideSmallSum(IRBuilder &b, Value sum, Int count) {
   Type f32 = b.getF32Type();
   Type i32 = b.getI32Type();
+  sum = castInteger(b, sum, i32);
   Value reciprocal = arith::DivFOp::create(
       b, createFloatSplat(b, f32, 1 + 0x1p-20),
       arith::SIToFPOp::create(b, f32, count.getAs(b, i32)));
   Value quotient = arith::MulFOp::create(
       b, arith::SIToFPOp::create(b, f32, sum), reciprocal);
-  // Floats of this size are integers, so adding it rounds.
-  Value rounder = createFloatSplat(b, f32, 0x1.8p23);
-  return arith::SubIOp::create(
-      b, bitcast(b, arith::AddFOp::create(b, quotient, rounder), i32),
-      bitcast(b, rounder, i32));
+  // A truncation, unlike a rounding, is the same in every floating-point mode.
+  BitOps ops{b};
+  Value sign = ops.apply<arith::AndIOp>(sum, INT32_MIN);
+  Value half = bitcast(
+      b, ops.apply<arith::OrIOp>(sign, llvm::bit_cast<int32_t>(0.5F)), f32);
+  return arith::FPToSIOp::create(b, i32,
+                                 arith::AddFOp::create(b, quotient, half));
+}
+
+/// Whether the sum may need more than the 32 bits that TOSA gives it.
+static bool needsWideSum(const Geometry &geometry, const Average &average) {
+  if (average.accumulator)
+    return false;
+  auto type = cast<IntegerType>(average.element);
+  Int zeroPoint = readZeroPoint(average.inputZeroPoint);
+  // The zero point that is furthest from some element allows the fewest taps.
+  if (zeroPoint.isUnknown())
+    zeroPoint = type.isUnsigned() ? 0 : llvm::minIntN(type.getWidth());
+  return !(geometry.getWindowVolume() <= getMostTapsInI32(type, zeroPoint))
+              .isTrue();
 }
 
 static void makeIntegerAverage(IRBuilder &b, ReduceWindowOp core,
@@ -129,10 +160,12 @@ static void makeIntegerAverage(IRBuilder &b, ReduceWindowOp core,
   setPrologue(b, core, [&](Value tap) -> Value {
     Value widened = isUnsigned ? arith::ExtUIOp::create(b, wide, tap)
                                : castInteger(b, tap, wide);
-    if (!average.inputZeroPoint)
-      return widened;
-    return arith::SubIOp::create(b, widened,
-                                 castInteger(b, average.inputZeroPoint, wide));
+    if (average.inputZeroPoint)
+      widened = arith::SubIOp::create(
+          b, widened, castInteger(b, average.inputZeroPoint, wide));
+    return needsWideSum(geometry, average)
+               ? castInteger(b, widened, b.getI64Type())
+               : widened;
   });
 
   Bool isSmall = (geometry.getWindowVolume() <= kMaxSmallSum >> bits) &
@@ -147,8 +180,7 @@ static void makeIntegerAverage(IRBuilder &b, ReduceWindowOp core,
     if (!isSmall.isFalse())
       mean = divideSmallSum(b, sum, count);
     if (!isSmall.isTrue()) {
-      Value exact =
-          divideAsTosa(b, castInteger(b, sum, i64), count.getAs(b, i64));
+      Value exact = divideAsTosa(b, sum, count.getAs(b, i64));
       mean =
           mean ? arith::SelectOp::create(b, isSmall.get(b), mean,
                                          castInteger(b, exact, mean.getType()))

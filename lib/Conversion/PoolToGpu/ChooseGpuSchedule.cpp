@@ -3,6 +3,7 @@
 #include "pool/Conversion/Passes.h"
 
 #include "Conversion/PoolToGpu/Windows.h"
+#include "Support/AttributeNames.h"
 #include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::pool {
@@ -38,11 +39,11 @@ public:
   LogicalResult verify(const Schedule &schedule) const {
     return verifySchedule(op, nest, schedule, target);
   }
-
-private:
   bool isPossible(const Schedule &schedule) const {
     return !findObstacle(op, nest, schedule, target);
   }
+
+private:
   void chooseDirectBlock(Schedule &schedule) const;
   void chooseTile(Schedule &schedule) const;
   void chooseCooperativeBlock(Schedule &schedule) const;
@@ -185,6 +186,13 @@ struct ChooseGpuSchedule : impl::ChooseGpuSchedulePassBase<ChooseGpuSchedule> {
     getOperation()->walk([&](ReduceWindowOp op) {
       shader::Chooser chooser(op);
       auto request = op->getAttrOfType<GpuScheduleAttr>(kGpuScheduleAttrName);
+      // The op or the target may have changed since this pass last chose.
+      if (request && op->hasAttr(kGpuScheduleChosenAttrName) &&
+          !chooser.isPossible(chooser.complete(request.getStrategy(), request)))
+        request = nullptr;
+      if (!request)
+        op->setDiscardableAttr(kGpuScheduleChosenAttrName,
+                               UnitAttr::get(&getContext()));
       auto [strategy, reason] =
           request
               ? std::pair(request.getStrategy(), StringRef("it was asked for"))

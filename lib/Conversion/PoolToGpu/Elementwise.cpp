@@ -76,9 +76,11 @@ void emitElementwise(IRBuilder &b, linalg::LinalgOp op) {
             auto source = llvm::map_to_vector(
                 *affine::expandAffineMap(b, b.getLoc(), map, values),
                 [&](Value place) { return Int(b, place); });
-            return shader.bind(array)
-                .load(linearize(source, sizes[array]))
-                .front();
+            Int offset = linearize(source, sizes[array]);
+            // A failed check of the position does not stop its thread.
+            if (!map.isProjectedPermutation(/*allowZeroInResults=*/true))
+              offset = max(min(offset, product(sizes[array]) - 1), 0);
+            return shader.bind(array).load(offset).front();
           };
           Bool isInside = number * unit + lane < count;
           IRMapping mapping;

@@ -5,6 +5,7 @@
 
 #include "Conversion/PoolToGpu/OtherOps.h"
 #include "Conversion/PoolToGpu/Windows.h"
+#include "Support/AttributeNames.h"
 #include "Support/Divisors.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -113,6 +114,35 @@ static LogicalResult emitPooling(IRBuilder &b, ReduceWindowOp op) {
   return success();
 }
 
+static Value getBuffer(Value array) {
+  return memref::skipViewLikeOps(cast<MemrefValue>(array));
+}
+
+/// Threads run in any order, so none may read an element that another writes.
+static bool readsWhatOthersWrite(linalg::LinalgOp op) {
+  auto isWritten = [&](Value array) {
+    return llvm::is_contained(llvm::map_range(op.getDpsInits(), getBuffer),
+                              getBuffer(array));
+  };
+  bool found = llvm::any_of(op.getDpsInputOperands(), [&](OpOperand *input) {
+    return !op.isScalar(input) && op.payloadUsesValueFromOperand(input) &&
+           !op.getMatchingIndexingMap(input).isIdentity() &&
+           isWritten(input->get());
+  });
+  op.walk([&](memref::LoadOp load) { found |= isWritten(load.getMemRef()); });
+  return found;
+}
+
+/// The runtime refuses a call in which such an argument overlaps another.
+static void markWrittenArguments(DestinationStyleOpInterface op) {
+  auto function = op->getParentOfType<func::FuncOp>();
+  for (Value output : op.getDpsInits())
+    if (auto argument = dyn_cast<BlockArgument>(getBuffer(output));
+        argument && function && argument.getOwner() == &function.front())
+      function.setArgAttr(argument.getArgNumber(), kWrittenAttrName,
+                          UnitAttr::get(op.getContext()));
+}
+
 static LogicalResult emitLaunches(Operation *op) {
   IRBuilder b(op->getLoc(), op);
   auto elementwise = dyn_cast<linalg::LinalgOp>(op);
@@ -123,6 +153,10 @@ static LogicalResult emitLaunches(Operation *op) {
     return op->emitOpError("must be bufferized before it becomes GPU code");
   if (failed(checkArrays(b, op)))
     return failure();
+  if (elementwise && readsWhatOthersWrite(elementwise))
+    return op->emitOpError("cannot run on a GPU: it reads other elements of "
+                           "the buffer that it writes");
+  markWrittenArguments(cast<DestinationStyleOpInterface>(op));
   return TypeSwitch<Operation *, LogicalResult>(op)
       .Case([&](ReduceWindowOp pooling) { return emitPooling(b, pooling); })
       .Case([&](ScatterAddOp scatter) { return emitScatterAdd(b, scatter); })

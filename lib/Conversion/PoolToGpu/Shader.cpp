@@ -41,6 +41,15 @@ DeviceArray Shader::allocate(Type element, int64_t count) {
 
 /// Scalar code that came from an op's region may read the host's memrefs.
 void Shader::lowerLoads() {
+  op.walk([&](memref::DimOp size) {
+    std::optional<int64_t> dim = size.getConstantIndex();
+    if (!dim || op.getBody().isAncestor(size.getSource().getParentRegion()))
+      return;
+    b.setInsertionPoint(op);
+    size.replaceAllUsesWith(
+        Evaluator(size, &b).getDim(size.getSource(), *dim).get(b));
+    size.erase();
+  });
   op.walk([&](memref::LoadOp load) {
     Value array = load.getMemRef();
     if (array.getDefiningOp<WordsOp>() ||

@@ -131,6 +131,9 @@ static llvm::Expected<TosaPooling> readPooling(FrontOpInterface op,
   TosaPooling pooling;
   if (llvm::Error error = readOptions(op, pooling))
     return error;
+  if (pooling.accumulator &&
+      mayOverflowI32(op, geometry, pooling.inputZeroPoint))
+    return createStringError("its sum may not fit in i32");
   if (geometry.axes.size() > 2)
     return createStringError("it has three spatial axes");
   TensorType type = op.getInput().getType();
@@ -270,7 +273,8 @@ static void emitTosa(FrontOpInterface op, const Geometry &geometry,
     chain.reshape(getStaticShape(geometry.outputShape));
   op->getResult(0).replaceAllUsesWith(
       castArray(b, chain.value, op->getResult(0).getType()));
-  eraseIfDead(op);
+  IRRewriter rewriter(b);
+  eraseIfDead(rewriter, op);
 }
 
 namespace {
@@ -300,7 +304,10 @@ struct PoolToTosa : impl::PoolToTosaPassBase<PoolToTosa> {
       emitTosa(front, *geometry, *pooling);
     });
     // Folding may have left constant shapes behind.
-    getOperation()->walk([](ConstShapeOp shape) { eraseIfDead(shape); });
+    getOperation()->walk([](ConstShapeOp shape) {
+      if (shape.use_empty())
+        shape.erase();
+    });
   }
 };
 } // namespace

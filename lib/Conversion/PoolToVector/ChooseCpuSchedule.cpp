@@ -4,6 +4,8 @@
 #include "pool/Conversion/Passes.h"
 
 #include "Conversion/PoolToVector/Candidates.h"
+#include "Conversion/PoolToVector/NarrowSums.h"
+#include "Conversion/PoolToVector/RowMajorCopies.h"
 #include "Conversion/PoolToVector/Scratch.h"
 #include "Support/Loops.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -41,6 +43,10 @@ private:
   }
   void assign(ReduceWindowOp op, const Schedule &schedule,
               const Twine &reason) const;
+  Schedule complete(ReduceWindowOp op, CpuScheduleAttr request) const;
+  LogicalResult follow(ReduceWindowOp op, CpuScheduleAttr request) const;
+  void chooseForAnyWindow(ReduceWindowOp op, const Twine &reason) const;
+  ReduceWindowOp splitOffShortSums(ReduceWindowOp op) const;
   void chooseByCost(ReduceWindowOp op) const;
   void chooseByWindow(ReduceWindowOp op) const;
   void chooseByShape(ReduceWindowOp op) const;
@@ -143,6 +149,9 @@ static StringRef describeStrength(CpuStrategy strategy) {
 void Chooser::assign(ReduceWindowOp op, const Schedule &schedule,
                      const Twine &reason) const {
   CpuScheduleAttr attribute = schedule.toAttr(op.getContext());
+  if (!op->hasAttr(kScheduleAttrName))
+    op->setDiscardableAttr(kScheduleChosenAttrName,
+                           UnitAttr::get(op.getContext()));
   op->setDiscardableAttr(kScheduleAttrName, attribute);
   if (remarks)
     emitRemark(op.getLoc()) << attribute << ": " << reason;
@@ -173,6 +182,14 @@ void Chooser::chooseByCost(ReduceWindowOp op) const {
   assign(op, best.schedule, reason);
 }
 
+/// Takes a strategy that needs no scratch memory, and so runs any window.
+void Chooser::chooseForAnyWindow(ReduceWindowOp op, const Twine &reason) const {
+  Candidate best = findBest(op, CpuStrategy::Reduce);
+  if (!std::isfinite(best.cycles))
+    best = findBest(op, CpuStrategy::Direct);
+  assign(op, best.schedule, reason);
+}
+
 /// Gives a window that only the run time knows a strategy that shares work,
 /// whenever that pays and is possible.
 void Chooser::chooseByWindow(ReduceWindowOp op) const {
@@ -199,11 +216,7 @@ void Chooser::chooseByWindow(ReduceWindowOp op) const {
   pays = pays & canRun(op, nest, sharing.schedule);
   assign(copyUnder(b, pays, op), sharing.schedule,
          "for windows that turn out to be close together");
-
-  Candidate rest = findBest(op, CpuStrategy::Reduce);
-  if (!std::isfinite(rest.cycles))
-    rest = findBest(op, CpuStrategy::Direct);
-  assign(op, rest.schedule, "for all other windows");
+  chooseForAnyWindow(op, "for all other windows");
 }
 
 /// Two sizes of 1 change which way vectors should lie, so they get copies: that
@@ -219,20 +232,64 @@ void Chooser::chooseByShape(ReduceWindowOp op) const {
   chooseByWindow(op);
 }
 
+/// Where the run time decides whether a sum fits in i32, schedules `op` for the
+/// windows where it does not, and returns a copy for the others.
+ReduceWindowOp Chooser::splitOffShortSums(ReduceWindowOp op) const {
+  std::optional<int64_t> mostTaps = getMostTapsOfNarrowSum(op);
+  auto isShort = [&](IRBuilder *builder) {
+    Evaluator evaluator(op, builder);
+    return op.getGeometry(evaluator).getWindowVolume() <= *mostTaps;
+  };
+  if (!op.hasPureBufferSemantics() || op->hasAttr(kScheduleChosenAttrName) ||
+      !mostTaps || isShort(nullptr).getConstant())
+    return op;
+  IRBuilder b(op.getLoc(), op);
+  ReduceWindowOp copy = copyUnder(b, isShort(&b), op);
+  narrowSum(copy);
+  op->removeDiscardableAttr(kScheduleAttrName);
+  chooseForAnyWindow(op, "for windows whose sum needs 64 bits");
+  return copy;
+}
+
+static bool isPossible(ReduceWindowOp op, const Schedule &schedule) {
+  Nest nest = schedule.adapt(op, Nest::get(op, nullptr));
+  return !findObstacle(op, nest, schedule) && !findBadSize(op, nest, schedule);
+}
+
+Schedule Chooser::complete(ReduceWindowOp op, CpuScheduleAttr request) const {
+  std::optional<Schedule> given = Schedule::fromAttr(request);
+  return given ? *given : findBestCandidate(op, target, request).schedule;
+}
+
+LogicalResult Chooser::follow(ReduceWindowOp op,
+                              CpuScheduleAttr request) const {
+  if (!isPossible(op, complete(op, request)))
+    useRowMajorCopies(op);
+  Schedule schedule = complete(op, request);
+  if (failed(verifySchedule(op, schedule.adapt(op, Nest::get(op, nullptr)),
+                            schedule)))
+    return failure();
+  assign(op, schedule, "it was asked for");
+  return success();
+}
+
 LogicalResult Chooser::chooseFor(ReduceWindowOp op) {
-  if (auto request = op->getAttrOfType<CpuScheduleAttr>(kScheduleAttrName)) {
-    std::optional<Schedule> complete = Schedule::fromAttr(request);
-    Schedule schedule =
-        complete ? *complete : findBestCandidate(op, target, request).schedule;
-    if (failed(verifySchedule(op, schedule.adapt(op, Nest::get(op, nullptr)),
-                              schedule)))
-      return failure();
-    assign(op, schedule, "it was asked for");
-  } else if (!op.hasPureBufferSemantics()) {
-    chooseByCost(op);
-  } else {
-    chooseByShape(op);
+  auto request = op->getAttrOfType<CpuScheduleAttr>(kScheduleAttrName);
+  // Tiling, bufferization or new static sizes may have changed the op since
+  // this pass last chose for it.
+  if (request && op->hasAttr(kScheduleChosenAttrName) &&
+      !isPossible(op, complete(op, request))) {
+    op->removeDiscardableAttr(kScheduleChosenAttrName);
+    op->removeDiscardableAttr(kScheduleAttrName);
+    request = nullptr;
   }
+  op = splitOffShortSums(op);
+  if (request)
+    return follow(op, request);
+  if (op.hasPureBufferSemantics())
+    chooseByShape(op);
+  else
+    chooseByCost(op);
   return success();
 }
 

@@ -85,27 +85,23 @@ static void convert(TosaOp op) {
   ScopedDiagnosticHandler quiet(op.getContext(), [&](Diagnostic &diagnostic) {
     return success(diagnostic.getLocation() == op.getLoc());
   });
+  IRRewriter rewriter(b);
   if (failed(verify(made)))
-    return eraseIfDead(made);
+    return eraseIfDead(rewriter, made);
   op->replaceAllUsesWith(made);
-  eraseIfDead(op);
+  eraseIfDead(rewriter, op);
 }
 
 namespace {
 struct TosaToPool : impl::TosaToPoolPassBase<TosaToPool> {
   void runOnOperation() override {
     convertTosaTransforms(getOperation());
-    SmallVector<Operation *> ops;
-    getOperation()->walk([&](Operation *op) {
-      if (isa<tosa::MaxPool2dOp, tosa::AvgPool2dOp>(op))
-        ops.push_back(op);
-    });
-    for (Operation *op : ops) {
+    getOperation()->walk([](Operation *op) {
       if (auto maximum = dyn_cast<tosa::MaxPool2dOp>(op))
         convert(maximum);
-      else
-        convert(cast<tosa::AvgPool2dOp>(op));
-    }
+      else if (auto average = dyn_cast<tosa::AvgPool2dOp>(op))
+        convert(average);
+    });
   }
 };
 } // namespace

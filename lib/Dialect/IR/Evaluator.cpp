@@ -100,4 +100,10 @@ void Evaluator::requireOfElements(Bool condition, StringRef label,
   cast<CheckOp>(*std::prev(builder->getInsertionPoint())).setOnElements(true);
 }
 
+std::string describeFailure(Operation *op, StringRef problem) {
+  return (op->getName().getStringRef() + describePosition(op->getLoc()) + ": " +
+          problem)
+      .str();
+}
+
 } // namespace mlir::pool

@@ -45,6 +45,12 @@ InFlightDiagnostic emitExpected(Operation *op, StringRef label);
 /// Where `location` is in its file, as " at line 3, column 8", or nothing.
 std::string describePosition(Location location);
 
+/// The message of a run-time check on `op`: its name, its position and
+/// `problem`.
+std::string describeFailure(Operation *op, StringRef problem);
+inline constexpr StringLiteral kDivisionFailure =
+    "division by zero, or overflow";
+
 } // namespace mlir::pool
 
 #endif // POOL_LIB_DIALECT_IR_EVALUATOR_H

@@ -87,6 +87,10 @@ inline Int readZeroPoint(Value operand, Evaluator evaluator = Evaluator()) {
   return operand ? evaluator.getInt(operand) : Int(0);
 }
 
+/// The most taps of `type` whose differences from `zeroPoint` are sure to sum
+/// to an i32.
+Int getMostTapsInI32(IntegerType type, Int zeroPoint);
+
 /// The sizes in `extents` as those of a shaped type.
 SmallVector<int64_t> getStaticShape(ArrayRef<Int> extents);
 

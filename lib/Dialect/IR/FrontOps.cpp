@@ -141,6 +141,21 @@ static LogicalResult verifyAverage(OpT op) {
   return success();
 }
 
+/// More would overflow the 64 bits in which an average's divisor is scaled.
+static constexpr int64_t kMostIntegerTaps = int64_t(1) << 33;
+
+/// The least and the greatest value of `type`.
+static std::pair<int64_t, int64_t> getLimits(IntegerType type) {
+  int64_t least = type.isUnsigned() ? 0 : llvm::minIntN(type.getWidth());
+  return {least, least + (int64_t(1) << type.getWidth()) - 1};
+}
+
+Int getMostTapsInI32(IntegerType type, Int zeroPoint) {
+  auto [least, most] = getLimits(type);
+  return min(llvm::maxIntN(32) / max(most - zeroPoint, 1),
+             -llvm::minIntN(32) / max(zeroPoint - least, 1));
+}
+
 /// Adds the checks on an integer average's zero points and window.
 template <typename Operands, typename OpT>
 static FailureOr<Geometry> computeAverageGeometry(OpT op,
@@ -151,8 +166,7 @@ static FailureOr<Geometry> computeAverageGeometry(OpT op,
   if (failed(geometry) || !type)
     return geometry;
 
-  int64_t least = type.isUnsigned() ? 0 : llvm::minIntN(type.getWidth());
-  int64_t most = least + (int64_t(1) << type.getWidth()) - 1;
+  auto [least, most] = getLimits(type);
   Int inputZeroPoint = readZeroPoint(op.getInputZp(), evaluator);
   for (Int zeroPoint :
        {inputZeroPoint, readZeroPoint(op.getOutputZp(), evaluator)})
@@ -163,13 +177,15 @@ static FailureOr<Geometry> computeAverageGeometry(OpT op,
 
   // An unknown zero point is taken at its best: the run time checks the rest.
   Int center = inputZeroPoint.isUnknown() ? (least + most) / 2 : inputZeroPoint;
-  Int limit = min(llvm::maxIntN(32) / max(most - center, 1),
-                  -llvm::minIntN(32) / max(center - least, 1));
+  bool sumsInI32 = op.getAccType().has_value();
+  Int limit = sumsInI32 ? getMostTapsInI32(type, center) : kMostIntegerTaps;
   Int volume = geometry->getWindowVolume();
-  if (failed(evaluator.require(volume <= limit, "accumulator-overflow",
-                               "at most {} taps in a window, so that its sum "
-                               "fits in i32, found {}",
-                               {limit, volume})))
+  if (failed(evaluator.require(
+          volume <= limit, "accumulator-overflow",
+          Twine("at most {} taps in a window") +
+              (sumsInI32 ? ", so that its sum fits in i32" : " of integers") +
+              ", found {}",
+          {limit, volume})))
     return failure();
   return geometry;
 }

@@ -2,7 +2,9 @@
 
 #include "pool/Dialect/IR/Pool.h"
 
+#include "Dialect/IR/Evaluator.h"
 #include "Dialect/IR/Regions.h"
+#include "Support/AttributeNames.h"
 #include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
@@ -96,6 +98,28 @@ Operation *PoolDialect::materializeConstant(OpBuilder &builder, Attribute value,
   return arith::ConstantOp::materialize(builder, value, type, loc);
 }
 
+/// A misspelled attribute would otherwise be ignored.
+static LogicalResult verifyAttributeName(Operation *op, StringRef name) {
+  if (name == kScheduleAttrName || name == kGpuScheduleAttrName ||
+      llvm::is_contained(kInternalAttrNames, name))
+    return success();
+  return emitExpected(op, "attribute")
+         << "'" << kScheduleAttrName << "' or '" << kGpuScheduleAttrName
+         << "' as an attribute of the pool dialect, found '" << name << "'";
+}
+
+LogicalResult PoolDialect::verifyRegionArgAttribute(Operation *op, unsigned,
+                                                    unsigned,
+                                                    NamedAttribute attribute) {
+  return verifyAttributeName(op, attribute.getName());
+}
+
+LogicalResult
+PoolDialect::verifyRegionResultAttribute(Operation *op, unsigned, unsigned,
+                                         NamedAttribute attribute) {
+  return verifyAttributeName(op, attribute.getName());
+}
+
 LogicalResult PoolDialect::verifyOperationAttribute(Operation *op,
                                                     NamedAttribute attribute) {
   if (attribute.getName() == kScheduleAttrName &&
@@ -108,7 +132,7 @@ LogicalResult PoolDialect::verifyOperationAttribute(Operation *op,
     return op->emitOpError()
            << "expected '" << kGpuScheduleAttrName
            << "' to be a #pool.gpu_schedule, found " << attribute.getValue();
-  return success();
+  return verifyAttributeName(op, attribute.getName());
 }
 
 LogicalResult

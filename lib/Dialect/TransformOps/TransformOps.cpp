@@ -1,5 +1,6 @@
 #include "pool/Dialect/TransformOps/TransformOps.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "pool/Analysis/PoolingMatcher.h"
 #include "pool/Conversion/LinalgToPool.h"
 
@@ -68,6 +69,7 @@ public:
   void init() {
     declareGeneratedDialect<linalg::LinalgDialect>();
     declareGeneratedDialect<pool::PoolDialect>();
+    declareGeneratedDialect<scf::SCFDialect>();
     registerTransformOps<
 #define GET_OP_LIST
 #include "pool/Dialect/TransformOps/TransformOps.cpp.inc"

@@ -1,6 +1,6 @@
 #include "Dialect/Transforms/TosaRules.h"
 
-#include "Dialect/IR/Geometry.h"
+#include "Dialect/IR/FrontGeometry.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -30,6 +30,14 @@ std::optional<TypeSupport> getTypeSupport(Type type) {
   return std::nullopt;
 }
 
+bool mayOverflowI32(FrontOpInterface op, const Geometry &geometry,
+                    Int zeroPoint) {
+  auto type = dyn_cast<IntegerType>(op.getInput().getType().getElementType());
+  return type &&
+         (geometry.getWindowVolume() > getMostTapsInI32(type, zeroPoint))
+             .isTrue();
+}
+
 static void checkFeatures(FrontOpInterface op, const Geometry &geometry,
                           ReportViolation report) {
   auto lacks = [&](bool isUsed, const Twine &feature) {
@@ -54,6 +62,8 @@ static void checkFeatures(FrontOpInterface op, const Geometry &geometry,
   if (auto average = dyn_cast<AvgPoolOp>(*op)) {
     lacks(average.getCountIncludePad(), "count_include_pad");
     lacks(average.getDivisor().has_value(), "divisor");
+    lacks(mayOverflowI32(op, geometry, readZeroPoint(average.getInputZp())),
+          "accumulator wider than i32, which this window needs");
     std::optional<TypeSupport> support = getTypeSupport(element);
     if (std::optional<Type> accumulator = average.getAccType();
         accumulator && support)

@@ -3,6 +3,7 @@
 #ifndef POOL_LIB_DIALECT_TRANSFORMS_TOSARULES_H
 #define POOL_LIB_DIALECT_TRANSFORMS_TOSARULES_H
 
+#include "Support/Int.h"
 #include "mlir/Dialect/Tosa/IR/TargetEnv.h"
 #include "pool/Dialect/IR/Pool.h"
 
@@ -16,6 +17,11 @@ struct TypeSupport {
 };
 
 std::optional<TypeSupport> getTypeSupport(Type type);
+
+/// Whether the sum of a window of `op`, an average, is known to need more room
+/// than TOSA's i32 has.
+bool mayOverflowI32(FrontOpInterface op, const Geometry &geometry,
+                    Int zeroPoint);
 
 /// Gets the text of one violation.
 using ReportViolation = function_ref<void(const Twine &)>;

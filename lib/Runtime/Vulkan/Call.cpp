@@ -204,7 +204,32 @@ void Call::followSteps() {
   }
 }
 
+static bool overlap(const PoolVulkanArray &first,
+                    const PoolVulkanArray &second) {
+  if (first.buffer || second.buffer)
+    return first.buffer == second.buffer;
+  auto firstBegin = reinterpret_cast<uintptr_t>(first.array.data);
+  auto secondBegin = reinterpret_cast<uintptr_t>(second.array.data);
+  return std::max(firstBegin, secondBegin) <
+         std::min(firstBegin + countBytes(first.array),
+                  secondBegin + countBytes(second.array));
+}
+
+/// The kernels were compiled on the promise that arguments are apart.
+void Call::checkWrittenArguments() const {
+  const Json &described = function.at("arguments");
+  for (size_t i = 0; i < arguments.size(); ++i)
+    for (size_t j = 0; j < arguments.size(); ++j)
+      if (i != j && described[i].value("written", false) &&
+          isOnDevice(described[j]) && overlap(arguments[i], arguments[j]))
+        throw std::runtime_error("argument " + std::to_string(i) +
+                                 " is written, so on a GPU it must not overlap "
+                                 "argument " +
+                                 std::to_string(j));
+}
+
 double Call::run(const Arrays &results) {
+  checkWrittenArguments();
   checkCount(function, "results", results.size());
   const Json &described = function.at("results");
   for (size_t i = 0; i < results.size(); ++i) {

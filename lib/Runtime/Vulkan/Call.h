@@ -36,6 +36,7 @@ private:
   void checkArray(const char *role, size_t position, const Json &parameter,
                   const std::vector<int64_t> &sizes,
                   const PoolVulkanArray &array) const;
+  void checkWrittenArguments() const;
   void bind(size_t number, const PoolVulkanArray &array);
   void followSteps();
   Value evaluate(const Json &step);

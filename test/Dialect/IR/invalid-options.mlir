@@ -89,20 +89,38 @@ func.func @f(%x: tensor<1x300x300x1xi16>) {
   %stride = pool.const_shape [2, 2] : !pool.shape<2>
   %pad = pool.const_shape [0, 0, 0, 0] : !pool.shape<4>
   // expected-error @below {{[accumulator-overflow] expected at most 65536 taps in a window, so that its sum fits in i32, found 65792}}
-  %y = pool.avg_pool %x, %kernel, %stride, %pad
+  %y = pool.avg_pool %x, %kernel, %stride, %pad acc_type i32
       : (tensor<1x300x300x1xi16>, !pool.shape<2>, !pool.shape<2>, !pool.shape<4>) -> tensor<*xi16>
   return
 }
 
 // -----
 
-func.func @f(%x: tensor<1x300x300x1xi16>) {
+func.func @f(%x: tensor<1x131072x65537x1xi16>) {
   %size = pool.const_shape [1, 1] : !pool.shape<2>
-  // expected-error @below {{[accumulator-overflow] expected at most 65536 taps}}
+  // expected-error @below {{[accumulator-overflow] expected at most 8589934592 taps in a window of integers}}
   %y = pool.avg_pool_to_size %x, %size
-      : (tensor<1x300x300x1xi16>, !pool.shape<2>) -> tensor<*xi16>
+      : (tensor<1x131072x65537x1xi16>, !pool.shape<2>) -> tensor<*xi16>
   return
 }
+
+// -----
+
+func.func @f(%x: tensor<4xf32>) {
+  // expected-error @below {{[attribute] expected 'pool.schedule' or 'pool.gpu_schedule' as an attribute of the pool dialect, found 'pool.shedule'}}
+  %y = linalg.abs {pool.shedule = 1} ins(%x : tensor<4xf32>) outs(%x : tensor<4xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+// expected-error @below {{found 'pool.layout'}}
+func.func private @f(%x: tensor<4xf32> {pool.layout})
+
+// -----
+
+// expected-error @below {{found 'pool.layout'}}
+func.func private @f() -> (tensor<4xf32> {pool.layout})
 
 // -----
 

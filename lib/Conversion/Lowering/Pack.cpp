@@ -1,0 +1,42 @@
+#include "Conversion/Lowering/Pack.h"
+
+#include "Dialect/IR/FrontGeometry.h"
+#include "Support/Arrays.h"
+#include "mlir/Dialect/Linalg/Utils/Utils.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
+namespace mlir::pool {
+
+void decomposePack(RewriterBase &rewriter, linalg::PackOp op) {
+  IRBuilder b(op.getLoc(), op, rewriter.getListener());
+  Evaluator evaluator(op, &b);
+  Type element = op.getSourceType().getElementType();
+  auto getType = [&](ArrayRef<Int> sizes) {
+    return RankedTensorType::get(getStaticShape(sizes), element);
+  };
+
+  // The destination's dimensions, with each tile next to the count of tiles.
+  PackingMetadata metadata;
+  SmallVector<int64_t> toSplit = linalg::getPackInverseDestPerm(op, metadata);
+  Extents split = evaluator.getDims(op.getDest());
+  applyPermutationToVector(split, toSplit);
+
+  Extents padded, pads;
+  for (auto [group, size] : llvm::zip_equal(
+           metadata.reassociations, evaluator.getDims(op.getSource()))) {
+    padded.push_back(product(ArrayRef(split).slice(group[0], group.size())));
+    pads.push_back(group.size() > 1 ? padded.back() - size : 0);
+  }
+  Value source = op.getSource();
+  if (Value padding = op.getPaddingValue())
+    source = tensor::PadOp::create(b, Type(), source,
+                                   getFoldResults(b, Extents(pads.size(), 0)),
+                                   getFoldResults(b, pads), padding);
+  Value tiles = tensor::ExpandShapeOp::create(
+      b, getType(split), castArray(b, source, getType(padded)),
+      metadata.reassociations, getFoldResults(b, split));
+  Value packed = createTranspose(b, tiles, invertPermutationVector(toSplit));
+  rewriter.replaceOp(op, castArray(b, packed, op.getDestType()));
+}
+
+} // namespace mlir::pool
