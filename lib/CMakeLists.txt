@@ -48,7 +48,8 @@ add_pool_library(MLIRPoolToVector Conversion/PoolToVector
   MLIR MLIRLLVMDialect MLIRPass)
 add_pool_library(MLIRPoolLowering Conversion/Lowering
   LINK MLIRPoolDialect
-  MLIR MLIRArithTransforms MLIRBufferizationTransforms MLIRLinalgTransforms MLIRLLVMDialect)
+  MLIR MLIRAnalysis MLIRArithTransforms MLIRBufferizationTransforms MLIRLinalgTransforms
+       MLIRLLVMDialect)
 add_pool_library(MLIRPoolCallingConvention Conversion/CallingConvention
   LINK MLIRPoolDialect
   MLIR MLIRAffineDialect MLIRControlFlowDialect MLIRFuncDialect MLIRLinalgDialect MLIRLLVMDialect

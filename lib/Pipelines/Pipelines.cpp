@@ -30,6 +30,7 @@ static void addAffineLowering(OpPassManager &pm) {
 
 void populateImportPasses(OpPassManager &pm) {
   pm.addPass(createCheckRanksPass());
+  pm.addPass(createConvertDynamicElementwisePass());
   pm.addPass(createTosaToPoolPass());
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(tosa::createTosaOptionalDecompositionsPass());
@@ -91,6 +92,8 @@ void populateToLLVMPasses(OpPassManager &pm,
                           const CpuPipelineOptions &options) {
   // Not sooner: upstream's deallocation refuses an op with two regions.
   pm.addPass(createDeallocatePass());
+  // The next pass keeps an analysis that goes stale if it folds an op.
+  pm.addPass(createCanonicalizerPass());
   pm.addPass(bufferization::createBufferDeallocationSimplificationPass());
   pm.addPass(bufferization::createLowerDeallocationsPass());
   pm.addPass(createConvertBufferizationToMemRefPass());

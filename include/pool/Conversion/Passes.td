@@ -194,6 +194,11 @@ def CheckRanksPass : Pass<"pool-check-ranks"> {
   let summary = "Internal. Refuses ranks that would take too long to compile";
 }
 
+def ConvertDynamicElementwisePass : Pass<"pool-convert-dynamic-elementwise"> {
+  let summary = "Internal. Rewrites elementwise ops on dynamic tensors to linalg, without folding";
+  let dependentDialects = ["::mlir::linalg::LinalgDialect"];
+}
+
 def DecomposePass : Pass<"pool-decompose"> {
   let summary = "Internal. Rewrites ops such as `linalg.softmax` to generics";
   let dependentDialects = ["::mlir::linalg::LinalgDialect"];

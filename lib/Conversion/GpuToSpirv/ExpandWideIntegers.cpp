@@ -1,5 +1,5 @@
 // Indices and TOSA's rounding need 64-bit integers, which many devices lack.
-// Upstream emulates all their ops but the two here.
+// Upstream emulates all their ops but divisions and a count of zeros.
 
 #include "Conversion/GpuToSpirv/Legalize.h"
 
@@ -28,38 +28,56 @@ static Value countLeadingZeros(IRBuilder &b, Value x) {
 }
 
 /// Long division. The dividend's bits move into the rest, and the quotient's
-/// take their place.
-static Value divide(IRBuilder &b, Value dividend, Value divisor) {
+/// take their place. Returns the quotient and the rest.
+static Values divideUnsigned(IRBuilder &b, Value dividend, Value divisor) {
   BitOps ops{b};
   return accumulate(
-             b, {0, 64}, 1, {dividend, ops.constant(dividend, 0)},
-             [&](Int, ValueRange state) -> Values {
-               Value rest = arith::OrIOp::create(
-                   b, ops.apply<arith::ShLIOp>(state[1], 1),
-                   ops.apply<arith::ShRUIOp>(state[0], 63));
-               Value fits = arith::OrIOp::create(
-                   b, ops.compare(CmpIPredicate::slt, state[1], 0),
-                   arith::CmpIOp::create(b, CmpIPredicate::uge, rest, divisor));
-               Value bits = ops.apply<arith::ShLIOp>(state[0], 1);
-               return {
-                   arith::SelectOp::create(
-                       b, fits, ops.apply<arith::OrIOp>(bits, 1), bits),
-                   arith::SelectOp::create(
-                       b, fits, arith::SubIOp::create(b, rest, divisor), rest)};
-             })
-      .front();
+      b, {0, 64}, 1, {dividend, ops.constant(dividend, 0)},
+      [&](Int, ValueRange state) -> Values {
+        Value rest =
+            arith::OrIOp::create(b, ops.apply<arith::ShLIOp>(state[1], 1),
+                                 ops.apply<arith::ShRUIOp>(state[0], 63));
+        Value fits = arith::OrIOp::create(
+            b, ops.compare(CmpIPredicate::slt, state[1], 0),
+            arith::CmpIOp::create(b, CmpIPredicate::uge, rest, divisor));
+        Value bits = ops.apply<arith::ShLIOp>(state[0], 1);
+        return {arith::SelectOp::create(b, fits,
+                                        ops.apply<arith::OrIOp>(bits, 1), bits),
+                arith::SelectOp::create(
+                    b, fits, arith::SubIOp::create(b, rest, divisor), rest)};
+      });
+}
+
+static Value expandDivision(IRBuilder &b, Operation *op) {
+  BitOps ops{b};
+  Value dividend = op->getOperand(0), divisor = op->getOperand(1);
+  if (isa<arith::DivUIOp, arith::RemUIOp>(op))
+    return divideUnsigned(b, dividend, divisor)[isa<arith::RemUIOp>(op)];
+
+  auto negateLike = [&](Value x, Value sign) -> Value {
+    return arith::SelectOp::create(
+        b, ops.compare(CmpIPredicate::slt, sign, 0),
+        arith::SubIOp::create(b, ops.constant(x, 0), x), x);
+  };
+  Values magnitudes = divideUnsigned(b, negateLike(dividend, dividend),
+                                     negateLike(divisor, divisor));
+  if (isa<arith::RemSIOp>(op))
+    return negateLike(magnitudes[1], dividend);
+  return negateLike(magnitudes[0], arith::XOrIOp::create(b, dividend, divisor));
 }
 
 LogicalResult expandWideIntegers(Operation *root, const GpuTarget &target) {
   root->walk([&](Operation *op) {
     bool isCount = isa<math::CountLeadingZerosOp>(op);
-    if (!(isCount || (isa<arith::DivUIOp>(op) && !target.hasInt64)) ||
+    bool isDivision =
+        isa<arith::DivUIOp, arith::RemUIOp, arith::DivSIOp, arith::RemSIOp>(op);
+    if (!(isCount || (isDivision && !target.hasInt64)) ||
         !op->getResult(0).getType().isInteger(64))
       return;
     IRBuilder b(op->getLoc(), op);
     op->getResult(0).replaceAllUsesWith(
         isCount ? countLeadingZeros(b, op->getOperand(0))
-                : divide(b, op->getOperand(0), op->getOperand(1)));
+                : expandDivision(b, op));
     op->erase();
   });
   if (target.hasInt64)

@@ -4,6 +4,7 @@
 #include "pool/Conversion/Passes.h"
 
 #include "Support/AttributeNames.h"
+#include "mlir/Analysis/AliasAnalysis/LocalAliasAnalysis.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
@@ -14,6 +15,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::pool {
 
@@ -68,6 +70,30 @@ static void protectCallersMemory(func::FuncOp function) {
   });
 }
 
+/// Upstream lets a caller write to one result of a call, and does not ask
+/// whether another is the same buffer. `before` are the function's result types
+/// before bufferization.
+static void separateResults(func::ReturnOp done, TypeRange before) {
+  ImplicitLocOpBuilder b(done.getLoc(), done);
+  SmallVector<Value> earlier;
+  for (auto [result, type] : llvm::zip_equal(done->getOpOperands(), before)) {
+    if (!isa<RankedTensorType>(type))
+      continue;
+    Value buffer = result.get();
+    if (llvm::any_of(earlier, [&](Value other) {
+          return !LocalAliasAnalysis().alias(buffer, other).isNo();
+        })) {
+      Value copy = memref::AllocOp::create(
+          b, memref::getMixedSizes(b, b.getLoc(), buffer),
+          getElementTypeOrSelf(buffer),
+          cast<MemRefType>(buffer.getType()).getMemorySpace());
+      memref::CopyOp::create(b, buffer, copy);
+      result.set(b.createOrFold<memref::CastOp>(buffer.getType(), copy));
+    }
+    earlier.push_back(result.get());
+  }
+}
+
 namespace {
 struct Bufferize : impl::BufferizePassBase<Bufferize> {
   void runOnOperation() override {
@@ -76,9 +102,11 @@ struct Bufferize : impl::BufferizePassBase<Bufferize> {
                        "pipeline on each");
       return signalPassFailure();
     }
+    SmallVector<std::pair<func::FuncOp, FunctionType>> functions;
     getOperation().walk([&](func::FuncOp function) {
       if (function.isExternal())
         return;
+      functions.emplace_back(function, function.getFunctionType());
       function.walk(fillIfLargeSplat);
       protectCallersMemory(function);
       if (makesTensors(function))
@@ -94,6 +122,9 @@ struct Bufferize : impl::BufferizePassBase<Bufferize> {
     bufferization::BufferizationState state;
     if (failed(runOneShotModuleBufferize(getOperation(), options, state)))
       return signalPassFailure();
+    for (auto [function, type] : functions)
+      for (auto done : function.getOps<func::ReturnOp>())
+        separateResults(done, type.getResults());
   }
 };
 

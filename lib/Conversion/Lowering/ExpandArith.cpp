@@ -52,6 +52,10 @@ struct ExpandArith : impl::ExpandArithPassBase<ExpandArith> {
     getOperation()->walk([](Operation *op) {
       if (!isa<arith::ExtFOp, arith::TruncFOp>(op))
         return;
+      // Upstream's lowering would leave these flags, as an attribute of
+      // `arith`, on an LLVM op, which `mlir-runner` then cannot parse.
+      op->removeAttr(
+          cast<arith::ArithFastMathInterface>(op).getFastMathAttrName());
       IRBuilder b(op->getLoc(), op);
       Value source = op->getOperand(0);
       Value result = op->getResult(0);

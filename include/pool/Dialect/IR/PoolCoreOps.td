@@ -42,7 +42,7 @@ def Pool_ReduceWindowOp
     scalars from outside. The epilogue may also use `pool.position`, and read
     other arrays with `tensor.extract` or `memref.load`. A second operand in `outs`
     receives the index of each winning tap, row-major over the pooled dimensions,
-    or -1 if there is none.
+    or -1 if there is none. On memrefs, no output may overlap another operand.
 
     The output's size decides how many windows there are. They must fit in the
     padded input; with `overhang`, it is enough that they start inside the input

@@ -1,0 +1,50 @@
+// RUN: pool-opt %s --linalg-to-pool | FileCheck %s
+
+// Absorbing the dead consumer leaves the pooling dead too.
+// CHECK-LABEL: @dead_consumer
+// CHECK-NOT: linalg.
+// CHECK-NOT: pool.reduce_window
+// CHECK: return %arg0
+func.func @dead_consumer(%x: tensor<1x6x2xf32>, %start: f32) -> tensor<1x6x2xf32> {
+  %w = tensor.empty() : tensor<3xf32>
+  %empty = tensor.empty() : tensor<1x4x2xf32>
+  %init = linalg.fill ins(%start : f32) outs(%empty : tensor<1x4x2xf32>) -> tensor<1x4x2xf32>
+  %max = linalg.pooling_nwc_max ins(%x, %w : tensor<1x6x2xf32>, tensor<3xf32>)
+      outs(%init : tensor<1x4x2xf32>) -> tensor<1x4x2xf32>
+  %dead = linalg.exp ins(%max : tensor<1x4x2xf32>) outs(%empty : tensor<1x4x2xf32>) -> tensor<1x4x2xf32>
+  return %x : tensor<1x6x2xf32>
+}
+
+// The sum is only the consumer's destination, so it is erased before its turn.
+// CHECK-LABEL: @later_pooling_dies
+// CHECK-NOT: <addf>
+// CHECK: pool.reduce_window <maximumf>
+// CHECK: math.exp
+// CHECK-NOT: <addf>
+// CHECK-NOT: linalg.
+func.func @later_pooling_dies(%x: tensor<1x6x2xf32>) -> tensor<1x4x2xf32> {
+  %w = tensor.empty() : tensor<3xf32>
+  %zeros = arith.constant dense<0.0> : tensor<1x4x2xf32>
+  %max = linalg.pooling_nwc_max ins(%x, %w : tensor<1x6x2xf32>, tensor<3xf32>)
+      outs(%zeros : tensor<1x4x2xf32>) -> tensor<1x4x2xf32>
+  %sum = linalg.pooling_nwc_sum ins(%x, %w : tensor<1x6x2xf32>, tensor<3xf32>)
+      outs(%zeros : tensor<1x4x2xf32>) -> tensor<1x4x2xf32>
+  %y = linalg.exp ins(%max : tensor<1x4x2xf32>) outs(%sum : tensor<1x4x2xf32>) -> tensor<1x4x2xf32>
+  return %y : tensor<1x4x2xf32>
+}
+
+// Cancelling the dead transpose back erases the pooling that is being rewritten.
+// CHECK-LABEL: @dead_transpose
+// CHECK-NOT: pool.reduce_window
+// CHECK: return
+func.func @dead_transpose(%x: tensor<1x2x6xf32>) {
+  %w = tensor.empty() : tensor<3xf32>
+  %zeros = arith.constant dense<0.0> : tensor<1x4x2xf32>
+  %there = tensor.empty() : tensor<1x6x2xf32>
+  %back = tensor.empty() : tensor<1x2x4xf32>
+  %last = linalg.transpose ins(%x : tensor<1x2x6xf32>) outs(%there : tensor<1x6x2xf32>) permutation = [0, 2, 1]
+  %sum = linalg.pooling_nwc_sum ins(%last, %w : tensor<1x6x2xf32>, tensor<3xf32>)
+      outs(%zeros : tensor<1x4x2xf32>) -> tensor<1x4x2xf32>
+  %dead = linalg.transpose ins(%sum : tensor<1x4x2xf32>) outs(%back : tensor<1x2x4xf32>) permutation = [0, 2, 1]
+  return
+}
