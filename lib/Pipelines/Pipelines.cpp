@@ -30,7 +30,7 @@ static void addAffineLowering(OpPassManager &pm) {
 
 void populateImportPasses(OpPassManager &pm) {
   pm.addPass(createCheckRanksPass());
-  pm.addPass(createConvertDynamicElementwisePass());
+  pm.addPass(createAvoidWrongFoldsPass());
   pm.addPass(createTosaToPoolPass());
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(tosa::createTosaOptionalDecompositionsPass());

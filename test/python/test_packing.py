@@ -88,3 +88,15 @@ def test_tiles_that_do_not_divide_need_a_padding_value():
     assert function(X.ravel()[:4], tiles).tolist() == [[1, 2], [3, 4]]
     with pytest.raises(ValueError, match="sizes"):
         function(X.ravel()[:3], tiles)
+
+
+@pytest.mark.parametrize("target", ["cpu", "reference"])
+def test_a_constant_keeps_its_padding(target):
+    source = """func.func @f(%pad: i32) -> tensor<2x2xi32> {
+      %ones = arith.constant dense<1> : tensor<3xi32>
+      %empty = tensor.empty() : tensor<2x2xi32>
+      %y = linalg.pack %ones padding_value(%pad : i32) inner_dims_pos = [0] inner_tiles = [2]
+          into %empty : tensor<3xi32> -> tensor<2x2xi32>
+      return %y : tensor<2x2xi32>
+    }"""
+    assert mp.compile(source, target).f(7).tolist() == [[1, 1], [1, 7]]

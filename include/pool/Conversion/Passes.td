@@ -194,8 +194,8 @@ def CheckRanksPass : Pass<"pool-check-ranks"> {
   let summary = "Internal. Refuses ranks that would take too long to compile";
 }
 
-def ConvertDynamicElementwisePass : Pass<"pool-convert-dynamic-elementwise"> {
-  let summary = "Internal. Rewrites elementwise ops on dynamic tensors to linalg, without folding";
+def AvoidWrongFoldsPass : Pass<"pool-avoid-wrong-folds"> {
+  let summary = "Internal. Lowers the ops that upstream would fold wrongly";
   let dependentDialects = ["::mlir::linalg::LinalgDialect"];
 }
 

@@ -3,7 +3,6 @@
 
 #include "pool/Conversion/Passes.h"
 
-#include "Conversion/Lowering/Pack.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -50,8 +49,6 @@ namespace {
 struct Decompose : impl::DecomposePassBase<Decompose> {
   void runOnOperation() override {
     IRRewriter rewriter(&getContext());
-    getOperation()->walk(
-        [&](linalg::PackOp op) { decomposePack(rewriter, op); });
     getOperation()->walk([&](linalg::UnPackOp op) {
       // If this fails, bufferization names the op.
       (void)linalg::lowerUnPack(rewriter, op,
