@@ -57,6 +57,19 @@ def tosa_mean(total, count):
     return (total * multiplier + (1 << (29 + log2))) >> (30 + log2)
 
 
+@pytest.mark.parametrize("kernel", [128, 129])
+@pytest.mark.parametrize("zero_point", [-128, 127])
+def test_every_sum_of_bytes_over_every_count(zero_point, kernel):
+    """The windows at the border hold from 1 to `kernel` taps, and each row has other sums."""
+    excess = np.arange(255 * kernel + 1).reshape(-1, 1) - 255 * np.arange(kernel)
+    steps = np.clip(excess, 0, 255) * (1 if zero_point < 0 else -1)
+    options = {"input_zero_point": zero_point, "output_zero_point": zero_point}
+    x = (steps + zero_point).astype(np.int8).T
+    found = mp.avg_pool(x, (kernel,), 1, [(kernel - 1, 0)], channels_last=True, **options)
+    for count, sums in enumerate(steps.cumsum(1).T, 1):
+        assert np.array_equal(found[count - 1], tosa_mean(sums, count) + zero_point), count
+
+
 @pytest.mark.parametrize("target", ["cpu", "reference", LAVAPIPE])
 @pytest.mark.parametrize("is_static", [True, False])
 def test_a_sum_of_i16_that_leaves_i32(is_static, target):

@@ -136,6 +136,29 @@ static Value divideSmallSum(IRBuilder &b, Value sum, Int count) {
                                  arith::AddFOp::create(b, quotient, half));
 }
 
+/// The most bytes whose sum fits in an i16, less any zero point.
+static constexpr int64_t kMaxShortWindow = 128;
+
+/// Divides the sum of such a window by its `count`, in fixed point with 23
+/// bits of fraction. The reciprocal is rounded up, for the reason above, and by
+/// too little to move a quotient by 1 / (2 * count).
+static Value divideShortSum(IRBuilder &b, Value sum, Int count) {
+  constexpr int64_t kFraction = 23;
+  BitOps ops{b};
+  Type f32 = b.getF32Type();
+  Type i32 = b.getI32Type();
+  // CPUs divide vectors of floats, but not of integers.
+  Value reciprocal = arith::FPToSIOp::create(
+      b, i32,
+      arith::DivFOp::create(
+          b, createFloatSplat(b, f32, 1 << kFraction),
+          arith::SIToFPOp::create(b, f32, count.getAs(b, i32))));
+  Value quotient = arith::MulIOp::create(
+      b, castInteger(b, sum, i32), ops.apply<arith::AddIOp>(reciprocal, 1));
+  return ops.apply<arith::ShRSIOp>(
+      ops.apply<arith::AddIOp>(quotient, 1 << (kFraction - 1)), kFraction);
+}
+
 /// Whether the sum may need more than the 32 bits that TOSA gives it.
 static bool needsWideSum(const Geometry &geometry, const Average &average) {
   if (average.accumulator)
@@ -154,8 +177,9 @@ static void makeIntegerAverage(IRBuilder &b, ReduceWindowOp core,
                                const Average &average) {
   unsigned bits = average.element.getIntOrFloatBitWidth();
   bool isUnsigned = average.element.isUnsignedInteger();
-  // 128 bytes less their zero point sum to under 2^15, in twice the lanes.
-  bool isShort = bits == 8 && (geometry.getWindowVolume() <= 128).isTrue();
+  // A vector holds twice as many sums of 16 bits.
+  bool isShort =
+      bits == 8 && (geometry.getWindowVolume() <= kMaxShortWindow).isTrue();
   Type wide = b.getIntegerType(isShort ? 16 : 32);
   setPrologue(b, core, [&](Value tap) -> Value {
     Value widened = isUnsigned ? arith::ExtUIOp::create(b, wide, tap)
@@ -177,7 +201,9 @@ static void makeIntegerAverage(IRBuilder &b, ReduceWindowOp core,
     Type i64 = b.getI64Type();
     Int count = getDivisor(b, geometry, average, taps);
     Value mean;
-    if (!isSmall.isFalse())
+    if (isShort && !average.divisor)
+      mean = divideShortSum(b, sum, count);
+    else if (!isSmall.isFalse())
       mean = divideSmallSum(b, sum, count);
     if (!isSmall.isTrue()) {
       Value exact = divideAsTosa(b, sum, count.getAs(b, i64));
