@@ -44,6 +44,19 @@ Value castArray(IRBuilder &b, Value array, Type type) {
   return tensor::CastOp::create(b, type, array);
 }
 
+bool hasDynamicRowMajorStrides(ArrayRef<int64_t> shape) {
+  return !shape.empty() && ShapedType::isDynamicShape(shape.drop_front());
+}
+
+Value copyToNewBuffer(IRBuilder &b, Value memref) {
+  auto type = cast<MemRefType>(memref.getType());
+  Value copy =
+      memref::AllocOp::create(b, memref::getMixedSizes(b, b.getLoc(), memref),
+                              type.getElementType(), type.getMemorySpace());
+  memref::CopyOp::create(b, memref, copy);
+  return copy;
+}
+
 Value createTranspose(IRBuilder &b, Value array,
                       ArrayRef<int64_t> permutation) {
   if (isIdentityPermutation(permutation))

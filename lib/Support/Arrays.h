@@ -23,6 +23,14 @@ Value createSlice(IRBuilder &b, Value array, ArrayRef<Int> offsets,
 /// Casts a tensor or a memref to `type`, if it has another.
 Value castArray(IRBuilder &b, Value array, Type type);
 
+/// Whether only the run time knows the distance between some of the rows of a
+/// row-major memref of this shape. Upstream takes a cast to such a type for
+/// safe even from a view whose rows have gaps.
+bool hasDynamicRowMajorStrides(ArrayRef<int64_t> shape);
+
+/// A new row-major buffer with the contents of `memref`.
+Value copyToNewBuffer(IRBuilder &b, Value memref);
+
 /// Dimension `i` of the result is dimension `permutation[i]` of `array`. A
 /// tensor is copied, and a memref is viewed.
 Value createTranspose(IRBuilder &b, Value array, ArrayRef<int64_t> permutation);

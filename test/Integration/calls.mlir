@@ -33,6 +33,11 @@ func.func @half_magnitude(%x: f16) -> f16 {
   return %y : f16
 }
 
+func.func @corner(%x: tensor<?x?xf32>, %n: index) -> tensor<?x?xf32> {
+  %y = tensor.extract_slice %x[0, 0] [%n, %n] [1, 1] : tensor<?x?xf32> to tensor<?x?xf32>
+  return %y : tensor<?x?xf32>
+}
+
 func.func @main() {
   %x = arith.constant dense<[1.0, 2.0]> : !v
   %first = arith.constant 0 : index
@@ -43,5 +48,15 @@ func.func @main() {
   call @print(%changed) : (!v) -> ()
   // CHECK: [2, 4]
   call @print(%b) : (!v) -> ()
+
+  // The rows of the slice have gaps, and those of the result must not.
+  %grid = arith.constant dense<[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]> : tensor<2x3xf32>
+  %any = tensor.cast %grid : tensor<2x3xf32> to tensor<?x?xf32>
+  %two = arith.constant 2 : index
+  %corner = call @corner(%any, %two) : (tensor<?x?xf32>, index) -> tensor<?x?xf32>
+  %unranked = tensor.cast %corner : tensor<?x?xf32> to tensor<*xf32>
+  // CHECK: [1, 2]
+  // CHECK-NEXT: [4, 5]
+  call @printMemrefF32(%unranked) : (tensor<*xf32>) -> ()
   return
 }

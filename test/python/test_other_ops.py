@@ -280,3 +280,23 @@ def test_divisions_of_i64_on_a_gpu_without_that_type():
     unsigned = np.divmod(a.view(np.uint64), b.view(np.uint64))
     expected = [(a - rest) // b, rest, a // b, *(x.view(np.int64) for x in unsigned)]
     assert np.array_equal(mp.compile(source, SWIFTSHADER).f(a, b), expected)
+
+
+@pytest.mark.parametrize("target", TARGETS[:2])
+def test_a_slice_with_dynamic_sizes_is_not_row_major(target):
+    source = """!x = tensor<1x?x?xf32>
+    !i = tensor<1x?x?xi64>
+    func.func @f(%x: !x, %i: !i, %n: index, %size: !pool.shape<1>) -> (!x, !x) {
+      %values = tensor.extract_slice %x[0, 0, 0] [1, %n, %n] [1, 1, 1] : !x to !x
+      %indices = tensor.extract_slice %i[0, 0, 0] [1, %n, %n] [1, 1, 1] : !i to !i
+      %y = pool.max_unpool %values, %indices, %size : (!x, !i, !pool.shape<1>) -> !x
+      %flat = tensor.from_elements %n, %n : tensor<2xindex>
+      %square = tensor.reshape %values(%flat) : (!x, tensor<2xindex>) -> tensor<?x?xf32>
+      %z = tensor.expand_shape %square [[0, 1], [2]] output_shape [1, %n, %n]
+          : tensor<?x?xf32> into !x
+      return %y, %z : !x, !x
+    }"""
+    x = np.float32([[[1, 2, 3], [4, 5, 6], [7, 8, 9]]])
+    indices = np.int64([[[0, 1, 0], [2, 0, 0], [0, 0, 0]]])
+    y, z = mp.compile(source, target).f(x, indices, 2, (3,))
+    assert (y.tolist(), z.tolist()) == ([[[1, 5], [0, 2], [4, 0]]], [[[1, 2], [4, 5]]])

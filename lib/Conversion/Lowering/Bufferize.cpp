@@ -3,6 +3,7 @@
 
 #include "pool/Conversion/Passes.h"
 
+#include "Support/Arrays.h"
 #include "Support/AttributeNames.h"
 #include "mlir/Analysis/AliasAnalysis/LocalAliasAnalysis.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -15,7 +16,6 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::pool {
 
@@ -70,6 +70,19 @@ static void protectCallersMemory(func::FuncOp function) {
   });
 }
 
+/// Where a function takes or returns a row-major buffer, upstream may just cast
+/// a slice to that type.
+static void copyIfRowsMayHaveGaps(memref::CastOp cast) {
+  auto source = dyn_cast<MemRefType>(cast.getSource().getType());
+  auto target = dyn_cast<MemRefType>(cast.getType());
+  if (!source || !target || source.getLayout().isIdentity() ||
+      !target.getLayout().isIdentity() ||
+      !hasDynamicRowMajorStrides(target.getShape()))
+    return;
+  IRBuilder b(cast.getLoc(), cast);
+  cast.getSourceMutable().set(copyToNewBuffer(b, cast.getSource()));
+}
+
 /// Upstream lets a caller write to one result of a call, and does not ask
 /// whether another is the same buffer. `before` are the function's result types
 /// before bufferization.
@@ -82,14 +95,8 @@ static void separateResults(func::ReturnOp done, TypeRange before) {
     Value buffer = result.get();
     if (llvm::any_of(earlier, [&](Value other) {
           return !LocalAliasAnalysis().alias(buffer, other).isNo();
-        })) {
-      Value copy = memref::AllocOp::create(
-          b, memref::getMixedSizes(b, b.getLoc(), buffer),
-          getElementTypeOrSelf(buffer),
-          cast<MemRefType>(buffer.getType()).getMemorySpace());
-      memref::CopyOp::create(b, buffer, copy);
-      result.set(b.createOrFold<memref::CastOp>(buffer.getType(), copy));
-    }
+        }))
+      result.set(castArray(b, copyToNewBuffer(b, buffer), buffer.getType()));
     earlier.push_back(result.get());
   }
 }
@@ -114,6 +121,9 @@ struct Bufferize : impl::BufferizePassBase<Bufferize> {
                                      UnitAttr::get(&getContext()));
     });
 
+    DenseSet<Operation *> usersCasts;
+    getOperation().walk([&](memref::CastOp cast) { usersCasts.insert(cast); });
+
     bufferization::OneShotBufferizationOptions options;
     options.bufferizeFunctionBoundaries = true;
     options.allowReturnAllocsFromLoops = true;
@@ -122,6 +132,10 @@ struct Bufferize : impl::BufferizePassBase<Bufferize> {
     bufferization::BufferizationState state;
     if (failed(runOneShotModuleBufferize(getOperation(), options, state)))
       return signalPassFailure();
+    getOperation().walk([&](memref::CastOp cast) {
+      if (!usersCasts.contains(cast))
+        copyIfRowsMayHaveGaps(cast);
+    });
     for (auto [function, type] : functions)
       for (auto done : function.getOps<func::ReturnOp>())
         separateResults(done, type.getResults());

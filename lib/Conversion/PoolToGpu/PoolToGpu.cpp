@@ -5,6 +5,7 @@
 
 #include "Conversion/PoolToGpu/OtherOps.h"
 #include "Conversion/PoolToGpu/Windows.h"
+#include "Support/Arrays.h"
 #include "Support/AttributeNames.h"
 #include "Support/Divisors.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -201,11 +202,7 @@ static void giveResultsTheirOwnBuffers(func::ReturnOp done) {
     Value root = memref::skipViewLikeOps(array);
     if (root.getDefiningOp<memref::AllocOp>() && taken.insert(root).second)
       continue;
-    Value copy =
-        memref::AllocOp::create(b, memref::getMixedSizes(b, b.getLoc(), array),
-                                array.getType().getElementType());
-    linalg::CopyOp::create(b, array, copy);
-    result.set(b.createOrFold<memref::CastOp>(array.getType(), copy));
+    result.set(castArray(b, copyToNewBuffer(b, array), array.getType()));
   }
 }
 

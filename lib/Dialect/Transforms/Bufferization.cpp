@@ -2,6 +2,7 @@
 
 #include "pool/Dialect/Transforms/Bufferization.h"
 
+#include "Support/Arrays.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/IR/DstBufferizableOpInterfaceImpl.h"
 #include "mlir/Dialect/Utils/StructuredOpsUtils.h"
@@ -56,8 +57,17 @@ struct CoreOpModel
     auto type = cast<MemRefType>(buffer.getType());
     if (type.getLayout().isIdentity())
       return buffer;
-    return castOrReallocMemRefValue(
-        b, buffer, MemRefType::Builder(type).setLayout({}), options);
+    MemRefType rowMajor = MemRefType::Builder(type).setLayout({});
+    if (!hasDynamicRowMajorStrides(type.getShape()))
+      return castOrReallocMemRefValue(b, buffer, rowMajor, options);
+    Location location = buffer.getLoc();
+    SmallVector<Value> sizes;
+    populateDynamicDimSizes(b, location, buffer, sizes);
+    FailureOr<Value> copy = options.createAlloc(b, location, rowMajor, sizes);
+    if (failed(copy) ||
+        failed(options.createMemCpy(b, location, buffer, *copy)))
+      return failure();
+    return copy;
   }
 };
 } // namespace
