@@ -1,0 +1,117 @@
+"""MLIR's arithmetic in NumPy, for the cases in which it has only one right answer."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from .values import Type
+
+#: Every exact float is a multiple of 2^-FRACTION_BITS, which keeps f16 clear of subnormals.
+FRACTION_BITS = 10
+
+
+class NoSingleAnswer(Exception):
+    """The program rounds, makes a NaN or is undefined, so another one is drawn."""
+
+
+def widen(x: np.ndarray) -> np.ndarray:
+    return np.asarray(x, np.float64 if x.dtype.kind == "f" else np.int64)
+
+
+def _fraction_bits(x: np.ndarray) -> int:
+    for bits in range(FRACTION_BITS + 1):
+        if np.array_equal(x * 2**bits, np.floor(x * 2**bits)):
+            return bits
+    raise NoSingleAnswer
+
+
+def narrow(x: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    """Integers wrap around. Floats must fit."""
+    result = np.asarray(x).astype(dtype)
+    if dtype.kind == "f":
+        _fraction_bits(x)
+        if not np.array_equal(result, x):
+            raise NoSingleAnswer
+    return result
+
+
+def convert(x: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    if x.dtype.kind == "f" and dtype.kind == "i" and np.any(abs(widen(x)) > np.iinfo(dtype).max):
+        raise NoSingleAnswer
+    return narrow(widen(x), dtype)
+
+
+def conversion_op(source: Type, result: Type) -> str:
+    if source.is_float != result.is_float:
+        return "arith.fptosi" if source.is_float else "arith.sitofp"
+    if result.dtype.itemsize > source.dtype.itemsize:
+        return "arith.extf" if source.is_float else "arith.extsi"
+    return "arith.truncf" if source.is_float else "arith.trunci"
+
+
+def add_up(terms: np.ndarray) -> np.ndarray:
+    """The sum along the last axis, where no order of the additions would round."""
+    wide = widen(terms)
+    if terms.dtype.kind == "f":
+        most = np.where(np.isfinite(wide), abs(wide), 0).sum(-1).max()
+        if most * 2 ** _fraction_bits(wide) > 2 ** (np.finfo(terms.dtype).nmant + 1):
+            raise NoSingleAnswer
+    return narrow(wide.sum(-1), terms.dtype)
+
+
+def _divide(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Rounds towards zero."""
+    return (a - np.fmod(a, b)) // b
+
+
+def _unsigned(choose: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]:
+    # Extending the sign keeps the order of unsigned numbers.
+    return lambda a, b: choose(a.astype(np.uint64), b.astype(np.uint64)).astype(np.int64)
+
+
+#: For each operation: its op in `arith` on floats and on integers, and its meaning.
+BINARY = {
+    "add": ("addf", "addi", np.add),
+    "sub": ("subf", "subi", np.subtract),
+    "mul": ("mulf", "muli", np.multiply),
+    "max": ("maximumf", "maxsi", np.maximum),
+    "min": ("minimumf", "minsi", np.minimum),
+    "maxnum": ("maxnumf", None, np.maximum),
+    "max_unsigned": (None, "maxui", _unsigned(np.maximum)),
+    "min_unsigned": (None, "minui", _unsigned(np.minimum)),
+    "xor": (None, "xori", np.bitwise_xor),
+    "div": (None, "divsi", _divide),
+    "rem": (None, "remsi", np.fmod),
+    "floordiv": (None, "floordivsi", np.floor_divide),
+}
+DIVISIONS = ("div", "rem", "floordiv")
+
+
+def binary_op(operation: str, type: Type) -> str | None:
+    name = BINARY[operation][0 if type.is_float else 1]
+    return name and f"arith.{name}"
+
+
+def apply(operation: str, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    if operation in DIVISIONS and np.any((b == 0) | ((b == -1) & (a == np.iinfo(a.dtype).min))):
+        raise NoSingleAnswer
+    return narrow(BINARY[operation][2](widen(a), widen(b)), a.dtype)
+
+
+def combine(operation: str, terms: np.ndarray) -> np.ndarray:
+    """Reduces the last axis."""
+    if operation == "add":
+        return add_up(terms)
+    result = terms[..., 0]
+    for i in range(1, terms.shape[-1]):
+        result = apply(operation, result, terms[..., i])
+    return result
+
+
+def identity(operation: str, type: Type) -> float:
+    """The init with which a front end starts such a reduction."""
+    if operation in ("max", "maxnum"):
+        return -np.inf if type.is_float else np.iinfo(type.dtype).min
+    if operation == "min":
+        return np.inf if type.is_float else np.iinfo(type.dtype).max
+    return {"mul": 1, "min_unsigned": -1}.get(operation, 0)

@@ -1,0 +1,150 @@
+"""Writes the text of a function along with the NumPy code that computes the same."""
+
+import contextlib
+import itertools
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .choices import Choices, T
+from .values import Type, Value, join
+
+#: What each value holds while NumPy runs the program. A memref is a view that is written.
+Arrays = dict[Value, np.ndarray]
+
+
+class DoesNotApply(Exception):
+    """The step has nothing to work on, and is left out."""
+
+
+@dataclass
+class Block:
+    lines: list[str] = field(default_factory=list)
+    actions: list[Callable[[Arrays], None]] = field(default_factory=list)
+    #: What later steps may take as operands.
+    offered: list[Value] = field(default_factory=list)
+
+    def text(self, terminator: str) -> str:
+        return "{\n" + textwrap.indent("\n".join([*self.lines, terminator]), "  ") + "\n}"
+
+    def run(self, arrays: Arrays) -> None:
+        for action in self.actions:
+            action(arrays)
+
+
+class Builder:
+    """Its questions and the names of its values start with the path of the current step."""
+
+    def __init__(self, choices: Choices) -> None:
+        self.choices = choices
+        self.path: tuple[str | int, ...] = ()
+        self.blocks = [Block()]
+        self.values: dict[str, Value] = {}
+        #: The arguments of the entry function, and what is passed for them.
+        self.arguments: Arrays = {}
+        #: The text of the other functions.
+        self.functions: list[str] = []
+        self.has_dynamic_sizes = choices.chance("dynamic", 0.25)
+
+    def key(self, name: str) -> str:
+        return "_".join(map(str, [*self.path, name]))
+
+    def pick(self, name: str, options: Iterable[T] | Mapping[T, float]) -> T:
+        return self.choices.pick(self.key(name), options)
+
+    def chance(self, name: str, probability: float) -> bool:
+        return self.choices.chance(self.key(name), probability)
+
+    def order(self, name: str, count: int) -> list[int]:
+        """A permutation of the numbers below `count`."""
+        return self.choices.shuffle(self.key(name), range(count))
+
+    def data(self, type: Type, low: int = -4, high: int = 6) -> np.ndarray:
+        """Small integers, so that float arithmetic on them is exact."""
+        generator = np.random.default_rng(self.choices.number(self.key("data")))
+        return np.asarray(generator.integers(low, high + 1, type.shape), type.dtype)
+
+    @contextlib.contextmanager
+    def part(self, name: str | int) -> Iterator[None]:
+        outer, self.path = self.path, (*self.path, name)
+        try:
+            yield
+        finally:
+            self.path = outer
+
+    @contextlib.contextmanager
+    def region(self, name: str, arguments: Sequence[Value] = ()) -> Iterator[Block]:
+        self.blocks.append(Block(offered=list(arguments)))
+        try:
+            with self.part(name):
+                yield self.blocks[-1]
+        finally:
+            self.blocks.pop()
+
+    def visible(self, kind: str, contents: Sequence[str] = ("exact",)) -> list[Value]:
+        values = itertools.chain.from_iterable(block.offered for block in self.blocks)
+        return [v for v in values if v.type.kind == kind and v.contents in contents]
+
+    def pick_value(self, name: str, candidates: Sequence[Value]) -> Value:
+        """Favours recent values, which makes chains, but not so much that there are no diamonds."""
+        if not candidates:
+            raise DoesNotApply
+        return self.pick(name, {value: 1.7**value.position for value in candidates})
+
+    def new_value(self, type: Type, prefix: str = "v") -> Value:
+        names = (f"%{prefix}{self.key(str(n))}" for n in itertools.count())
+        name = next(name for name in names if name not in self.values)
+        position = sum(1 + part for part in self.path if isinstance(part, int))
+        self.values[name] = Value(name, type, position)
+        return self.values[name]
+
+    def argument(self, type: Type, data: object) -> Value:
+        value = self.new_value(type, "arg")
+        self.arguments[value] = np.asarray(data, type.dtype)
+        return value
+
+    def offer(self, value: Value) -> Value:
+        block = self.blocks[0 if value in self.arguments else -1]
+        block.offered.append(value)
+        return value
+
+    def emit(
+        self, text: str, types: Sequence[Type], run: Callable[[Arrays], Sequence[Any]]
+    ) -> list[Value]:
+        """Adds an op with any number of results, which `run` computes."""
+        results = [self.new_value(type) for type in types]
+
+        def action(arrays: Arrays) -> None:
+            for result, array in zip(results, run(arrays), strict=True):
+                arrays[result] = np.asarray(array)
+                assert arrays[result].shape == result.type.shape, text
+                assert arrays[result].dtype == result.type.dtype, text
+
+        self.blocks[-1].lines.append(f"{join(results)} = {text}" if results else text)
+        self.blocks[-1].actions.append(action)
+        return results
+
+    def helper(self, text: str, type: Type, compute: Callable[..., Any], *operands: Any) -> Value:
+        """Adds an op with one result. `compute` gets the array of each operand that is a value."""
+        return self.emit(text, [type], lambda arrays: [compute(*look_up(arrays, operands))])[0]
+
+    def define(self, text: str, type: Type, compute: Callable[..., Any], *operands: Any) -> Value:
+        """Like `helper`, and later steps may use the result."""
+        return self.offer(self.helper(text, type, compute, *operands))
+
+    def effect(self, text: str, update: Callable[..., Any], *operands: Any) -> None:
+        """Adds an op that writes to memory."""
+        self.emit(text, [], lambda arrays: update(*look_up(arrays, operands)) or [])
+
+    def opaque(self, text: str) -> str:
+        """Adds an op whose result NumPy does not need, and returns the result's name."""
+        name = self.new_value(Type("scalar", "index")).name
+        self.blocks[-1].lines.append(f"{name} = {text}")
+        return name
+
+
+def look_up(arrays: Arrays, operands: Iterable[Any]) -> list[Any]:
+    return [arrays[operand] if isinstance(operand, Value) else operand for operand in operands]

@@ -1,0 +1,206 @@
+"""Steps that pool with the front ops of `pool`, or with TOSA's."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from . import operands
+from .arithmetic import add_up
+from .builder import Builder
+from .values import Shape, Type, Value, join, scalar
+from .windows import Pooling, Window, bin_taps, scatter
+
+AVERAGED = ("f32", "f16", "i8", "i16")
+
+
+def is_poolable(type: Type) -> bool:
+    return 3 <= type.rank <= 5
+
+
+def draw_axes(b: Builder, type: Type) -> Shape:
+    """The spatial axes. Most ops of a program share a layout, as in a network."""
+    channels_first = b.choices.chance("channels_first", 0.35) != b.chance("other_layout", 0.1)
+    return tuple(range(1 + channels_first, type.rank - 1 + channels_first))
+
+
+def draw_window(b: Builder, axis: int, size: int, padded: bool) -> Window:
+    """Ops often share a window, since results of one shape can share an init or be combined."""
+    prefix = f"window{axis}" if b.chance("usual_window", 0.5) else b.key(f"window{axis}")
+
+    def pick(name: str, options: Sequence[int] | dict[int, int]) -> int:
+        return b.choices.pick(f"{prefix}_{name}", options)
+
+    window = Window(
+        pick("kernel", {1: 2, 2: 6, 3: 4, 4: 1}),
+        pick("stride", {1: 5, 2: 4, 3: 1}),
+        pick("dilation", {1: 7, 2: 1}),
+    )
+    if padded and b.chance("padded", 0.6):
+        low = pick("low", range(window.extent))
+        high = pick("high", {**dict.fromkeys(range(window.extent), 1), window.extent - 1 - low: 4})
+        window = replace(window, low=low, high=high)
+    return window if window.count(size) > 0 else Window(min(size, window.kernel))
+
+
+def _shape(b: Builder, extents: Sequence[int], is_passed: bool = False) -> tuple[str, str]:
+    """The name and the type of a `!pool.shape`."""
+    type = f"!pool.shape<{len(extents)}>"
+    if is_passed:
+        passed = [b.argument(scalar("index"), extent) for extent in extents]
+        return b.opaque(f"pool.make_shape {join(passed)} : {type}"), type
+    return b.opaque(f"pool.const_shape [{join(extents)}] : {type}"), type
+
+
+class FrontOp:
+    """The geometry of an op with windows or bins, and the text that says so."""
+
+    def __init__(self, b: Builder, x: Value, has_bins: bool) -> None:
+        self.b, self.x, self.suffix = b, x, "_to_size" if has_bins else ""
+        self.axes = draw_axes(b, x.type)
+        self.sizes = [x.type.shape[axis] for axis in self.axes]
+        self.flags = ["channels_first"] * (self.axes[0] == 2)
+        self.types = [str(x.type)]
+        self.operands = str(x)
+        self.is_passed = b.has_dynamic_sizes and len(self.axes) == 1 and b.chance("passed", 0.1)
+        taps = self._draw_bins() if has_bins else self._draw_windows()
+        self.pooling = Pooling(x.type.shape, self.axes, taps)
+        self.result = x.type.resized(self.axes, self.pooling.sizes)
+        if self.is_passed:
+            self.result = self.result.but(dynamic=x.type.dynamic | set(self.axes))
+
+    def add_operand(self, lead: str, name: object, type: object) -> None:
+        self.operands += f"{lead} {name}"
+        self.types.append(str(type))
+
+    def _draw_bins(self) -> list[np.ndarray]:
+        counts = [self.b.pick(f"bins{axis}", {1: 3, 2: 3, 3: 2, 5: 1}) for axis in self.axes]
+        self.add_operand(",", *_shape(self.b, counts, self.is_passed))
+        return list(map(bin_taps, self.sizes, counts))
+
+    def _draw_windows(self) -> list[np.ndarray]:
+        b = self.b
+        self.windows = [draw_window(b, i, n, padded=True) for i, n in enumerate(self.sizes)]
+        self.add_operand(",", *_shape(b, [w.kernel for w in self.windows], self.is_passed))
+        self.add_operand(",", *_shape(b, [w.stride for w in self.windows]))
+        self.add_operand(",", *_shape(b, [pad for w in self.windows for pad in (w.low, w.high)]))
+        if any(w.dilation > 1 for w in self.windows):
+            self.add_operand(" dilation", *_shape(b, [w.dilation for w in self.windows]))
+        ceil_mode = b.chance("ceil_mode", 0.15)
+        self.flags += ["ceil_mode"] * ceil_mode
+        return [
+            w.taps(w.count(n, ceil_mode)) for w, n in zip(self.windows, self.sizes, strict=True)
+        ]
+
+    def text(self, name: str, results: Sequence[Type]) -> str:
+        head = " ".join([f"pool.{name}{self.suffix}", self.operands, *self.flags])
+        return f"{head} : ({join(self.types)}) -> ({join(results)})"
+
+
+def max_pool(b: Builder) -> None:
+    x = operands.some_tensor(b, is_poolable)
+    op = FrontOp(b, x, b.chance("bins", 0.2))
+    types = [op.result, op.result.but(element="i64")][: 1 + b.chance("indices", 0.3)]
+    results = b.emit(
+        op.text("max_pool", types),
+        types,
+        lambda arrays: op.pooling.maximum(arrays[x], x.type)[: len(types)],
+    )
+    for indices in results[1:]:
+        indices.indexes = op.axes, x.type
+    for result in results:
+        b.offer(result)
+    if results[1:] and b.chance("unpooled", 0.4):
+        with b.part("unpool"):
+            unpool(b)
+
+
+def _define_average(
+    b: Builder, text: str, type: Type, x: Value, pooling: Pooling, divisors: np.ndarray, zps: Shape
+) -> None:
+    y = b.define(text, type, pooling.average, x, divisors, zps)
+    if type.is_float and np.any(divisors & (divisors - 1)):
+        y.contents = "rounded"
+
+
+def _draw_zero_points(b: Builder, type: Type) -> Shape:
+    return b.pick("zero_points", [(0, 0), (-3, 2), (1, 0)]) if type.element == "i8" else (0, 0)
+
+
+def avg_pool(b: Builder) -> None:
+    x = operands.some_tensor(b, lambda type: is_poolable(type) and type.element in AVERAGED)
+    op = FrontOp(b, x, has_bins := b.chance("bins", 0.25))
+    if any(zero_points := _draw_zero_points(b, x.type)):
+        for name, number in zip([" input_zp", " output_zp"], zero_points, strict=True):
+            op.add_operand(name, operands.constant(b, "i32", number), "i32")
+    divisors = op.pooling.inside.sum(-1)
+    rules = ["", "count_include_pad", "divisor 1", "divisor 4"]
+    rule = "" if has_bins else b.pick("rule", rules)
+    if rule == "count_include_pad":
+        bounds = [(-w.low, n + w.high) for w, n in zip(op.windows, op.sizes, strict=True)]
+        divisors = op.pooling.taps_within(bounds).sum(-1)
+    elif rule:
+        divisors = np.array(int(rule.split()[1]))
+    op.flags += [rule] * bool(rule)
+    text = op.text("avg_pool", [op.result])
+    _define_average(b, text, op.result, x, op.pooling, divisors, zero_points)
+
+
+def lp_pool(b: Builder) -> None:
+    x = operands.some_tensor(b, lambda type: is_poolable(type) and type.is_float)
+    op = FrontOp(b, x, has_bins=False)
+    op.flags.insert(0, "p(1.0)")
+    pooling = op.pooling
+    text = op.text("lp_pool", [op.result])
+    b.define(text, op.result, lambda x: pooling.restore(add_up(abs(pooling.gather(x)))), x)
+
+
+def unpool(b: Builder) -> None:
+    indices = b.pick_value("indices", [x for x in b.visible("tensor") if x.indexes])
+    axes, original = indices.indexes
+    like = indices.type.but(element=original.element)
+    x = operands.cast(b, operands.tensor_like(b, "values", like), like)
+    adds = like.is_float and b.chance("gradient", 0.3)
+    size, size_type = _shape(b, [original.shape[axis] for axis in axes])
+    name, layout = "max_pool_grad" if adds else "max_unpool", " channels_first" * (axes[0] == 2)
+    text = (
+        f"pool.{name} {x}, {indices}, {size}{layout}"
+        f" : ({like}, {indices.type}, {size_type}) -> {original}"
+    )
+    b.define(text, original, scatter, x, indices, axes, original.shape, adds)
+
+
+def _tosa_window(b: Builder, axis: int, size: int) -> Window:
+    """TOSA has no dilation, and its windows must end exactly where the padding does."""
+    w = draw_window(b, axis, size, padded=True)
+    w = Window(w.kernel, w.stride, 1, min(w.low, w.kernel - 1), min(w.high, w.kernel - 1))
+    return replace(w, stride=1) if (size + w.low + w.high - w.kernel) % w.stride else w
+
+
+def tosa_pool(b: Builder) -> None:
+    x = operands.some_tensor(b, lambda type: type.rank == 4 and type.element in AVERAGED)
+    x = operands.cast(b, x, x.type.but(dynamic=x.type.dynamic & {0}))
+    sizes = x.type.shape[1:3]
+    windows = [_tosa_window(b, axis, size) for axis, size in enumerate(sizes)]
+    taps = [w.taps(w.count(size)) for w, size in zip(windows, sizes, strict=True)]
+    pooling = Pooling(x.type.shape, (1, 2), taps)
+    type = x.type.resized((1, 2), pooling.sizes)
+    attributes = (
+        f"kernel = array<i64: {join(w.kernel for w in windows)}>, "
+        f"stride = array<i64: {join(w.stride for w in windows)}>, "
+        f"pad = array<i64: {join(pad for w in windows for pad in (w.low, w.high))}>"
+    )
+    if not b.chance("average", 0.5):
+        text = f"tosa.max_pool2d {x} {{{attributes}}} : ({x.type}) -> {type}"
+        b.define(text, type, lambda array: pooling.maximum(array, type)[0], x)
+        return
+    zero_points, one = _draw_zero_points(b, type), f"tensor<1x{type.element}>"
+    names = [
+        b.opaque(f'"tosa.const"() <{{values = dense<{type.literal(n)}> : {one}}}> : () -> {one}')
+        for n in zero_points
+    ]
+    attributes += f", acc_type = {'f32' if type.is_float else 'i32'}"
+    text = (
+        f"tosa.avg_pool2d {x}, {join(names)} {{{attributes}}} : ({x.type}, {one}, {one}) -> {type}"
+    )
+    _define_average(b, text, type, x, pooling, pooling.inside.sum(-1), zero_points)

@@ -1,0 +1,186 @@
+"""Whole programs, with their arguments and what must come of them."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import (
+    control_flow,
+    elementwise_ops,
+    front_ops,
+    layout_ops,
+    memref_ops,
+    operands,
+    reduction_ops,
+)
+from .builder import Builder
+from .choices import Choices
+from .control_flow import Steps
+from .values import Type, Value, parameters, typed, types_of
+
+#: What docs/gpu.md promises.
+GPU_STEPS = Steps(
+    "tensor",
+    {
+        elementwise_ops.elementwise: 16,
+        reduction_ops.linalg_pool: 14,
+        front_ops.max_pool: 7,
+        front_ops.avg_pool: 5,
+        front_ops.tosa_pool: 4,
+        front_ops.lp_pool: 0.5,
+        front_ops.unpool: 2,
+        reduction_ops.reduce: 3,
+        elementwise_ops.broadcast: 2,
+        layout_ops.collapse: 2,
+        layout_ops.expand: 3,
+    },
+    {control_flow.call: 4},
+)
+TENSOR_STEPS = Steps(
+    "tensor",
+    {
+        **GPU_STEPS.plain,
+        reduction_ops.prepared_pool: 7,
+        reduction_ops.reduce_by_loops: 2,
+        layout_ops.extract_slice: 5,
+        layout_ops.insert_slice: 5,
+        layout_ops.update_slice: 2,
+        layout_ops.concat: 4,
+        layout_ops.pad: 2,
+        layout_ops.transpose: 3,
+        layout_ops.pack: 1.5,
+        layout_ops.unpack: 1.5,
+    },
+    {control_flow.select: 2, control_flow.branch: 5, control_flow.loop: 6, control_flow.call: 4},
+)
+MEMREF_STEPS = Steps(
+    "memref",
+    {
+        memref_ops.linalg_pool: 10,
+        memref_ops.elementwise: 2,
+        memref_ops.copy: 1.5,
+        memref_ops.fill: 0.5,
+        memref_ops.subview: 2,
+        memref_ops.allocate: 1.5,
+    },
+    {control_flow.select: 4, control_flow.branch: 3, control_flow.loop: 3, control_flow.call: 2},
+)
+
+
+@dataclass
+class Argument:
+    type: Type
+    #: Its elements are those of `Program.buffers[buffer]` from `start` on.
+    buffer: int
+    start: int = 0
+
+    def view(self, buffers: list[np.ndarray]) -> np.ndarray:
+        flat = buffers[self.buffer][self.start : self.start + self.type.size]
+        return flat.reshape(self.type.shape)
+
+
+@dataclass
+class Result:
+    type: Type
+    expected: np.ndarray
+    is_rounded: bool
+
+
+@dataclass
+class Program:
+    """A module whose entry is `@f`."""
+
+    source: str
+    arguments: list[Argument]
+    results: list[Result]
+    #: The memory of the arguments before the call, and after it. Only memrefs share a buffer.
+    buffers: list[np.ndarray]
+    buffers_after: list[np.ndarray]
+
+
+def _draw_type(b: Builder, kind: str) -> Type:
+    if kind == "memref":
+        element = b.pick("element", {"i32": 4, "f32": 3, "i8": 1})
+        rank, channels, sizes = b.pick("rank", {3: 3, 4: 1}), {1: 3, 2: 2, 3: 1}, range(2, 8)
+    else:
+        element = b.pick("element", {"f32": 8, "i32": 4, "i8": 3, "f16": 2, "i16": 1})
+        rank = b.pick("rank", {3: 10, 4: 10, 5: 0.5})
+        channels, sizes = {1: 4, 2: 3, 3: 3, 4: 2, 8: 1, 17: 1}, range(2, 5 if rank == 5 else 10)
+        # Only these are worth several threads.
+        if rank == 4 and b.chance("large", 0.05):
+            channels, sizes = {16: 1, 24: 1}, range(36, 44)
+    spatial = [b.pick(f"size{axis}", sizes) for axis in range(rank - 2)]
+    batch, count = b.pick("batch", {1: 2, 2: 1}), b.pick("channels", channels)
+    channels_first = b.choices.chance("channels_first", 0.35)
+    return Type(
+        kind, element, (batch, count, *spatial) if channels_first else (batch, *spatial, count)
+    )
+
+
+def _add_memref_arguments(b: Builder, type: Type) -> tuple[dict[Value, Argument], list[np.ndarray]]:
+    """Some of them are the same memory, or overlap."""
+    shared, buffers = {}, []
+    for i in range(b.pick("memrefs", {1: 2, 2: 4, 3: 1})):
+        with b.part(f"m{i}"):
+            start = b.pick("start", {None: 5, 0: 2, 1: 1, 3: 1}) if i else None
+            if start is None:
+                buffers.append(b.data(type.but(shape=(type.size + 3,))))
+            argument = Argument(operands.hide_sizes(b, type), len(buffers) - 1, start or 0)
+            shared[b.offer(b.argument(argument.type, argument.view(buffers)))] = argument
+    return shared, buffers
+
+
+def _draw_results(b: Builder) -> list[Value]:
+    """Most values that nothing uses, and some others. The rest are dead, or intermediate."""
+    text = "\n".join(b.blocks[0].lines)
+    values = b.visible("tensor", ["exact", "rounded"])
+    results = []
+    for value in values:
+        is_used = value in b.arguments or len(re.findall(rf"{value}\b", text)) > 1
+        usual = {0: 8, 1: 2, 2: 0.1} if is_used else {0: 1.5, 1: 8, 2: 0.5}
+        if value in b.arguments:
+            usual = {0: 12, 1: 1}
+        results += [(value, i) for i in range(b.pick(f"returns_{value}", usual))]
+    order = sorted(results, key=lambda pair: b.choices.number(f"order {pair[0]} {pair[1]}"))
+    return [value for value, _ in order] or values[-1:]
+
+
+def generate(choices: Choices, steps: Steps) -> Program:
+    """Raises `NoSingleAnswer` for some choices."""
+    b = Builder(choices)
+    type = _draw_type(b, steps.kind)
+    if steps.kind == "memref":
+        placed, buffers = _add_memref_arguments(b, type)
+    else:
+        placed, buffers = {}, []
+        b.offer(b.argument(operands.hide_sizes(b, type), b.data(type)))
+    steps.add(b, b.pick("length", {2: 2, 3: 4, 4: 4, 5: 3, 6: 2, 9: 0.5}))
+    results = _draw_results(b)
+
+    for value, data in b.arguments.items():
+        if value not in placed:
+            placed[value] = Argument(value.type, len(buffers))
+            buffers.append(data.flatten())
+    after = [buffer.copy() for buffer in buffers]
+    arrays = {value: argument.view(after) for value, argument in placed.items()}
+    with np.errstate(all="ignore"):
+        b.blocks[0].run(arrays)
+
+    body = b.blocks[0].text(f"return {typed(*results)}".strip())
+    entry = f"func.func @f({parameters(placed)}) -> ({types_of(results)}) {body}"
+    return Program(
+        _renumber("\n".join([*b.functions, entry]) + "\n"),
+        list(placed.values()),
+        [Result(x.type, arrays[x], x.contents == "rounded") for x in results],
+        buffers,
+        after,
+    )
+
+
+def _renumber(source: str) -> str:
+    """The builder's names are stable, but too long to read."""
+    names: dict[str, str] = {}
+    return re.sub(
+        r"(%v|%arg|@g)\w+", lambda m: names.setdefault(m[0], f"{m[1]}{len(names)}"), source
+    )

@@ -1,0 +1,102 @@
+"""How linalg's ops are spelled, on tensors and on memrefs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .arithmetic import binary_op, conversion_op
+from .builder import Builder
+from .values import Shape, Value, join, typed
+from .windows import Window
+
+#: The combiners that have a named op, for the rank and the pooled axes of each layout.
+NAMED_POOLINGS = {
+    (3, (1,)): ("nwc", ["add", "max", "min", "max_unsigned", "min_unsigned"]),
+    (3, (2,)): ("ncw", ["add", "max"]),
+    (4, (1, 2)): ("nhwc", ["add", "max", "min", "max_unsigned", "min_unsigned"]),
+    (4, (2, 3)): ("nchw", ["add", "max"]),
+    (5, (1, 2, 3)): ("ndhwc", ["add", "max", "min"]),
+}
+
+
+def arrays(inputs: Sequence[Value], out: Value) -> str:
+    return f"ins({typed(*inputs)}) outs({typed(out)})"
+
+
+def arrow(out: Value) -> str:
+    return f" -> {out.type}" if out.type.kind == "tensor" else ""
+
+
+def generic(
+    inputs: Sequence[Value],
+    out: Value,
+    indices: Sequence[Sequence[str]],
+    iterators: Sequence[str],
+    body: Sequence[str],
+) -> str:
+    """Loop `i` is `di` in `indices`. In `body`, the elements are `%in0`, `%in1`... and `%out`."""
+    loops = join(f"d{i}" for i in range(len(iterators)))
+    maps = join(f"affine_map<({loops}) -> ({join(each)})>" for each in indices)
+    kinds = join(f'"{kind}"' for kind in iterators)
+    elements = [f"%in{i}: {x.type.element}" for i, x in enumerate(inputs)]
+    return "\n".join(
+        [
+            f"linalg.generic {{indexing_maps = [{maps}], iterator_types = [{kinds}]}}",
+            f"    {arrays(inputs, out)} {{",
+            f"^bb0({join(elements)}, %out: {out.type.element}):",
+            *(f"  {line}" for line in body),
+            "}" + arrow(out),
+        ]
+    )
+
+
+def draw_combiner(b: Builder, x: Value) -> str:
+    weights = {"add": 8, "max": 6, "min": 2, "maxnum": 1, "max_unsigned": 1, "min_unsigned": 1}
+    return b.pick("combiner", {name: n for name, n in weights.items() if binary_op(name, x.type)})
+
+
+@dataclass
+class LinalgPooling:
+    axes: Shape
+    windows: Sequence[Window]
+    combiner: str
+    #: From the outermost loop: the output's axes by their numbers, then those of the window.
+    loops: Sequence[int] = ()
+
+    def draw_text(self, b: Builder, x: Value, window: Value, out: Value) -> str:
+        """Chooses between a named op and a generic, and sets `loops`."""
+        rank = x.type.rank
+        self.loops = range(rank + len(self.axes))
+        layout, combiners = NAMED_POOLINGS.get((rank, self.axes), ("", []))
+        if self.combiner in combiners and not b.chance("generic", 0.35):
+            return self._named(layout, x, window, out)
+        if b.chance("interchanged", 0.4):
+            self.loops = b.order("loops", len(self.loops))
+        return self._generic(x, window, out, selects=b.chance("selects", 0.25))
+
+    def _named(self, layout: str, x: Value, window: Value, out: Value) -> str:
+        vector = f"tensor<{len(self.axes)}xi64>"
+        strides = f"strides = dense<{[w.stride for w in self.windows]}> : {vector}"
+        dilations = f"dilations = dense<{[w.dilation for w in self.windows]}> : {vector}"
+        name = f"linalg.pooling_{layout}_{self.combiner.replace('add', 'sum')}"
+        return f"{name} {{{strides}, {dilations}}}\n    {arrays([x, window], out)}{arrow(out)}"
+
+    def _generic(self, x: Value, window: Value, out: Value, selects: bool) -> str:
+        rank, type = x.type.rank, out.type
+        names = [f"d{self.loops.index(i)}" for i in range(len(self.loops))]
+        read = names[:rank]
+        for axis, tap, w in zip(self.axes, names[rank:], self.windows, strict=True):
+            read[axis] = f"{read[axis]} * {w.stride} + {tap} * {w.dilation}"
+        body, tap = [], "%in0"
+        if x.type.element != type.element:
+            op = conversion_op(x.type, type)
+            body, tap = [f"%tap = {op} %in0 : {x.type.element} to {type.element}"], "%tap"
+        if selects and self.combiner in ("max", "min"):
+            compare = "arith.cmpf o" if type.is_float else "arith.cmpi s"
+            compare += "gt" if self.combiner == "max" else "lt"
+            body.append(f"%wins = {compare}, {tap}, %out : {type.element}")
+            body.append(f"%new = arith.select %wins, {tap}, %out : {type.element}")
+        else:
+            body.append(f"%new = {binary_op(self.combiner, type)} %out, {tap} : {type.element}")
+        body.append(f"linalg.yield %new : {type.element}")
+        iterators = ["parallel" if loop < rank else "reduction" for loop in self.loops]
+        return generic([x, window], out, [read, names[rank:], names[:rank]], iterators, body)

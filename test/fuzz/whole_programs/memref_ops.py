@@ -1,0 +1,141 @@
+"""Steps on memrefs that may overlap. NumPy runs linalg's loops one iteration at a time."""
+
+import itertools
+import math
+
+import numpy as np
+
+from . import linalg_text, operands
+from .arithmetic import NoSingleAnswer, apply, binary_op
+from .builder import Builder
+from .elementwise_ops import NAMED, draw_operation
+from .front_ops import draw_axes, draw_window
+from .layout_ops import draw_part, fits_in, place_slice
+from .values import Type, Value
+
+#: Floats below this can be added in any order without rounding, in windows of up to 64 taps.
+MAX_FLOAT = 2**17
+
+
+def _layout(type: Type) -> tuple[int | None, ...]:
+    """Spells out the strides and the offset of a row-major memref too."""
+    inner = [range(axis + 1, type.rank) for axis in range(type.rank)]
+    strides = [
+        None if type.dynamic & set(axes) else math.prod(type.shape[axis] for axis in axes)
+        for axes in inner
+    ]
+    return type.layout or (*strides, 0)
+
+
+def with_any_layout(type: Type) -> Type:
+    return type.but(layout=(None,) * (type.rank + 1))
+
+
+def _subview(b: Builder, x: Value, part: Type) -> Value:
+    where = place_slice(b, x.type, part)
+    *strides, offset = _layout(x.type)
+    for at, stride in zip(where.offsets, strides, strict=True):
+        if at != 0:
+            is_known = offset is not None and stride is not None and isinstance(at, int)
+            offset = offset + at * stride if is_known else None
+    strides = [
+        stride and stride * step for stride, step in zip(strides, where.strides, strict=True)
+    ]
+    type = part.but(layout=(*strides, offset))
+    text = f"memref.subview {x}{where.text} : {x.type} to {type}"
+    return b.define(text, type, where.of, x, *where.offsets)
+
+
+def some_memref(b: Builder) -> Value:
+    return b.pick_value("input", b.visible("memref"))
+
+
+def view_like(b: Builder, name: str, type: Type) -> Value:
+    """A memref of this shape: one so far, or a part of one."""
+    with b.part(name):
+        x = b.pick_value("base", [x for x in b.visible("memref") if fits_in(type, x.type)])
+        return x if x.type.shape == type.shape else _subview(b, x, type)
+
+
+def subview(b: Builder) -> None:
+    x = some_memref(b)
+    _subview(b, x, draw_part(b, x.type))
+
+
+def allocate(b: Builder) -> None:
+    """A new buffer, with a copy of another."""
+    x = some_memref(b)
+    type = x.type.but(layout=())
+    # A buffer on the stack must not leave a loop or a function.
+    op = "alloca" if len(b.blocks) == 1 and b.chance("on_stack", 0.4) else "alloc"
+    text = f"memref.{op}({operands.dynamic_sizes_of(b, type)}) : {type}"
+    new = b.define(text, type, lambda: np.zeros(type.shape, type.dtype))
+    b.effect(f"memref.copy {x}, {new} : {x.type} to {type}", np.copyto, new, x)
+
+
+def _store(out: np.ndarray, position: tuple[int, ...], number: np.ndarray) -> None:
+    if out.dtype.kind == "f" and abs(number) > MAX_FLOAT:
+        raise NoSingleAnswer
+    out[position] = number
+
+
+def linalg_pool(b: Builder) -> None:
+    x = view_like(b, "x", draw_part(b, some_memref(b).type))
+    rank, axes, combiner = x.type.rank, draw_axes(b, x.type), linalg_text.draw_combiner(b, x)
+    windows = [draw_window(b, i, x.type.shape[axis], padded=False) for i, axis in enumerate(axes)]
+    counts = [w.count(x.type.shape[axis]) for w, axis in zip(windows, axes, strict=True)]
+    out = view_like(b, "out", x.type.resized(axes, counts))
+    type = Type("memref", x.type.element, tuple(w.kernel for w in windows))
+    window = b.helper(f"memref.alloca() : {type}", type, lambda: np.zeros(type.shape, type.dtype))
+    op = linalg_text.LinalgPooling(axes, windows, combiner)
+    text, bounds = op.draw_text(b, x, window, out), out.type.shape + type.shape
+
+    def update(x: np.ndarray, out: np.ndarray) -> None:
+        for counters in itertools.product(*(range(bounds[loop]) for loop in op.loops)):
+            at = [counters[op.loops.index(i)] for i in range(len(bounds))]
+            written, read = tuple(at[:rank]), at[:rank]
+            for axis, tap, w in zip(axes, at[rank:], windows, strict=True):
+                read[axis] = read[axis] * w.stride + tap * w.dilation
+            _store(out, written, apply(combiner, out[written], x[tuple(read)]))
+
+    b.effect(text, update, x, out)
+
+
+def elementwise(b: Builder) -> None:
+    type = draw_part(b, some_memref(b).type)
+    first, second, out = (view_like(b, name, type) for name in ("first", "second", "out"))
+    operation = draw_operation(b, type, divides=False)
+    if operation in NAMED and not b.chance("generic", 0.5):
+        text = f"linalg.{operation} {linalg_text.arrays([first, second], out)}"
+    else:
+        loops = [f"d{i}" for i in range(type.rank)]
+        body = [
+            f"%new = {binary_op(operation, type)} %in0, %in1 : {type.element}",
+            f"linalg.yield %new : {type.element}",
+        ]
+        text = linalg_text.generic(
+            [first, second], out, [loops] * 3, ["parallel"] * type.rank, body
+        )
+
+    def update(first: np.ndarray, second: np.ndarray, out: np.ndarray) -> None:
+        for position in np.ndindex(type.shape):
+            _store(out, position, apply(operation, first[position], second[position]))
+
+    b.effect(text, update, first, second, out)
+
+
+def copy(b: Builder) -> None:
+    type = draw_part(b, some_memref(b).type)
+    x, out = view_like(b, "x", type), view_like(b, "out", type)
+
+    def update(x: np.ndarray, out: np.ndarray) -> None:
+        for position in np.ndindex(type.shape):
+            out[position] = x[position]
+
+    b.effect(f"linalg.copy {linalg_text.arrays([x], out)}", update, x, out)
+
+
+def fill(b: Builder) -> None:
+    out = view_like(b, "out", draw_part(b, some_memref(b).type))
+    number = operands.some_scalar(b, "value", out.type.element, -3, 3)
+    b.effect(f"linalg.fill {linalg_text.arrays([number], out)}", np.copyto, out, number)

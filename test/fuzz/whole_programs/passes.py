@@ -1,0 +1,107 @@
+"""Transforms a program before it is compiled, in ways that must keep its meaning."""
+
+import os
+import re
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pool_opt import TOOLS, tile
+
+from .choices import Choices
+
+PASSES = {
+    "--canonicalize": 3,
+    "--cse": 2,
+    "--inline": 1,
+    "--convert-elementwise-to-linalg": 1,
+    "--linalg-generalize-named-ops": 2,
+    "--linalg-fuse-elementwise-ops": 2,
+    "--linalg-to-pool": 4,
+    "--pool-specialize-linalg": 2,
+    # The callers here rely on the signature of the entry.
+    "--pool-infer-shapes=refine-functions=false": 1,
+    "--tosa-to-pool": 1,
+    "--pool-to-tosa": 1,
+    "--pool-to-core": 3,
+}
+#: They make loops, which a GPU does not take, or schedule for a CPU.
+CPU_PASSES = PASSES | {"--pool-to-linalg": 2, "--pool-choose-cpu-schedule": 3}
+GPU_PASSES = PASSES | {"--pool-choose-gpu-schedule": 2}
+TO_CORE = ("--tosa-to-pool", "--linalg-to-pool", "--pool-to-core")
+#: A tool that takes longer has hung. It is stopped before the process that waits for it.
+SECONDS = 100
+
+
+class Refusal(Exception):
+    """A valid program got a diagnostic."""
+
+
+class ToolCrash(Exception):
+    """A tool died, or a sanitizer found a fault in it."""
+
+
+def judge(result: subprocess.CompletedProcess[str]) -> str:
+    """Returns the output of a tool that has succeeded."""
+    if result.returncode not in (0, 1) or re.search("Sanitizer|runtime error:", result.stderr):
+        raise ToolCrash(f"exit status {result.returncode}\n{result.stderr[:3000]}")
+    if result.returncode:
+        raise Refusal(result.stderr[:3000])
+    return result.stdout
+
+
+def run_tool(command: Sequence[object], source: str) -> str:
+    leaks = os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=1"
+    environment = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1", "ASAN_OPTIONS": leaks}
+    return judge(
+        subprocess.run(
+            command, input=source, capture_output=True, text=True, timeout=SECONDS, env=environment
+        )
+    )
+
+
+def run_passes(source: str, flags: Sequence[str]) -> str:
+    if not flags:
+        return source
+    try:
+        return run_tool([TOOLS / "pool-opt", "--mlir-disable-threading", *flags], source)
+    except Refusal as refusal:
+        # That pass refuses what TOSA cannot express. The others are still worth a run.
+        if "--pool-to-tosa" not in flags or not re.search("error: .*TOSA", str(refusal)):
+            raise
+    return run_passes(source, [flag for flag in flags if flag != "--pool-to-tosa"])
+
+
+def draw_passes(choices: Choices, passes: dict[str, int]) -> tuple[str, ...]:
+    slots = [i for i in range(7) if choices.chance(f"pass{i}_present", 0.6)]
+    return tuple(choices.pick(f"pass{i}", passes) for i in slots)
+
+
+@dataclass(frozen=True)
+class Tiling:
+    #: Whether it is the core op that is tiled, or linalg's poolings.
+    of_core: bool
+    sizes: tuple[int, ...]
+    fuses: bool
+
+    @staticmethod
+    def draw(choices: Choices) -> "Tiling":
+        sizes = [choices.pick(f"tile{i}", {0: 3, 1: 1, 2: 3, 3: 1}) for i in range(3)]
+        sizes[1] = sizes[1] if any(sizes) else 2
+        of_core, fuses = choices.chance("tiles_core", 0.7), choices.chance("fuses", 0.5)
+        return Tiling(of_core, tuple(sizes), fuses)
+
+    def apply(self, source: str) -> str:
+        source = run_passes(source, TO_CORE if self.of_core else ["--cse"])
+        pattern = r"pool\.reduce_window" if self.of_core else r"linalg\.pooling_\w+"
+        if not (ops := re.findall(pattern, source)):
+            return source
+        ranks = re.findall(rf"{ops[0]}\b.*?outs\([^:]*: tensor<((?:[\d?]+x)*)", source)
+        sizes = list(self.sizes[: min(rank.count("x") for rank in ranks)])
+        # Fusion may erase one of several ops before its turn comes.
+        script = "fuse" if self.fuses and len(ranks) == 1 else "tile_using_for"
+        try:
+            return tile(source, ops[0], sizes, script) if any(sizes) else source
+        except subprocess.CalledProcessError as error:
+            failed = subprocess.CompletedProcess([], error.returncode, "", error.stderr)
+        return judge(failed)

@@ -1,0 +1,105 @@
+"""Steps that pool or reduce tensors with linalg."""
+
+import numpy as np
+
+from . import elementwise_ops, layout_ops, linalg_text, operands
+from .arithmetic import binary_op, combine, convert, identity
+from .builder import Builder
+from .front_ops import draw_axes, draw_window, is_poolable
+from .values import Type, Value
+from .windows import Pooling, to_planes
+
+WIDER = {"i8": "i32", "i16": "i32", "f16": "f32"}
+
+
+def _accumulate(combiner: str, init: np.ndarray, terms: np.ndarray) -> np.ndarray:
+    return combine(combiner, np.concatenate([init[..., None], convert(terms, init.dtype)], -1))
+
+
+def _draw_init(b: Builder, type: Type, axes: tuple[int, ...], combiner: str) -> Value:
+    """Linalg makes as many windows as the init has elements, so a smaller one will do."""
+
+    def fits(other: Type) -> bool:
+        if (other.element, other.rank) != (type.element, type.rank):
+            return False
+        sizes = enumerate(zip(other.shape, type.shape, strict=True))
+        return all(n <= most if axis in axes else n == most for axis, (n, most) in sizes)
+
+    if (fitting := [x for x in b.visible("tensor") if fits(x.type)]) and b.chance("updates", 0.4):
+        return b.pick_value("updated", fitting)
+    return operands.tensor_like(b, "init", type, identity(combiner, type))
+
+
+def pool_tensor(b: Builder, x: Value, combiner: str) -> Value:
+    axes = draw_axes(b, x.type)
+    windows = [draw_window(b, i, x.type.shape[axis], padded=False) for i, axis in enumerate(axes)]
+    counts = [w.count(x.type.shape[axis]) for w, axis in zip(windows, axes, strict=True)]
+    type = x.type.resized(axes, counts)
+    if type.element in WIDER and "unsigned" not in combiner and b.chance("widens", 0.15):
+        type = type.but(element=WIDER[type.element])
+    init = _draw_init(b, type, axes, combiner)
+    window_type = Type("tensor", x.type.element, tuple(w.kernel for w in windows))
+    window = b.helper(
+        f"tensor.empty() : {window_type}",
+        window_type,
+        lambda: np.zeros(window_type.shape, window_type.dtype),
+    )
+    taps = [w.taps(init.type.shape[axis]) for w, axis in zip(windows, axes, strict=True)]
+    pooling = Pooling(x.type.shape, axes, taps)
+
+    def compute(x: np.ndarray, init: np.ndarray) -> np.ndarray:
+        moved = np.moveaxis(init, axes, range(-len(axes), 0))
+        return pooling.restore(_accumulate(combiner, moved, pooling.gather(x)))
+
+    text = linalg_text.LinalgPooling(axes, windows, combiner).draw_text(b, x, window, init)
+    return b.define(text, init.type, compute, x, init)
+
+
+def linalg_pool(b: Builder) -> None:
+    """A pooling, often with a consumer that the compiler could absorb."""
+    x = operands.some_tensor(b, is_poolable)
+    y = pool_tensor(b, x, linalg_text.draw_combiner(b, x))
+    if b.chance("consumed", 0.35):
+        with b.part("consumer"):
+            elementwise_ops.map_tensor(b, y)
+
+
+def prepared_pool(b: Builder) -> None:
+    """A pad or a transpose, which the compiler could absorb, and one or two poolings of it."""
+    x = operands.some_tensor(b, is_poolable)
+    combiner = linalg_text.draw_combiner(b, x)
+    with b.part("before"):
+        if b.chance("transposed", 0.25):
+            x = layout_ops.transpose_tensor(b, x)
+        else:
+            x = layout_ops.pad_tensor(b, x, draw_axes(b, x.type), identity(combiner, x.type))
+    y = pool_tensor(b, x, combiner)
+    with b.part("after"):
+        after = b.pick("kind", {"nothing": 4, "consumer": 2, "pooling": 2, "transpose": 1})
+        if after == "consumer":
+            elementwise_ops.map_tensor(b, y)
+        elif after == "pooling":
+            pool_tensor(b, x, combiner)
+        elif after == "transpose":
+            layout_ops.transpose_tensor(b, y)
+
+
+def _reduce_tensor(b: Builder, x: Value, combiner: str) -> None:
+    count = b.pick("count", range(1, x.type.rank))
+    axes = tuple(sorted(b.order("axes", x.type.rank)[:count]))
+    type = x.type.with_axes([axis for axis in range(x.type.rank) if axis not in axes])
+    init = operands.cast(b, operands.tensor_like(b, "init", type, identity(combiner, type)), type)
+    op = binary_op(combiner, type)
+    text = f"linalg.reduce {{{op}}} {linalg_text.arrays([x], init)} dimensions = {list(axes)}"
+    b.define(text, init.type, lambda x, y: _accumulate(combiner, y, to_planes(x, axes)), x, init)
+
+
+def reduce(b: Builder) -> None:
+    x = operands.some_tensor(b, lambda type: type.rank > 1)
+    _reduce_tensor(b, x, linalg_text.draw_combiner(b, x))
+
+
+def reduce_by_loops(b: Builder) -> None:
+    """A reduction that is no pooling."""
+    x = operands.some_tensor(b, lambda type: type.rank > 1 and not type.is_float)
+    _reduce_tensor(b, x, b.pick("combiner", ["xor", "mul"]))

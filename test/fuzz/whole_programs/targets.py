@@ -1,0 +1,90 @@
+"""Runs a program. Each function returns the results, and the buffers after the call."""
+
+import ctypes
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+import mlir_pool as mp
+from guard_pages import guarded, junk_like
+from pool_opt import BUILD, TOOLS
+
+from .generate import Program
+from .passes import Refusal, run_passes, run_tool
+from .runner_main import read_output
+from .values import Type
+
+Outcome = tuple[list[np.ndarray], list[np.ndarray]]
+
+
+def _guard_buffers(program: Program, side: str) -> list[np.ndarray]:
+    """A write to a tensor argument is a crash, even if the old value is put back."""
+    memrefs = {x.buffer for x in program.arguments if x.type.kind == "memref"}
+    return [guarded(x, side, writable=i in memrefs) for i, x in enumerate(program.buffers)]
+
+
+def run_in_python(
+    program: Program, source: str, target: str, isa: str, threads: int, side: str
+) -> Outcome:
+    try:
+        function = mp.compile(source, target, isa=isa).f
+    except mp.CompileError as error:
+        raise Refusal(str(error)[:3000]) from None
+    mp.set_num_threads(threads)
+    buffers = _guard_buffers(program, side)
+    views = [x.view(buffers) for x in program.arguments]
+    arguments = [view if view.ndim else view.item() for view in views]
+    # Half of the calls let the function find the sizes of its results.
+    out = [junk_like(result.expected, side) for result in program.results]
+    results = function(*arguments, out=tuple(out) if out and side == "end" else None)
+    return list(results or ()) if len(out) != 1 else [results], buffers
+
+
+def _c_arguments(type: Type, array: np.ndarray) -> Iterator[object]:
+    """As docs/deploying.md describes them."""
+    if type.kind == "scalar":
+        bits = array.view(np.uint16) if type.element == "f16" else array
+        yield np.ctypeslib.as_ctypes_type(bits.dtype)(bits.item())
+        return
+    yield ctypes.c_void_p(array.ctypes.data)
+    yield from (ctypes.c_int64(type.shape[axis]) for axis in sorted(type.dynamic))
+
+
+class _Context(ctypes.Structure):
+    _fields_ = (
+        ("parallelFor", ctypes.c_void_p),
+        ("pool", ctypes.c_void_p),
+        ("message", ctypes.c_char * 256),
+    )
+
+
+def run_object_file(program: Program, source: str, side: str) -> Outcome:
+    """Calls it in this process, since memref arguments must be able to overlap."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        run_tool([TOOLS / "pool-compile", "-", "--target", "cpu", "-o", folder], source)
+        run_tool(["cc", "-shared", folder / "kernels.o", "-lm", "-o", folder / "kernels.so"], "")
+        function = ctypes.CDLL(folder / "kernels.so").pool_f
+    buffers, context = _guard_buffers(program, side), _Context()
+    results = [junk_like(result.expected, side) for result in program.results]
+    arrays = [(x.type, x.view(buffers)) for x in program.arguments]
+    arrays += zip((result.type for result in program.results), results, strict=True)
+    words = [word for type, array in arrays for word in _c_arguments(type, array)]
+    if function(*words, ctypes.byref(context)) != 0:
+        raise ValueError(context.message.decode())
+    return results, buffers
+
+
+def run_mlir_runner(program: Program, source: str, isa: str, threads: int) -> Outcome:
+    """`source` has a `@main`."""
+    lowered = run_passes(source, [f"--pool-lower-to-cpu=isa={isa} threads={threads > 1}"])
+    runner = Path(shutil.which("mlir-runner")).resolve()
+    libraries = [
+        runner.parents[1] / "lib/libmlir_c_runner_utils.so",
+        BUILD / "lib/libpool_runtime.so",
+    ]
+    flags = ["-entry-point-result=void", *(f"-shared-libs={library}" for library in libraries)]
+    return read_output(program, run_tool([runner, *flags], lowered))

@@ -1,0 +1,154 @@
+"""A program, the route that it takes, and the verdict."""
+
+import itertools
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from differential import host_isas
+from gpu_devices import DEVICES
+
+from . import generate, passes, targets
+from .arithmetic import NoSingleAnswer
+from .choices import Choices
+from .generate import Program
+from .runner_main import add_main
+
+#: The weights of the targets in a mixed run. Those that start processes are slow.
+CPU_TARGETS = {"jit": 84, "reference": 8, "object": 4, "mlir-runner": 4}
+TARGETS = ("cpu", *CPU_TARGETS, "vulkan", "passes")
+#: A float average may be off by so many units in the last place. All else is exact.
+AVERAGE_ULPS = 3
+
+
+class WrongResult(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Route:
+    target: str
+    #: For Vulkan the device, and for "passes" the pipeline that comes last.
+    detail: str
+    passes: tuple[str, ...]
+    tiling: passes.Tiling | None
+    isa: str
+    threads: int
+    #: The end of each array that touches a guard page.
+    side: str
+
+    def __str__(self) -> str:
+        steps = [self.tiling or "", " ".join(self.passes), f"{self.target} {self.detail}".strip()]
+        settings = f"isa {self.isa}, {self.threads} threads, guard pages at the {self.side}"
+        return f"{', then '.join(str(step) for step in steps if step)} ({settings})"
+
+
+@dataclass
+class Trial:
+    program: Program
+    route: Route
+    choices: Choices
+
+    def size(self) -> tuple[int, ...]:
+        """What shrinking makes smaller."""
+        program, route = self.program, self.route
+        steps = len(route.passes) + bool(route.tiling) + (route.target != "jit")
+        return (
+            program.source.count("\n") + len(program.results) + steps,
+            sum(x.size for x in program.buffers) + sum(x.type.size for x in program.results),
+            sum(self.choices.taken.values()),
+        )
+
+    def check(self) -> None:
+        """Raises an exception whose type is the kind of failure."""
+        program, route = self.program, self.route
+        source = add_main(program) if route.target == "mlir-runner" else program.source
+        if route.tiling:
+            source = route.tiling.apply(source)
+        if route.target == "passes":
+            passes.run_passes(source, [*route.passes, route.detail])
+            return
+        source = passes.run_passes(source, route.passes)
+        if route.target == "object":
+            outcome = targets.run_object_file(program, source, route.side)
+        elif route.target == "mlir-runner":
+            outcome = targets.run_mlir_runner(program, source, route.isa, route.threads)
+        else:
+            name = {"jit": "cpu", "vulkan": route.detail}.get(route.target, route.target)
+            outcome = targets.run_in_python(
+                program, source, name, route.isa, route.threads, route.side
+            )
+        compare(program, *outcome)
+
+
+def _show(array: np.ndarray) -> str:
+    return np.array2string(array.ravel(), max_line_width=10**6, threshold=80, separator=", ")
+
+
+def _expect(what: str, found: np.ndarray, expected: np.ndarray, is_rounded: bool = False) -> None:
+    if (found.shape, found.dtype) != (expected.shape, expected.dtype):
+        raise WrongResult(f"{what} has the shape {found.shape} and the type {found.dtype}")
+    agrees = found == expected
+    if is_rounded:
+        with np.errstate(invalid="ignore"):
+            agrees |= abs(found - expected) <= AVERAGE_ULPS * np.spacing(abs(expected))
+    if not agrees.all():
+        raise WrongResult(f"{what}\nexpected {_show(expected)}\nfound    {_show(found)}")
+
+
+def compare(program: Program, results: list[np.ndarray], buffers: list[np.ndarray]) -> None:
+    for i, (found, result) in enumerate(zip(results, program.results, strict=True)):
+        _expect(f"result {i}", found, result.expected, result.is_rounded)
+    for i, (found, expected) in enumerate(zip(buffers, program.buffers_after, strict=True)):
+        _expect(f"buffer {i} after the call", found, expected)
+
+
+def describe_arguments(program: Program) -> str:
+    return "\n".join(
+        f"argument {i}: buffer {x.buffer} from element {x.start}, {_show(x.view(program.buffers))}"
+        for i, x in enumerate(program.arguments)
+    )
+
+
+def _draw(choices: Choices, target: str) -> Trial:
+    if target == "cpu":
+        target = choices.pick("target", CPU_TARGETS)
+    detail, isa = "", choices.pick("isa", {"host": 6, **dict.fromkeys(host_isas(), 1)})
+    for_gpu = target == "vulkan" or (target == "passes" and choices.chance("for_gpu", 0.2))
+    if target == "vulkan":
+        detail = choices.pick("device", DEVICES)
+    elif target == "passes":
+        isa = choices.pick("any_isa", ["avx2", "sse4.2", "avx512", "neon"])
+        detail = "--pool-lower-to-spirv" if for_gpu else f"--pool-lower-to-cpu=isa={isa}"
+    if for_gpu:
+        steps = generate.GPU_STEPS
+    else:
+        steps = generate.MEMREF_STEPS if choices.chance("memrefs?", 0.25) else generate.TENSOR_STEPS
+    flags, tiling = (), None
+    if target == "passes" or (target != "reference" and choices.chance("transformed", 0.2)):
+        flags = passes.draw_passes(choices, passes.GPU_PASSES if for_gpu else passes.CPU_PASSES)
+    # Tiling changes the order of the loops, on which the result for overlapping memrefs depends.
+    if steps is generate.TENSOR_STEPS and target != "reference" and choices.chance("tiled", 0.08):
+        tiling = passes.Tiling.draw(choices)
+    threads, side = choices.pick("threads", [1, 4]), choices.pick("side", ["end", "start"])
+    route = Route(target, detail, flags, tiling, isa, threads, side)
+    return Trial(generate.generate(choices, steps), route, choices)
+
+
+def draw_trial(seed: int, target: str) -> Trial:
+    attempts = (_try_to_draw(Choices(f"{seed}.{i}", {}), target) for i in itertools.count())
+    return next(filter(None, attempts))
+
+
+def vary_trial(target: str, trial: Trial, overrides: Mapping[str, int]) -> Trial | None:
+    """The same trial but for some choices."""
+    choices = Choices(trial.choices.seed, {**trial.choices.overrides, **overrides})
+    return _try_to_draw(choices, target)
+
+
+def _try_to_draw(choices: Choices, target: str) -> Trial | None:
+    try:
+        return _draw(choices, target)
+    except NoSingleAnswer:
+        return None
