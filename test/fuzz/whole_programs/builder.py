@@ -38,8 +38,8 @@ class Block:
 class Builder:
     """Its questions and the names of its values start with the path of the current step."""
 
-    def __init__(self, choices: Choices) -> None:
-        self.choices = choices
+    def __init__(self, choices: Choices, for_gpu: bool) -> None:
+        self.choices, self.for_gpu = choices, for_gpu
         self.path: tuple[str | int, ...] = ()
         self.blocks = [Block()]
         self.values: dict[str, Value] = {}

@@ -148,7 +148,7 @@ def _draw_results(b: Builder) -> list[Value]:
 
 def generate(choices: Choices, steps: Steps) -> Program:
     """Raises `NoSingleAnswer` for some choices."""
-    b = Builder(choices)
+    b = Builder(choices, for_gpu=steps is GPU_STEPS)
     type = _draw_type(b, steps.kind)
     if steps.kind == "memref":
         placed, buffers = _add_memref_arguments(b, type)

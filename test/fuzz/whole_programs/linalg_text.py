@@ -71,7 +71,10 @@ class LinalgPooling:
             return self._named(layout, x, window, out)
         if b.chance("interchanged", 0.4):
             self.loops = b.order("loops", len(self.loops))
-        return self._generic(x, window, out, selects=b.chance("selects", 0.25))
+        # With its window's loops in another order, a select of floats is no pooling.
+        taps = [loop for loop in self.loops if loop >= rank]
+        may_select = not (b.for_gpu and out.type.is_float and taps != sorted(taps))
+        return self._generic(x, window, out, selects=may_select and b.chance("selects", 0.25))
 
     def _named(self, layout: str, x: Value, window: Value, out: Value) -> str:
         vector = f"tensor<{len(self.axes)}xi64>"

@@ -22,11 +22,10 @@ PASSES = {
     # The callers here rely on the signature of the entry.
     "--pool-infer-shapes=refine-functions=false": 1,
     "--tosa-to-pool": 1,
-    "--pool-to-tosa": 1,
     "--pool-to-core": 3,
 }
-#: They make loops, which a GPU does not take, or schedule for a CPU.
-CPU_PASSES = PASSES | {"--pool-to-linalg": 2, "--pool-choose-cpu-schedule": 3}
+#: The two conversions make loops, pads and slices, which a GPU does not take.
+CPU_PASSES = PASSES | {"--pool-to-linalg": 2, "--pool-to-tosa": 1, "--pool-choose-cpu-schedule": 3}
 GPU_PASSES = PASSES | {"--pool-choose-gpu-schedule": 2}
 TO_CORE = ("--tosa-to-pool", "--linalg-to-pool", "--pool-to-core")
 #: A tool that takes longer has hung. It is stopped before the process that waits for it.
@@ -52,7 +51,12 @@ def judge(result: subprocess.CompletedProcess[str]) -> str:
 
 def run_tool(command: Sequence[object], source: str) -> str:
     leaks = os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=1"
-    environment = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1", "ASAN_OPTIONS": leaks}
+    environment = os.environ | {
+        "LLVM_DISABLE_SYMBOLIZATION": "1",
+        "ASAN_OPTIONS": leaks,
+        # Fills new and freed memory with junk, so that a read of either fails on every run.
+        "GLIBC_TUNABLES": "glibc.malloc.perturb=165:glibc.malloc.tcache_count=0",
+    }
     return judge(
         subprocess.run(
             command, input=source, capture_output=True, text=True, timeout=SECONDS, env=environment
