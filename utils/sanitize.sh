@@ -50,3 +50,4 @@ export LD_PRELOAD PYTHONPATH=$PWD/build-sanitize/python
 lit --succinct --verbose --no-progress-bar build-sanitize/test
 pytest --numprocesses=auto test/python
 .peers/bin/python -m pytest test/oracle
+utils/fuzz.sh programs --count 200 --target passes

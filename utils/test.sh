@@ -19,6 +19,9 @@ PYTHONPATH=build/python .peers/bin/python -m pytest test/oracle
 utils/fuzz.sh compare --count 12
 utils/fuzz.sh compare --count 12 --target aarch64
 utils/fuzz.sh compare --count 2 --target metal
+utils/fuzz.sh programs --count 200
+utils/fuzz.sh programs --count 30 --target vulkan
+utils/fuzz.sh programs --count 40 --target passes
 utils/fuzz.sh mutate --count 40
 utils/fuzz.sh manifests --count 2
 # The benchmark checks each contender's result. Its times do not matter here.

@@ -39,10 +39,10 @@ class Steps:
 
     def carried(self, b: Builder, name: str) -> Value:
         """A value to pass through control flow."""
-        x = b.pick_value(name, b.visible(self.kind))
-        if self.kind == "memref" and (x.type.layout or b.chance(f"{name}_strided", 0.3)):
-            return operands.cast(b, x, memref_ops.with_any_layout(x.type))
-        return x
+        with b.part(name):
+            if self.kind == "tensor":
+                return operands.some_tensor(b)
+            return memref_ops.interchangeable_view(b)
 
     def alternative(self, b: Builder, name: str, type: Type) -> Value:
         """A value of exactly the type of a carried one."""

@@ -72,7 +72,7 @@ class Generic:
             other = operands.tensor_like(b, "other", type)
             getter = lambda arrays: arrays[other]  # noqa: E731
             if kind == "out" and not self.out:
-                name, self.out = "%out", other
+                name, self.out = "%out0", other
             else:
                 name = self._add_input(other, self.loops)
         if not is_divisor:
@@ -99,7 +99,7 @@ class Generic:
         out = self.out or operands.destination(self.b, self.type)
         body = [*self.body, f"linalg.yield {self.last} : {self.type.element}"]
         iterators = ["parallel"] * self.type.rank
-        text = linalg_text.generic(self.inputs, out, [*self.indices, self.loops], iterators, body)
+        text = linalg_text.generic(self.inputs, [out], [*self.indices, self.loops], iterators, body)
         return self.b.offer(*self.b.emit(text, [out.type], lambda arrays: [self.compute(arrays)]))
 
 
@@ -157,6 +157,25 @@ def map_tensor(b: Builder, x: Value) -> Value:
 
 def elementwise(b: Builder) -> None:
     map_tensor(b, operands.some_tensor(b))
+
+
+def sum_and_difference(b: Builder) -> None:
+    """One op with two results, whose inits it reads. They are often the same tensor."""
+    x = operands.some_tensor(b)
+    first, second = (operands.tensor_like(b, name, x.type) for name in ("first", "second"))
+    loops, element = [f"d{i}" for i in range(x.type.rank)], x.type.element
+    body = [
+        f"%sum = {binary_op('add', x.type)} %out0, %in0 : {element}",
+        f"%difference = {binary_op('sub', x.type)} %out1, %in0 : {element}",
+        f"linalg.yield %sum, %difference : {element}, {element}",
+    ]
+    text = linalg_text.generic([x], [first, second], [loops] * 3, ["parallel"] * len(loops), body)
+
+    def run(arrays: Arrays) -> list[np.ndarray]:
+        return [apply("add", arrays[first], arrays[x]), apply("sub", arrays[second], arrays[x])]
+
+    for result in b.emit(text, [first.type, second.type], run):
+        b.offer(result)
 
 
 def broadcast(b: Builder) -> None:

@@ -43,6 +43,7 @@ TENSOR_STEPS = Steps(
         **GPU_STEPS.plain,
         reduction_ops.prepared_pool: 7,
         reduction_ops.reduce_by_loops: 2,
+        elementwise_ops.sum_and_difference: 2,
         layout_ops.extract_slice: 5,
         layout_ops.insert_slice: 5,
         layout_ops.update_slice: 2,
@@ -57,14 +58,15 @@ TENSOR_STEPS = Steps(
 MEMREF_STEPS = Steps(
     "memref",
     {
-        memref_ops.linalg_pool: 10,
+        memref_ops.linalg_pool: 7,
+        memref_ops.pool_into_itself: 4,
         memref_ops.elementwise: 2,
         memref_ops.copy: 1.5,
         memref_ops.fill: 0.5,
         memref_ops.subview: 2,
         memref_ops.allocate: 1.5,
     },
-    {control_flow.select: 4, control_flow.branch: 3, control_flow.loop: 3, control_flow.call: 2},
+    {control_flow.select: 3, control_flow.branch: 3, control_flow.loop: 3, control_flow.call: 2},
 )
 
 
@@ -102,7 +104,11 @@ class Program:
 def _draw_type(b: Builder, kind: str) -> Type:
     if kind == "memref":
         element = b.pick("element", {"i32": 4, "f32": 3, "i8": 1})
-        rank, channels, sizes = b.pick("rank", {3: 3, 4: 1}), {1: 3, 2: 2, 3: 1}, range(2, 8)
+        rank, channels, sizes = (
+            b.pick("rank", {3: 3, 4: 1}),
+            {1: 3, 2: 2, 3: 1},
+            {2: 0.1, 3: 0.3, 5: 1, 6: 1, 8: 1, 9: 1},
+        )
     else:
         element = b.pick("element", {"f32": 8, "i32": 4, "i8": 3, "f16": 2, "i16": 1})
         rank = b.pick("rank", {3: 10, 4: 10, 5: 0.5})
@@ -121,7 +127,7 @@ def _draw_type(b: Builder, kind: str) -> Type:
 def _add_memref_arguments(b: Builder, type: Type) -> tuple[dict[Value, Argument], list[np.ndarray]]:
     """Some of them are the same memory, or overlap."""
     shared, buffers = {}, []
-    for i in range(b.pick("memrefs", {1: 2, 2: 4, 3: 1})):
+    for i in range(b.pick("memrefs", {1: 4, 2: 4, 3: 1})):
         with b.part(f"m{i}"):
             start = b.pick("start", {None: 5, 0: 2, 1: 1, 3: 1}) if i else None
             if start is None:
@@ -138,7 +144,7 @@ def _draw_results(b: Builder) -> list[Value]:
     results = []
     for value in values:
         is_used = value in b.arguments or len(re.findall(rf"{value}\b", text)) > 1
-        usual = {0: 8, 1: 2, 2: 0.1} if is_used else {0: 1.5, 1: 8, 2: 0.5}
+        usual = {0: 7, 1: 3, 2: 0.1} if is_used else {0: 1.5, 1: 8, 2: 0.5}
         if value in b.arguments:
             usual = {0: 12, 1: 1}
         results += [(value, i) for i in range(b.pick(f"returns_{value}", usual))]

@@ -24,19 +24,22 @@ class Slice:
         return x[tuple(slice(at, at + (n - 1) * step + 1, step) for at, n, step in axes)]
 
 
-def place_slice(b: Builder, whole: Type, part: Type) -> Slice:
+def place_slice(b: Builder, whole: Type, part: Type, at_end: bool = False) -> Slice:
     """Draws where in `whole` the `part` lies."""
     offsets, strides = [], []
     for axis, (n, size) in enumerate(zip(whole.shape, part.shape, strict=True)):
         strides.append(1 + (1 < size <= (n + 1) // 2 and b.chance(f"strided{axis}", 0.4)))
-        offsets.append(operands.offset(b, f"offset{axis}", n - 1 - (size - 1) * strides[-1]))
+        most = n - 1 - (size - 1) * strides[-1]
+        offsets.append(most if at_end else operands.offset(b, f"offset{axis}", most))
     text = f"[{join(offsets)}] [{join(operands.sizes_of(b, part))}] {strides}"
     return Slice(offsets, part, strides, text)
 
 
 def draw_part(b: Builder, whole: Type) -> Type:
     """A type that is smaller on some axes."""
-    cuts = [b.pick(f"cut{i}", {0: 5, 1: 2, 2: 1, 3: 1}) for i in range(whole.rank)]
+    # Views that are cut on many axes seldom overlap.
+    weights = {0: 5 if whole.kind == "tensor" else 9, 1: 2, 2: 1, 3: 1}
+    cuts = [b.pick(f"cut{i}", weights) for i in range(whole.rank)]
     return whole.but(shape=tuple(max(1, n - cut) for n, cut in zip(whole.shape, cuts, strict=True)))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .arithmetic import binary_op, conversion_op
 from .builder import Builder
-from .values import Shape, Value, join, typed
+from .values import Shape, Value, join, typed, types_of
 from .windows import Window
 
 #: The combiners that have a named op, for the rank and the pooled axes of each layout.
@@ -18,39 +18,43 @@ NAMED_POOLINGS = {
 }
 
 
-def arrays(inputs: Sequence[Value], out: Value) -> str:
-    return f"ins({typed(*inputs)}) outs({typed(out)})"
+def arrays(inputs: Sequence[Value], *outs: Value) -> str:
+    return f"ins({typed(*inputs)}) outs({typed(*outs)})"
 
 
-def arrow(out: Value) -> str:
-    return f" -> {out.type}" if out.type.kind == "tensor" else ""
+def arrow(*outs: Value) -> str:
+    return f" -> ({types_of(outs)})" if outs[0].type.kind == "tensor" else ""
 
 
 def generic(
     inputs: Sequence[Value],
-    out: Value,
+    outs: Sequence[Value],
     indices: Sequence[Sequence[str]],
     iterators: Sequence[str],
     body: Sequence[str],
 ) -> str:
-    """Loop `i` is `di` in `indices`. In `body`, the elements are `%in0`, `%in1`... and `%out`."""
+    """Loop `i` is `di` in `indices`. In `body`, the elements are `%in0`... and `%out0`..."""
     loops = join(f"d{i}" for i in range(len(iterators)))
     maps = join(f"affine_map<({loops}) -> ({join(each)})>" for each in indices)
     kinds = join(f'"{kind}"' for kind in iterators)
     elements = [f"%in{i}: {x.type.element}" for i, x in enumerate(inputs)]
+    elements += [f"%out{i}: {x.type.element}" for i, x in enumerate(outs)]
     return "\n".join(
         [
             f"linalg.generic {{indexing_maps = [{maps}], iterator_types = [{kinds}]}}",
-            f"    {arrays(inputs, out)} {{",
-            f"^bb0({join(elements)}, %out: {out.type.element}):",
+            f"    {arrays(inputs, *outs)} {{",
+            f"^bb0({join(elements)}):",
             *(f"  {line}" for line in body),
-            "}" + arrow(out),
+            "}" + arrow(*outs),
         ]
     )
 
 
 def draw_combiner(b: Builder, x: Value) -> str:
     weights = {"add": 8, "max": 6, "min": 2, "maxnum": 1, "max_unsigned": 1, "min_unsigned": 1}
+    if x.type.kind == "memref":
+        # A maximum often comes out the same whether or not it reads what it has written.
+        weights["add"] *= 3
     return b.pick("combiner", {name: n for name, n in weights.items() if binary_op(name, x.type)})
 
 
@@ -96,10 +100,10 @@ class LinalgPooling:
         if selects and self.combiner in ("max", "min"):
             compare = "arith.cmpf o" if type.is_float else "arith.cmpi s"
             compare += "gt" if self.combiner == "max" else "lt"
-            body.append(f"%wins = {compare}, {tap}, %out : {type.element}")
-            body.append(f"%new = arith.select %wins, {tap}, %out : {type.element}")
+            body.append(f"%wins = {compare}, {tap}, %out0 : {type.element}")
+            body.append(f"%new = arith.select %wins, {tap}, %out0 : {type.element}")
         else:
-            body.append(f"%new = {binary_op(self.combiner, type)} %out, {tap} : {type.element}")
+            body.append(f"%new = {binary_op(self.combiner, type)} %out0, {tap} : {type.element}")
         body.append(f"linalg.yield %new : {type.element}")
         iterators = ["parallel" if loop < rank else "reduction" for loop in self.loops]
-        return generic([x, window], out, [read, names[rank:], names[:rank]], iterators, body)
+        return generic([x, window], [out], [read, names[rank:], names[:rank]], iterators, body)

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from .builder import Builder
 from .elementwise_ops import NAMED, draw_operation
 from .front_ops import draw_axes, draw_window
 from .layout_ops import draw_part, fits_in, place_slice
-from .values import Type, Value
+from .values import Type, Value, scalar
 
 #: Floats below this can be added in any order without rounding, in windows of up to 64 taps.
 MAX_FLOAT = 2**17
@@ -27,12 +28,8 @@ def _layout(type: Type) -> tuple[int | None, ...]:
     return type.layout or (*strides, 0)
 
 
-def with_any_layout(type: Type) -> Type:
-    return type.but(layout=(None,) * (type.rank + 1))
-
-
-def _subview(b: Builder, x: Value, part: Type) -> Value:
-    where = place_slice(b, x.type, part)
+def _subview(b: Builder, x: Value, part: Type, at_end: bool = False) -> Value:
+    where = place_slice(b, x.type, part, at_end)
     *strides, offset = _layout(x.type)
     for at, stride in zip(where.offsets, strides, strict=True):
         if at != 0:
@@ -57,20 +54,37 @@ def view_like(b: Builder, name: str, type: Type) -> Value:
         return x if x.type.shape == type.shape else _subview(b, x, type)
 
 
+def _with_any_layout(b: Builder, x: Value) -> Value:
+    return operands.cast(b, x, x.type.but(layout=(None,) * (x.type.rank + 1)))
+
+
+def interchangeable_view(b: Builder) -> Value:
+    """A memref whose type others can be cast to: an argument's, or one with any layout."""
+    x = some_memref(b)
+    if b.chance("part", 0.5):
+        x = _subview(b, x, draw_part(b, x.type))
+    if any(x.type == argument.type for argument in b.arguments) and not b.chance("strided", 0.3):
+        return x
+    return _with_any_layout(b, x)
+
+
 def subview(b: Builder) -> None:
     x = some_memref(b)
     _subview(b, x, draw_part(b, x.type))
 
 
-def allocate(b: Builder) -> None:
-    """A new buffer, with a copy of another."""
-    x = some_memref(b)
+def _clone(b: Builder, x: Value) -> Value:
     type = x.type.but(layout=())
     # A buffer on the stack must not leave a loop or a function.
     op = "alloca" if len(b.blocks) == 1 and b.chance("on_stack", 0.4) else "alloc"
     text = f"memref.{op}({operands.dynamic_sizes_of(b, type)}) : {type}"
     new = b.define(text, type, lambda: np.zeros(type.shape, type.dtype))
     b.effect(f"memref.copy {x}, {new} : {x.type} to {type}", np.copyto, new, x)
+    return new
+
+
+def allocate(b: Builder) -> None:
+    _clone(b, some_memref(b))
 
 
 def _store(out: np.ndarray, position: tuple[int, ...], number: np.ndarray) -> None:
@@ -79,12 +93,11 @@ def _store(out: np.ndarray, position: tuple[int, ...], number: np.ndarray) -> No
     out[position] = number
 
 
-def linalg_pool(b: Builder) -> None:
-    x = view_like(b, "x", draw_part(b, some_memref(b).type))
+def _pool(b: Builder, x: Value, find_output: Callable[[Type], Value]) -> None:
     rank, axes, combiner = x.type.rank, draw_axes(b, x.type), linalg_text.draw_combiner(b, x)
     windows = [draw_window(b, i, x.type.shape[axis], padded=False) for i, axis in enumerate(axes)]
     counts = [w.count(x.type.shape[axis]) for w, axis in zip(windows, axes, strict=True)]
-    out = view_like(b, "out", x.type.resized(axes, counts))
+    out = find_output(x.type.resized(axes, counts))
     type = Type("memref", x.type.element, tuple(w.kernel for w in windows))
     window = b.helper(f"memref.alloca() : {type}", type, lambda: np.zeros(type.shape, type.dtype))
     op = linalg_text.LinalgPooling(axes, windows, combiner)
@@ -101,6 +114,42 @@ def linalg_pool(b: Builder) -> None:
     b.effect(text, update, x, out)
 
 
+def linalg_pool(b: Builder) -> None:
+    x = view_like(b, "x", draw_part(b, some_memref(b).type))
+    _pool(b, x, lambda type: view_like(b, "out", type))
+
+
+def _disguise(b: Builder, x: Value) -> Value:
+    """`x` at run time, though to the compiler it could as well be another buffer."""
+    other = _clone(b, x)
+    if x.type.layout:
+        x, other = _with_any_layout(b, x), _with_any_layout(b, other)
+    form, type = b.pick("form", ["select", "branch", "loop"]), x.type
+    if form == "loop":
+        zero, one = (operands.constant(b, "index", n) for n in (0, 1))
+        end = b.argument(scalar("index"), 3)
+        text = (
+            f"scf.for %i = {zero} to {end} step {one} iter_args(%a = {other}, %b = {x})"
+            f" -> ({type}, {type}) {{\n  scf.yield %b, %a : {type}, {type}\n}}"
+        )
+        return b.emit(text, [type, type], lambda arrays: [arrays[x], arrays[other]])[0]
+    true = b.argument(scalar("i1"), True)
+    text = f"arith.select {true}, {x}, {other} : {type}"
+    if form == "branch":
+        then, otherwise = (f"{{\n  scf.yield {y} : {type}\n}}" for y in (x, other))
+        text = f"scf.if {true} -> ({type}) {then} else {otherwise}"
+    return b.helper(text, type, lambda x: x, x)
+
+
+def pool_into_itself(b: Builder) -> None:
+    """Overwrites elements that it has yet to read, which chance alone seldom brings about."""
+    x = b.pick("input", b.visible("memref"))
+    with b.part("alias"):
+        alias = _disguise(b, x)
+    read, written = (x, alias) if b.chance("writes_alias", 0.3) else (alias, x)
+    _pool(b, read, lambda type: _subview(b, written, type, at_end=True))
+
+
 def elementwise(b: Builder) -> None:
     type = draw_part(b, some_memref(b).type)
     first, second, out = (view_like(b, name, type) for name in ("first", "second", "out"))
@@ -114,7 +163,7 @@ def elementwise(b: Builder) -> None:
             f"linalg.yield %new : {type.element}",
         ]
         text = linalg_text.generic(
-            [first, second], out, [loops] * 3, ["parallel"] * type.rank, body
+            [first, second], [out], [loops] * 3, ["parallel"] * type.rank, body
         )
 
     def update(first: np.ndarray, second: np.ndarray, out: np.ndarray) -> None:

@@ -27,6 +27,8 @@ PASSES = {
 #: The two conversions make loops, pads and slices, which a GPU does not take.
 CPU_PASSES = PASSES | {"--pool-to-linalg": 2, "--pool-to-tosa": 1, "--pool-choose-cpu-schedule": 3}
 GPU_PASSES = PASSES | {"--pool-choose-gpu-schedule": 2}
+#: Only the core op on memrefs becomes vector code, and only with a schedule.
+MEMREF_PASSES = CPU_PASSES | {"--linalg-to-pool --pool-choose-cpu-schedule --pool-to-vector": 3}
 TO_CORE = ("--tosa-to-pool", "--linalg-to-pool", "--pool-to-core")
 #: A tool that takes longer has hung. It is stopped before the process that waits for it.
 SECONDS = 100
@@ -78,7 +80,7 @@ def run_passes(source: str, flags: Sequence[str]) -> str:
 
 def draw_passes(choices: Choices, passes: dict[str, int]) -> tuple[str, ...]:
     slots = [i for i in range(7) if choices.chance(f"pass{i}_present", 0.6)]
-    return tuple(choices.pick(f"pass{i}", passes) for i in slots)
+    return tuple(flag for i in slots for flag in choices.pick(f"pass{i}", passes).split())
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,7 @@ def _draw_init(b: Builder, type: Type, axes: tuple[int, ...], combiner: str) -> 
 
 
 def pool_tensor(b: Builder, x: Value, combiner: str) -> Value:
+    """One pooling. Or two of one shape, of which the second has the first's init or its result."""
     axes = draw_axes(b, x.type)
     windows = [draw_window(b, i, x.type.shape[axis], padded=False) for i, axis in enumerate(axes)]
     counts = [w.count(x.type.shape[axis]) for w, axis in zip(windows, axes, strict=True)]
@@ -47,12 +48,20 @@ def pool_tensor(b: Builder, x: Value, combiner: str) -> Value:
     taps = [w.taps(init.type.shape[axis]) for w, axis in zip(windows, axes, strict=True)]
     pooling = Pooling(x.type.shape, axes, taps)
 
-    def compute(x: np.ndarray, init: np.ndarray) -> np.ndarray:
-        moved = np.moveaxis(init, axes, range(-len(axes), 0))
-        return pooling.restore(_accumulate(combiner, moved, pooling.gather(x)))
+    def emit(combiner: str, x: Value, init: Value) -> Value:
+        def compute(x: np.ndarray, init: np.ndarray) -> np.ndarray:
+            moved = np.moveaxis(init, axes, range(-len(axes), 0))
+            return pooling.restore(_accumulate(combiner, moved, pooling.gather(x)))
 
-    text = linalg_text.LinalgPooling(axes, windows, combiner).draw_text(b, x, window, init)
-    return b.define(text, init.type, compute, x, init)
+        text = linalg_text.LinalgPooling(axes, windows, combiner).draw_text(b, x, window, init)
+        return b.define(text, init.type, compute, x, init)
+
+    y = emit(combiner, x, init)
+    if not b.chance("twin", 0.25):
+        return y
+    with b.part("twin"):
+        other = operands.tensor_like(b, "input", x.type)
+        return emit(b.pick("combiner", ["add", combiner]), other, b.pick("init", [init, y]))
 
 
 def linalg_pool(b: Builder) -> None:

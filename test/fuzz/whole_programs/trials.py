@@ -60,6 +60,13 @@ class Trial:
             sum(self.choices.taken.values()),
         )
 
+    def excuse(self, refusal: str) -> str | None:
+        """Why the docs allow this refusal, if they do."""
+        is_fused = "--linalg-fuse-elementwise-ops" in self.route.passes
+        if is_fused and "it is neither a pooling nor elementwise" in refusal:
+            return "a pooling that upstream's fusion has made into something else, on a GPU"
+        return None
+
     def check(self) -> None:
         """Raises an exception whose type is the kind of failure."""
         program, route = self.program, self.route
@@ -122,12 +129,14 @@ def _draw(choices: Choices, target: str) -> Trial:
         isa = choices.pick("any_isa", ["avx2", "sse4.2", "avx512", "neon"])
         detail = "--pool-lower-to-spirv" if for_gpu else f"--pool-lower-to-cpu=isa={isa}"
     if for_gpu:
-        steps = generate.GPU_STEPS
+        steps, menu = generate.GPU_STEPS, passes.GPU_PASSES
+    elif choices.chance("on_memrefs", 0.25):
+        steps, menu = generate.MEMREF_STEPS, passes.MEMREF_PASSES
     else:
-        steps = generate.MEMREF_STEPS if choices.chance("memrefs?", 0.25) else generate.TENSOR_STEPS
+        steps, menu = generate.TENSOR_STEPS, passes.CPU_PASSES
     flags, tiling = (), None
     if target == "passes" or (target != "reference" and choices.chance("transformed", 0.2)):
-        flags = passes.draw_passes(choices, passes.GPU_PASSES if for_gpu else passes.CPU_PASSES)
+        flags = passes.draw_passes(choices, menu)
     # Tiling changes the order of the loops, on which the result for overlapping memrefs depends.
     if steps is generate.TENSOR_STEPS and target != "reference" and choices.chance("tiled", 0.08):
         tiling = passes.Tiling.draw(choices)

@@ -76,8 +76,6 @@ class Type:
 
     def literal(self, number: float) -> str:
         """An element as MLIR spells it."""
-        if self.element == "i1":
-            return str(int(number))
         if not self.is_float:
             return str(int(number))
         if math.isfinite(number):
