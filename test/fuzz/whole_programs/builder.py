@@ -38,8 +38,10 @@ class Block:
 class Builder:
     """Its questions and the names of its values start with the path of the current step."""
 
-    def __init__(self, choices: Choices, for_gpu: bool) -> None:
+    def __init__(self, choices: Choices, for_gpu: bool, for_upstream: bool) -> None:
         self.choices, self.for_gpu = choices, for_gpu
+        #: Whether upstream's passes get the program first, so that it must avoid their faults.
+        self.for_upstream = for_upstream
         self.path: tuple[str | int, ...] = ()
         self.blocks = [Block()]
         self.values: dict[str, Value] = {}

@@ -124,6 +124,9 @@ def _binary(b: Builder, x: Value) -> Value:
         pair = pair[::-1] if b.chance("swapped", 0.3) else pair
     op = binary_op(operation, x.type)
     form = b.pick("spelling", ["arith", "map", *["named"] * (operation in NAMED)])
+    if operation == "xor" and x.type.dynamic and b.for_upstream:
+        # Upstream crashes when it folds `x xor x` to a constant with dynamic sizes.
+        form = "map"
     if form == "arith":
         first, second = (operands.cast(b, operand, x.type) for operand in pair)
         return b.define(f"{op} {first}, {second} : {x.type}", x.type, apply, operation, *pair)

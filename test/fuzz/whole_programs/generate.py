@@ -152,9 +152,9 @@ def _draw_results(b: Builder) -> list[Value]:
     return [value for value, _ in order] or values[-1:]
 
 
-def generate(choices: Choices, steps: Steps) -> Program:
+def generate(choices: Choices, steps: Steps, for_upstream: bool) -> Program:
     """Raises `NoSingleAnswer` for some choices."""
-    b = Builder(choices, for_gpu=steps is GPU_STEPS)
+    b = Builder(choices, steps is GPU_STEPS, for_upstream)
     type = _draw_type(b, steps.kind)
     if steps.kind == "memref":
         placed, buffers = _add_memref_arguments(b, type)

@@ -201,6 +201,9 @@ def _draw_outer_order(b: Builder, rank: int) -> tuple[Shape, str]:
 def pack(b: Builder) -> None:
     x = operands.some_tensor(b, lambda type: type.rank < 5)
     axis, tile = b.pick("axis", range(x.type.rank)), b.pick("tile", [2, 1, 3, 4])
+    if b.for_upstream:
+        # Upstream folds the pack of a constant with one value, and forgets the padding.
+        tile = math.gcd(tile, x.type.shape[axis])
     order, attributes = _draw_outer_order(b, x.type.rank)
     missing = -x.type.shape[axis] % tile
     outer = x.type.resized([axis], [(x.type.shape[axis] + missing) // tile])

@@ -19,8 +19,7 @@ PASSES = {
     "--linalg-fuse-elementwise-ops": 2,
     "--linalg-to-pool": 4,
     "--pool-specialize-linalg": 2,
-    # The callers here rely on the signature of the entry.
-    "--pool-infer-shapes=refine-functions=false": 1,
+    "--pool-infer-shapes": 1,
     "--tosa-to-pool": 1,
     "--pool-to-core": 3,
 }

@@ -1,6 +1,7 @@
 """Runs a program. Each function returns the results, and the buffers after the call."""
 
 import ctypes
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -43,14 +44,16 @@ def run_in_python(
     return list(results or ()) if len(out) != 1 else [results], buffers
 
 
-def _c_arguments(type: Type, array: np.ndarray) -> Iterator[object]:
-    """As docs/deploying.md describes them."""
+def _c_arguments(header: str, name: str, type: Type, array: np.ndarray) -> Iterator[object]:
+    """The header says which sizes follow an array, since the compiler may infer some."""
     if type.kind == "scalar":
         bits = array.view(np.uint16) if type.element == "f16" else array
         yield np.ctypeslib.as_ctypes_type(bits.dtype)(bits.item())
         return
     yield ctypes.c_void_p(array.ctypes.data)
-    yield from (ctypes.c_int64(type.shape[axis]) for axis in sorted(type.dynamic))
+    for axis, size in enumerate(type.shape):
+        if f"{name}_size{axis}," in header:
+            yield ctypes.c_int64(size)
 
 
 class _Context(ctypes.Structure):
@@ -68,11 +71,14 @@ def run_object_file(program: Program, source: str, side: str) -> Outcome:
         run_tool([TOOLS / "pool-compile", "-", "--target", "cpu", "-o", folder], source)
         run_tool(["cc", "-shared", folder / "kernels.o", "-lm", "-o", folder / "kernels.so"], "")
         function = ctypes.CDLL(folder / "kernels.so").pool_f
+        header = re.search(r"int pool_f\([^;]*", (folder / "kernels.h").read_text())[0]
     buffers, context = _guard_buffers(program, side), _Context()
     results = [junk_like(result.expected, side) for result in program.results]
-    arrays = [(x.type, x.view(buffers)) for x in program.arguments]
-    arrays += zip((result.type for result in program.results), results, strict=True)
-    words = [word for type, array in arrays for word in _c_arguments(type, array)]
+    words: list[object] = []
+    for i, argument in enumerate(program.arguments):
+        words += _c_arguments(header, f"arg{i}", argument.type, argument.view(buffers))
+    for i, result in enumerate(program.results):
+        words += _c_arguments(header, f"result{i}", result.type, results[i])
     if function(*words, ctypes.byref(context)) != 0:
         raise ValueError(context.message.decode())
     return results, buffers

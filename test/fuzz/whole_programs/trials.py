@@ -142,7 +142,8 @@ def _draw(choices: Choices, target: str) -> Trial:
         tiling = passes.Tiling.draw(choices)
     threads, side = choices.pick("threads", [1, 4]), choices.pick("side", ["end", "start"])
     route = Route(target, detail, flags, tiling, isa, threads, side)
-    return Trial(generate.generate(choices, steps), route, choices)
+    for_upstream = bool(tiling) or any("pool" not in flag for flag in flags)
+    return Trial(generate.generate(choices, steps, for_upstream), route, choices)
 
 
 def draw_trial(seed: int, target: str) -> Trial:
