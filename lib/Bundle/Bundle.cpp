@@ -46,7 +46,8 @@ addKernel(Bundle &bundle, gpu::GPUModuleOp module, BundleTarget target) {
     if (llvm::is_contained(code.getVceTriple()->getCapabilities(),
                            spirv::Capability::Float64))
       return emitError(kernel.getLoc(), "this needs f64, which Metal lacks");
-    llvm::Expected<std::string> source = translateToMetal(words, bindings);
+    llvm::Expected<std::string> source = translateToMetal(
+        words, bindings, llvm::product_of(*kernel.getKnownBlockSize()));
     if (!source)
       return emitError(kernel.getLoc(), toString(source.takeError()));
     file = {kernel.getName().str() + ".metal", *source};

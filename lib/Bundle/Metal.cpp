@@ -1,6 +1,7 @@
 #include "Bundle/Metal.h"
 
 #ifdef POOL_HAS_SPIRV_CROSS
+#include "Bundle/MetalSource.h"
 #include "llvm/ADT/ScopeExit.h"
 
 #include <spirv_cross_c.h>
@@ -10,7 +11,7 @@ namespace mlir::pool {
 
 #ifndef POOL_HAS_SPIRV_CROSS
 
-llvm::Expected<std::string> translateToMetal(llvm::ArrayRef<uint32_t>,
+llvm::Expected<std::string> translateToMetal(llvm::ArrayRef<uint32_t>, int64_t,
                                              int64_t) {
   return llvm::createStringError(
       "Metal needs SPIRV-Cross, which this build lacks");
@@ -36,7 +37,8 @@ static bool assignSlots(spvc_compiler compiler, int64_t bindings) {
 }
 
 llvm::Expected<std::string> translateToMetal(llvm::ArrayRef<uint32_t> words,
-                                             int64_t bindings) {
+                                             int64_t bindings,
+                                             int64_t threads) {
   if (bindings > kPushConstantSlot)
     return llvm::createStringError(
         "Metal has too few buffer slots for this kernel");
@@ -64,7 +66,7 @@ llvm::Expected<std::string> translateToMetal(llvm::ArrayRef<uint32_t> words,
       spvc_compiler_compile(compiler, &source))
     return llvm::createStringError(llvm::Twine("cannot translate to Metal: ") +
                                    spvc_context_get_last_error_string(context));
-  return source;
+  return hardenMetalSource(source, threads);
 }
 
 #endif

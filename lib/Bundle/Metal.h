@@ -9,8 +9,9 @@
 namespace mlir::pool {
 
 /// Binding `i` becomes `buffer(i)`, and the push constants `buffer(30)`.
+/// `threads` is the size of a workgroup.
 llvm::Expected<std::string> translateToMetal(llvm::ArrayRef<uint32_t> words,
-                                             int64_t bindings);
+                                             int64_t bindings, int64_t threads);
 
 } // namespace mlir::pool
 

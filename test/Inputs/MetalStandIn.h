@@ -4,15 +4,18 @@
 #ifndef POOL_TEST_INPUTS_METALSTANDIN_H
 #define POOL_TEST_INPUTS_METALSTANDIN_H
 
+// Kernels get fast math, but what stands in for the GPU does not.
+#pragma float_control(precise, on, push)
+
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <barrier>
 #include <bit>
 #include <cmath>
+#include <concepts>
 #include <cstdint>
 #include <deque>
-#include <functional>
 #include <thread>
 #include <vector>
 
@@ -79,25 +82,35 @@ void dispatch(const uint *groups, uint threads, Body body) {
 
 namespace metal {
 
-using std::abs;
-using std::floor;
-using std::isnan;
+// What fast math spoils is missing, so a kernel that calls it does not compile:
+// `isnan`, `isinf`, and the plain names of the functions in `precise`.
 using std::max;
 using std::min;
-using std::sqrt;
+
+// Under fast math, clang takes a float that is passed or returned by value to
+// be finite, whatever the pragmas say. Metal's built-ins are no such functions,
+// so these use references.
 
 template <typename To, typename From>
-To as_type(From x) {
-  return std::bit_cast<To>(x);
-}
-/// Metal has no doubles: its literals are floats.
-template <typename To>
-To as_type(double x) {
-  return std::bit_cast<To>(static_cast<float>(x));
+const To &as_type(const From &x, To &&result = {}) {
+  return result = __builtin_bit_cast(To, x);
 }
 
+inline int abs(int x) { return std::abs(x); }
+inline const float &abs(const float &x, float &&result = {}) {
+  return result = as_type<float>(as_type<uint>(x) & INT32_MAX);
+}
+
+namespace precise {
+inline const float &floor(const float &x, float &&result = {}) {
+  return result = __builtin_elementwise_floor(x);
+}
+inline const float &sqrt(const float &x, float &&result = {}) {
+  return result = __builtin_elementwise_sqrt(x);
+}
+} // namespace precise
+
 inline uint clz(uint x) { return std::countl_zero(x); }
-inline uint mulhi(uint x, uint y) { return uint64_t{x} * y >> 32; }
 
 template <typename T>
 T select(T ifFalse, T ifTrue, bool condition) {
@@ -111,33 +124,33 @@ inline uint2 select(uint2 ifFalse, uint2 ifTrue, bool2 condition) {
 enum class mem_flags { mem_threadgroup };
 inline void threadgroup_barrier(mem_flags) { groupBarrier->arrive_and_wait(); }
 
-template <typename T, typename Combine>
-T reduceSimdGroup(T own, Combine combine) {
+/// Calls `visit` with the value of each lane of the SIMD-group.
+template <typename T, typename Visit>
+void visitSimdGroup(const T &own, Visit visit) {
   simdGroup->values[place.thread_index_in_simdgroup] = as_type<uint>(own);
   simdGroup->barrier.arrive_and_wait();
-  T all = as_type<T>(simdGroup->values[0]);
-  for (uint lane = 1; lane < simdGroup->lanes; ++lane)
-    all = combine(all, as_type<T>(simdGroup->values[lane]));
+  for (uint lane = 0; lane < simdGroup->lanes; ++lane)
+    visit(lane, as_type<T>(simdGroup->values[lane]));
   simdGroup->barrier.arrive_and_wait();
-  return all;
 }
 
 template <typename T>
-T simd_sum(T own) {
-  return reduceSimdGroup(own, std::plus<T>());
+const T &simd_sum(const T &own, T &&sum = {}) {
+  visitSimdGroup(own, [&](uint lane, const T &x) { sum = lane ? sum + x : x; });
+  return sum;
 }
-template <typename T>
-T simd_prefix_exclusive_sum(T own) {
-  uint lane = 0;
-  T inclusive = reduceSimdGroup(own, [&](T sum, T next) {
-    return ++lane <= place.thread_index_in_simdgroup ? sum + next : sum;
+inline uint simd_prefix_exclusive_sum(uint own) {
+  uint sum = 0;
+  visitSimdGroup(own, [&](uint lane, uint x) {
+    sum += lane < place.thread_index_in_simdgroup ? x : 0;
   });
-  return inclusive - own;
+  return sum;
 }
-inline float simd_sum(double own) { return simd_sum<float>(own); }
-template <typename T>
+template <std::integral T>
 T simd_max(T own) {
-  return reduceSimdGroup(own, std::ranges::max);
+  T greatest = own;
+  visitSimdGroup(own, [&](uint, T x) { greatest = max(greatest, x); });
+  return greatest;
 }
 
 using std::atomic_fetch_and_explicit;
@@ -175,5 +188,7 @@ Vector makeVector(Lanes... lanes) {
 }
 
 // NOLINTEND(readability-identifier-naming)
+
+#pragma float_control(pop)
 
 #endif // POOL_TEST_INPUTS_METALSTANDIN_H

@@ -44,7 +44,9 @@ def compile_for_metal(sources, folder):
         for i, kernel in enumerate(manifests[name]["kernels"]):
             text = (folder / name / kernel["file"]).read_text()
             kernels.append(_wrap_kernel(f"{name}{i}", text, kernel["workgroup_size"][0]))
-    flags = "-std=c++20 -w -shared -fPIC -fno-strict-aliasing -xc++ -"
+    # As in Metal, math is fast by default, and there are no doubles.
+    flags = "-std=c++20 -w -shared -fPIC -fno-strict-aliasing -O1 -ffast-math -xc++ -"
+    flags += " -Xclang -cl-single-precision-constant"
     header, path = ROOT / "test/Inputs/MetalStandIn.h", folder / "kernels.so"
     command = ["clang++", *flags.split(), "-include", header, "-o", path]
     subprocess.run(command, input="\n".join(kernels), text=True, check=True)

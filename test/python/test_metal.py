@@ -1,5 +1,7 @@
 """Metal source gives the reference values, on a stand-in for Metal."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -56,10 +58,52 @@ class Transforms:
 CASES["transforms"] = Transforms()
 
 
+#: Each makes %r of the elements %x and %y, beside what NumPy makes of those.
+FLOAT_OPS = {
+    "cancel": ("%s = arith.addf %x, %y : !e %r = arith.subf %s, %y : !e", lambda x, y: x + y - y),
+    "divide": ("%c = arith.constant 41.0 : !e %r = arith.divf %x, %c : !e", lambda x, _: x / 41),
+    "zero": ("%c = arith.constant 0.0 : !e %r = arith.mulf %x, %c : !e", lambda x, _: x * 0),
+    "root": ("%r = math.sqrt %x : !e", lambda x, _: np.sqrt(x)),
+    "nan": (
+        "%c = math.isnan %x : !e %r = arith.select %c, %y, %x : !e",
+        lambda x, y: np.where(np.isnan(x), y, x),
+    ),
+    "infinity": (
+        "%c = math.isinf %x : !e %r = arith.select %c, %y, %x : !e",
+        lambda x, y: np.where(np.isinf(x), y, x),
+    ),
+}
+PRODUCTS = {"mului": np.uint32, "mulsi": np.int32}
+
+
+def elementwise(body, element):
+    return f"""!e = {element}
+    !t = tensor<64x!e>
+    #each = affine_map<(i) -> (i)>
+    func.func @f(%xs: !t, %ys: !t) -> !t {{
+      %empty = tensor.empty() : !t
+      %rs = linalg.generic {{indexing_maps = [#each, #each, #each], iterator_types = ["parallel"]}}
+          ins(%xs, %ys : !t, !t) outs(%empty : !t) {{
+      ^bb0(%x: !e, %y: !e, %unused: !e):
+        {body}
+        linalg.yield %r : !e
+      }} -> !t
+      return %rs : !t
+    }}"""
+
+
 @pytest.fixture(scope="module")
-def functions(tmp_path_factory):
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("metal")
+
+
+@pytest.fixture(scope="module")
+def functions(folder):
     sources = {name: case.source() for name, case in CASES.items()}
-    return compile_for_metal(sources, tmp_path_factory.mktemp("metal"))
+    sources |= {name: elementwise(body, "f32") for name, (body, _) in FLOAT_OPS.items()}
+    for name in PRODUCTS:
+        sources[name] = elementwise(f"%low, %r = arith.{name}_extended %x, %y : !e", "i32")
+    return compile_for_metal(sources, folder)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -71,6 +115,37 @@ def test_metal_source_gives_the_reference_values(name, functions):
         found = functions[name](arguments)
         for y, expected in zip(found, as_tuple(reference(*arguments)), strict=True):
             assert_agrees(y, expected, None if "max" in case.op else 3)
+
+
+@pytest.mark.parametrize("name", FLOAT_OPS)
+def test_fast_math_changes_no_result(name, functions):
+    x, y = np.random.default_rng(0).standard_normal((2, 64), np.float32)
+    x[:6], y[6:9] = [np.nan, np.inf, -np.inf, -0.0, 41, 0], [np.nan, np.inf, 1e9]
+    with np.errstate(invalid="ignore"):
+        expected = FLOAT_OPS[name][1](x, y)
+    (found,) = functions[name]([x, y])
+    np.testing.assert_array_equal(found, expected)
+    np.testing.assert_array_equal(np.signbit(found[found == 0]), np.signbit(expected[found == 0]))
+
+
+@pytest.mark.parametrize("name", PRODUCTS)
+def test_the_upper_half_of_a_product(name, functions):
+    edges = np.array([0, 1, 0xFFFF, 0x10000, 2**31 - 1, 2**31, 0x9E3779B9, 2**32 - 1], np.uint32)
+    x, y = edges.repeat(8).view(PRODUCTS[name]), np.tile(edges, 8).view(PRODUCTS[name])
+    (found,) = functions[name]([x.view(np.int32), y.view(np.int32)])
+    expected = [a * b >> 32 for a, b in zip(x.tolist(), y.tolist(), strict=True)]
+    assert found.view(x.dtype).tolist() == expected
+
+
+@pytest.mark.usefixtures("functions")
+@pytest.mark.parametrize("name", CASES)
+def test_the_source_says_what_only_metal_s_compiler_reads(name, folder):
+    for kernel in json.loads((folder / name / "manifest.json").read_bytes())["kernels"]:
+        source = (folder / name / kernel["file"]).read_text()
+        threads = np.prod(kernel["workgroup_size"])
+        assert f"[[max_total_threads_per_threadgroup({threads})]]\nkernel void" in source
+        assert "#pragma METAL fp math_mode(safe)" in source.partition("{")[0]
+        assert "mulhi" not in source
 
 
 def test_doubles_are_refused(tmp_path):
