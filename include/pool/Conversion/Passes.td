@@ -265,7 +265,10 @@ def InsertChecksPass : Pass<"pool-insert-checks"> {
 
 def OutlineTasksPass : Pass<"pool-outline-tasks", "::mlir::ModuleOp"> {
   let summary = "Internal. Moves each parallel loop into a function of its own";
-  let dependentDialects = ["::mlir::func::FuncDialect"];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::pool::PoolDialect"
+  ];
 }
 
 def LowerChecksPass : Pass<"pool-lower-checks"> {

@@ -6,6 +6,7 @@
 #include "Support/Loops.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "pool/Dialect/IR/Pool.h"
+#include "llvm/TargetParser/Triple.h"
 
 namespace mlir::pool {
 
@@ -29,8 +30,10 @@ public:
 private:
   /// Calls a function of the runtime. `result` is null for none.
   Value callRuntime(StringRef name, Type result, ValueRange arguments);
-  /// Stores `values` in a struct on the stack, and returns its address.
-  Value spill(ValueRange values, Block &allocateIn);
+  /// Stores `values` in a struct on the stack, for as long as `use` needs its
+  /// address. All such structs of a function can then share their memory.
+  void spill(ValueRange values, Block &allocateIn,
+             function_ref<void(Value)> use);
   LLVM::LLVMStructType getStructType(ValueRange values);
   LLVM::LLVMFuncOp createTrampoline(LLVM::CallOp call);
   Value getString(StringRef text);
@@ -63,7 +66,8 @@ LLVM::LLVMStructType RuntimeCalls::getStructType(ValueRange values) {
                                           llvm::to_vector(values.getTypes()));
 }
 
-Value RuntimeCalls::spill(ValueRange values, Block &allocateIn) {
+void RuntimeCalls::spill(ValueRange values, Block &allocateIn,
+                         function_ref<void(Value)> use) {
   Type type = getStructType(values);
   Value packed = LLVM::PoisonOp::create(b, type);
   for (auto [i, value] : llvm::enumerate(values))
@@ -72,8 +76,10 @@ Value RuntimeCalls::spill(ValueRange values, Block &allocateIn) {
   auto start = IRBuilder::atBlockBegin(b.getLoc(), &allocateIn);
   Value address = LLVM::AllocaOp::create(
       start, pointer, type, LLVM::ConstantOp::create(start, b.getI64Type(), 1));
+  LLVM::LifetimeStartOp::create(b, address);
   LLVM::StoreOp::create(b, packed, address);
-  return address;
+  use(address);
+  LLVM::LifetimeEndOp::create(b, address);
 }
 
 /// (begin, end, captures *) -> task(begin, end, captures...)
@@ -101,11 +107,12 @@ LLVM::LLVMFuncOp RuntimeCalls::createTrampoline(LLVM::CallOp call) {
 
 void RuntimeCalls::parallelize(LLVM::CallOp call) {
   b.setInsertionPoint(call);
-  Value captures = spill(call.getArgOperands().drop_front(2),
-                         call->getParentOfType<LLVM::LLVMFuncOp>().front());
   Value task = LLVM::AddressOfOp::create(b, createTrampoline(call));
-  callRuntime("poolParallelFor", {},
-              {call.getArgOperands()[1], task, captures});
+  spill(call.getArgOperands().drop_front(2),
+        call->getParentOfType<LLVM::LLVMFuncOp>().front(), [&](Value captures) {
+          callRuntime("poolParallelFor", {},
+                      {call.getArgOperands()[1], task, captures});
+        });
   call.erase();
 }
 
@@ -139,11 +146,12 @@ void RuntimeCalls::guard(Operation *op, LLVM::LLVMFuncOp function) {
   auto call = dyn_cast<LLVM::CallOp>(op);
   if (auto check = dyn_cast<CheckOp>(op)) {
     failUnless(check.getCondition(), op, [&] {
-      Value values = spill(check.getValues(), function.front());
       Value count = LLVM::ConstantOp::create(
           b, b.getI64Type(), static_cast<int64_t>(check.getValues().size()));
-      callRuntime("poolFail", {},
-                  {state, getString(check.getMessage()), values, count});
+      spill(check.getValues(), function.front(), [&](Value values) {
+        callRuntime("poolFail", {},
+                    {state, getString(check.getMessage()), values, count});
+      });
     });
   } else if (call && call.getCallee() == "malloc") {
     Value memory =
@@ -172,6 +180,27 @@ static LogicalResult verifyLowered(ModuleOp module) {
   return failure(result.wasInterrupted());
 }
 
+/// Makes each function touch every page of its frame, so that an overflow hits
+/// the stack's guard page and not the memory beyond it. Code for Windows always
+/// does that, and LLVM would take the attribute for a function to call.
+static void probeStacks(ModuleOp module) {
+  if (auto triple = module->getAttrOfType<StringAttr>(
+          LLVM::LLVMDialect::getTargetTripleAttrName());
+      triple && llvm::Triple(triple.getValue()).isOSWindows())
+    return;
+  Builder b(module);
+  Attribute probe = b.getStrArrayAttr({"probe-stack", "inline-asm"});
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
+    if (function.isExternal())
+      continue;
+    // Of two attributes with one name, LLVM takes the later: the user's.
+    SmallVector<Attribute> attributes = {probe};
+    if (ArrayAttr others = function.getPassthroughAttr())
+      llvm::append_range(attributes, others);
+    function.setPassthroughAttr(b.getArrayAttr(attributes));
+  }
+}
+
 namespace {
 struct CallRuntime : impl::CallRuntimePassBase<CallRuntime> {
   using Base::Base;
@@ -194,6 +223,7 @@ struct CallRuntime : impl::CallRuntimePassBase<CallRuntime> {
       else if (function && function->hasAttr(kEntryPointAttrName))
         runtime.guard(op, function);
     }
+    probeStacks(getOperation());
     if (failed(verifyLowered(getOperation())))
       signalPassFailure();
   }

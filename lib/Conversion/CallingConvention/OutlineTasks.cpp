@@ -3,6 +3,7 @@
 
 #include "pool/Conversion/Passes.h"
 
+#include "Conversion/CallingConvention/StackBuffers.h"
 #include "Support/Loops.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -12,6 +13,7 @@
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 #include "mlir/Transforms/RegionUtils.h"
+#include "pool/Dialect/IR/Pool.h"
 
 namespace mlir::pool {
 
@@ -61,7 +63,7 @@ static func::FuncOp outline(scf::ForallOp loop, SymbolTable &symbols) {
   task->setDiscardableAttr(
       "llvm.linkage", b.getAttr<LLVM::LinkageAttr>(LLVM::Linkage::Internal));
   symbols.insert(task);
-  func::CallOp::create(b, task, arguments);
+  auto call = func::CallOp::create(b, task, arguments);
 
   Block *entry = task.addEntryBlock();
   b.setInsertionPointToStart(entry);
@@ -82,6 +84,7 @@ static func::FuncOp outline(scf::ForallOp loop, SymbolTable &symbols) {
   });
   // In a loop, each iteration would take more of the stack.
   range.walk([&](memref::AllocaOp scratch) { scratch->moveBefore(range); });
+  limitTaskScratch(task, range, call);
   return task;
 }
 

@@ -7,7 +7,8 @@
 
 namespace mlir::pool {
 
-/// The most stack that a kernel takes for partial results.
+/// The most memory that a thread takes for the rolling and the separable
+/// strategy. `--pool-outline-tasks` moves it off the stack where it is large.
 inline constexpr int64_t kMaxScratchBytes = 256 << 10;
 
 /// The scratch rows of the separable strategy. There are two sets of them.

@@ -1,0 +1,44 @@
+// RUN: pool-opt %s --pool-outline-tasks --split-input-file | FileCheck %s
+
+// Scratch memory is taken once for all iterations, and a little of it from the stack.
+
+// CHECK-LABEL: func.func @small(
+// CHECK-NOT: pool.check
+// CHECK: func.func private @pool.task(
+// CHECK: memref.alloca() : memref<12288xf32>
+// CHECK-NEXT: scf.for
+func.func @small(%n: index, %x: f32) {
+  scf.forall (%i) in (%n) {
+    %scratch = memref.alloca() : memref<12288xf32>
+    memref.store %x, %scratch[%i] : memref<12288xf32>
+  } {pool.tasks}
+  return
+}
+
+// -----
+
+// More comes from the heap. A task that gets none skips its loop, and its caller fails.
+
+// CHECK-LABEL: func.func @large(
+// CHECK: %[[COUNTER:.*]] = memref.alloca() : memref<i64>
+// CHECK: memref.store %{{.*}}, %[[COUNTER]][]
+// CHECK-NEXT: call @pool.task({{.*}}, %[[COUNTER]])
+// CHECK-NEXT: memref.load %[[COUNTER]][]
+// CHECK: pool.check {{.*}}"out of memory for scratch rows"
+// CHECK: func.func private @pool.task(%[[BEGIN:.*]]: index, %[[END:.*]]: index, %{{.*}}: f32, %[[FAILURES:.*]]: memref<i64>)
+// CHECK-NOT: memref.alloca
+// CHECK: %[[SCRATCH:.*]] = memref.alloc() {alignment = 64 : i64} : memref<12289xf32>
+// CHECK: scf.if %[[IS_NULL:.*]] {
+// CHECK: memref.atomic_rmw addi %{{.*}}, %[[FAILURES]][]
+// CHECK: %[[LAST:.*]] = arith.select %[[IS_NULL]], %[[BEGIN]], %[[END]]
+// CHECK: scf.for %{{.*}} = %[[BEGIN]] to %[[LAST]]
+// CHECK-NEXT: memref.store %{{.*}}, %[[SCRATCH]]
+// CHECK-NEXT: }
+// CHECK-NEXT: memref.dealloc %[[SCRATCH]]
+func.func @large(%n: index, %x: f32) {
+  scf.forall (%i) in (%n) {
+    %scratch = memref.alloca() {alignment = 64} : memref<12289xf32>
+    memref.store %x, %scratch[%i] : memref<12289xf32>
+  } {pool.tasks}
+  return
+}
