@@ -1,6 +1,7 @@
 // The C API for Python, on objects with the buffer protocol. The package checks
 // element types, since that protocol cannot name bf16 or fp8.
 
+#include "Gil.h"
 #include "pool-c/Pool.h"
 
 #include <nanobind/nanobind.h>
@@ -35,12 +36,18 @@ static void check(PoolError *error) {
 
 template <typename Call>
 static void checkWithoutGil(Call call) {
-  PoolError *error = nullptr;
-  {
-    nb::gil_scoped_release release;
-    error = call();
-  }
-  check(error);
+  check(gil::callWithout(call));
+}
+
+/// Null if `array` has none. It may be a property, which is Python code.
+static nb::object getDtype(nb::handle array) {
+  static PyObject *const name = PyUnicode_InternFromString("dtype");
+  return nb::steal(gil::callPython([&] {
+    PyObject *dtype = PyObject_GetAttr(array.ptr(), name);
+    if (!dtype)
+      PyErr_Clear();
+    return dtype;
+  }));
 }
 
 namespace {
@@ -85,6 +92,7 @@ private:
 struct Function {
   std::shared_ptr<PoolModule> module;
   const PoolFunction *handle;
+  bool isOnDevice;
 
   size_t getNumArguments() const { return poolFunctionGetNumArguments(handle); }
   size_t getNumResults() const { return poolFunctionGetNumResults(handle); }
@@ -113,7 +121,7 @@ struct Function {
       poolFunctionGetResultType(handle, i, &type);
       sizes.resize(sizes.size() + type.rank);
     }
-    checkWithoutGil([&] {
+    checkWithoutGil([&, keepAlive = module] {
       return poolFunctionGetResultSizes(handle, inputs.arrays.data(),
                                         inputs.arrays.size(), sizes.data());
     });
@@ -125,14 +133,14 @@ struct Function {
   /// goes wrong.
   bool tryRun(const nb::tuple &arguments, const nb::tuple &results,
               const nb::tuple &dtypes) const try {
-    static PyObject *const name = PyUnicode_InternFromString("dtype");
-    if (arguments.size() != getNumArguments() ||
+    // The slow way would run it again, and so hide the loss of a device.
+    if (isOnDevice || arguments.size() != getNumArguments() ||
         results.size() != getNumResults())
       return false;
     size_t position = 0;
     for (const nb::tuple *arrays : {&arguments, &results})
       for (nb::handle array : *arrays)
-        if (!nb::getattr(array, name, nb::none()).is(dtypes[position++]))
+        if (!getDtype(array).is(dtypes[position++]))
           return false;
     run(arguments, results);
     return true;
@@ -146,7 +154,7 @@ struct Function {
     inputs.hold(arguments, handle, poolFunctionGetArgumentType,
                 getNumArguments());
     outputs.hold(results, handle, poolFunctionGetResultType, getNumResults());
-    checkWithoutGil([&] {
+    checkWithoutGil([&, keepAlive = module] {
       return poolFunctionRun(handle, inputs.arrays.data(), inputs.arrays.size(),
                              outputs.arrays.data(), outputs.arrays.size());
     });
@@ -169,7 +177,7 @@ static std::vector<Function> compile(const nb::bytes &source,
   std::vector<Function> functions;
   while (const PoolFunction *handle =
              poolModuleGetFunction(made, functions.size()))
-    functions.push_back({module, handle});
+    functions.push_back({module, handle, target.rfind("vulkan", 0) == 0});
   return functions;
 }
 
@@ -229,6 +237,7 @@ static void runOnTorchThreads(void *pool, int64_t count, PoolTask task,
 NB_MODULE(_native, module) {
   // Cached kernels and daemon threads may outlive the interpreter.
   nb::set_leak_warnings(false);
+  gil::waitForCallsAtExit();
   nb::class_<Function>(module, "Function")
       .def_prop_ro("name",
                    [](const Function &f) {
