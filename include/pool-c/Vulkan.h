@@ -28,6 +28,10 @@ POOL_EXPORT const char *poolVulkanOpenDevice(const char *choice,
                                              PoolVulkanDevice **device);
 /* The device stays open until its buffers and bundles are destroyed too. */
 POOL_EXPORT void poolVulkanCloseDevice(PoolVulkanDevice *device);
+/* Whether a call has found the device lost, as after a reset of the GPU. All
+ * further work on it fails. To go on, open the device again, and make new
+ * buffers and bundles. */
+POOL_EXPORT int poolVulkanIsDeviceLost(const PoolVulkanDevice *device);
 
 typedef struct PoolVulkanDeviceInfo {
   const char *name;

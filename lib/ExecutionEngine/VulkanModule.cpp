@@ -1,11 +1,9 @@
 #include "ExecutionEngine/VulkanModule.h"
 
-#include "Bundle/Bundle.h"
 #include "Target/GpuTarget.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 #include "pool/Pipelines/Pipelines.h"
 
-#include <mutex>
 #include <unistd.h>
 
 namespace mlir::pool {
@@ -23,32 +21,74 @@ static llvm::Error checkProcess() {
                                      "was forked after its first use");
 }
 
-/// Devices stay open, since a driver may be gone by the time the process exits.
-static llvm::Expected<PoolVulkanDevice *> getDevice(StringRef choice) {
+/// Shares `handle`, which is destroyed after its last use, but not in a forked
+/// child.
+template <typename Handle>
+static std::shared_ptr<Handle> share(Handle *handle,
+                                     void (*destroy)(Handle *)) {
+  return {handle, [destroy](Handle *unused) {
+            if (!errorToBool(checkProcess()))
+              destroy(unused);
+          }};
+}
+
+static bool isUsable(const std::shared_ptr<PoolVulkanDevice> &device) {
+  return device && !poolVulkanIsDeviceLost(device.get());
+}
+
+/// Devices stay open unless they are lost, since a driver may be gone by the
+/// time the process exits.
+static llvm::Expected<std::shared_ptr<PoolVulkanDevice>>
+getDevice(StringRef choice) {
   if (llvm::Error error = checkProcess())
     return error;
   static std::mutex mutex;
-  static llvm::StringMap<PoolVulkanDevice *> devices;
+  static auto &devices =
+      *new llvm::StringMap<std::shared_ptr<PoolVulkanDevice>>;
   std::lock_guard lock(mutex);
-  PoolVulkanDevice *&device = devices[choice];
-  if (!device)
-    if (const char *problem = poolVulkanOpenDevice(
-            choice.empty() ? nullptr : choice.str().c_str(), &device))
-      return toError(problem);
-  return device;
+  std::shared_ptr<PoolVulkanDevice> &device = devices[choice];
+  if (isUsable(device))
+    return device;
+  device.reset();
+  PoolVulkanDevice *opened = nullptr;
+  if (const char *problem = poolVulkanOpenDevice(
+          choice.empty() ? nullptr : choice.str().c_str(), &opened))
+    return toError(problem);
+  return device = share(opened, poolVulkanCloseDevice);
 }
 
-VulkanModule::~VulkanModule() {
-  if (bundle && !errorToBool(checkProcess()))
-    poolVulkanDestroyBundle(bundle);
+llvm::Expected<std::shared_ptr<PoolVulkanBundle>>
+VulkanModule::getLoaded() const {
+  if (llvm::Error error = checkProcess())
+    return error;
+  std::lock_guard lock(mutex);
+  if (loaded && isUsable(device))
+    return loaded;
+  loaded.reset();
+  device.reset();
+  if (llvm::Error error = getDevice(deviceChoice).moveInto(device))
+    return error;
+
+  SmallVector<const void *> code;
+  SmallVector<size_t> sizes;
+  for (const Bundle::File &kernel : files.kernels) {
+    code.push_back(kernel.contents.data());
+    sizes.push_back(kernel.contents.size());
+  }
+  PoolVulkanBundle *made = nullptr;
+  if (const char *problem =
+          poolVulkanCreateBundle(device.get(), files.manifest.c_str(),
+                                 code.data(), sizes.data(), code.size(), &made))
+    return toError(problem);
+  return loaded = share(made, poolVulkanDestroyBundle);
 }
 
 LogicalResult VulkanModule::load(ModuleOp module, StringRef choice) {
   Location nowhere = UnknownLoc::get(module.getContext());
-  llvm::Expected<PoolVulkanDevice *> device = getDevice(choice);
-  if (!device)
-    return emitError(nowhere, toString(device.takeError()));
-  const PoolVulkanDeviceInfo &info = *poolVulkanGetDeviceInfo(*device);
+  deviceChoice = choice;
+  if (llvm::Error error = getDevice(choice).moveInto(device))
+    return emitError(nowhere, toString(std::move(error)));
+  const PoolVulkanDeviceInfo &info = *poolVulkanGetDeviceInfo(device.get());
   GpuTarget target{info.hasInt64 != 0, info.hasFloat64 != 0,
                    info.hasSubgroupArithmetic != 0, info.maxWorkgroupSize,
                    info.maxWorkgroupBytes};
@@ -61,19 +101,12 @@ LogicalResult VulkanModule::load(ModuleOp module, StringRef choice) {
   buildLowerToSpirvPipeline(pm, GpuPipelineOptions());
   if (failed(pm.run(module)))
     return failure();
-  FailureOr<Bundle> files = Bundle::create(module, BundleTarget::Spirv);
-  if (failed(files))
+  FailureOr<Bundle> made = Bundle::create(module, BundleTarget::Spirv);
+  if (failed(made))
     return failure();
-  SmallVector<const void *> code;
-  SmallVector<size_t> sizes;
-  for (const Bundle::File &kernel : files->kernels) {
-    code.push_back(kernel.contents.data());
-    sizes.push_back(kernel.contents.size());
-  }
-  if (const char *problem =
-          poolVulkanCreateBundle(*device, files->manifest.c_str(), code.data(),
-                                 sizes.data(), code.size(), &bundle))
-    return emitError(nowhere, problem);
+  files = std::move(*made);
+  if (llvm::Error error = getLoaded().takeError())
+    return emitError(nowhere, toString(std::move(error)));
   return success();
 }
 
@@ -85,7 +118,10 @@ static SmallVector<PoolVulkanArray> onHost(ArrayRef<PoolArray> arrays) {
 llvm::Error VulkanModule::getResultSizes(const std::string &function,
                                          ArrayRef<PoolArray> arguments,
                                          int64_t *sizes) const {
-  return toError(poolVulkanGetResultSizes(bundle, function.c_str(),
+  auto bundle = getLoaded();
+  if (!bundle)
+    return bundle.takeError();
+  return toError(poolVulkanGetResultSizes(bundle->get(), function.c_str(),
                                           onHost(arguments).data(),
                                           arguments.size(), sizes));
 }
@@ -93,11 +129,13 @@ llvm::Error VulkanModule::getResultSizes(const std::string &function,
 llvm::Error VulkanModule::run(const std::string &function,
                               ArrayRef<PoolArray> arguments,
                               ArrayRef<PoolArray> results) const {
-  if (llvm::Error error = checkProcess())
-    return error;
-  return toError(poolVulkanRun(
-      bundle, function.c_str(), onHost(arguments).data(), arguments.size(),
-      onHost(results).data(), results.size(), /*seconds=*/nullptr));
+  auto bundle = getLoaded();
+  if (!bundle)
+    return bundle.takeError();
+  return toError(poolVulkanRun(bundle->get(), function.c_str(),
+                               onHost(arguments).data(), arguments.size(),
+                               onHost(results).data(), results.size(),
+                               /*seconds=*/nullptr));
 }
 
 } // namespace mlir::pool

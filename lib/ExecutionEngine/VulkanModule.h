@@ -3,19 +3,19 @@
 #ifndef POOL_LIB_EXECUTIONENGINE_VULKANMODULE_H
 #define POOL_LIB_EXECUTIONENGINE_VULKANMODULE_H
 
+#include "Bundle/Bundle.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "pool-c/Vulkan.h"
 #include "llvm/Support/Error.h"
 
+#include <memory>
+#include <mutex>
+
 namespace mlir::pool {
 
+/// A call that loses the device fails. The next one opens it again.
 class VulkanModule {
 public:
-  VulkanModule() = default;
-  VulkanModule(const VulkanModule &) = delete;
-  VulkanModule &operator=(const VulkanModule &) = delete;
-  ~VulkanModule();
-
   /// Lowers `module` for the device that `choice` names, or for the default one
   /// if that is empty.
   LogicalResult load(ModuleOp module, StringRef choice);
@@ -27,7 +27,16 @@ public:
                   ArrayRef<PoolArray> results) const;
 
 private:
-  PoolVulkanBundle *bundle = nullptr;
+  /// The kernels, on a device that is not known to be lost.
+  llvm::Expected<std::shared_ptr<PoolVulkanBundle>> getLoaded() const;
+
+  std::string deviceChoice;
+  Bundle files;
+
+  /// Guards the two below. Calls that still run on a lost device share them.
+  mutable std::mutex mutex;
+  mutable std::shared_ptr<PoolVulkanDevice> device;
+  mutable std::shared_ptr<PoolVulkanBundle> loaded;
 };
 
 } // namespace mlir::pool

@@ -10,6 +10,7 @@ const char *poolVulkanOpenDevice(const char *, PoolVulkanDevice **) {
   return kMessage;
 }
 void poolVulkanCloseDevice(PoolVulkanDevice *) {}
+int poolVulkanIsDeviceLost(const PoolVulkanDevice *) { return 0; }
 const PoolVulkanDeviceInfo *poolVulkanGetDeviceInfo(const PoolVulkanDevice *) {
   return nullptr;
 }

@@ -167,3 +167,57 @@ def test_a_failing_driver(function, result, message):
         FAILING_RESULT=str(result),
     )
     assert message in found
+
+
+def run_with_a_device_that_gets_lost(code, *arguments):
+    """Each device that `code` opens fails all work, until it has called `recover`."""
+    recover = "import os; recover = lambda: os.environ.pop('FAILING_FUNCTION')\n"
+    environment = os.environ | {
+        "LD_LIBRARY_PATH": str(BUILD / "test/failing-loader"),
+        "PYTHONPATH": os.pathsep.join(sys.path),
+        "FAILING_FUNCTION": "vkQueueSubmit",
+        "FAILING_RESULT": "-4",
+    }
+    subprocess.run([sys.executable, "-c", recover + code, *arguments], env=environment, check=True)
+
+
+def test_python_opens_a_lost_device_again():
+    run_with_a_device_that_gets_lost("""if True:
+    import numpy as np, pytest, mlir_pool as mp
+    from pooling_cases import Case
+    x = np.array([[[1], [5], [2], [3]]], np.float32)
+    case = Case("max_pool", "f32", [4], shapes={"kernel": [2], "stride": [2], "pad": [0, 0]})
+    failing, unused = (mp.compile(case.source(), "vulkan").f for _ in range(2))
+    cached = lambda x: mp.max_pool(x, 2, channels_last=True, target="vulkan")
+    for function in (cached, cached, failing):
+        with pytest.raises(ValueError, match="the device was lost"):
+            function(x)
+    # This opens a device that will be lost too. A retry would hide that loss.
+    last = mp.compile(case.source(), "vulkan").f
+    recover()
+    with pytest.raises(ValueError, match="the device was lost"):
+        last(x)
+    for function in (last, failing, unused, cached, mp.compile(case.source(), "vulkan").f):
+        assert function(x).ravel().tolist() == [5, 3]
+    """)
+
+
+def test_the_runtime_says_that_a_device_is_lost(folder):
+    code = """if True:
+    import pathlib, sys, numpy as np, pytest
+    from test_vulkan_runtime import LIBRARY, Buffer, Bundle, Device, VulkanError, X, run
+    folder, y = pathlib.Path(sys.argv[1]), np.zeros_like(X)
+    is_lost = lambda device: device.library.poolVulkanIsDeviceLost(device.handle)
+    device = Device(LIBRARY)
+    bundle = Bundle(device, folder)
+    assert not is_lost(device)
+    recover()
+    for call in (lambda: run(bundle, X.ctypes.data, y.ctypes.data), lambda: Buffer(device, 4)):
+        with pytest.raises(VulkanError, match="the device was lost"):
+            call()
+        assert is_lost(device)
+    again = Device(LIBRARY)
+    run(Bundle(again, folder), X.ctypes.data, y.ctypes.data)
+    assert not is_lost(again) and y.max() == X.max()
+    """
+    run_with_a_device_that_gets_lost(code, folder)

@@ -38,6 +38,22 @@ static const char *guard(Body body) {
   }
 }
 
+/// The same for work on `device`, which remembers that it was lost. A driver
+/// need not say so twice, and may return garbage instead.
+template <typename Body>
+static const char *guard(Device &device, Body body) {
+  return guard([&] {
+    if (device.isLost)
+      throw vk::DeviceLostError("an earlier call");
+    try {
+      body();
+    } catch (const vk::DeviceLostError &) {
+      device.isLost = true;
+      throw;
+    }
+  });
+}
+
 static void deliver(double *place, double seconds) {
   if (place)
     *place = seconds;
@@ -53,6 +69,10 @@ const char *poolVulkanOpenDevice(const char *choice,
 
 void poolVulkanCloseDevice(PoolVulkanDevice *device) { delete device; }
 
+int poolVulkanIsDeviceLost(const PoolVulkanDevice *device) {
+  return device->shared->isLost;
+}
+
 const PoolVulkanDeviceInfo *
 poolVulkanGetDeviceInfo(const PoolVulkanDevice *device) {
   return &device->shared->info;
@@ -61,31 +81,34 @@ poolVulkanGetDeviceInfo(const PoolVulkanDevice *device) {
 const char *poolVulkanCreateBuffer(PoolVulkanDevice *device, size_t bytes,
                                    PoolVulkanBuffer **buffer) {
   *buffer = nullptr;
-  return guard([&] { *buffer = new PoolVulkanBuffer(device->shared, bytes); });
+  return guard(*device->shared,
+               [&] { *buffer = new PoolVulkanBuffer(device->shared, bytes); });
 }
 
 void poolVulkanDestroyBuffer(PoolVulkanBuffer *buffer) { delete buffer; }
 
 const char *poolVulkanWriteBuffer(PoolVulkanBuffer *buffer, const void *data,
                                   size_t bytes) {
-  return guard([&] { buffer->write(data, bytes); });
+  return guard(*buffer->device, [&] { buffer->write(data, bytes); });
 }
 
 const char *poolVulkanReadBuffer(const PoolVulkanBuffer *buffer, void *data,
                                  size_t bytes) {
-  return guard([&] { buffer->read(data, bytes); });
+  return guard(*buffer->device, [&] { buffer->read(data, bytes); });
 }
 
 const char *poolVulkanCopyBuffer(PoolVulkanBuffer *to,
                                  const PoolVulkanBuffer *from, size_t bytes,
                                  double *seconds) {
-  return guard([&] { deliver(seconds, to->copyFrom(*from, bytes)); });
+  return guard(*to->device,
+               [&] { deliver(seconds, to->copyFrom(*from, bytes)); });
 }
 
 const char *poolVulkanLoadBundle(PoolVulkanDevice *device, const char *folder,
                                  PoolVulkanBundle **bundle) {
   *bundle = nullptr;
-  return guard([&] { *bundle = new PoolVulkanBundle(device->shared, folder); });
+  return guard(*device->shared,
+               [&] { *bundle = new PoolVulkanBundle(device->shared, folder); });
 }
 
 const char *poolVulkanCreateBundle(PoolVulkanDevice *device,
@@ -94,7 +117,7 @@ const char *poolVulkanCreateBundle(PoolVulkanDevice *device,
                                    const size_t *kernelBytes, size_t numKernels,
                                    PoolVulkanBundle **bundle) {
   *bundle = nullptr;
-  return guard([&] {
+  return guard(*device->shared, [&] {
     std::vector<std::string_view> code(numKernels);
     for (size_t i = 0; i < numKernels; ++i)
       code[i] = {static_cast<const char *>(kernels[i]), kernelBytes[i]};
@@ -120,7 +143,7 @@ const char *poolVulkanRun(const PoolVulkanBundle *bundle, const char *function,
                           const PoolVulkanArray *arguments, size_t numArguments,
                           const PoolVulkanArray *results, size_t numResults,
                           double *seconds) {
-  return guard([&] {
+  return guard(*bundle->device, [&] {
     deliver(seconds,
             Call(*bundle, function, {arguments, arguments + numArguments})
                 .run({results, results + numResults}));

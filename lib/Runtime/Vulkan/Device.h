@@ -52,6 +52,8 @@ public:
   std::atomic<uint32_t> allocations = 0;
   /// The most loop iterations that a thread may make.
   int64_t maxLoopSteps = INT64_MAX;
+  /// Whether the driver has reported `VK_ERROR_DEVICE_LOST`, which is final.
+  std::atomic<bool> isLost = false;
 
 private:
   std::mutex queueMutex;
