@@ -23,7 +23,8 @@ struct PoolCall {
 
 extern "C" {
 
-/// Runs `task` on ranges that cover `0 .. count`, and waits for them.
+/// Runs `task` on ranges that cover `0 .. count`, each in the default
+/// floating-point mode, and waits for them.
 POOL_EXPORT void poolParallelFor(int64_t count, PoolTask task, void *captures);
 
 /// Sets the call's message to `format`, with `values` in place of each `{}`.

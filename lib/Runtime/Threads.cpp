@@ -2,6 +2,8 @@
 
 #include "Runtime/Runtime.h"
 
+#include "Runtime/FloatMode.h"
+
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
@@ -92,9 +94,25 @@ void poolSetThreadPool(PoolParallelFor parallelFor, void *pool) {
   hostPool = pool;
 }
 
+namespace {
+struct BoundTask {
+  PoolTask task;
+  void *captures;
+};
+} // namespace
+
+/// A pool's threads have modes of their own: oneTBB's keep that of the thread
+/// that first used them.
+static void runInDefaultFloatMode(int64_t begin, int64_t end, void *bound) {
+  mlir::pool::DefaultFloatMode mode;
+  auto [task, captures] = *static_cast<BoundTask *>(bound);
+  task(begin, end, captures);
+}
+
 void poolParallelFor(int64_t count, PoolTask task, void *captures) {
+  BoundTask bound = {task, captures};
   if (count <= 1)
-    return task(0, count, captures);
-  (hostParallelFor ? hostParallelFor : poolRunOnThreads)(hostPool, count, task,
-                                                         captures);
+    return runInDefaultFloatMode(0, count, &bound);
+  (hostParallelFor ? hostParallelFor : poolRunOnThreads)(
+      hostPool, count, runInDefaultFloatMode, &bound);
 }
