@@ -71,10 +71,14 @@ add_pool_library(MLIRPoolPipelines Pipelines
   MLIR ${upstream_conversions} MLIRArithTransforms MLIRGPUTransforms MLIRLinalgTransforms
        MLIRMathTransforms MLIRMemRefTransforms MLIRSPIRVTransforms MLIRTosaTransforms)
 
+llvm_map_components_to_libnames(llvm_ir Core TransformUtils)
+add_pool_library(MLIRPoolNarrowFloats NarrowFloats INTERNAL
+  MLIR ${llvm_ir})
+
 llvm_map_components_to_libnames(back_ends
-  AllTargetsCodeGens AllTargetsDescs AllTargetsInfos AsmParser ipo Linker)
+  AllTargetsAsmParsers AllTargetsCodeGens AllTargetsDescs AllTargetsInfos AsmParser ipo Linker)
 add_pool_library(MLIRPoolObjectFile ObjectFile INTERNAL
-  LINK MLIRPoolPipelines
+  LINK MLIRPoolNarrowFloats MLIRPoolPipelines
   MLIR ${back_ends} MLIRBuiltinToLLVMIRTranslation MLIRExecutionEngineUtils
        MLIRLLVMToLLVMIRTranslation MLIRTargetLLVMIRExport)
 
@@ -133,7 +137,7 @@ else()
   set(upstream_jit MLIRExecutionEngine)
 endif()
 add_pool_library(MLIRPoolExecutionEngine ExecutionEngine INTERNAL
-  LINK MLIRPoolBundle MLIRPoolPipelines PoolRuntime PoolVulkan ${upstream_jit}
+  LINK MLIRPoolBundle MLIRPoolNarrowFloats MLIRPoolPipelines PoolRuntime PoolVulkan ${upstream_jit}
   MLIR MLIRRegisterAllDialects MLIRRegisterAllExtensions)
 
 add_library(PoolC SHARED CAPI/Pool.cpp)

@@ -18,5 +18,5 @@ clang-tidy --quiet benchmarks/Peers.cpp -- -std=c++17 -isystem .peers/include
 clang-tidy --quiet examples/downstream/driver.cpp -- -std=c++17 -Iinclude -isystem build/include \
   -isystem "$llvm_prefix/include"
 pool-compile examples/stem.mlir --target cpu -o build/stem
-clang-tidy --quiet test/Inputs/CallKernel.c --
+clang-tidy --quiet test/Inputs/CallKernel.c test/Inputs/FakeCpu.c --
 clang-tidy --quiet examples/run_stem.c -- -DTHREADS -Iinclude -isystem build/stem

@@ -1,6 +1,7 @@
 #include "ExecutionEngine/Jit.h"
 
 #include "ExecutionEngine/ReferenceCalls.h"
+#include "NarrowFloats/NarrowFloats.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
@@ -37,7 +38,7 @@ static void *findSymbol(StringRef name) {
   return dlsym(RTLD_DEFAULT, name.str().c_str());
 }
 
-/// LLVM calls these where the CPU lacks a type, such as f16 or i128.
+/// LLVM calls these where the CPU lacks a type, such as i128.
 static llvm::StringMap<void *> findCompilerHelpers() {
   llvm::RTLIB::RuntimeLibcallsInfo calls{
       llvm::Triple(llvm::sys::getProcessTriple())};
@@ -89,8 +90,13 @@ createJit(ModuleOp module, const CpuTarget *baseline) {
     return machine.takeError();
   auto optimize = makeOptimizingTransformer(/*optLevel=*/2, /*sizeLevel=*/0,
                                             machine->get());
+  auto transform = [&](llvm::Module *code) {
+    llvm::Error error = optimize(code);
+    defineNarrowFloatConversions(*code);
+    return error;
+  };
   ExecutionEngineOptions options;
-  options.transformer = optimize;
+  options.transformer = transform;
   options.enableGDBNotificationListener = false;
   options.enablePerfNotificationListener = false;
   auto jit = ExecutionEngine::create(module, options, std::move(*machine));

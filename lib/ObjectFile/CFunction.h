@@ -5,6 +5,7 @@
 #define POOL_LIB_OBJECTFILE_CFUNCTION_H
 
 #include "Conversion/CallingConvention/Signature.h"
+#include "ObjectFile/Variants.h"
 #include "llvm/IR/Module.h"
 
 namespace mlir::pool {
@@ -35,9 +36,10 @@ struct CFunction {
 /// `machine` says what the code runs on.
 std::string writeHeader(ArrayRef<CFunction> functions, StringRef machine);
 
-/// Defines `functions` on top of the entry points in `module`, hides all else,
-/// and replaces the calls of the runtime.
-void exportFunctions(llvm::Module &module, ArrayRef<CFunction> functions);
+/// Defines `functions` on top of the entry points of `variants` in `module`,
+/// hides all else, and replaces the calls of the runtime.
+void exportFunctions(llvm::Module &module, ArrayRef<CFunction> functions,
+                     ArrayRef<Variant> variants);
 
 } // namespace mlir::pool
 

@@ -1,5 +1,5 @@
 // Each exported function checks its arguments, and passes them to an entry
-// point.
+// point of the variant that suits the CPU. It runs on every CPU itself.
 
 #include "ObjectFile/CFunction.h"
 
@@ -19,8 +19,10 @@ struct Array {
 
 class Export {
 public:
-  Export(llvm::Module &module, const CFunction &function, size_t position)
+  Export(llvm::Module &module, const CFunction &function, size_t position,
+         ArrayRef<Variant> variants, llvm::Function *chooseVariant)
       : module(module), function(function), position(position),
+        variants(variants), chooseVariant(chooseVariant),
         b(module.getContext()) {}
 
   void emitRun() {
@@ -85,6 +87,12 @@ private:
                   call);
     b.CreateStore(null, b.CreateConstGEP1_64(b.getPtrTy(), call, 1));
 
+    variant = b.CreateCall(chooseVariant);
+    require(b.CreateICmpULT(variant, b.getInt32(variants.size())),
+            "this CPU lacks instructions of " + variants.back().cpu +
+                ", which the code was compiled for",
+            {});
+
     llvm::Argument *next = made->arg_begin();
     arguments = read(next, function.arguments, "arg");
     results = read(next, outputs, "result");
@@ -141,8 +149,22 @@ private:
         stride = b.CreateMul(stride, size);
       }
     }
-    failUnless(b.CreateIsNull(b.CreateCall(module.getFunction(name), words)),
-               [] {});
+    llvm::Value *entry = nullptr;
+    llvm::FunctionType *type = nullptr;
+    for (auto [number, candidate] : llvm::enumerate(variants)) {
+      llvm::Function *callee = module.getFunction(candidate.getSymbol(name));
+      // LLVM would move its arithmetic across the changes of the mode.
+      callee->addFnAttr(llvm::Attribute::NoInline);
+      type = callee->getFunctionType();
+      entry = entry
+                  ? b.CreateSelect(b.CreateICmpEQ(variant, b.getInt32(number)),
+                                   callee, entry)
+                  : callee;
+    }
+    llvm::Value *mode = b.CreateCall(module.getFunction(kEnterDefaultModeName));
+    llvm::Value *status = b.CreateCall(type, entry, words);
+    b.CreateCall(module.getFunction(kRestoreModeName), mode);
+    failUnless(b.CreateIsNull(status), [] {});
   }
 
   void require(llvm::Value *condition, const Twine &message,
@@ -172,32 +194,37 @@ private:
   }
 
   void finish(int status) {
-    b.CreateCall(
-        module.getOrInsertFunction(kFreeAllName, b.getVoidTy(), b.getPtrTy()),
-        call);
+    b.CreateCall(module.getFunction(kFreeAllName), call);
     b.CreateRet(b.getInt32(status));
   }
 
   llvm::Module &module;
   const CFunction &function;
   size_t position;
+  ArrayRef<Variant> variants;
+  llvm::Function *chooseVariant;
   llvm::IRBuilder<> b;
   llvm::Value *call = nullptr;
+  /// The position of the variant to run.
+  llvm::Value *variant = nullptr;
   SmallVector<Array, 2> arguments, results;
 };
 } // namespace
 
-void exportFunctions(llvm::Module &module, ArrayRef<CFunction> functions) {
+void exportFunctions(llvm::Module &module, ArrayRef<CFunction> functions,
+                     ArrayRef<Variant> variants) {
+  linkRuntime(module);
+  llvm::Function *choose = defineVariantChoice(module, variants);
   llvm::StringSet<> exported;
   for (auto [position, function] : llvm::enumerate(functions)) {
-    Export(module, function, position).emitRun();
+    Export(module, function, position, variants, choose).emitRun();
     exported.insert(function.name);
     if (!function.hasDynamicResults())
       continue;
-    Export(module, function, position).emitSizes();
+    Export(module, function, position, variants, choose).emitSizes();
     exported.insert(function.getSizesName());
   }
-  inlineRuntime(module);
+  replaceRuntimeCalls(module);
   llvm::internalizeModule(module, [&](const llvm::GlobalValue &value) {
     return exported.contains(value.getName());
   });

@@ -15,6 +15,7 @@ namespace mlir::pool {
 static constexpr llvm::StringLiteral kRuntime = R"(
 %Call = type { ptr, ptr }
 %Context = type { ptr, ptr, i8 }
+%BoundTask = type { ptr, ptr }
 
 @pool.no_memory = private constant [49 x i8] c"out of memory for a temporary buffer of {} bytes\00"
 
@@ -85,7 +86,41 @@ define ptr @pool.get_message(ptr %call) {
   ret ptr %message
 }
 
+define i64 @pool.enter_default_mode() {
+  %mode = call i64 @pool.get_mode()
+  %isDefault = call i1 @pool.is_default_mode(i64 %mode)
+  br i1 %isDefault, label %done, label %switch
+switch:
+  %default = load i64, ptr @pool.default_mode
+  call void @pool.set_mode(i64 %default)
+  br label %done
+done:
+  ret i64 %mode
+}
+
+define void @pool.restore_mode(i64 %mode) {
+  %isDefault = call i1 @pool.is_default_mode(i64 %mode)
+  br i1 %isDefault, label %done, label %switch
+switch:
+  call void @pool.set_mode(i64 %mode)
+  br label %done
+done:
+  ret void
+}
+
+; A pool's threads have modes of their own.
+define void @pool.run_in_default_mode(i64 %begin, i64 %end, ptr %address) {
+  %bound = load %BoundTask, ptr %address
+  %task = extractvalue %BoundTask %bound, 0
+  %captures = extractvalue %BoundTask %bound, 1
+  %mode = call i64 @pool.enter_default_mode()
+  call void %task(i64 %begin, i64 %end, ptr %captures)
+  call void @pool.restore_mode(i64 %mode)
+  ret void
+}
+
 define void @pool.parallel_for(ptr %call, i64 %count, ptr %task, ptr %captures) {
+  %bound = alloca %BoundTask
   %context = load ptr, ptr %call
   %parallelFor = load ptr, ptr %context
   %hasPool = icmp ne ptr %parallelFor, null
@@ -95,10 +130,61 @@ define void @pool.parallel_for(ptr %call, i64 %count, ptr %task, ptr %captures) 
 share:
   %field = getelementptr %Context, ptr %context, i32 0, i32 1
   %pool = load ptr, ptr %field
-  call void %parallelFor(ptr %pool, i64 %count, ptr %task, ptr %captures)
+  store ptr %task, ptr %bound
+  %second = getelementptr %BoundTask, ptr %bound, i32 0, i32 1
+  store ptr %captures, ptr %second
+  call void %parallelFor(ptr %pool, i64 %count, ptr @pool.run_in_default_mode, ptr %bound)
   ret void
 keep:
   call void %task(i64 0, i64 %count, ptr %captures)
+  ret void
+}
+)";
+
+// The default mode rounds to the nearest, keeps subnormals, and traps on no
+// exception. The low 6 bits of MXCSR only record past exceptions.
+static constexpr llvm::StringLiteral kX86FloatMode = R"(
+@pool.default_mode = private constant i64 u0x1F80
+
+define i1 @pool.is_default_mode(i64 %mode) {
+  %controls = and i64 %mode, -64
+  %default = load i64, ptr @pool.default_mode
+  %isDefault = icmp eq i64 %controls, %default
+  ret i1 %isDefault
+}
+
+define i64 @pool.get_mode() {
+  %slot = alloca i32
+  call void @llvm.x86.sse.stmxcsr(ptr %slot)
+  %mxcsr = load i32, ptr %slot
+  %mode = zext i32 %mxcsr to i64
+  ret i64 %mode
+}
+
+define void @pool.set_mode(i64 %mode) {
+  %slot = alloca i32
+  %mxcsr = trunc i64 %mode to i32
+  store i32 %mxcsr, ptr %slot
+  call void @llvm.x86.sse.ldmxcsr(ptr %slot)
+  ret void
+}
+)";
+
+static constexpr llvm::StringLiteral kArmFloatMode = R"(
+@pool.default_mode = private constant i64 0
+
+define i1 @pool.is_default_mode(i64 %mode) {
+  %isDefault = icmp eq i64 %mode, 0
+  ret i1 %isDefault
+}
+
+define i64 @pool.get_mode() {
+  %mode = call i64 @llvm.aarch64.get.fpcr()
+  ret i64 %mode
+}
+
+define void @pool.set_mode(i64 %mode) {
+  call void @llvm.aarch64.set.fpcr(i64 %mode)
   ret void
 }
 )";
@@ -142,15 +228,21 @@ static void printMessage(llvm::IRBuilder<> &b, llvm::CallInst &fail) {
   b.CreateCall(module.getOrInsertFunction("snprintf", type), arguments);
 }
 
-void inlineRuntime(llvm::Module &module) {
+void linkRuntime(llvm::Module &module) {
+  std::string text =
+      (kRuntime +
+       (module.getTargetTriple().isX86() ? kX86FloatMode : kArmFloatMode))
+          .str();
   llvm::SMDiagnostic problem;
   std::unique_ptr<llvm::Module> runtime =
-      llvm::parseAssemblyString(kRuntime, problem, module.getContext());
+      llvm::parseAssemblyString(text, problem, module.getContext());
   assert(runtime && "the text above is valid");
   runtime->setTargetTriple(module.getTargetTriple());
   runtime->setDataLayout(module.getDataLayout());
   llvm::Linker::linkModules(module, std::move(runtime));
+}
 
+void replaceRuntimeCalls(llvm::Module &module) {
   replaceCalls(module, "poolFail", printMessage);
   replaceCalls(
       module, "poolParallelFor",

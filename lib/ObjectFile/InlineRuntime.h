@@ -11,8 +11,16 @@ namespace mlir::pool {
 /// first null.
 inline constexpr llvm::StringLiteral kFreeAllName = "pool.free_all";
 
-/// Defines that function, and what `module` calls of lib/Runtime/Runtime.h.
-void inlineRuntime(llvm::Module &module);
+/// The first sets the default floating-point mode, and returns the old one as
+/// an `i64`. The second takes that.
+inline constexpr llvm::StringLiteral kEnterDefaultModeName =
+    "pool.enter_default_mode";
+inline constexpr llvm::StringLiteral kRestoreModeName = "pool.restore_mode";
+
+/// Defines those functions, and the allocator of lib/Runtime/Runtime.h.
+void linkRuntime(llvm::Module &module);
+/// After that, replaces the calls of the other functions of that header.
+void replaceRuntimeCalls(llvm::Module &module);
 
 } // namespace mlir::pool
 

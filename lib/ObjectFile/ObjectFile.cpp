@@ -1,7 +1,9 @@
 #include "ObjectFile/ObjectFile.h"
 
 #include "Conversion/CallingConvention/EntryPoints.h"
+#include "NarrowFloats/NarrowFloats.h"
 #include "ObjectFile/CFunction.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
@@ -12,21 +14,27 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
-#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
-#include "llvm/TargetParser/SubtargetFeature.h"
 
 namespace mlir::pool {
 
+/// The oldest CPU of `triple`.
+static StringRef getBaselineCpu(const llvm::Triple &triple) {
+  if (triple.isX86())
+    return "x86-64";
+  return triple.isMacOSX() ? "apple-m1" : "generic";
+}
+
 static FailureOr<std::unique_ptr<llvm::TargetMachine>>
-createMachine(const ObjectOptions &options, Location nowhere) {
+createBaselineMachine(const ObjectOptions &options, Location nowhere) {
   llvm::InitializeAllTargetInfos();
   llvm::InitializeAllTargets();
   llvm::InitializeAllTargetMCs();
   llvm::InitializeAllAsmPrinters();
+  llvm::InitializeAllAsmParsers();
   llvm::Triple triple(llvm::Triple::normalize(
       options.triple.empty() ? llvm::sys::getProcessTriple() : options.triple));
   bool isX86 = triple.getArch() == llvm::Triple::x86_64 && !triple.isX32();
@@ -44,36 +52,8 @@ createMachine(const ObjectOptions &options, Location nowhere) {
       llvm::TargetRegistry::lookupTarget(triple, problem);
   if (!target)
     return emitError(nowhere, problem);
-
-  std::string cpu = options.cpu;
-  llvm::SubtargetFeatures features;
-  if (cpu == "native" || (cpu.empty() && options.triple.empty())) {
-    cpu = llvm::sys::getHostCPUName();
-    for (const auto &feature : llvm::sys::getHostCPUFeatures())
-      features.AddFeature(feature.getKey(), feature.getValue());
-  } else if (cpu.empty()) {
-    cpu = isX86 ? "x86-64" : "generic";
-  }
-  // LLVM aborts on a CPU that it cannot use.
-  auto describe = [&](StringRef name) {
-    return std::unique_ptr<llvm::MCSubtargetInfo>(
-        target->createMCSubtargetInfo(triple, name, ""));
-  };
-  if (!describe("")->isCPUStringValid(cpu) ||
-      (isX86 && !describe(cpu)->checkFeatures("+64bit")))
-    return emitError(nowhere)
-           << "'" << cpu << "' is not a CPU for " << triple.str();
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      triple, cpu, features.getString(), {}, llvm::Reloc::PIC_));
-}
-
-static std::string getIsa(const llvm::TargetMachine &machine) {
-  const llvm::MCSubtargetInfo &cpu = *machine.getMCSubtargetInfo();
-  if (machine.getTargetTriple().isAArch64())
-    return "neon";
-  if (cpu.checkFeatures("+avx512bw"))
-    return "avx512";
-  return cpu.checkFeatures("+avx2") ? "avx2" : "sse4.2";
+      triple, getBaselineCpu(triple), "", {}, llvm::Reloc::PIC_));
 }
 
 static std::string toIdentifier(std::string name) {
@@ -85,8 +65,8 @@ static FailureOr<std::vector<CFunction>>
 describeFunctions(ModuleOp module, StringRef prefix,
                   const llvm::Triple &triple) {
   std::vector<CFunction> functions;
-  llvm::StringSet<> taken = {"PoolContext", "poolAllocate", "poolFail",
-                             "poolFree", "poolParallelFor"};
+  llvm::StringSet<> taken = {"PoolContext", "getauxval", "poolAllocate",
+                             "poolFail",    "poolFree",  "poolParallelFor"};
   // LLVM may call any function of the C library.
   llvm::TargetLibraryInfoImpl library(triple);
   auto take = [&](StringRef name) {
@@ -111,30 +91,42 @@ describeFunctions(ModuleOp module, StringRef prefix,
   return functions;
 }
 
-static FailureOr<std::string> emitObject(ModuleOp lowered,
-                                         ArrayRef<CFunction> functions,
-                                         llvm::TargetMachine &machine) {
-  registerBuiltinDialectTranslation(*lowered.getContext());
-  registerLLVMDialectTranslation(*lowered.getContext());
-  llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> module =
-      translateModuleToLLVMIR(lowered, context);
-  if (!module)
-    return failure();
-  module->setTargetTriple(machine.getTargetTriple());
-  module->setDataLayout(machine.createDataLayout());
-  exportFunctions(*module, functions);
+/// Schedules and lowers a copy of `imported` for `variant`.
+static std::unique_ptr<llvm::Module> lowerVariant(ModuleOp imported,
+                                                  const Variant &variant,
+                                                  bool remarks,
+                                                  llvm::LLVMContext &context) {
+  CpuPipelineOptions pipeline;
+  pipeline.isa = variant.isa.str();
+  pipeline.threads = true;
+  pipeline.remarks = remarks;
+  PassManager pm(imported.getContext());
+  pm.addPass(createCanonicalizerPass());
+  populateEntryPointPasses(pm, pipeline);
+  OwningOpRef<ModuleOp> copy = imported.clone();
+  if (failed(pm.run(*copy)))
+    return nullptr;
+  registerBuiltinDialectTranslation(*imported.getContext());
+  registerLLVMDialectTranslation(*imported.getContext());
+  return translateModuleToLLVMIR(*copy, context);
+}
+
+static FailureOr<std::string> emitObject(llvm::Module &module,
+                                         llvm::TargetMachine &machine,
+                                         Location location) {
   if (llvm::Error error = makeOptimizingTransformer(
-          /*optLevel=*/2, /*sizeLevel=*/0, &machine)(module.get()))
-    return lowered.emitError(toString(std::move(error)));
+          /*optLevel=*/2, /*sizeLevel=*/0, &machine)(&module))
+    return emitError(location, toString(std::move(error)));
+  defineNarrowFloatConversions(module);
 
   SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
   llvm::legacy::PassManager passes;
   if (machine.addPassesToEmitFile(passes, stream, nullptr,
                                   llvm::CodeGenFileType::ObjectFile))
-    return lowered.emitError("LLVM cannot write object files for this triple");
-  passes.run(*module);
+    return emitError(location,
+                     "LLVM cannot write object files for this triple");
+  passes.run(module);
   return std::string(bytes);
 }
 
@@ -146,33 +138,47 @@ FailureOr<ObjectFile> ObjectFile::create(ModuleOp module,
     return emitError(nowhere)
            << "expected a C identifier as the prefix, found '" << options.prefix
            << "'";
-  auto made = createMachine(options, nowhere);
+  auto made = createBaselineMachine(options, nowhere);
   if (failed(made))
     return failure();
   llvm::TargetMachine &machine = **made;
+  const llvm::Triple &triple = machine.getTargetTriple();
+  auto variants = chooseVariants(machine, options.cpu, nowhere);
+  if (failed(variants))
+    return failure();
 
-  PassManager import(module.getContext()), lower(module.getContext());
+  module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                  StringAttr::get(module.getContext(), triple.str()));
+  PassManager import(module.getContext());
   populateCheckedImportPasses(import, /*matchesLinalg=*/true);
   if (failed(import.run(module)) || failed(verifyCallable(module)))
     return failure();
-  auto functions =
-      describeFunctions(module, options.prefix, machine.getTargetTriple());
-  CpuPipelineOptions pipeline;
-  pipeline.isa = getIsa(machine);
-  pipeline.threads = true;
-  pipeline.remarks = options.remarks;
-  lower.addPass(createCanonicalizerPass());
-  populateEntryPointPasses(lower, pipeline);
-  if (failed(functions) || failed(lower.run(module)))
+  auto functions = describeFunctions(module, options.prefix, triple);
+  if (failed(functions))
     return failure();
 
-  FailureOr<std::string> object = emitObject(module, *functions, machine);
+  llvm::LLVMContext context;
+  llvm::Module linked("pool", context);
+  linked.setTargetTriple(triple);
+  linked.setDataLayout(machine.createDataLayout());
+  for (const Variant &variant : *variants) {
+    if (options.remarks && variants->size() > 1)
+      emitRemark(nowhere) << "the schedules for " << variant.cpu << " follow";
+    std::unique_ptr<llvm::Module> code =
+        lowerVariant(module, variant, options.remarks, context);
+    if (!code)
+      return failure();
+    addVariant(linked, std::move(code), variant);
+  }
+  exportFunctions(linked, *functions, *variants);
+  FailureOr<std::string> object = emitObject(linked, machine, nowhere);
   if (failed(object))
     return failure();
-  std::string description = (machine.getTargetCPU() + " (" +
-                             machine.getTargetTriple().getArchName() + ")")
-                                .str();
-  return ObjectFile{*object, writeHeader(*functions, description)};
+  std::string cpus =
+      llvm::join(llvm::map_range(*variants, std::mem_fn(&Variant::cpu)), ", ");
+  return ObjectFile{
+      *object,
+      writeHeader(*functions, cpus + " (" + triple.getArchName().str() + ")")};
 }
 
 } // namespace mlir::pool

@@ -12,7 +12,7 @@ namespace mlir::pool {
 struct ObjectOptions {
   /// Empty for this machine's.
   std::string triple;
-  /// Empty for this machine's, or with a triple, for its generic one.
+  /// One of LLVM's names, or "native". Empty for every CPU of the triple.
   std::string cpu;
   /// Starts the name of each function.
   std::string prefix;
@@ -20,7 +20,7 @@ struct ObjectOptions {
 };
 
 struct ObjectFile {
-  /// Lowers `module` in place.
+  /// Changes `module`.
   static FailureOr<ObjectFile> create(ModuleOp module,
                                       const ObjectOptions &options);
 

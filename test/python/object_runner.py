@@ -1,5 +1,6 @@
 """Compiles a function @f to an object file, and runs it in a process of its own."""
 
+import platform
 import struct
 import subprocess
 import tempfile
@@ -34,8 +35,8 @@ def flatten(values, parameters):
         yield from (np.int64(size) for size, known in sizes if known < 0)
 
 
-def run_object(machine, caller, source, arguments, like):
-    """Returns results of the shapes and types in `like`."""
+def run_object(machine, caller, source, arguments, like, flags=()):
+    """Returns results of the shapes and types in `like`. `flags` go to pool-compile."""
     reference = mp.compile(source, "reference").f
     values = [*arguments, *map(np.ones_like, like)]
     values = list(flatten(values, reference._arguments + reference._results))
@@ -48,7 +49,8 @@ def run_object(machine, caller, source, arguments, like):
     ]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        result = pool_compile(source, folder, "cpu", f"--triple={machine}-linux-gnu", check=False)
+        triple = [f"--triple={machine}-linux-gnu"] * (machine != platform.machine())
+        result = pool_compile(source, folder, "cpu", *triple, *flags, check=False)
         if result.returncode != 0:
             raise mp.CompileError(result.stderr)
         _link(machine, "-shared", folder / "kernels.o", "-lm", "-o", folder / "kernels.so")

@@ -47,7 +47,7 @@ def to_ctypes(values, parameters):
 def test_random_ops_give_the_reference_values(seed, tmp_path):
     case = random_case(seed, dynamic=seed % 2 == 1)
     print(case.source())
-    library = load(case.source(), tmp_path, *["--cpu", "x86-64"] * (seed % 3 == 0))
+    library = load(case.source(), tmp_path, *[["--cpu=x86-64"], [], ["--cpu=native"]][seed % 3])
     reference, arguments = mp.compile(case.source(), "reference").f, case.arguments(seed)
     expected = as_tuple(reference(*arguments))
     words = to_ctypes(arguments, reference._arguments)

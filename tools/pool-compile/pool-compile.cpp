@@ -115,7 +115,8 @@ int main(int argc, char **argv) {
       cl::cat(ours));
   cl::opt<std::string> cpu(
       "cpu",
-      cl::desc("Its CPU: by default this one, or the oldest of a given triple"),
+      cl::desc(
+          "The only CPU that it must run on, or 'native'; by default, all"),
       cl::cat(ours));
   cl::opt<std::string> prefix("prefix", cl::init("pool_"),
                               cl::desc("Starts the names of the C functions"),
