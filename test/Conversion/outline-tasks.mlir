@@ -27,14 +27,16 @@ func.func @small(%n: index, %x: f32) {
 // CHECK: pool.check {{.*}}"out of memory for scratch rows"
 // CHECK: func.func private @pool.task(%[[BEGIN:.*]]: index, %[[END:.*]]: index, %{{.*}}: f32, %[[FAILURES:.*]]: memref<i64>)
 // CHECK-NOT: memref.alloca
-// CHECK: %[[SCRATCH:.*]] = memref.alloc() {alignment = 64 : i64} : memref<12289xf32>
+// CHECK: %[[BYTES:.*]] = memref.alloc() : memref<49220xi8>
+// CHECK: %[[VIEW:.*]] = memref.view %[[BYTES]]{{.*}} to memref<12289xf32>
+// CHECK: %[[SCRATCH:.*]] = memref.assume_alignment %[[VIEW]], 64
 // CHECK: scf.if %[[IS_NULL:.*]] {
 // CHECK: memref.atomic_rmw addi %{{.*}}, %[[FAILURES]][]
 // CHECK: %[[LAST:.*]] = arith.select %[[IS_NULL]], %[[BEGIN]], %[[END]]
 // CHECK: scf.for %{{.*}} = %[[BEGIN]] to %[[LAST]]
 // CHECK-NEXT: memref.store %{{.*}}, %[[SCRATCH]]
 // CHECK-NEXT: }
-// CHECK-NEXT: memref.dealloc %[[SCRATCH]]
+// CHECK-NEXT: memref.dealloc %[[BYTES]]
 func.func @large(%n: index, %x: f32) {
   scf.forall (%i) in (%n) {
     %scratch = memref.alloca() {alignment = 64} : memref<12289xf32>

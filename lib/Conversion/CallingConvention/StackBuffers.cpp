@@ -11,45 +11,67 @@ static constexpr int64_t kMaxStackBytes = 4096;
 /// Leaves most of a 128 KiB stack to spilled registers and to the host.
 static constexpr int64_t kMaxTaskStackBytes = 48 << 10;
 
-/// Takes the memory of `op` from the bytes in `room`, if it surely fits.
-static bool reserve(memref::AllocaOp op, int64_t &room) {
-  MemRefType type = op.getType();
-  if (!type.hasStaticShape() || !type.getLayout().isIdentity() ||
-      !type.getElementType().isIntOrIndexOrFloat() ||
-      type.getNumElements() > room / getElementBytes(type))
+/// Whether the bytes of `type` are a product of constants.
+static bool isPlain(MemRefType type) {
+  return type.hasStaticShape() && type.getLayout().isIdentity() &&
+         type.getElementType().isIntOrIndexOrFloat();
+}
+
+/// Takes the bytes of a plain `type` from `room`, if they fit.
+static bool reserve(MemRefType type, int64_t &room) {
+  if (type.getNumElements() > room / getElementBytes(type))
     return false;
   room -= type.getNumElements() * getElementBytes(type);
   return true;
 }
 
-static Value replaceWithAlloc(memref::AllocaOp op) {
+/// What is not freed here is freed when the call ends.
+static void moveToHeap(memref::AllocaOp op) {
   IRBuilder b(op.getLoc(), op);
   Value memory =
       memref::AllocOp::create(b, op.getType(), op.getDynamicSizes(),
                               op.getSymbolOperands(), op.getAlignmentAttr());
-  op.replaceAllUsesWith(memory);
-  op.erase();
-  return memory;
-}
-
-/// What is not freed here is freed when the call ends.
-static void moveToHeap(memref::AllocaOp op) {
   Operation *parent = op->getParentOp();
-  Value memory = replaceWithAlloc(op);
   if (isa<scf::ForOp, scf::IfOp>(parent) &&
       llvm::none_of(parent->getResultTypes(),
                     llvm::IsaPred<BaseMemRefType, TensorType>)) {
-    IRBuilder b(memory.getLoc(), memory.getParentBlock()->getTerminator());
+    b.setInsertionPoint(op->getBlock()->getTerminator());
     memref::DeallocOp::create(b, memory);
   }
+  op.replaceAllUsesWith(memory);
+  op.erase();
 }
 
 void limitStackBuffers(func::FuncOp entry) {
   int64_t room = kMaxStackBytes;
   entry.walk([&](memref::AllocaOp op) {
-    if (op->getBlock() != &entry.front() || !reserve(op, room))
+    if (op->getBlock() != &entry.front() || !isPlain(op.getType()) ||
+        !reserve(op.getType(), room))
       moveToHeap(op);
   });
+}
+
+static Int getAddress(IRBuilder &b, Value memory) {
+  return {b, memref::ExtractAlignedPointerAsIndexOp::create(b, memory)};
+}
+
+/// Replaces a plain `op` by a view of new bytes on the heap, and returns those.
+/// An aligned `memref.alloc` would make its pointer from an integer, and LLVM
+/// could then not tell that a store to it leaves the task's input alone.
+static Value replaceWithHeapView(memref::AllocaOp op) {
+  IRBuilder b(op.getLoc(), op);
+  MemRefType type = op.getType();
+  auto alignment =
+      static_cast<int64_t>(op.getAlignment().value_or(getElementBytes(type)));
+  int64_t size = type.getNumElements() * getElementBytes(type) + alignment;
+  Value bytes =
+      memref::AllocOp::create(b, MemRefType::get(size, b.getI8Type()));
+  Int offset = alignment - getAddress(b, bytes) % alignment;
+  Value view =
+      memref::ViewOp::create(b, type, bytes, offset.get(b), ValueRange());
+  op->replaceAllUsesWith(memref::AssumeAlignmentOp::create(b, view, alignment));
+  op.erase();
+  return bytes;
 }
 
 /// Gives `task` one more argument, a counter of its failures, and returns it.
@@ -82,18 +104,16 @@ void limitTaskScratch(func::FuncOp task, scf::ForOp loop, func::CallOp call) {
   int64_t room = kMaxTaskStackBytes;
   SmallVector<Value> buffers;
   for (auto op : llvm::make_early_inc_range(task.getOps<memref::AllocaOp>()))
-    if (!reserve(op, room))
-      buffers.push_back(replaceWithAlloc(op));
+    if (isPlain(op.getType()) && !reserve(op.getType(), room))
+      buffers.push_back(replaceWithHeapView(op));
   if (buffers.empty())
     return;
 
   Value failures = addFailureCounter(task, call);
   IRBuilder b(loop.getLoc(), loop);
   Bool lacksMemory = false;
-  for (Value buffer : buffers) {
-    Value address = memref::ExtractAlignedPointerAsIndexOp::create(b, buffer);
-    lacksMemory = lacksMemory | (Int(b, address) == 0);
-  }
+  for (Value buffer : buffers)
+    lacksMemory = lacksMemory | (getAddress(b, buffer) == 0);
   when(b, lacksMemory, [&] {
     memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::addi,
                                 createIntSplat(b, b.getI64Type(), 1), failures,
