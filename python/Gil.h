@@ -35,7 +35,7 @@ auto callPython(Call call) try {
 
 /// Runs `call`, which throws nothing, without the GIL.
 template <typename Call>
-auto callWithout(Call call) {
+auto callWithout(const Call &call) {
   ++callsInFlight;
   PyThreadState *state = PyEval_SaveThread();
   auto result = call();

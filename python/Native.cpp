@@ -35,7 +35,7 @@ static void check(PoolError *error) {
 }
 
 template <typename Call>
-static void checkWithoutGil(Call call) {
+static void checkWithoutGil(const Call &call) {
   check(gil::callWithout(call));
 }
 

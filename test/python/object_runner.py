@@ -12,8 +12,14 @@ import mlir_pool as mp
 from gpu_devices import pool_compile
 from pool_opt import ROOT
 
+#: A preloaded AddressSanitizer maps terabytes, which an emulator cannot keep track of.
+_UNSANITIZED = ["env", "-u", "LD_PRELOAD"]
+EMULATORS = {
+    "x86_64": [*_UNSANITIZED, "qemu-x86_64"],
+    "aarch64": [*_UNSANITIZED, "qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"],
+}
 #: What starts a program of each machine.
-MACHINES = {"x86_64": [], "aarch64": ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]}
+MACHINES = {"x86_64": [], "aarch64": EMULATORS["aarch64"]}
 
 
 def _link(machine, *arguments):

@@ -12,7 +12,7 @@ import pytest
 
 import mlir_pool as mp
 from gpu_devices import pool_compile
-from object_runner import build_caller, run_object
+from object_runner import EMULATORS, build_caller, run_object
 from pool_opt import ROOT
 from pooling_cases import Case
 
@@ -32,8 +32,7 @@ def callers(tmp_path_factory):
     programs = {m: build_caller(m, tmp_path_factory.mktemp(m)) for m in ("x86_64", "aarch64")}
 
     def caller(machine, cpu):
-        *emulator, program = programs[machine]
-        return [*(emulator or ["qemu-x86_64"]), "-cpu", cpu, program]
+        return [*EMULATORS[machine], "-cpu", cpu, programs[machine][-1]]
 
     return caller
 
@@ -147,9 +146,9 @@ def choose(tmp_path_factory):
 
 
 def test_the_best_variant_is_chosen(choose):
-    assert choose(["qemu-x86_64", "-cpu", "Nehalem"]) == "x86-64"
-    assert choose(["qemu-x86_64", "-cpu", "SandyBridge"]) == "x86-64"
-    assert choose(["qemu-x86_64", "-cpu", "Haswell"]) == "x86-64-v3"
+    assert choose([*EMULATORS["x86_64"], "-cpu", "Nehalem"]) == "x86-64"
+    assert choose([*EMULATORS["x86_64"], "-cpu", "SandyBridge"]) == "x86-64"
+    assert choose([*EMULATORS["x86_64"], "-cpu", "Haswell"]) == "x86-64-v3"
     flags = Path("/proc/cpuinfo").read_text().split()
     assert choose() == VARIANTS[("avx2" in flags) + ("avx512bw" in flags)]
 
