@@ -1,6 +1,8 @@
 #include "pool-c/Pool.h"
 
 #include "ExecutionEngine/Executable.h"
+#include "ExecutionEngine/LargeStack.h"
+#include "Runtime/FloatMode.h"
 
 using namespace mlir::pool;
 
@@ -40,12 +42,17 @@ void poolErrorDestroy(PoolError *error) { delete error; }
 PoolError *poolModuleCompile(const char *source, size_t sourceSize,
                              const char *sourceName, const char *target,
                              const char *isa, PoolModule **module) {
-  auto executable = Executable::compile(
-      {source, sourceSize}, sourceName ? sourceName : "<source>",
-      target ? target : "cpu", isa ? isa : "host");
-  *module = executable ? reinterpret_cast<PoolModule *>(executable->release())
-                       : nullptr;
-  return report(executable.takeError());
+  *module = nullptr;
+  return report(runOnLargeStack([&]() -> llvm::Error {
+    // Constants are folded, and tables computed, with the host's arithmetic.
+    DefaultFloatMode floatMode;
+    auto executable = Executable::compile(
+        {source, sourceSize}, sourceName ? sourceName : "<source>",
+        target ? target : "cpu", isa ? isa : "host");
+    if (executable)
+      *module = reinterpret_cast<PoolModule *>(executable->release());
+    return executable.takeError();
+  }));
 }
 
 void poolModuleDestroy(PoolModule *module) { delete unwrap(module); }
@@ -89,6 +96,7 @@ PoolKind poolFunctionGetResultType(const PoolFunction *function,
 PoolError *poolFunctionGetResultSizes(const PoolFunction *function,
                                       const PoolArray *arguments,
                                       size_t numArguments, int64_t *sizes) {
+  DefaultFloatMode floatMode;
   auto found = unwrap(function)->getResultSizes({arguments, numArguments});
   if (found)
     llvm::copy(*found, sizes);
@@ -98,6 +106,7 @@ PoolError *poolFunctionGetResultSizes(const PoolFunction *function,
 PoolError *poolFunctionRun(const PoolFunction *function,
                            const PoolArray *arguments, size_t numArguments,
                            const PoolArray *results, size_t numResults) {
+  DefaultFloatMode floatMode;
   return report(
       unwrap(function)->run({arguments, numArguments}, {results, numResults}));
 }

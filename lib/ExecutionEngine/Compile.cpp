@@ -5,7 +5,6 @@
 #include "Conversion/CallingConvention/EntryPoints.h"
 #include "ExecutionEngine/Jit.h"
 
-#include "Runtime/FloatMode.h"
 #include "Support/Source.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -117,8 +116,6 @@ LogicalResult Executable::buildForVulkan(ModuleOp module, StringRef device) {
 llvm::Expected<std::unique_ptr<Executable>>
 Executable::compile(StringRef source, StringRef sourceName, StringRef target,
                     StringRef isa) {
-  // Constants are folded, and tables computed, with the host's arithmetic.
-  DefaultFloatMode floatMode;
   auto [kind, device] = target.split(':');
   if (target != "cpu" && target != "reference" && kind != "vulkan")
     return llvm::createStringError(

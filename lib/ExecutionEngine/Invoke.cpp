@@ -2,7 +2,6 @@
 
 #include "ExecutionEngine/Executable.h"
 
-#include "Runtime/FloatMode.h"
 #include "Runtime/Runtime.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -83,7 +82,6 @@ static llvm::Error invoke(void (*entry)(void **), ArrayRef<PoolArray> inputs,
 
 llvm::Expected<SmallVector<int64_t, 8>>
 Function::getResultSizes(ArrayRef<PoolArray> values) const {
-  DefaultFloatMode floatMode;
   if (llvm::Error error =
           checkCount(*this, "argument", arguments.size(), values.size()))
     return error;
@@ -112,7 +110,6 @@ Function::getResultSizes(ArrayRef<PoolArray> values) const {
 
 llvm::Error Function::run(ArrayRef<PoolArray> values,
                           ArrayRef<PoolArray> destinations) const {
-  DefaultFloatMode floatMode;
   auto sizes = getResultSizes(values);
   if (!sizes)
     return sizes.takeError();

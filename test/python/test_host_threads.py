@@ -90,6 +90,23 @@ def test_a_kernel_compiles_and_runs_on_a_128_kib_stack(name, way, tmp_path):
     run_script(ON_A_SMALL_STACK, tmp_path, way)
 
 
+def test_the_compiler_does_not_need_its_caller_s_stack():
+    run_script("""if True:
+    import threading, numpy as np, pytest, mlir_pool as mp
+    from concurrent.futures import ThreadPoolExecutor
+    depth = 200
+    source = "func.func @f(%c: i1, %m: memref<i1>) {" + "scf.if %c {" * depth
+    source += "memref.store %c, %m[] : memref<i1>" + "}" * depth + "return }"
+    threading.stack_size(128 << 10)
+    with ThreadPoolExecutor(1) as thread:
+        stored = np.array(False)
+        thread.submit(lambda: mp.compile(source).f(True, stored)).result()
+        assert stored
+        with pytest.raises(mp.CompileError, match="expected"):
+            thread.submit(mp.compile, source[:-1]).result()
+    """)
+
+
 def test_no_memory_for_scratch_is_an_error(tmp_path):
     pool_compile(LARGE_SCRATCH["separable"].source(), tmp_path, "cpu", "--cpu=native")
     (tmp_path / "main.c").write_text("""#include "kernels.h"
