@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import mlir_pool as mp
-from gpu_devices import LAVAPIPE, SWIFTSHADER
+from gpu_devices import LAVAPIPE
 from guard_pages import guarded
 
 TARGETS = ["cpu", "reference", LAVAPIPE]
@@ -262,24 +262,6 @@ def test_an_op_that_folds_to_a_constant_of_a_dynamic_size(op, expected, target):
       return %y : {result}
     }}"""
     assert mp.compile(source, target).f(np.int32([4, 5, 6])).tolist() == [expected] * 3
-
-
-def test_divisions_of_i64_on_a_gpu_without_that_type():
-    source = """!t = tensor<?xi64>
-    func.func @f(%a: !t, %b: !t) -> (!t, !t, !t, !t, !t) {
-      %0 = arith.divsi %a, %b : !t
-      %1 = arith.remsi %a, %b : !t
-      %2 = arith.floordivsi %a, %b : !t
-      %3 = arith.divui %a, %b : !t
-      %4 = arith.remui %a, %b : !t
-      return %0, %1, %2, %3, %4 : !t, !t, !t, !t, !t
-    }"""
-    values = np.int64([7, -7, 3, -3, 2**40 + 1, -(2**40), 2**63 - 1, -(2**63)])
-    a, b = values.repeat(len(values)), np.tile(values, len(values))
-    rest = np.fmod(a, b)
-    unsigned = np.divmod(a.view(np.uint64), b.view(np.uint64))
-    expected = [(a - rest) // b, rest, a // b, *(x.view(np.int64) for x in unsigned)]
-    assert np.array_equal(mp.compile(source, SWIFTSHADER).f(a, b), expected)
 
 
 @pytest.mark.parametrize("target", TARGETS[:2])

@@ -9,6 +9,7 @@
 #include "mlir/Dialect/Arith/Transforms/WideIntEmulationConverter.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/Transforms/Patterns.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/DialectConversion.h"
 
 namespace mlir::pool::shader {
@@ -61,16 +62,26 @@ static Value expandDivision(IRBuilder &b, Operation *op) {
   };
   Values magnitudes = divideUnsigned(b, negateLike(dividend, dividend),
                                      negateLike(divisor, divisor));
-  if (isa<arith::RemSIOp>(op))
-    return negateLike(magnitudes[1], dividend);
   return negateLike(magnitudes[0], arith::XOrIOp::create(b, dividend, divisor));
+}
+
+/// To shift by 0, upstream moves the bits that cross between the two words by
+/// 32 places, which is undefined.
+static void guardShiftByZero(Operation *op) {
+  Value result = op->getResult(0), amount = op->getOperand(1);
+  if (!result.getType().isInteger(64) || matchPattern(amount, m_NonZero()))
+    return;
+  IRBuilder b(op->getLoc(), op->getNextNode());
+  auto guarded = arith::SelectOp::create(
+      b, BitOps{b}.compare(CmpIPredicate::eq, amount, 0), op->getOperand(0),
+      result);
+  result.replaceAllUsesExcept(guarded, guarded);
 }
 
 LogicalResult expandWideIntegers(Operation *root, const GpuTarget &target) {
   root->walk([&](Operation *op) {
     bool isCount = isa<math::CountLeadingZerosOp>(op);
-    bool isDivision =
-        isa<arith::DivUIOp, arith::RemUIOp, arith::DivSIOp, arith::RemSIOp>(op);
+    bool isDivision = isa<arith::DivUIOp, arith::RemUIOp, arith::DivSIOp>(op);
     if (!(isCount || (isDivision && !target.hasInt64)) ||
         !op->getResult(0).getType().isInteger(64))
       return;
@@ -83,6 +94,10 @@ LogicalResult expandWideIntegers(Operation *root, const GpuTarget &target) {
   if (target.hasInt64)
     return success();
 
+  root->walk([](Operation *op) {
+    if (isa<arith::ShLIOp, arith::ShRUIOp>(op))
+      guardShiftByZero(op);
+  });
   arith::WideIntEmulationConverter converter(32);
   ConversionTarget legal(*root->getContext());
   legal.markUnknownOpDynamicallyLegal(

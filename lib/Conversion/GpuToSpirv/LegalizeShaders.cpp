@@ -26,6 +26,15 @@ static LogicalResult checkDoubles(Operation *root, const GpuTarget &target) {
   return failure(result.wasInterrupted());
 }
 
+/// Upstream's lowering gives the remainder of the least integer the wrong sign.
+static void expandRemainder(arith::RemSIOp op) {
+  IRBuilder b(op.getLoc(), op);
+  Value quotient = arith::DivSIOp::create(b, op.getLhs(), op.getRhs());
+  op->replaceAllUsesWith(arith::SubIOp::create(
+      b, op.getLhs(), arith::MulIOp::create(b, quotient, op.getRhs())));
+  op.erase();
+}
+
 namespace {
 struct LegalizeShaders : impl::LegalizeShadersPassBase<LegalizeShaders> {
   void runOnOperation() override {
@@ -36,6 +45,7 @@ struct LegalizeShaders : impl::LegalizeShadersPassBase<LegalizeShaders> {
     RewritePatternSet patterns(&getContext());
     arith::populateCeilFloorDivExpandOpsPatterns(patterns);
     walkAndApplyPatterns(root, std::move(patterns));
+    root->walk(expandRemainder);
     shader::expandFloats(root);
     if (failed(shader::widenNarrowTypes(root)) ||
         failed(shader::expandWideIntegers(root, target)))
