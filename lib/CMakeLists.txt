@@ -131,13 +131,17 @@ target_include_directories(PoolVulkan PUBLIC ${c_headers} PRIVATE .)
 target_compile_options(PoolVulkan PRIVATE -O1 -Wall -Wextra -Wno-unused-parameter)
 set_target_properties(PoolVulkan PROPERTIES OUTPUT_NAME pool_vulkan CXX_VISIBILITY_PRESET hidden)
 
+add_pool_library(MLIRPoolInterpreter Interpreter INTERNAL
+  LINK MLIRPoolPipelines ${CMAKE_DL_LIBS})
+
 if(MLIR_LINK_MLIR_DYLIB)
   set(upstream_jit MLIRExecutionEngineShared)
 else()
   set(upstream_jit MLIRExecutionEngine)
 endif()
 add_pool_library(MLIRPoolExecutionEngine ExecutionEngine INTERNAL
-  LINK MLIRPoolBundle MLIRPoolNarrowFloats MLIRPoolPipelines PoolRuntime PoolVulkan ${upstream_jit}
+  LINK MLIRPoolBundle MLIRPoolInterpreter MLIRPoolNarrowFloats MLIRPoolPipelines PoolRuntime
+       PoolVulkan ${upstream_jit}
   MLIR MLIRRegisterAllDialects MLIRRegisterAllExtensions)
 
 add_library(PoolC SHARED CAPI/Pool.cpp)

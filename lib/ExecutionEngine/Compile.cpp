@@ -38,35 +38,35 @@ static LogicalResult runPasses(ModuleOp module,
   return pm.run(module);
 }
 
-LogicalResult Executable::lower(ModuleOp module, bool isReference,
-                                StringRef isa) {
+Function &Executable::addFunction(StringRef name, FunctionType type) {
+  Function &function = functions.emplace_back();
+  function.name = name;
+  function.arguments = describeParameters(type.getInputs());
+  function.results = describeParameters(type.getResults());
+  return function;
+}
+
+LogicalResult Executable::lower(ModuleOp module, StringRef isa) {
   if (failed(runPasses(module,
                        [&](PassManager &pm) {
-                         populateCheckedImportPasses(pm, !isReference);
+                         populateCheckedImportPasses(pm,
+                                                     /*matchesLinalg=*/true);
                        })) ||
       failed(verifyCallable(module)))
     return failure();
-  for (func::FuncOp source : getPublicFunctions(module)) {
-    Function &function = functions.emplace_back();
-    function.name = source.getName();
-    function.arguments = describeParameters(source.getArgumentTypes());
-    function.results = describeParameters(source.getResultTypes());
-  }
+  for (func::FuncOp source : getPublicFunctions(module))
+    addFunction(source.getName(), source.getFunctionType());
 
-  if (isReference && failed(replaceWithReferenceCalls(module, interpretedOps)))
-    return failure();
   return runPasses(module, [&](PassManager &pm) {
     CpuPipelineOptions options;
     options.isa = isa.str();
     options.threads = true;
-    if (!isReference)
-      pm.addPass(createCanonicalizerPass());
+    pm.addPass(createCanonicalizerPass());
     populateEntryPointPasses(pm, options);
   });
 }
 
-LogicalResult Executable::build(ModuleOp module, bool isReference,
-                                StringRef isa) {
+LogicalResult Executable::build(ModuleOp module, StringRef isa) {
   Location nowhere = UnknownLoc::get(module.getContext());
   FailureOr<CpuTarget> target = CpuTarget::get(isa, nowhere);
   if (failed(target))
@@ -74,7 +74,7 @@ LogicalResult Executable::build(ModuleOp module, bool isReference,
   if (isa != "host" && !target->runsOnHost())
     return emitError(nowhere) << "this CPU cannot run " << isa << " code";
 
-  if (failed(lower(module, isReference, isa)))
+  if (failed(lower(module, isa)))
     return failure();
 
   auto made = createJit(module, isa == "host" ? nullptr : &*target);
@@ -104,12 +104,25 @@ LogicalResult Executable::buildForVulkan(ModuleOp module, StringRef device) {
   for (func::FuncOp source : getPublicFunctions(module)) {
     auto type = cast<FunctionType>(
         source->getAttrOfType<TypeAttr>(kSignatureAttrName).getValue());
-    Function &function = functions.emplace_back();
-    function.name = source.getName();
-    function.arguments = describeParameters(type.getInputs());
-    function.results = describeParameters(type.getResults());
-    function.vulkan = &vulkan;
+    addFunction(source.getName(), type).vulkan = &vulkan;
   }
+  return success();
+}
+
+LogicalResult Executable::buildReference(OwningOpRef<ModuleOp> module) {
+  auto program = interpreter::Program::load(std::move(module));
+  if (failed(program))
+    return failure();
+  reference = std::move(*program);
+  for (func::FuncOp source : reference->getFunctions()) {
+    Function &function =
+        addFunction(source.getName(), source.getFunctionType());
+    function.reference = reference.get();
+    function.position = functions.size() - 1;
+  }
+  // Calls may make types and attributes, on several threads at once. This turns
+  // on the locks for that, and starts no thread.
+  context->enableMultithreading();
   return success();
 }
 
@@ -129,12 +142,12 @@ Executable::compile(StringRef source, StringRef sourceName, StringRef target,
     Source file(source, sourceName, *executable->context, stream);
     OwningOpRef<ModuleOp> module = file.parse();
     if (!module ||
-        failed(kind == "vulkan"
-                   ? executable->buildForVulkan(*module, device)
-                   : executable->build(*module, target == "reference", isa)))
+        failed(kind == "vulkan" ? executable->buildForVulkan(*module, device)
+               : kind == "cpu" ? executable->build(*module, isa)
+                               : executable->buildReference(std::move(module))))
       return llvm::createStringError(StringRef(diagnostics).rtrim());
   }
-  if (executable->interpretedOps.empty())
+  if (!executable->reference)
     executable->context.reset();
   return executable;
 }

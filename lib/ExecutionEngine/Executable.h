@@ -4,8 +4,8 @@
 #define POOL_LIB_EXECUTIONENGINE_EXECUTABLE_H
 
 #include "Conversion/CallingConvention/Signature.h"
-#include "ExecutionEngine/ReferenceCalls.h"
 #include "ExecutionEngine/VulkanModule.h"
+#include "Interpreter/Program.h"
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
 #include "pool-c/Pool.h"
 
@@ -28,11 +28,21 @@ private:
   friend class Executable;
   using Entry = void (*)(void **);
 
+  llvm::Error checkArguments(ArrayRef<PoolArray> values) const;
+  llvm::Error checkDestinations(ArrayRef<PoolArray> values,
+                                ArrayRef<PoolArray> destinations,
+                                ArrayRef<int64_t> sizes) const;
+  llvm::Error interpret(ArrayRef<PoolArray> values,
+                        ArrayRef<PoolArray> destinations) const;
+
   /// Null where all results have static shapes.
   Entry sizesEntry = nullptr;
   Entry runEntry = nullptr;
   /// Takes the place of both.
   const VulkanModule *vulkan = nullptr;
+  /// So does this, for its function at `position`.
+  const interpreter::Program *reference = nullptr;
+  size_t position = 0;
 };
 
 class Executable {
@@ -45,13 +55,15 @@ public:
   ArrayRef<Function> getFunctions() const { return functions; }
 
 private:
-  LogicalResult build(ModuleOp module, bool isReference, StringRef isa);
+  LogicalResult build(ModuleOp module, StringRef isa);
   LogicalResult buildForVulkan(ModuleOp module, StringRef device);
-  LogicalResult lower(ModuleOp module, bool isReference, StringRef isa);
+  LogicalResult buildReference(OwningOpRef<ModuleOp> module);
+  LogicalResult lower(ModuleOp module, StringRef isa);
+  Function &addFunction(StringRef name, FunctionType type);
 
-  /// Kept only while there are interpreted ops.
+  /// Kept only for the reference, which runs the IR itself.
   std::unique_ptr<MLIRContext> context;
-  InterpretedOps interpretedOps;
+  std::unique_ptr<interpreter::Program> reference;
   std::unique_ptr<ExecutionEngine> jit;
   VulkanModule vulkan;
   std::vector<Function> functions;

@@ -76,12 +76,17 @@ static llvm::Error invoke(void (*entry)(void **), ArrayRef<PoolArray> inputs,
   entry(addresses.data());
   if (status == 0)
     return llvm::Error::success();
-  std::string detail = takeInterpreterError();
-  return llvm::createStringError(detail.empty() ? call.message : detail);
+  return llvm::createStringError(std::string(call.message));
 }
 
-llvm::Expected<SmallVector<int64_t, 8>>
-Function::getResultSizes(ArrayRef<PoolArray> values) const {
+static SmallVector<int64_t, 8> listSizes(const interpreter::Outcome &outcome) {
+  SmallVector<int64_t, 8> sizes;
+  for (const interpreter::View &result : outcome.results)
+    sizes.append(result.sizes);
+  return sizes;
+}
+
+llvm::Error Function::checkArguments(ArrayRef<PoolArray> values) const {
   if (llvm::Error error =
           checkCount(*this, "argument", arguments.size(), values.size()))
     return error;
@@ -89,10 +94,29 @@ Function::getResultSizes(ArrayRef<PoolArray> values) const {
     if (llvm::Error error =
             checkArray(*this, "argument", i, parameter, parameter.sizes, array))
       return error;
+  for (auto [memref, written] : llvm::zip_equal(arguments, values))
+    for (size_t i = 0; i < values.size() && memref.kind == PoolKindMemRef; ++i)
+      if (arguments[i].kind != PoolKindMemRef &&
+          overlap(written, memref, values[i], arguments[i]))
+        return llvm::createStringError("argument " + Twine(i) + " of '" + name +
+                                       "' overlaps a memref argument");
+  return llvm::Error::success();
+}
+
+llvm::Expected<SmallVector<int64_t, 8>>
+Function::getResultSizes(ArrayRef<PoolArray> values) const {
+  if (llvm::Error error = checkArguments(values))
+    return error;
 
   SmallVector<int64_t, 8> sizes;
   for (const Parameter &result : results)
     sizes.append(result.sizes);
+  if (reference && llvm::is_contained(sizes, -1)) {
+    auto outcome = reference->run(position, values, {/*onlySizes=*/true});
+    if (!outcome)
+      return outcome.takeError();
+    return listSizes(*outcome);
+  }
   if (vulkan)
     if (llvm::Error error = vulkan->getResultSizes(name, values, sizes.data()))
       return error;
@@ -108,22 +132,13 @@ Function::getResultSizes(ArrayRef<PoolArray> values) const {
   return sizes;
 }
 
-llvm::Error Function::run(ArrayRef<PoolArray> values,
-                          ArrayRef<PoolArray> destinations) const {
-  auto sizes = getResultSizes(values);
-  if (!sizes)
-    return sizes.takeError();
+llvm::Error Function::checkDestinations(ArrayRef<PoolArray> values,
+                                        ArrayRef<PoolArray> destinations,
+                                        ArrayRef<int64_t> sizes) const {
   if (llvm::Error error =
           checkCount(*this, "result", results.size(), destinations.size()))
     return error;
-  for (auto [memref, written] : llvm::zip_equal(arguments, values))
-    for (size_t i = 0; i < values.size() && memref.kind == PoolKindMemRef; ++i)
-      if (arguments[i].kind != PoolKindMemRef &&
-          overlap(written, memref, values[i], arguments[i]))
-        return llvm::createStringError("argument " + Twine(i) + " of '" + name +
-                                       "' overlaps a memref argument");
-
-  ArrayRef<int64_t> rest = *sizes;
+  ArrayRef<int64_t> rest = sizes;
   for (auto [i, parameter, array] : llvm::enumerate(results, destinations)) {
     if (llvm::Error error =
             checkArray(*this, "result", i, parameter,
@@ -141,6 +156,33 @@ llvm::Error Function::run(ArrayRef<PoolArray> values,
           "result " + Twine(i) + " of '" + name +
           "' overlaps an argument or another result");
   }
+  return llvm::Error::success();
+}
+
+llvm::Error Function::interpret(ArrayRef<PoolArray> values,
+                                ArrayRef<PoolArray> destinations) const {
+  if (llvm::Error error = checkArguments(values))
+    return error;
+  auto outcome = reference->run(position, values, {});
+  if (!outcome)
+    return outcome.takeError();
+  if (llvm::Error error =
+          checkDestinations(values, destinations, listSizes(*outcome)))
+    return error;
+  for (auto [result, array] : llvm::zip_equal(outcome->results, destinations))
+    interpreter::viewArray(array, result.getElementType()).copyFrom(result);
+  return llvm::Error::success();
+}
+
+llvm::Error Function::run(ArrayRef<PoolArray> values,
+                          ArrayRef<PoolArray> destinations) const {
+  if (reference)
+    return interpret(values, destinations);
+  auto sizes = getResultSizes(values);
+  if (!sizes)
+    return sizes.takeError();
+  if (llvm::Error error = checkDestinations(values, destinations, *sizes))
+    return error;
   return vulkan ? vulkan->run(name, values, destinations)
                 : invoke(runEntry, values, destinations);
 }

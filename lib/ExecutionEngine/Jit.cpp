@@ -1,6 +1,5 @@
 #include "ExecutionEngine/Jit.h"
 
-#include "ExecutionEngine/ReferenceCalls.h"
 #include "NarrowFloats/NarrowFloats.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/ExecutionEngine/OptUtils.h"
@@ -33,8 +32,6 @@ createTargetMachine(const CpuTarget *baseline) {
 /// The JIT sees only the process's global symbols. This also sees the libraries
 /// that were loaded privately along with this one, as Python does it.
 static void *findSymbol(StringRef name) {
-  if (name == kInterpretSymbol)
-    return reinterpret_cast<void *>(poolInterpret);
   return dlsym(RTLD_DEFAULT, name.str().c_str());
 }
 

@@ -28,8 +28,7 @@ static void addAffineLowering(OpPassManager &pm) {
   pm.addPass(createLowerAffinePass());
 }
 
-void populateImportPasses(OpPassManager &pm) {
-  pm.addPass(createCheckRanksPass());
+void populateTosaImportPasses(OpPassManager &pm) {
   pm.addPass(createAvoidWrongFoldsPass());
   pm.addPass(createTosaToPoolPass());
   OpPassManager &functions = pm.nest<func::FuncOp>();
@@ -39,6 +38,11 @@ void populateImportPasses(OpPassManager &pm) {
   functions.addPass(createTosaToSCFPass());
   functions.addPass(createTosaToTensorPass());
   functions.addPass(createTosaToArithPass({/*includeApplyRescale=*/true}));
+}
+
+void populateImportPasses(OpPassManager &pm) {
+  pm.addPass(createCheckRanksPass());
+  populateTosaImportPasses(pm);
   pm.addPass(createDecomposePass());
   pm.addPass(createConvertElementwiseToLinalgPass());
 }

@@ -46,31 +46,8 @@ Layout Layout::get(ArrayRef<int64_t> shape, size_t spatialRank,
   return layout;
 }
 
-namespace {
-/// The window of one output, on all axes.
-struct Box {
-  SmallVector<Window, 3> windows;
-  const Layout &layout;
-  /// Where the output's (batch, channel) plane starts in the input.
-  int64_t origin;
-
-  /// Calls `visit(element, index in the plane)` for each tap, in row-major
-  /// order.
-  void forEachTap(function_ref<void(int64_t, int64_t)> visit, size_t axis = 0,
-                  int64_t index = 0) const {
-    if (axis == windows.size())
-      return visit(origin + index * layout.after, index);
-    const Window &window = windows[axis];
-    for (int64_t position = window.begin; position < window.end;
-         position += window.step)
-      forEachTap(visit, axis + 1, index * layout.spatial[axis] + position);
-  }
-};
-} // namespace
-
-/// Calls `visit(element, its window)` for each element of `output`.
-static void forEachOutput(const Pooling &pooling, const Array &output,
-                          function_ref<void(int64_t, const Box &)> visit) {
+void forEachOutput(const Pooling &pooling, const Array &output,
+                   function_ref<void(int64_t, const Box &)> visit) {
   const Layout &layout = pooling.layout;
   int64_t planeSize = ShapedType::getNumElements(layout.spatial);
   for (int64_t element : llvm::seq(output.getSize())) {
@@ -113,7 +90,7 @@ void maxPool(const Pooling &pooling, bool ignoreNaN, const Array &output,
   });
 }
 
-static int64_t getDivisor(const Box &box, const Average &average) {
+int64_t getDivisor(const Box &box, const Average &average) {
   int64_t count = 1;
   for (const Window &window : box.windows)
     count *= average.countIncludePad ? window.paddedCount : window.countTaps();

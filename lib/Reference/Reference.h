@@ -54,12 +54,38 @@ struct Pooling {
   SmallVector<Axis, 3> axes;
 };
 
+/// The window of one output, on all axes.
+struct Box {
+  SmallVector<Window, 3> windows;
+  const Layout &layout;
+  /// Where the output's (batch, channel) plane starts in the input.
+  int64_t origin;
+
+  /// Calls `visit(element, index in the plane)` for each tap, in row-major
+  /// order.
+  void forEachTap(function_ref<void(int64_t, int64_t)> visit, size_t axis = 0,
+                  int64_t index = 0) const {
+    if (axis == windows.size())
+      return visit(origin + index * layout.after, index);
+    const Window &window = windows[axis];
+    for (int64_t position = window.begin; position < window.end;
+         position += window.step)
+      forEachTap(visit, axis + 1, index * layout.spatial[axis] + position);
+  }
+};
+
+/// Calls `visit(element, its window)` for each element of `output`.
+void forEachOutput(const Pooling &pooling, const Array &output,
+                   function_ref<void(int64_t, const Box &)> visit);
+
 struct Average {
   bool countIncludePad = false;
   std::optional<int64_t> divisor;
   int64_t inputZeroPoint = 0;
   int64_t outputZeroPoint = 0;
 };
+
+int64_t getDivisor(const Box &box, const Average &average);
 
 /// `indices` may be null.
 void maxPool(const Pooling &pooling, bool ignoreNaN, const Array &output,

@@ -30,6 +30,9 @@ struct GpuPipelineOptions : PassPipelineOptions<GpuPipelineOptions> {
 
 // Each of these adds passes to a pass manager on modules.
 
+/// Internal. TOSA's poolings to front ops, and its other ops to upstream's
+/// dialects.
+void populateTosaImportPasses(OpPassManager &pm);
 /// TOSA's poolings to front ops, and other ops on whole tensors to linalg.
 void populateImportPasses(OpPassManager &pm);
 /// Internal. That for a whole program: inlines, refines the functions' types,

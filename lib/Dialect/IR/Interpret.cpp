@@ -1,6 +1,5 @@
 #include "Dialect/IR/Interpret.h"
 
-#include "Reference/Reference.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -86,41 +85,48 @@ static llvm::Error interpretIndexed(Operands operands, const Array &result) {
   return llvm::Error::success();
 }
 
-static llvm::Error interpretGradient(Operands operands, const Array &result) {
-  const Array &gradient = operands.arrays[0];
-  reference::Layout layout = operands.getLayout(gradient);
-  auto lp = dyn_cast<LpPoolGradOp>(*operands.op);
-  reference::Pooling pooling =
-      getPooling(operands, lp ? operands.getArray(lp.getPoint()) : result,
-                 [&](int64_t axis) { return layout.spatial[axis]; });
-  if (llvm::Error error = checkWindowCounts(pooling, layout))
-    return error;
-  if (lp)
-    reference::lpPoolGrad(pooling, lp.getP().convertToDouble(), gradient,
-                          result);
-  else if (auto average = dyn_cast<AvgPoolGradOp>(*operands.op))
-    reference::avgPoolGrad(pooling,
-                           {average.getCountIncludePad(), average.getDivisor()},
-                           gradient, result);
-  else
-    reference::avgPoolGrad(pooling, {}, gradient, result);
-  return llvm::Error::success();
+static bool isGradientOfWindows(Operation *op) {
+  return isa<AvgPoolGradOp, AvgPoolToSizeGradOp, LpPoolGradOp>(op);
+}
+
+reference::Pooling readPooling(FrontOpInterface op, ArrayRef<Array> operands,
+                               const Array &result) {
+  Operands values{op, operands};
+  if (!isGradientOfWindows(op))
+    return getPooling(values, operands[0], [&](int64_t axis) {
+      return values.get(op->getOperand(1), axis);
+    });
+  reference::Layout layout = values.getLayout(operands[0]);
+  auto lp = dyn_cast<LpPoolGradOp>(*op);
+  return getPooling(values, lp ? values.getArray(lp.getPoint()) : result,
+                    [&](int64_t axis) { return layout.spatial[axis]; });
+}
+
+reference::Average readAverage(FrontOpInterface op, ArrayRef<Array> operands) {
+  Operands values{op, operands};
+  reference::Average average;
+  TypeSwitch<Operation *>(op).Case<AvgPoolOp, AvgPoolGradOp>([&](auto typed) {
+    average.countIncludePad = typed.getCountIncludePad();
+    average.divisor = typed.getDivisor();
+  });
+  TypeSwitch<Operation *>(op).Case<AvgPoolOp, AvgPoolToSizeOp>([&](auto typed) {
+    average.inputZeroPoint = values.get(typed.getInputZp());
+    average.outputZeroPoint = values.get(typed.getOutputZp());
+  });
+  return average;
 }
 
 llvm::Error interpret(FrontOpInterface op, ArrayRef<Array> operands,
                       ArrayRef<Array> results) {
   Operands values{op, operands};
+  const Array &input = operands[0];
   const Array &output = results[0];
   if (isa<IndexedOpInterface>(*op))
     return interpretIndexed(values, output);
-  if (isa<AvgPoolGradOp, AvgPoolToSizeGradOp, LpPoolGradOp>(op))
-    return interpretGradient(values, output);
 
-  reference::Pooling pooling =
-      getPooling(values, operands[0], [&](int64_t axis) {
-        return values.get(op->getOperand(1), axis);
-      });
-  if (llvm::Error error = checkWindowCounts(pooling, values.getLayout(output)))
+  reference::Pooling pooling = readPooling(op, operands, output);
+  if (llvm::Error error = checkWindowCounts(
+          pooling, values.getLayout(isGradientOfWindows(op) ? input : output)))
     return error;
 
   TypeSwitch<Operation *>(op)
@@ -128,18 +134,19 @@ llvm::Error interpret(FrontOpInterface op, ArrayRef<Array> operands,
         reference::maxPool(pooling, max.getIgnoreNan(), output,
                            results.size() > 1 ? &results[1] : nullptr);
       })
-      .Case<AvgPoolOp, AvgPoolToSizeOp>([&](auto avg) {
-        reference::Average average{false, std::nullopt,
-                                   values.get(avg.getInputZp()),
-                                   values.get(avg.getOutputZp())};
-        if (auto windowed = dyn_cast<AvgPoolOp>(*avg)) {
-          average.countIncludePad = windowed.getCountIncludePad();
-          average.divisor = windowed.getDivisor();
-        }
-        reference::avgPool(pooling, average, output);
+      .Case<AvgPoolOp, AvgPoolToSizeOp>([&](auto) {
+        reference::avgPool(pooling, readAverage(op, operands), output);
       })
       .Case([&](LpPoolOp lp) {
         reference::lpPool(pooling, lp.getP().convertToDouble(), output);
+      })
+      .Case<AvgPoolGradOp, AvgPoolToSizeGradOp>([&](auto) {
+        reference::avgPoolGrad(pooling, readAverage(op, operands), input,
+                               output);
+      })
+      .Case([&](LpPoolGradOp lp) {
+        reference::lpPoolGrad(pooling, lp.getP().convertToDouble(), input,
+                              output);
       });
   return llvm::Error::success();
 }

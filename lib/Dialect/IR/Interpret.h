@@ -3,7 +3,7 @@
 #ifndef POOL_LIB_DIALECT_IR_INTERPRET_H
 #define POOL_LIB_DIALECT_IR_INTERPRET_H
 
-#include "Reference/Array.h"
+#include "Reference/Reference.h"
 #include "pool/Dialect/IR/Pool.h"
 #include "llvm/Support/Error.h"
 
@@ -14,7 +14,16 @@ namespace mlir::pool {
 llvm::Error interpret(FrontOpInterface op, ArrayRef<reference::Array> operands,
                       ArrayRef<reference::Array> results);
 
-/// The same for a spectral op, whose arrays have all the sizes that it needs.
+/// The windows of an op that follows no indices, from the arrays that
+/// `interpret` takes. For a gradient, they are those of its forward op.
+reference::Pooling readPooling(FrontOpInterface op,
+                               ArrayRef<reference::Array> operands,
+                               const reference::Array &result);
+/// The options of an average or of its gradient.
+reference::Average readAverage(FrontOpInterface op,
+                               ArrayRef<reference::Array> operands);
+
+/// Interprets a spectral op, whose arrays have all the sizes that it needs.
 void interpret(SpectralOpInterface op, const reference::Array &input,
                const reference::Array &output);
 
