@@ -15,7 +15,8 @@ import peer_native
 import peer_onnxruntime
 import peer_pytorch
 import peer_stock_mlir
-from mlir_pool import _arrays, _compare
+import agreement
+from mlir_pool import _arrays
 from timing import ROUNDS, format_table, time_turn, wait_until_idle
 from workloads import Case, Runner
 
@@ -50,7 +51,7 @@ def prepare_ours(case: Case, threads: int, isa: str) -> Iterator[Runner]:
     run = functools.partial(mp.compile(case.source(), isa=isa).pool, case.input, out=outputs)
     run()
     for found, expected in zip(outputs, case.expected, strict=True):
-        comparison = _compare.compare(found, expected)
+        comparison = agreement.compare(found, expected)
         if comparison.unequal if case.workload.is_max else comparison.wrong:
             sys.exit(f"{case.workload.name}: our result differs from the reference")
     yield Runner(run, None)
@@ -79,7 +80,7 @@ def is_right(case: Case, runner: Runner) -> bool:
     found, expected = runner.read(), case.expected[0]
     if not _arrays.is_float(expected.dtype) and not case.workload.is_max:
         return bool(np.abs(found.astype(np.int32) - expected).max() <= 1)
-    return _compare.compare(found, expected).wrong == 0
+    return agreement.compare(found, expected).wrong == 0
 
 
 def measure(case: Case, contenders: dict[str, Contender], threads: int) -> Row:

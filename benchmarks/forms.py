@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import mlir_pool as mp
-from mlir_pool import _compare
+import agreement
 from timing import compare_in_turns, format_table
 from workloads import WORKLOADS, Case, Runner, read_cases, shaped_type
 
@@ -120,7 +120,7 @@ def measure(case: Case) -> dict[str, float]:
             outputs = tuple(case.new_output(i) for i in range(len(case.expected)))
             run = functools.partial(mp.compile(form[0]).pool, case.input, *form[1], out=outputs)
             run()
-            if _compare.compare(outputs[0], case.expected[0]).wrong:
+            if agreement.compare(outputs[0], case.expected[0]).wrong:
                 raise SystemExit(
                     f"{case.workload.name}: the {name} form differs from the reference"
                 )

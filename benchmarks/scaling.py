@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 import mlir_pool as mp
-from mlir_pool import _compare
+import agreement
 from timing import compare_in_turns, time_turn
 from workloads import Case, Runner, Workload
 
@@ -34,7 +34,7 @@ def _prepare(case: Case) -> Runner:
     found, expected = (
         y[-1, -1, uncut, uncut] for y in (case.to_logical(output), small.expected[0])
     )
-    if _compare.compare(found, expected).wrong:
+    if agreement.compare(found, expected).wrong:
         sys.exit(f"{w.name}: our result differs from the reference")
     return Runner(functools.partial(function, case.input, out=output), None)
 

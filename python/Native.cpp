@@ -159,6 +159,28 @@ struct Function {
                              outputs.arrays.data(), outputs.arrays.size());
     });
   }
+
+  /// The verdicts on the results and the memrefs come first in the list.
+  nb::list judge(bool isGpu, const nb::list &arguments,
+                 const nb::list &argumentsAfter,
+                 const nb::list &results) const {
+    Arrays before, after, found;
+    size_t count = getNumArguments();
+    before.hold(arguments, handle, poolFunctionGetArgumentType, count);
+    after.hold(argumentsAfter, handle, poolFunctionGetArgumentType, count);
+    found.hold(results, handle, poolFunctionGetResultType, getNumResults());
+    std::vector<PoolVerdict> verdicts(getNumResults() + count);
+    checkWithoutGil([&] {
+      return poolFunctionJudge(handle, isGpu, before.arrays.data(),
+                               after.arrays.data(), count, found.arrays.data(),
+                               found.arrays.size(), verdicts.data());
+    });
+    nb::list list;
+    for (const PoolVerdict &v : verdicts)
+      list.append(nb::make_tuple(v.unequal, v.wrong, v.unbounded, v.tolerance,
+                                 v.firstWrong, decode(v.expected)));
+    return list;
+  }
 };
 
 } // namespace
@@ -254,6 +276,7 @@ NB_MODULE(_native, module) {
                                        f.getNumResults());
                    })
       .def("result_sizes", &Function::getResultSizes)
+      .def("judge", &Function::judge)
       .def("try_run", &Function::tryRun)
       .def("run", &Function::run<nb::list>);
   module.def("relabel_as_unsigned", relabelAsUnsigned);

@@ -69,6 +69,30 @@ POOL_EXPORT PoolError *poolFunctionRun(const PoolFunction *function,
                                        const PoolArray *results,
                                        size_t numResults);
 
+/* Internal. How the elements of one array compare with the reference's. */
+typedef struct PoolVerdict {
+  int64_t unequal;
+  /* Those outside their error bound. */
+  int64_t wrong;
+  /* Those whose bound is unknown, or as large as a typical element. */
+  int64_t unbounded;
+  /* The most that any of the other floats may differ by. */
+  double tolerance;
+  /* If one is wrong: the row-major number of the first, and what it may be. */
+  int64_t firstWrong;
+  char expected[128];
+} PoolVerdict;
+
+/* Internal. Runs `reference`, a function of the target "reference", and judges
+ * what another target gave for the same `arguments`: its `results`, and its
+ * arguments as it left them. `isGpu` allows for the accuracy of Vulkan.
+ * `verdicts` must have room for each result and then each memref argument. */
+POOL_EXPORT PoolError *
+poolFunctionJudge(const PoolFunction *reference, int isGpu,
+                  const PoolArray *arguments, const PoolArray *argumentsAfter,
+                  size_t numArguments, const PoolArray *results,
+                  size_t numResults, PoolVerdict *verdicts);
+
 #ifdef __cplusplus
 }
 #endif

@@ -110,3 +110,17 @@ PoolError *poolFunctionRun(const PoolFunction *function,
   return report(
       unwrap(function)->run({arguments, numArguments}, {results, numResults}));
 }
+
+PoolError *poolFunctionJudge(const PoolFunction *reference, int isGpu,
+                             const PoolArray *arguments,
+                             const PoolArray *argumentsAfter,
+                             size_t numArguments, const PoolArray *results,
+                             size_t numResults, PoolVerdict *verdicts) {
+  auto found = unwrap(reference)->judge(
+      isGpu ? interpreter::Device::Gpu : interpreter::Device::Cpu,
+      {arguments, numArguments}, {argumentsAfter, numArguments},
+      {results, numResults});
+  if (found)
+    llvm::copy(*found, verdicts);
+  return report(found.takeError());
+}

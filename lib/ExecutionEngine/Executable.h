@@ -19,6 +19,10 @@ public:
   getResultSizes(ArrayRef<PoolArray> values) const;
   llvm::Error run(ArrayRef<PoolArray> values,
                   ArrayRef<PoolArray> destinations) const;
+  /// See `poolFunctionJudge`.
+  llvm::Expected<std::vector<PoolVerdict>>
+  judge(interpreter::Device device, ArrayRef<PoolArray> values,
+        ArrayRef<PoolArray> valuesAfter, ArrayRef<PoolArray> found) const;
 
   std::string name;
   std::vector<Parameter> arguments;

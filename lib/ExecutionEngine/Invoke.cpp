@@ -2,6 +2,7 @@
 
 #include "ExecutionEngine/Executable.h"
 
+#include "Interpreter/Bounds/Verdict.h"
 #include "Runtime/Runtime.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -185,6 +186,46 @@ llvm::Error Function::run(ArrayRef<PoolArray> values,
     return error;
   return vulkan ? vulkan->run(name, values, destinations)
                 : invoke(runEntry, values, destinations);
+}
+
+llvm::Expected<std::vector<PoolVerdict>>
+Function::judge(interpreter::Device device, ArrayRef<PoolArray> values,
+                ArrayRef<PoolArray> valuesAfter,
+                ArrayRef<PoolArray> found) const {
+  if (!reference)
+    return llvm::createStringError("only the reference can judge results");
+  if (llvm::Error error = checkArguments(values))
+    return error;
+  auto outcome =
+      reference->run(position, values, {/*onlySizes=*/false, device});
+  if (!outcome)
+    return outcome.takeError();
+  if (llvm::Error error = checkDestinations(values, found, listSizes(*outcome)))
+    return error;
+
+  double inputMagnitude = 0;
+  for (const interpreter::View &argument : outcome->arguments)
+    if (argument.buffer)
+      inputMagnitude = std::max(inputMagnitude, getTypicalMagnitude(argument));
+  std::vector<PoolVerdict> verdicts;
+  auto addVerdict = [&](const PoolArray &array,
+                        const interpreter::View &expected) {
+    verdicts.push_back(interpreter::judge(
+        interpreter::viewArray(array, expected.getElementType()), expected,
+        inputMagnitude, !outcome->hasLostBounds));
+  };
+  for (auto [array, expected] : llvm::zip_equal(found, outcome->results))
+    addVerdict(array, expected);
+  for (auto [i, parameter, array, expected] :
+       llvm::enumerate(arguments, valuesAfter, outcome->arguments)) {
+    if (parameter.kind != PoolKindMemRef)
+      continue;
+    if (llvm::Error error =
+            checkArray(*this, "argument", i, parameter, expected.sizes, array))
+      return error;
+    addVerdict(array, expected);
+  }
+  return verdicts;
 }
 
 } // namespace mlir::pool

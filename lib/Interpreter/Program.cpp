@@ -120,8 +120,7 @@ llvm::Expected<Outcome> Program::run(size_t position,
   for (auto [array, type] :
        llvm::zip_equal(arguments, function.getArgumentTypes())) {
     inputs.push_back(readArgument(array, type));
-    if (isa<MemRefType>(type))
-      outcome.memrefArguments.push_back(inputs.back().view);
+    outcome.arguments.push_back(inputs.back().view);
   }
   FailureOr<Data> results = frame.call(function.getBody(), inputs);
   if (failed(results))

@@ -14,11 +14,13 @@
 
 namespace mlir::pool::interpreter {
 
-/// What a call gives, each as an array. A scalar has rank 0.
+/// What a call gives.
 struct Outcome {
+  /// A scalar is an array of rank 0.
   SmallVector<View> results;
-  /// As the call has left them.
-  SmallVector<View> memrefArguments;
+  /// As the call has left them. A scalar has no buffer.
+  SmallVector<View> arguments;
+  /// See `Frame::hasLostBounds`.
   bool hasLostBounds = false;
 };
 

@@ -37,7 +37,11 @@ std::optional<Doubt::Choices> getChoices(const Scalar &integer) {
     return std::nullopt;
   if (!integer.doubt)
     return Doubt::Choices{integer.bits.getSExtValue()};
-  if (const auto *choices = std::get_if<Doubt::Choices>(&integer.doubt->values))
+  // The choices may be those of a store through a view of another type.
+  const auto *choices = std::get_if<Doubt::Choices>(&integer.doubt->values);
+  if (choices && llvm::is_contained(*choices, integer.bits.getSExtValue()) &&
+      llvm::isIntN(integer.bits.getBitWidth(), choices->front()) &&
+      llvm::isIntN(integer.bits.getBitWidth(), choices->back()))
     return *choices;
   return std::nullopt;
 }

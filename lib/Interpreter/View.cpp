@@ -13,6 +13,13 @@ Buffer::Buffer(Type element, int64_t size, void *data,
       elementBytes(getElementBytes(element)), data(static_cast<char *>(data)),
       owner(std::move(owner)) {}
 
+Buffer::Buffer(Type element, std::shared_ptr<Buffer> bytes, int64_t first,
+               int64_t count)
+    : Buffer(element, count / getElementBytes(element),
+             bytes->getAddress(first)) {
+  this->bytes = std::move(bytes);
+}
+
 int64_t Buffer::getElementBytes(Type element) {
   return static_cast<int64_t>(
       llvm::PowerOf2Ceil(llvm::divideCeil(getBitWidth(element), 8)));
@@ -29,7 +36,7 @@ std::shared_ptr<Buffer> Buffer::allocate(Type element, int64_t size) {
 
 Scalar Buffer::load(int64_t i) const {
   assert(i >= 0 && i < size && "an op did not check its access");
-  DoubtPtr doubt = doubts.empty() ? nullptr : doubts[i];
+  DoubtPtr doubt = getDoubt(i);
   if (width > 64) {
     SmallVector<uint64_t, 2> words(elementBytes / 8);
     std::memcpy(words.data(), getAddress(i), elementBytes);
@@ -48,7 +55,15 @@ void Buffer::store(int64_t i, const Scalar &scalar) {
   setDoubt(i, scalar.doubt);
 }
 
+DoubtPtr Buffer::getDoubt(int64_t i) const {
+  if (bytes)
+    return bytes->getDoubt(getAddress(i) - bytes->data);
+  return doubts.empty() ? nullptr : doubts[i];
+}
+
 void Buffer::setDoubt(int64_t i, DoubtPtr doubt) {
+  if (bytes)
+    return bytes->setDoubt(getAddress(i) - bytes->data, std::move(doubt));
   if (doubt)
     doubts.resize(size);
   if (!doubts.empty())
@@ -64,7 +79,7 @@ void Buffer::copy(int64_t i, const Buffer &source, int64_t j, int64_t count) {
   std::memmove(getAddress(i), source.getAddress(j), count * elementBytes);
   if (hasDoubts() || source.hasDoubts())
     for (int64_t k : llvm::seq(count))
-      setDoubt(i + k, source.hasDoubts() ? source.doubts[j + k] : nullptr);
+      setDoubt(i + k, source.getDoubt(j + k));
 }
 
 int64_t View::countElements(ArrayRef<int64_t> sizes) {

@@ -18,6 +18,9 @@ public:
   /// `owner` keeps `data` alive, unless that is someone else's job.
   Buffer(Type element, int64_t size, void *data,
          std::shared_ptr<void> owner = nullptr);
+  /// The elements of `bytes` from `first` on, taken as another type.
+  Buffer(Type element, std::shared_ptr<Buffer> bytes, int64_t first,
+         int64_t count);
   /// Full of zeros, or null if there is no memory.
   static std::shared_ptr<Buffer> allocate(Type element, int64_t size);
   static int64_t getElementBytes(Type element);
@@ -29,7 +32,10 @@ public:
   void setDoubt(int64_t i, DoubtPtr doubt);
   /// Says that the element may be anything in `range`.
   void setRange(int64_t i, const Range &range);
-  bool hasDoubts() const { return !doubts.empty(); }
+  DoubtPtr getDoubt(int64_t i) const;
+  bool hasDoubts() const {
+    return bytes ? bytes->hasDoubts() : !doubts.empty();
+  }
   char *getAddress(int64_t i) const { return data + i * elementBytes; }
 
   const Type element;
@@ -42,6 +48,8 @@ private:
   std::shared_ptr<void> owner;
   /// Empty until an element has a doubt.
   std::vector<DoubtPtr> doubts;
+  /// If set, this has the doubts instead, each at its element's first byte.
+  std::shared_ptr<Buffer> bytes;
 };
 
 /// A tensor, a memref, a vector or a shape. Memrefs may share a buffer. Each of

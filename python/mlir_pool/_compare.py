@@ -1,52 +1,49 @@
-"""Whether a result agrees with the reference's."""
+"""Whether a target's results lie within the error bounds that the reference finds."""
 
 from dataclasses import dataclass
 
-import ml_dtypes
-import numpy as np
-
 from mlir_pool import _arrays
 from mlir_pool._arrays import Array
-
-#: What another order of summation may change, in units of the type's last place.
-_ULPS_BY_ITEMSIZE = {8: 1024, 4: 512, 2: 2, 1: 1}
+from mlir_pool._module import Function
+from mlir_pool._parameters import Parameter
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """Counts of elements, and where the first wrong one is."""
+class Verdict:
+    """How the elements of one array compare. NaNs are equal, and so are zeros."""
 
     unequal: int
+    #: Those outside their error bound.
     wrong: int
-    first_wrong: tuple[int, ...] | None
+    #: Those whose bound is unknown, or as large as a typical element.
+    unbounded: int
+    #: The most that any of the other floats may differ by.
+    tolerance: float
+    #: If one is wrong: the row-major number of the first, and what it may be.
+    first_wrong: int
+    expected: str
 
 
-def get_magnitude(array: Array) -> float:
-    """The greatest magnitude of the finite elements."""
-    values = np.abs(array.astype(np.float64))
-    return float(values[np.isfinite(values)].max(initial=0))
+def _copy(parameter: Parameter, value: object) -> Array:
+    return _arrays.plain_copy(parameter.to_input(value), parameter.dtype)
 
 
-def compare(found: Array, expected: Array, spectral_input: float | None = None) -> Comparison:
-    """Compares arrays of one shape and type. NaNs are equal, and so are zeros.
+def judge(
+    reference: Function, inputs: list[Array], outputs: list[Array], target: str
+) -> list[Verdict]:
+    """Gives a verdict on each of `outputs`, which `target` made of `inputs`.
 
-    A transform spreads its errors and its NaNs over all outputs. For the results of one,
-    `spectral_input` is the magnitude of its input.
+    They are its results, and then its memref arguments as it left them.
     """
-    if _arrays.is_float(expected.dtype):
-        last_place = float(ml_dtypes.finfo(expected.dtype).eps)  # type: ignore[no-untyped-call]
-        tolerance = _ULPS_BY_ITEMSIZE[expected.itemsize] * last_place
-        found, expected = found.astype(np.float64), expected.astype(np.float64)
-        unequal = (found != expected) & ~(np.isnan(found) & np.isnan(expected))
-        # A sum that cancels keeps the error of a typical one.
-        sizes = np.abs(expected[np.isfinite(expected) & (expected != 0)])
-        typical = float(np.median(sizes)) if sizes.size else 0
-        if spectral_input is not None:
-            typical = max(typical, max(spectral_input, get_magnitude(expected)) / 32)
-        wrong = ~np.isclose(found, expected, tolerance, tolerance * typical, equal_nan=True)
-        if spectral_input is not None:
-            wrong &= np.isfinite(expected)
-    else:
-        unequal = wrong = found != expected
-    first = tuple(np.argwhere(wrong)[0].tolist()) if wrong.any() else None
-    return Comparison(int(unequal.sum()), int(wrong.sum()), first)
+    count = len(reference._results)
+    results = [
+        _arrays.plain_copy(output, parameter.dtype)
+        for parameter, output in zip(reference._results, outputs[:count], strict=True)
+    ]
+    arguments = list(map(_copy, reference._arguments, inputs))
+    arguments_after = list(arguments)
+    for i, output in zip(reference._memrefs, outputs[count:], strict=True):
+        arguments_after[i] = _copy(reference._arguments[i], output)
+    is_gpu = target.startswith("vulkan")
+    verdicts = reference._native.judge(is_gpu, arguments, arguments_after, results)
+    return [Verdict(*fields) for fields in verdicts[: len(outputs)]]

@@ -10,6 +10,14 @@ class Function:
     @property
     def results(self) -> list[tuple[str, str, list[int]]]: ...
     def result_sizes(self, arguments: list[Array], /) -> list[int]: ...
+    def judge(
+        self,
+        is_gpu: bool,
+        arguments: list[Array],
+        arguments_after: list[Array],
+        results: list[Array],
+        /,
+    ) -> list[tuple[int, int, int, float, int, str]]: ...
     def try_run(
         self,
         arguments: tuple[object, ...],

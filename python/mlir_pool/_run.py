@@ -18,8 +18,6 @@ from mlir_pool import _arrays, _compare, _module, _values
 from mlir_pool._arrays import Array
 
 _BENCHMARK_SECONDS = 0.5
-#: A spectral op in text, outside a comment, or among the names in bytecode.
-_SPECTRAL_OP = re.compile(rb"(^((?!//).)*(pool|tosa)\.|\0)(i?r?fft|spectral_pool)", re.M)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -98,19 +96,31 @@ def _call(function: mlir_pool.Function, inputs: list[Array]) -> dict[str, Array]
 
 
 def _check(
-    found: dict[str, Array], expected: dict[str, Array], spectral_input: float | None = None
+    reference: mlir_pool.Function, inputs: list[Array], outputs: dict[str, Array], target: str
 ) -> None:
-    for name, array in found.items():
-        if array.shape != expected[name].shape:
-            raise ValueError(f"{name} has shape {expected[name].shape} in the reference")
-        comparison = _compare.compare(array, expected[name], spectral_input)
-        if (where := comparison.first_wrong) is not None:
+    verdicts = _compare.judge(reference, inputs, list(outputs.values()), target)
+    for (name, array), verdict in zip(outputs.items(), verdicts, strict=True):
+        if verdict.wrong:
+            where = tuple(map(int, np.unravel_index(verdict.first_wrong, array.shape)))
             raise ValueError(
-                f"{name} differs from the reference in {comparison.wrong} elements; "
-                f"at {where} it is {array[where]} instead of {expected[name][where]}"
+                f"{name} differs from the reference in {verdict.wrong} elements; "
+                f"at {where} it is {array[where]} instead of {verdict.expected}"
             )
-        rounding = f", but for rounding in {comparison.unequal}" if comparison.unequal else ""
-        print(f"check: {name} equals the reference in all {array.size} elements{rounding}")
+        print(f"check: {name} {_describe_agreement(verdict, array.size)}")
+
+
+def _describe_agreement(verdict: _compare.Verdict, size: int) -> str:
+    if verdict.unequal and verdict.unbounded:
+        return (
+            f"differs from the reference in {verdict.unequal} of {size} elements, and is not "
+            f"known to be wrong: {verdict.unbounded} have no useful error bound"
+        )
+    text = f"equals the reference in all {size} elements"
+    if verdict.unequal:
+        text += f", but for rounding in {verdict.unequal}"
+    if verdict.unequal and verdict.tolerance:
+        text += f" (the error bounds are at most {verdict.tolerance:.2g})"
+    return text
 
 
 def _benchmark(function: mlir_pool.Function, inputs: list[Array], target: str) -> None:
@@ -154,10 +164,7 @@ def _run(options: argparse.Namespace) -> None:
         if not options.output and array.size <= 64:
             print(array)
     if options.check:
-        reference = compile_for("reference")[function.name]
-        is_spectral = _SPECTRAL_OP.search(source)
-        magnitude = max(map(_compare.get_magnitude, inputs), default=0) if is_spectral else None
-        _check(outputs, _call(reference, inputs), magnitude)
+        _check(compile_for("reference")[function.name], inputs, outputs, options.target)
     if options.benchmark:
         _benchmark(function, inputs, options.target)
     arrays = list(outputs.values())

@@ -8,7 +8,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from mlir_pool import _compare, _run
+from mlir_pool import _run
 from spectral_cases import SpectralCase
 
 SOURCE = """
@@ -99,14 +99,32 @@ def test_errors_name_the_cause_and_spare_the_output(command, message, capsys):
     assert Path("y.npy").read_text() == "precious"
 
 
-def test_the_check_can_fail():
-    expected = np.array([1, 2, np.nan, 1e30, np.inf], np.float32)
-    assert _compare.compare(np.nextafter(expected, np.inf), expected).wrong == 0
-    for position in range(len(expected)):
-        found = expected.copy()
-        found[position] = 1.01
-        with pytest.raises(ValueError, match=rf"differs from the reference .* at \({position},\)"):
-            _run._check({"result 0": found}, {"result 0": expected})
+def test_a_failed_check_names_the_element_and_spares_the_output(monkeypatch, capsys):
+    call = _run._call
+
+    def call_with_a_fault(function, inputs):
+        outputs = call(function, inputs)
+        outputs["argument 1"][0, 1, 0] += 0.5
+        return outputs
+
+    monkeypatch.setattr(_run, "_call", call_with_a_fault)
+    command = "f.mlir --entry sums --input x.npy ones.npy --output y.npy --check"
+    assert _run.main(command.split()) == 1
+    assert "at (0, 1, 0) it is 7.5 instead of 7 (from 6.99999" in capsys.readouterr().err
+    assert not Path("y.npy").exists()
+
+
+@pytest.mark.parametrize(
+    ("taps", "report"), [(9, "(the error bounds are at most 0.0"), (900, "no useful error bound")]
+)
+def test_the_check_says_how_much_it_allowed(taps, report, capsys):
+    x, y, w = f"tensor<1x{taps + 29}x3xf16>", "tensor<1x30x3xf16>", f"tensor<{taps}xf16>"
+    Path("f.mlir").write_text(f"""func.func @f(%x: {x}, %w: {w}, %y: {y}) -> {y} {{
+      %z = linalg.pooling_nwc_sum ins(%x, %w : {x}, {w}) outs(%y : {y}) -> {y}
+      return %z : {y}
+    }}""")
+    assert _run.main(["f.mlir", "--check"]) == 0
+    assert report in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("outlier", [1, np.inf])
@@ -116,8 +134,6 @@ def test_the_check_of_a_sparse_spectrum(outlier):
     np.save("x.npy", x)
     Path("f.mlir").write_text(SpectralCase("rfft", "f32", [4, 64], [1], []).source())
     assert _run.main(["f.mlir", "--input", "x.npy", "--check"]) == 0
-    expected = np.array([64, 1e-15, 1e-15], np.float32)
-    assert _compare.compare(np.array([64, 0, 1e-3], np.float32), expected, 1).wrong == 1
 
 
 def test_a_file_of_complex_numbers():

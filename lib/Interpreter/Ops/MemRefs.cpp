@@ -87,12 +87,9 @@ static void runView(Frame &frame, memref::ViewOp op) {
   int64_t shift = frame.getIndex(op.getByteShift());
   if (shift < 0 || shift > bytes.sizes[0])
     return frame.fail(op, "the view runs out-of-bounds of its buffer");
-  Type element = op.getType().getElementType();
-  auto buffer = std::make_shared<Buffer>(
-      element, (bytes.sizes[0] - shift) / Buffer::getElementBytes(element),
-      bytes.buffer->getAddress(bytes.offset + shift), bytes.buffer);
-  // Another view of these bytes would not see the doubts about this one.
-  frame.hasLostBounds = true;
+  auto buffer =
+      std::make_shared<Buffer>(op.getType().getElementType(), bytes.buffer,
+                               bytes.offset + shift, bytes.sizes[0] - shift);
   defineIfInBuffer(
       frame, op,
       View::getRowMajor(buffer, frame.getSizes(op.getType(), op.getSizes())));
