@@ -120,6 +120,8 @@ def _describe_agreement(verdict: _compare.Verdict, size: int) -> str:
         text += f", but for rounding in {verdict.unequal}"
     if verdict.unequal and verdict.tolerance:
         text += f" (the error bounds are at most {verdict.tolerance:.2g})"
+    if verdict.unbounded:
+        text += f"; {verdict.unbounded} have no useful error bound"
     return text
 
 

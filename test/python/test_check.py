@@ -311,6 +311,36 @@ def test_a_place_that_is_in_doubt_makes_no_false_alarm():
     assert (verdict.wrong, verdict.unbounded) == (0, 2)
 
 
+def test_what_mlir_leaves_undefined_has_no_bound():
+    source = """!i = tensor<3xi8>
+    func.func @f(%x: tensor<3xf32>, %shifts: !i) -> (!i, !i, !i) {
+      %n = arith.fptosi %x : tensor<3xf32> to !i
+      %shifted = arith.shli %shifts, %shifts : !i
+      %unset = tensor.empty() : !i
+      return %n, %shifted, %unset : !i, !i, !i
+    }"""
+    trial = Trial(source, np.float32([2.5, 300, np.nan]), np.int8([1, 2, 8]))
+    verdicts = trial.judge(*np.full((3, 3), 77, np.int8))
+    assert [(v.wrong, v.unbounded) for v in verdicts] == [(1, 2), (2, 1), (0, 3)]
+
+
+def test_two_views_of_the_same_bytes_share_their_bounds():
+    source = """!v = memref<2xf32>
+    func.func @f(%x: !v, %y: !v) {
+      %4 = arith.constant 4 : index
+      %bytes = memref.alloc() : memref<12xi8>
+      %written = memref.view %bytes[%4][] : memref<12xi8> to !v
+      linalg.exp ins(%x : !v) outs(%written : !v)
+      %read = memref.view %bytes[%4][] : memref<12xi8> to !v
+      memref.copy %read, %y : !v to !v
+      return
+    }"""
+    trial = Trial(source, normal(2), normal(2))
+    x, y = trial.outputs
+    assert trial.count_wrong(x, np.nextafter(y, np.inf)) == [0, 0]
+    trial.assert_catches(lambda power: power * 1.0001, result=1)
+
+
 def test_memref_arguments_are_judged():
     source = """func.func @f(%x: memref<50xf32>, %y: memref<f32>) {
       linalg.reduce {arith.addf} ins(%x : memref<50xf32>) outs(%y : memref<f32>) dimensions = [0]

@@ -8,12 +8,16 @@
 
 namespace mlir::pool::interpreter {
 
+static bool hasDoubts(ArrayRef<Scalar> operands) {
+  return llvm::any_of(operands, [](const Scalar &x) { return bool(x.doubt); });
+}
+
 /// An op on integers is exact, so it is run on all choices of its operands.
 static DoubtPtr tryAllChoices(const BitFunction &compute, Type type,
                               ArrayRef<Scalar> operands, const APInt &bits) {
   // More combinations than this take too long for one element.
   constexpr int64_t kMaxCombinations = 4 * Doubt::kMaxChoices;
-  if (llvm::none_of(operands, [](const Scalar &x) { return bool(x.doubt); }))
+  if (!hasDoubts(operands))
     return nullptr;
   SmallVector<Doubt::Choices> choices;
   Indices counts;
@@ -120,7 +124,9 @@ private:
   Type type;
   SmallVector<Type, 3> operandTypes;
   bool isUnsigned;
-  /// By device. Empty if the result is exact wherever the operands are.
+  /// Whether exact operands always give one result.
+  bool isExact;
+  /// By device. Empty if the op does not round.
   SmallVector<std::pair<Rounding, Accuracy>, 2> errors;
 };
 } // namespace
@@ -134,6 +140,10 @@ RealBound::RealBound(OpResult result, RealFunction function)
     for (Device device : {Device::Cpu, Device::Gpu})
       errors.emplace_back(Rounding(type, device),
                           getAccuracy(op, Rounding(type, device)));
+  // A float that the integer cannot hold converts to anything, and `maxnumf`
+  // may give either of two zeros.
+  isExact = errors.empty() && !isa<arith::FPToSIOp, arith::FPToUIOp,
+                                   arith::MaxNumFOp, arith::MinNumFOp>(op);
 }
 
 Range RealBound::getExactRange(ArrayRef<Scalar> operands, Device device) const {
@@ -153,8 +163,7 @@ Range RealBound::getExactRange(ArrayRef<Scalar> operands, Device device) const {
 
 DoubtPtr RealBound::operator()(ArrayRef<Scalar> operands, const APInt &bits,
                                Device device) const {
-  if (errors.empty() &&
-      llvm::none_of(operands, [](const Scalar &x) { return bool(x.doubt); }))
+  if (isExact && !hasDoubts(operands))
     return nullptr;
   Range range = getExactRange(operands, device);
   if (!errors.empty()) {
@@ -173,8 +182,11 @@ DoubtPtr RealBound::operator()(ArrayRef<Scalar> operands, const APInt &bits,
 BoundFunction getBoundFunction(OpResult result, const BitFunction &compute) {
   if (RealFunction function = getRealFunction(result))
     return RealBound(result, std::move(function));
-  return [compute, type = getElementTypeOrSelf(result)](
-             ArrayRef<Scalar> operands, const APInt &bits, Device) {
+  bool isShift = isa<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp>(result.getOwner());
+  return [=, type = getElementTypeOrSelf(result)](ArrayRef<Scalar> operands,
+                                                  const APInt &bits, Device) {
+    if (isShift && operands[1].bits.uge(bits.getBitWidth()))
+      return Doubt::get(Doubt::Anything());
     return tryAllChoices(compute, type, operands, bits);
   };
 }
