@@ -132,7 +132,8 @@ target_compile_options(PoolVulkan PRIVATE -O1 -Wall -Wextra -Wno-unused-paramete
 set_target_properties(PoolVulkan PROPERTIES OUTPUT_NAME pool_vulkan CXX_VISIBILITY_PRESET hidden)
 
 add_pool_library(MLIRPoolInterpreter Interpreter INTERNAL
-  LINK MLIRPoolPipelines ${CMAKE_DL_LIBS})
+  LINK MLIRPoolPipelines ${CMAKE_DL_LIBS}
+  MLIR MLIRAffineTransforms)
 
 if(MLIR_LINK_MLIR_DYLIB)
   set(upstream_jit MLIRExecutionEngineShared)

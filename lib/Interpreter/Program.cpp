@@ -3,49 +3,11 @@
 #include "Conversion/CallingConvention/EntryPoints.h"
 #include "Dialect/IR/FrontGeometry.h"
 #include "Dialect/IR/Spectral/Shapes.h"
+#include "Interpreter/Import.h"
 #include "Support/Arrays.h"
-#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
-#include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Tosa/IR/TosaOps.h"
-#include "mlir/IR/Iterators.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Transforms/Passes.h"
-#include "pool/Conversion/Passes.h"
-#include "pool/Dialect/Transforms/Passes.h"
-#include "pool/Pipelines/Pipelines.h"
 
 namespace mlir::pool::interpreter {
-
-/// Rewrites what upstream defines in terms of other ops. Nothing is simplified,
-/// so that the rest runs as it is written.
-static LogicalResult importOps(ModuleOp module) {
-  PassManager pm(module.getContext());
-  pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
-  pm.addPass(createInferShapesPass());
-  pm.addPass(createCheckRanksPass());
-  populateTosaImportPasses(pm);
-  pm.addPass(createInferShapesPass());
-  pm.addPass(createCheckDivisorsPass());
-  pm.addPass(createLowerAffinePass());
-  pm.addPass(createConvertComplexToStandardPass());
-  if (failed(pm.run(module)))
-    return failure();
-
-  IRRewriter rewriter(module.getContext());
-  module.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
-    // TOSA's lowerings leave the constants and shapes that they have read.
-    if (isa_and_present<tosa::TosaDialect>(op->getDialect()) &&
-        isOpTriviallyDead(op))
-      return rewriter.eraseOp(op);
-    auto softmax = dyn_cast<linalg::SoftmaxOp>(op);
-    if (!softmax || softmax.hasPureBufferSemantics())
-      return;
-    if (auto results = softmax.decomposeOperation(rewriter); succeeded(results))
-      rewriter.replaceOp(op, *results);
-  });
-  return success();
-}
 
 /// Puts the `pool.check`s of the specification before a pool op, and notes the
 /// sizes of its results where it has no operand that gives them.

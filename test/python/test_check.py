@@ -60,7 +60,7 @@ def window(op, element, size, kernel, **options):
 @pytest.mark.parametrize("seed", range(len(FLOATS)))
 def test_random_poolings_pass(seed, op, target):
     case = random_case(seed, op, FLOATS[seed])
-    Trial(case.source(), *case.arguments(seed), target=target).assert_passes(is_bounded=False)
+    Trial(case.source(), *case.arguments(seed), target=target).assert_passes()
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -158,9 +158,17 @@ def test_exact_ops_stay_exact():
     Trial(case.source(), *case.arguments(0)).assert_catches(lambda x: x ^ 1)
 
 
-def test_a_number_is_no_nan():
-    case = window("avg_pool", "f32", 6, 3)
-    Trial(case.source(), np.full(case.shape, np.nan, np.float32)).assert_catches(lambda _: 0)
+@pytest.mark.parametrize("taps", [(1, np.nan), (1, np.inf), (np.inf, -np.inf)])
+@pytest.mark.parametrize("op", ["avg_pool", "lp_pool", "linalg"])
+def test_a_number_is_no_nan_and_no_infinity(op, taps):
+    case = window(op, "f32", 6, 3, p=2 if op == "lp_pool" else None)
+    source, shape = (
+        (linalg_sum("f32", 6, 3), (1, 6, 5)) if op == "linalg" else (case.source(), case.shape)
+    )
+    trial = Trial(source, np.resize(np.float32(taps), shape))
+    trial.assert_passes()
+    trial.assert_catches(lambda _: 0)
+    trial.assert_catches(lambda x: np.inf if np.isnan(x) else np.nan)
 
 
 CHAIN = """!x = tensor<1x200x4xf32>

@@ -156,6 +156,19 @@ TENSOR_PROGRAMS = {
         %r0 = tensor.from_elements %re, %im : tensor<2xf32>""",
         [np.array([8, 6], np.float32)],
     ),
+    "affine": (
+        """%r0 = affine.for %i = 0 to 12 step 5 iter_args(%a = %x) -> !x {
+          %row, %column = affine.delinearize_index %i into (3, 4) : index, index
+          %b = tensor.insert %zero into %a[%row, %column] : !x
+          affine.yield %b : !x
+        }""",
+        [np.where(np.eye(3, 4), 0, X)],
+    ),
+    "tosa": (
+        """%r0 = tosa.reduce_sum %x {axis = 0 : i32} : (!x) -> tensor<1x4xf32>
+        %r1 = tosa.sub %x, %r0 : (!x, tensor<1x4xf32>) -> !x""",
+        [X.sum(0, keepdims=True), X - X.sum(0)],
+    ),
     "integers": (
         """%n = arith.fptosi %x : !x to tensor<3x4xi32>
         %five = arith.constant dense<5> : tensor<3x4xi32>

@@ -182,7 +182,8 @@ DoubtPtr RealBound::operator()(ArrayRef<Scalar> operands, const APInt &bits,
 BoundFunction getBoundFunction(OpResult result, const BitFunction &compute) {
   if (RealFunction function = getRealFunction(result))
     return RealBound(result, std::move(function));
-  bool isShift = isa<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp>(result.getOwner());
+  bool isShift =
+      isa<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp>(result.getOwner());
   return [=, type = getElementTypeOrSelf(result)](ArrayRef<Scalar> operands,
                                                   const APInt &bits, Device) {
     if (isShift && operands[1].bits.uge(bits.getBitWidth()))

@@ -79,6 +79,9 @@ void SumInOrder::add(const Scalar &term, Type type) {
 
 Range SumInOrder::getRange(const Rounding &rounding) const {
   Range range = anyOrder.getRange(rounding);
+  // A sum that is surely NaN has no ends.
+  if (!range.hasNumbers())
+    return range;
   range.include(Range::of(low));
   range.include(Range::of(high));
   return range;

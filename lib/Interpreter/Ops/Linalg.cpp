@@ -10,7 +10,7 @@ namespace mlir::pool::interpreter {
 /// From the loops' counters to an index of an operand.
 using IndexFunction = std::function<int64_t(ArrayRef<int64_t>)>;
 
-/// Divisors are positive constants, as `--pool-check-divisors` has made sure.
+/// Divisors are positive constants, as `importOps` has made sure.
 static IndexFunction translateIndex(AffineExpr expr) {
   if (auto dim = dyn_cast<AffineDimExpr>(expr))
     return [i = dim.getPosition()](ArrayRef<int64_t> x) { return x[i]; };
