@@ -10,12 +10,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+import agreement
 import mlir_pool as mp
 import peer_native
 import peer_onnxruntime
 import peer_pytorch
 import peer_stock_mlir
-import agreement
 from mlir_pool import _arrays
 from timing import ROUNDS, format_table, time_turn, wait_until_idle
 from workloads import Case, Runner

@@ -12,8 +12,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import mlir_pool as mp
 import agreement
+import mlir_pool as mp
 from timing import compare_in_turns, format_table
 from workloads import WORKLOADS, Case, Runner, read_cases, shaped_type
 

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import torch
 
-import mlir_pool as mp
 import agreement
+import mlir_pool as mp
 from timing import compare_in_turns, time_turn
 from workloads import Case, Runner, Workload
 

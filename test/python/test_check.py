@@ -217,7 +217,7 @@ def test_what_follows_an_untied_index_is_bounded():
         trial.assert_catches(lambda x: x + 1e-4, result)
     maximum, indices, back, dx = trial.outputs
     swapped = trial.count_wrong(back, indices, maximum, dx)
-    assert swapped[0] > 400 and swapped[2] > 400
+    assert min(swapped[0], swapped[2]) > 400
 
 
 @pytest.mark.parametrize("target", TARGETS)

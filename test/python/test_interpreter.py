@@ -147,6 +147,47 @@ TENSOR_PROGRAMS = {
             np.array(12, np.float32),
         ],
     ),
+    "masks and lanes": (
+        """%m = bufferization.to_buffer %x : !x to memref<3x4xf32>
+        %mask = vector.create_mask %c2 : vector<4xi1>
+        %ones = vector.broadcast %one : f32 to vector<4xf32>
+        %v = vector.maskedload %m[%c0, %c2], %mask, %ones
+            : memref<3x4xf32>, vector<4xi1>, vector<4xf32> into vector<4xf32>
+        %w = vector.insert %zero, %v[3] : f32 into vector<4xf32>
+        vector.store %w, %m[%c1, %c0] : memref<3x4xf32>, vector<4xf32>
+        %row = vector.load %m[%c2, %c0] : memref<3x4xf32>, vector<4xf32>
+        %sum = vector.fma %row, %w, %ones : vector<4xf32>
+        vector.maskedstore %m[%c2, %c1], %mask, %sum : memref<3x4xf32>, vector<4xi1>, vector<4xf32>
+        %r0 = bufferization.to_tensor %m restrict : memref<3x4xf32> to !x""",
+        [np.array([X[0], [3, 4, 1, 0], [9, 28, 41, -12]], np.float32)],
+    ),
+    "views": (
+        """%m = bufferization.to_buffer %x : !x to memref<3x4xf32>
+        %t = memref.transpose %m (i, j) -> (j, i)
+            : memref<3x4xf32> to memref<4x3xf32, strided<[1, 4]>>
+        %r0 = bufferization.to_tensor %t restrict
+            : memref<4x3xf32, strided<[1, 4]>> to tensor<4x3xf32>
+        %base, %offset, %sizes:2, %strides:2 = memref.extract_strided_metadata %m
+            : memref<3x4xf32> -> memref<f32>, index, index, index, index, index
+        %step = index.add %strides#0, %strides#1
+        %d = memref.reinterpret_cast %base to offset: [0], sizes: [3], strides: [%step]
+            : memref<f32> to memref<3xf32, strided<[?]>>
+        %copy = memref.alloc() : memref<3xf32>
+        memref.copy %d, %copy : memref<3xf32, strided<[?]>> to memref<3xf32>
+        %short = memref.realloc %copy : memref<3xf32> to memref<2xf32>
+        %r1 = bufferization.to_tensor %short restrict : memref<2xf32> to tensor<2xf32>""",
+        [X.T, X.diagonal()[:2]],
+    ),
+    "wide numbers": (
+        """%wide = arith.extf %x : !x to tensor<3x4xf128>
+        %large = arith.constant dense<1.0e20> : tensor<3x4xf128>
+        %sum = arith.addf %wide, %large : tensor<3x4xf128>
+        %n = arith.fptosi %sum : tensor<3x4xf128> to tensor<3x4xi128>
+        %m = arith.fptosi %large : tensor<3x4xf128> to tensor<3x4xi128>
+        %rest = arith.subi %n, %m : tensor<3x4xi128>
+        %r0 = arith.sitofp %rest : tensor<3x4xi128> to !x""",
+        [X],
+    ),
     "complex": (
         """%a = tensor.extract %x[%c0, %c2] : !x
         %z = complex.create %a, %one : complex<f32>
@@ -242,6 +283,16 @@ def test_a_global_keeps_its_value_between_calls():
         'memref.global "private" @count : memref<f32> = dense<5.0>',
     )
     assert [function(), function()] == [5, 6]
+
+
+def test_a_constant_in_a_resource():
+    function = compile_body(
+        "%r0 = arith.constant dense_resource<weights> : tensor<2xf32>",
+        "",
+        ["tensor<2xf32>"],
+        '{-# dialect_resources: {builtin: {weights: "0x040000000000803F00000040"}} #-}',
+    )
+    assert function().tolist() == [1, 2]
 
 
 def test_external_functions():
