@@ -170,7 +170,7 @@ struct Function {
     after.hold(argumentsAfter, handle, poolFunctionGetArgumentType, count);
     found.hold(results, handle, poolFunctionGetResultType, getNumResults());
     std::vector<PoolVerdict> verdicts(getNumResults() + count);
-    checkWithoutGil([&] {
+    checkWithoutGil([&, keepAlive = module] {
       return poolFunctionJudge(handle, isGpu, before.arrays.data(),
                                after.arrays.data(), count, found.arrays.data(),
                                found.arrays.size(), verdicts.data());

@@ -116,6 +116,7 @@ PoolError *poolFunctionJudge(const PoolFunction *reference, int isGpu,
                              const PoolArray *argumentsAfter,
                              size_t numArguments, const PoolArray *results,
                              size_t numResults, PoolVerdict *verdicts) {
+  DefaultFloatMode floatMode;
   auto found = unwrap(reference)->judge(
       isGpu ? interpreter::Device::Gpu : interpreter::Device::Cpu,
       {arguments, numArguments}, {argumentsAfter, numArguments},

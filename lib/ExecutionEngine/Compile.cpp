@@ -47,11 +47,8 @@ Function &Executable::addFunction(StringRef name, FunctionType type) {
 }
 
 LogicalResult Executable::lower(ModuleOp module, StringRef isa) {
-  if (failed(runPasses(module,
-                       [&](PassManager &pm) {
-                         populateCheckedImportPasses(pm,
-                                                     /*matchesLinalg=*/true);
-                       })) ||
+  if (failed(runPasses(
+          module, [&](PassManager &pm) { populateCheckedImportPasses(pm); })) ||
       failed(verifyCallable(module)))
     return failure();
   for (func::FuncOp source : getPublicFunctions(module))

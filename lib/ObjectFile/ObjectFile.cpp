@@ -150,7 +150,7 @@ FailureOr<ObjectFile> ObjectFile::create(ModuleOp module,
   module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
                   StringAttr::get(module.getContext(), triple.str()));
   PassManager import(module.getContext());
-  populateCheckedImportPasses(import, /*matchesLinalg=*/true);
+  populateCheckedImportPasses(import);
   if (failed(import.run(module)) || failed(verifyCallable(module)))
     return failure();
   auto functions = describeFunctions(module, options.prefix, triple);

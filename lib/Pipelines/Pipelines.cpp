@@ -47,22 +47,20 @@ void populateImportPasses(OpPassManager &pm) {
   pm.addPass(createConvertElementwiseToLinalgPass());
 }
 
-static void populatePassesBeforeChecks(OpPassManager &pm, bool matchesLinalg) {
-  // Nothing is simplified yet: the reference runs the ops as they are written.
+static void populatePassesBeforeChecks(OpPassManager &pm) {
+  // Nothing is simplified yet: a fold could remove what has to be checked.
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   pm.addPass(createInferShapesPass());
   populateImportPasses(pm);
   pm.addPass(createInferShapesPass());
-  if (matchesLinalg) {
-    pm.addPass(createLinalgToPoolPass());
-    pm.addPass(createExposeFailuresPass());
-  }
+  pm.addPass(createLinalgToPoolPass());
+  pm.addPass(createExposeFailuresPass());
   // Affine ops hide divisions and accesses.
   addAffineLowering(pm);
 }
 
-void populateCheckedImportPasses(OpPassManager &pm, bool matchesLinalg) {
-  populatePassesBeforeChecks(pm, matchesLinalg);
+void populateCheckedImportPasses(OpPassManager &pm) {
+  populatePassesBeforeChecks(pm);
   pm.addPass(createInsertChecksPass());
 }
 
@@ -166,7 +164,7 @@ static void populateKernelPasses(OpPassManager &kernels) {
 
 void buildLowerToSpirvPipeline(OpPassManager &pm,
                                const GpuPipelineOptions &options) {
-  populatePassesBeforeChecks(pm, /*matchesLinalg=*/true);
+  populatePassesBeforeChecks(pm);
   // The runtime refuses arguments that overlap.
   pm.addPass(createAssumeNoOverlapPass());
   pm.addPass(createInsertChecksPass({/*views=*/false, /*mayLoop=*/false}));

@@ -43,7 +43,7 @@ inline constexpr llvm::StringLiteral kInternalAttrNames[] = {
     kOverlapTestAttrName,    kTasksAttrName,
     kEntryPointAttrName,     kSignatureAttrName,
     kWrittenAttrName,        kResultAttrName,
-    kHadTensorsAttrName,     "pool.carriers"};
+    kHadTensorsAttrName};
 
 } // namespace mlir::pool
 

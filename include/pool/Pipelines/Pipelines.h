@@ -35,9 +35,9 @@ struct GpuPipelineOptions : PassPipelineOptions<GpuPipelineOptions> {
 void populateTosaImportPasses(OpPassManager &pm);
 /// TOSA's poolings to front ops, and other ops on whole tensors to linalg.
 void populateImportPasses(OpPassManager &pm);
-/// Internal. That for a whole program: inlines, refines the functions' types,
+/// Internal. Imports a whole program: also inlines, refines function types,
 /// and adds run-time checks.
-void populateCheckedImportPasses(OpPassManager &pm, bool matchesLinalg);
+void populateCheckedImportPasses(OpPassManager &pm);
 /// Front ops and linalg pooling ops to core ops.
 void populateToCorePasses(OpPassManager &pm);
 /// Tensors to memrefs, and `!pool.shape` to vectors.

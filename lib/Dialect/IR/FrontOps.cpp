@@ -180,12 +180,13 @@ static FailureOr<Geometry> computeAverageGeometry(OpT op,
   bool sumsInI32 = op.getAccType().has_value();
   Int limit = sumsInI32 ? getMostTapsInI32(type, center) : kMostIntegerTaps;
   Int volume = geometry->getWindowVolume();
-  if (failed(evaluator.require(
-          volume <= limit, "accumulator-overflow",
-          Twine("at most {} taps in a window") +
-              (sumsInI32 ? ", so that its sum fits in i32" : " of integers") +
-              ", found {}",
-          {limit, volume})))
+  if (failed(evaluator.require(volume <= limit, "accumulator-overflow",
+                               "at most {} taps in a window" +
+                                   Twine(sumsInI32
+                                             ? ", so that its sum fits in i32"
+                                             : " of integers") +
+                                   ", found {}",
+                               {limit, volume})))
     return failure();
   return geometry;
 }

@@ -135,10 +135,10 @@ def _draw(choices: Choices, target: str) -> Trial:
     else:
         steps, menu = generate.TENSOR_STEPS, passes.CPU_PASSES
     flags, tiling = (), None
-    if target == "passes" or (target != "reference" and choices.chance("transformed", 0.2)):
+    if target == "passes" or choices.chance("transformed", 0.2):
         flags = passes.draw_passes(choices, menu)
     # Tiling changes the order of the loops, on which the result for overlapping memrefs depends.
-    if steps is generate.TENSOR_STEPS and target != "reference" and choices.chance("tiled", 0.08):
+    if steps is generate.TENSOR_STEPS and choices.chance("tiled", 0.08):
         tiling = passes.Tiling.draw(choices)
     threads, side = choices.pick("threads", [1, 4]), choices.pick("side", ["end", "start"])
     route = Route(target, detail, flags, tiling, isa, threads, side)
