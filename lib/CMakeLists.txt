@@ -133,7 +133,7 @@ set_target_properties(PoolVulkan PROPERTIES OUTPUT_NAME pool_vulkan CXX_VISIBILI
 
 add_pool_library(MLIRPoolInterpreter Interpreter INTERNAL
   LINK MLIRPoolPipelines ${CMAKE_DL_LIBS}
-  MLIR MLIRAffineTransforms)
+  MLIR MLIRAffineTransforms MLIRVectorTransforms)
 
 if(MLIR_LINK_MLIR_DYLIB)
   set(upstream_jit MLIRExecutionEngineShared)

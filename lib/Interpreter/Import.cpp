@@ -11,6 +11,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/Passes.h"
@@ -29,8 +30,9 @@ static bool hasTosaOps(ModuleOp module) {
   return result.wasInterrupted();
 }
 
+/// Lowers `affine`, `complex` and the vector ops that are made of simpler ones.
 /// Upstream's passes for this would also fold the ops of other dialects.
-static LogicalResult lowerAffineAndComplexOps(ModuleOp module) {
+static LogicalResult lowerCompositeOps(ModuleOp module) {
   MLIRContext *context = module.getContext();
   context->loadDialect<arith::ArithDialect, math::MathDialect,
                        memref::MemRefDialect, scf::SCFDialect,
@@ -40,7 +42,16 @@ static LogicalResult lowerAffineAndComplexOps(ModuleOp module) {
   populateAffineToVectorConversionPatterns(patterns);
   affine::populateAffineExpandIndexOpsPatterns(patterns);
   populateComplexToStandardConversionPatterns(patterns);
+  vector::populateVectorContractLoweringPatterns(
+      patterns, vector::VectorContractLowering::Dot);
+  vector::populateVectorOuterProductLoweringPatterns(patterns);
+  vector::populateVectorMultiReductionLoweringPatterns(
+      patterns, vector::VectorMultiReductionLowering::InnerReduction);
+  vector::populateVectorGatherLoweringPatterns(patterns);
+  vector::populateVectorGatherToConditionalLoadPatterns(patterns);
   ConversionTarget target(*context);
+  target.addIllegalOp<vector::ContractionOp, vector::GatherOp,
+                      vector::MultiDimReductionOp, vector::OuterProductOp>();
   target.markUnknownOpDynamicallyLegal([](Operation *op) {
     return !isa_and_present<affine::AffineDialect, complex::ComplexDialect>(
                op->getDialect()) ||
@@ -75,7 +86,7 @@ LogicalResult importOps(ModuleOp module) {
       rewriter.replaceOp(op, *results);
   });
   return success(succeeded(verifyDivisors(module)) &&
-                 succeeded(lowerAffineAndComplexOps(module)));
+                 succeeded(lowerCompositeOps(module)));
 }
 
 } // namespace mlir::pool::interpreter

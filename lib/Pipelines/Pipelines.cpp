@@ -144,7 +144,7 @@ void populateEntryPointPasses(OpPassManager &pm,
   pm.addPass(createCreateEntryPointsPass());
   populateBufferizationPasses(pm);
   pm.addPass(createElideResultCopiesPass());
-  pm.addPass(createInsertChecksPass({/*views=*/true}));
+  pm.addPass(createInsertChecksPass({/*bufferized=*/true}));
   populateVectorizationPasses(pm, options);
   populateToLLVMPasses(pm, options);
 }
@@ -167,12 +167,12 @@ void buildLowerToSpirvPipeline(OpPassManager &pm,
   populatePassesBeforeChecks(pm);
   // The runtime refuses arguments that overlap.
   pm.addPass(createAssumeNoOverlapPass());
-  pm.addPass(createInsertChecksPass({/*views=*/false, /*mayLoop=*/false}));
+  pm.addPass(createInsertChecksPass({/*bufferized=*/false, /*forGpu=*/true}));
   pm.addPass(createRecordSignaturesPass());
   addCleanup(pm);
   pm.addPass(createPoolToCorePass());
   populateBufferizationPasses(pm);
-  pm.addPass(createInsertChecksPass({/*views=*/true}));
+  pm.addPass(createInsertChecksPass({/*bufferized=*/true, /*forGpu=*/true}));
   pm.addPass(createChooseGpuSchedulePass({options.remarks}));
   pm.addPass(createPoolToGpuPass());
   pm.addPass(createGpuKernelOutliningPass());

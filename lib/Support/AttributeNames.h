@@ -38,11 +38,10 @@ inline constexpr llvm::StringLiteral kWrittenAttrName = "pool.written";
 /// On a function in which bufferization has allocated buffers to be freed.
 inline constexpr llvm::StringLiteral kHadTensorsAttrName = "pool.had_tensors";
 
+/// The names above that are on ops, and not on arguments.
 inline constexpr llvm::StringLiteral kInternalAttrNames[] = {
-    kScheduleChosenAttrName, kGpuScheduleChosenAttrName,
-    kOverlapTestAttrName,    kTasksAttrName,
-    kEntryPointAttrName,     kSignatureAttrName,
-    kWrittenAttrName,        kResultAttrName,
+    kScheduleChosenAttrName, kGpuScheduleChosenAttrName, kOverlapTestAttrName,
+    kTasksAttrName,          kEntryPointAttrName,        kSignatureAttrName,
     kHadTensorsAttrName};
 
 } // namespace mlir::pool

@@ -53,3 +53,18 @@ def test_tiles_of_some_of_the_channels():
     x = X.reshape(1, 32, 32, 3)
     expected = sliding_window_view(x, (3, 3), (1, 2)).max((-2, -1))
     assert np.array_equal(mp.compile(tiled).f(x), expected)
+
+
+@pytest.mark.parametrize("passes", [(), CHOOSE], ids=len)
+def test_lanes_that_suit_a_sum_in_i32(passes):
+    source = """!x = tensor<1x?x256xi16>
+    func.func @f(%x: !x) -> tensor<1x1x256xi16> {
+      %one = pool.const_shape [1] : !pool.shape<1>
+      %y = pool.avg_pool_to_size %x, %one
+          {pool.schedule = #pool.cpu_schedule<strategy = direct, lanes = 256>}
+          : (!x, !pool.shape<1>) -> tensor<1x1x256xi16>
+      return %y : tensor<1x1x256xi16>
+    }"""
+    function = mp.compile(pool_opt(source, *passes).stdout).f
+    for length in (3, 70_000):
+        assert (function(np.full((1, length, 256), 32767, np.int16)) == 32767).all()

@@ -395,3 +395,28 @@ def test_what_is_undefined_is_an_error(body, result, message):
 def test_what_it_cannot_run_does_not_compile(body, message):
     with pytest.raises(mp.CompileError, match=message):
         compile_body(body, "")
+
+
+def test_vector_ops_that_are_made_of_simpler_ones():
+    source = """!v = vector<2xi32>
+    !m = vector<2x2xi32>
+    func.func @f(%x: tensor<2x2xi32>, %table: memref<4xi32>) -> (tensor<2xi32>) {
+      %0 = arith.constant 0 : index
+      %zero = arith.constant 0 : i32
+      %zeros = arith.constant dense<0> : !v
+      %places = arith.constant dense<[3, 1]> : !v
+      %all = arith.constant dense<true> : vector<2xi1>
+      %matrix = vector.transfer_read %x[%0, %0], %zero : tensor<2x2xi32>, !m
+      %picked = vector.gather %table[%0] [%places], %all, %zeros
+          : memref<4xi32>, !v, vector<2xi1>, !v into !v
+      %product = vector.contract {iterator_types = ["parallel", "reduction"], indexing_maps = [
+          affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (k)>, affine_map<(i, k) -> (i)>]}
+          %matrix, %picked, %zeros : !m, !v into !v
+      %outer = vector.outerproduct %product, %places : !v, !v
+      %sums = vector.multi_reduction <add>, %outer, %zeros [1] : !m to !v
+      %empty = tensor.empty() : tensor<2xi32>
+      %y = vector.transfer_write %sums, %empty[%0] : !v, tensor<2xi32>
+      return %y : tensor<2xi32>
+    }"""
+    found = mp.compile(source, "reference").f(np.int32([[1, 2], [3, 4]]), np.int32([5, 6, 7, 8]))
+    assert found.tolist() == [4 * (8 + 12), 4 * (24 + 24)]

@@ -106,7 +106,9 @@ def ChooseCpuSchedulePass : Pass<"pool-choose-cpu-schedule"> {
     Keeps what the op's `pool.schedule` already says, and reports an error if the
     op cannot run that way. Otherwise it takes the schedule that its cost model
     expects to be fastest. Where that depends on a size that is not constant, an
-    op on memrefs becomes an `scf.if` of copies with different schedules.
+    op on memrefs becomes an `scf.if` of copies with different schedules. So does any
+    sum of small integers in i64 whose window may turn out short enough for i32. A
+    schedule that you give it is for that case.
 
     Its own choices are marked `pool.schedule_chosen`, and are made again if the op
     has changed so that they no longer run. For a schedule of yours, it copies
@@ -196,12 +198,12 @@ def CheckRanksPass : Pass<"pool-check-ranks"> {
 
 def AvoidWrongFoldsPass : Pass<"pool-avoid-wrong-folds"> {
   let summary = "Internal. Lowers the ops that upstream would fold wrongly";
-  let dependentDialects = ["::mlir::linalg::LinalgDialect"];
+  let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::pool::PoolDialect"];
 }
 
 def DecomposePass : Pass<"pool-decompose"> {
   let summary = "Internal. Rewrites ops such as `linalg.softmax` to generics";
-  let dependentDialects = ["::mlir::linalg::LinalgDialect"];
+  let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::pool::PoolDialect"];
 }
 
 def BufferizePass : Pass<"pool-bufferize", "::mlir::ModuleOp"> {
@@ -252,10 +254,10 @@ def ElideResultCopiesPass : Pass<"pool-elide-result-copies"> {
 def InsertChecksPass : Pass<"pool-insert-checks"> {
   let summary = "Internal. Checks at run time what would otherwise be undefined";
   let options = [
-    Option<"views", "views", "bool", "false",
-           "Check the views and copies that bufferization makes, and nothing else">,
-    Option<"mayLoop", "may-loop", "bool", "true",
-           "Allow loops before an op, which a GPU's manifest cannot hold">
+    Option<"bufferized", "bufferized", "bool", "false",
+           "The second run: check views and copies, and every access to a buffer again">,
+    Option<"forGpu", "for-gpu", "bool", "false",
+           "Put no loop on the host, and check that each index fits in 32 bits">
   ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::cf::ControlFlowDialect",

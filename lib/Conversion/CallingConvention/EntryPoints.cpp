@@ -154,7 +154,8 @@ static LogicalResult verifyCallable(func::FuncOp function,
       return success();
     return call.emitError()
            << "the call of '" << call.getCallee()
-           << "' cannot be inlined; recursion is not supported";
+           << "' cannot be inlined; recursion is not supported, and nor is "
+              "no_inline";
   });
   return failure(result.wasInterrupted());
 }

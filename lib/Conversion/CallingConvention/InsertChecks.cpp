@@ -3,8 +3,10 @@
 #include "pool/Conversion/Passes.h"
 
 #include "Conversion/CallingConvention/IndexBounds.h"
+#include "Conversion/CallingConvention/ShapeChecks.h"
 #include "Dialect/IR/Evaluator.h"
 #include "Support/Divisors.h"
+#include "Support/FloatBits.h"
 #include "Support/Lanes.h"
 #include "Support/Scalars.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -15,6 +17,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Interfaces/RuntimeVerifiableOpInterface.h"
+#include "mlir/Transforms/RegionUtils.h"
 #include "pool/Dialect/IR/Pool.h"
 
 namespace mlir::pool {
@@ -22,59 +25,34 @@ namespace mlir::pool {
 #define GEN_PASS_DEF_INSERTCHECKSPASS
 #include "pool/Conversion/Passes.h.inc"
 
-/// Upstream checks a reshape only where its sizes are static.
-static void checkReshape(IRBuilder &b, Operation *op, ArrayRef<Int> newSizes,
-                         Int oldSize) {
-  Bool fits = true;
-  Int size = 1;
-  for (Int factor : newSizes) {
-    fits = fits & (factor >= 0) & (factor <= INT64_MAX / max(size, 1));
-    size = size * factor;
-  }
-  CheckOp::create(
-      b, (fits & (size == oldSize)).get(b),
-      describeFailure(op, "the new sizes do not multiply to the old ones"),
-      ValueRange());
-}
-
-static void checkReshape(IRBuilder &b, memref::ExpandShapeOp op) {
-  Evaluator evaluator(op, &b);
-  for (auto [group, oldSize] : llvm::zip_equal(op.getReassociationIndices(),
-                                               evaluator.getDims(op.getSrc())))
-    checkReshape(b, op,
-                 llvm::map_to_vector(group,
-                                     [&](int64_t dim) {
-                                       return evaluator.getInt(
-                                           op.getMixedOutputShape()[dim]);
-                                     }),
-                 oldSize);
-}
-
-static void checkReshape(IRBuilder &b, memref::ReshapeOp op) {
-  if (!op.getSource().getType().hasRank() || !op.getType().hasRank())
-    return;
-  Evaluator evaluator(op, &b);
-  Extents sizes;
-  for (int64_t dim : llvm::seq(op.getType().getRank()))
-    sizes.push_back(evaluator.getInt(
-        memref::LoadOp::create(b, op.getShape(), Int(dim).get(b)).getResult()));
-  checkReshape(b, op, sizes, product(evaluator.getDims(op.getSource())));
-}
-
-static void checkIndexingMaps(IRBuilder &b, linalg::LinalgOp op, bool mayLoop) {
-  auto require = [&](Bool fits) {
-    if (!fits.isTrue())
-      CheckOp::create(
-          b, fits.get(b),
-          describeFailure(op, "an indexing map reaches outside its operand"),
-          ValueRange());
+/// An `index` has 32 bits in a GPU's kernel, so the values that become one must
+/// fit: those from the host, and those that are cast from an i64.
+static void checkIndexWidths(IRBuilder &b, Operation *kernel) {
+  auto requireFit = [&](Value value) {
+    BitOps ops{b};
+    Bool fits(b, ops.compare(arith::CmpIPredicate::ult,
+                             ops.apply<arith::SubIOp>(value, INT32_MIN),
+                             int64_t(1) << 32));
+    emitCheck(b, kernel, fits, "[gpu-limit] expected an index of 32 bits");
   };
-  IndexBounds bounds(b, op);
-  require(bounds.testRegularIndices());
-  if (mayLoop)
-    return require(bounds.testIrregularIndicesInLoops());
-  b.setInsertionPointToStart(op.getBlock());
-  require(bounds.testIrregularIndicesInBody());
+  SetVector<Value> scalars;
+  getUsedValuesDefinedAbove(kernel->getRegions(), scalars);
+  auto structured = dyn_cast<linalg::LinalgOp>(kernel);
+  if (structured)
+    scalars.insert_range(kernel->getOperands());
+  for (Value scalar : scalars)
+    if (scalar.getType().isIndex() && !matchPattern(scalar, m_Constant()))
+      requireFit(scalar);
+  if (!structured)
+    return;
+  OpBuilder::InsertionGuard guard(b);
+  kernel->walk([&](CastOpInterface cast) {
+    if (!cast->getResult(0).getType().isIndex() ||
+        !cast->getOperand(0).getType().isInteger(64))
+      return;
+    b.setInsertionPoint(cast);
+    requireFit(cast->getOperand(0));
+  });
 }
 
 static void checkDivision(IRBuilder &b, Operation *op) {
@@ -84,8 +62,7 @@ static void checkDivision(IRBuilder &b, Operation *op) {
         b, vector::CombiningKind::AND,
         b.createOrFold<vector::ShapeCastOp>(
             VectorType::get(lanes, b.getI1Type()), isDefined));
-  CheckOp::create(b, isDefined, describeFailure(op, kDivisionFailure),
-                  ValueRange());
+  emitCheck(b, op, Bool(b, isDefined), kDivisionFailure);
 }
 
 static void checkSteps(IRBuilder &b, LoopLikeOpInterface loop) {
@@ -99,51 +76,73 @@ static void checkSteps(IRBuilder &b, LoopLikeOpInterface loop) {
     Bool advances(
         b, b.createOrFold<arith::CmpIOp>(predicate, step,
                                          createIntSplat(b, step.getType(), 0)));
-    if (!advances.isTrue())
-      CheckOp::create(b, advances.get(b),
-                      describeFailure(loop, "the step is not positive"),
-                      ValueRange());
+    emitCheck(b, loop, advances, "the step is not positive");
   }
-}
-
-static LogicalResult insertChecks(Operation *op, bool mayLoop) {
-  // `--pool-expose-failures` has left nothing there that needs a check.
-  if (op->getParentOfType<ReduceWindowOp>())
-    return success();
-  IRBuilder b(op->getLoc(), op);
-  Evaluator evaluator(op, &b);
-  if (auto core = dyn_cast<CoreOpInterface>(op))
-    return core.checkGeometry(evaluator);
-  if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
-    checkSteps(b, loop);
-  else if (auto expansion = dyn_cast<memref::ExpandShapeOp>(op))
-    checkReshape(b, expansion);
-  else if (auto reshape = dyn_cast<memref::ReshapeOp>(op))
-    checkReshape(b, reshape);
-  else if (auto verifiable = dyn_cast<RuntimeVerifiableOpInterface>(op))
-    verifiable.generateRuntimeVerification(b, op->getLoc(), describeFailure);
-  else if (mayTrap(op) && !isa<TensorType>(op->getResult(0).getType()))
-    checkDivision(b, op);
-  if (auto structured = dyn_cast<linalg::LinalgOp>(op))
-    checkIndexingMaps(b, structured, mayLoop);
-  return success();
 }
 
 namespace {
 struct InsertChecks : impl::InsertChecksPassBase<InsertChecks> {
   using Base::Base;
+
   void runOnOperation() override {
     if (failed(verifyDivisors(getOperation())))
       return signalPassFailure();
     SmallVector<Operation *> ops;
     getOperation()->walk([&](Operation *op) {
-      if (views == isa<memref::CastOp, memref::CopyOp, memref::ExpandShapeOp,
-                       memref::ReshapeOp, memref::SubViewOp>(op))
+      if (op != getOperation() && needsChecks(op))
         ops.push_back(op);
     });
     for (Operation *op : ops)
-      if (op != getOperation() && failed(insertChecks(op, mayLoop)))
+      if (failed(insertChecks(op)))
         signalPassFailure();
+  }
+
+  bool needsChecks(Operation *op) const {
+    // `--pool-expose-failures` has left nothing there that can fail.
+    if (op->getParentOfType<ReduceWindowOp>())
+      return false;
+    bool isView = isa<memref::CastOp, memref::CopyOp, memref::ExpandShapeOp,
+                      memref::ReshapeOp, memref::SubViewOp>(op);
+    if (!bufferized)
+      return !isView;
+    // An op may have got its buffer from what a later op claims about sizes,
+    // and so use it before that claim is checked. A GPU clamps scalar loads.
+    return isView || isa<linalg::LinalgOp, CoreOpInterface>(op) ||
+           (!forGpu && isa<memref::LoadOp, memref::StoreOp>(op));
+  }
+
+  LogicalResult insertChecks(Operation *op) const {
+    IRBuilder b(op->getLoc(), op);
+    Evaluator evaluator(op, &b);
+    if (forGpu && !bufferized && isa<linalg::LinalgOp, ReduceWindowOp>(op))
+      checkIndexWidths(b, op);
+    checkShapes(b, op);
+    if (auto core = dyn_cast<CoreOpInterface>(op))
+      return core.checkGeometry(evaluator);
+    if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
+      checkSteps(b, loop);
+    else if (auto verifiable = dyn_cast<RuntimeVerifiableOpInterface>(op);
+             verifiable && !isa<memref::ExpandShapeOp>(op))
+      verifiable.generateRuntimeVerification(b, op->getLoc(), describeFailure);
+    else if (mayTrap(op) && !isa<TensorType>(op->getResult(0).getType()))
+      checkDivision(b, op);
+    if (auto structured = dyn_cast<linalg::LinalgOp>(op))
+      checkIndexingMaps(b, structured);
+    return success();
+  }
+
+  void checkIndexingMaps(IRBuilder &b, linalg::LinalgOp op) const {
+    constexpr StringLiteral kProblem =
+        "an indexing map reaches outside its operand";
+    IndexBounds bounds(b, op);
+    emitCheck(b, op, bounds.testRegularIndices(), kProblem);
+    if (!forGpu) {
+      emitCheck(b, op, bounds.testIrregularIndicesInLoops(), kProblem);
+    } else if (!bufferized) {
+      // A GPU's manifest cannot hold a loop.
+      b.setInsertionPointToStart(op.getBlock());
+      emitCheck(b, op, bounds.testIrregularIndicesInBody(), kProblem);
+    }
   }
 };
 } // namespace

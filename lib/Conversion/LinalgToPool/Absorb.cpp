@@ -29,6 +29,14 @@ Extents getSizes(IRBuilder &b, Operation *user, Value tensor) {
   return evaluator.getDims(tensor);
 }
 
+void checkAbsorbedSizes(IRBuilder &b, linalg::LinalgOp op,
+                        ArrayRef<Int> expected) {
+  Value destination = op.getDpsInits().front();
+  // An op in place agrees with itself.
+  if (!llvm::is_contained(op.getDpsInputs(), destination))
+    checkSameSizes(b, op, getSizes(b, op, destination), expected);
+}
+
 void setDestination(RewriterBase &rewriter, ReduceWindowOp core,
                     ArrayRef<Int> sizes, Type element) {
   IRBuilder b(core.getLoc(), core);

@@ -6,6 +6,7 @@
 #define POOL_LIB_CONVERSION_LINALGTOPOOL_ABSORB_H
 
 #include "Support/Int.h"
+#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "pool/Dialect/IR/Pool.h"
 
 namespace mlir::pool {
@@ -21,6 +22,11 @@ bool absorbConsumer(RewriterBase &rewriter, ReduceWindowOp core);
 
 /// The sizes of `tensor`, without asking the linalg ops that filled it.
 Extents getSizes(IRBuilder &b, Operation *user, Value tensor);
+
+/// Keeps the condition that `op`, which is about to be absorbed, has a
+/// destination of the `expected` sizes.
+void checkAbsorbedSizes(IRBuilder &b, linalg::LinalgOp op,
+                        ArrayRef<Int> expected);
 
 /// Gives `core` an empty tensor to write to.
 void setDestination(RewriterBase &rewriter, ReduceWindowOp core,

@@ -145,6 +145,7 @@ bool absorbConsumer(RewriterBase &rewriter, ReduceWindowOp core) {
 
   core->moveBefore(consumer);
   IRBuilder b(core.getLoc(), core);
+  checkAbsorbedSizes(b, consumer, getSizes(b, core, core.getOutput()));
   extendEpilogue(b, core, [&](Value value) {
     return inlineConsumer(b, core, consumer, value);
   });

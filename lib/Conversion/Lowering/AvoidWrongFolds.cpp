@@ -6,6 +6,7 @@
 #include "Conversion/Lowering/Pack.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "pool/Dialect/IR/Pool.h"
 
 namespace mlir::pool {
 

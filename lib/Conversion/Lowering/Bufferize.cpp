@@ -121,6 +121,7 @@ struct Bufferize : impl::BufferizePassBase<Bufferize> {
                                      UnitAttr::get(&getContext()));
     });
 
+    // Bufferization erases only ops on tensors, so these stay.
     DenseSet<Operation *> usersCasts;
     getOperation().walk([&](memref::CastOp cast) { usersCasts.insert(cast); });
 

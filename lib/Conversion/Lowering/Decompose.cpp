@@ -3,10 +3,12 @@
 
 #include "pool/Conversion/Passes.h"
 
+#include "Conversion/Lowering/Pack.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "pool/Dialect/IR/Pool.h"
 
 namespace mlir::pool {
 
@@ -49,11 +51,8 @@ namespace {
 struct Decompose : impl::DecomposePassBase<Decompose> {
   void runOnOperation() override {
     IRRewriter rewriter(&getContext());
-    getOperation()->walk([&](linalg::UnPackOp op) {
-      // If this fails, bufferization names the op.
-      (void)linalg::lowerUnPack(rewriter, op,
-                                /*lowerUnpadLikeWithExtractSlice=*/false);
-    });
+    getOperation()->walk(
+        [&](linalg::UnPackOp op) { decomposeUnpack(rewriter, op); });
     getOperation()->walk([&](tensor::PadOp op) {
       if (llvm::is_contained(op.getSourceType().getShape(), 0))
         generatePadding(rewriter, op);

@@ -2,13 +2,41 @@
 
 #include "Dialect/IR/FrontGeometry.h"
 #include "Support/Arrays.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 namespace mlir::pool {
 
+/// Emits the check that `packed` has just enough tiles for `plain`. Neither the
+/// op's verifier nor its decomposition relates sizes that are dynamic.
+template <typename OpT>
+static void checkTiles(IRBuilder &b, OpT op, Value plain, Value packed) {
+  Evaluator evaluator(op, &b);
+  Extents counts = evaluator.getDims(plain), tiles;
+  for (auto [dim, given] :
+       llvm::zip_equal(op.getInnerDimsPos(), op.getMixedTiles())) {
+    Int tile = tiles.emplace_back(evaluator.getInt(given));
+    emitCheck(b, op, tile > 0, "the size of a tile is not positive");
+    counts[dim] = ceilDiv(counts[dim], max(tile, 1));
+  }
+  if (!op.getOuterDimsPerm().empty())
+    applyPermutationToVector(counts, op.getOuterDimsPerm());
+  counts.append(tiles);
+  checkSameSizes(b, op, evaluator.getDims(packed), counts);
+}
+
+void decomposeUnpack(RewriterBase &rewriter, linalg::UnPackOp op) {
+  IRBuilder b(op.getLoc(), op, rewriter.getListener());
+  checkTiles(b, op, op.getDest(), op.getSource());
+  // If this fails, bufferization names the op.
+  (void)linalg::lowerUnPack(rewriter, op,
+                            /*lowerUnpadLikeWithExtractSlice=*/false);
+}
+
 void decomposePack(RewriterBase &rewriter, linalg::PackOp op) {
   IRBuilder b(op.getLoc(), op, rewriter.getListener());
+  checkTiles(b, op, op.getSource(), op.getDest());
   Evaluator evaluator(op, &b);
   Type element = op.getSourceType().getElementType();
   auto getType = [&](ArrayRef<Int> sizes) {

@@ -1,4 +1,4 @@
-// `linalg.pack` as ops that bufferize.
+// `linalg.pack` and `linalg.unpack` as ops that bufferize.
 
 #ifndef POOL_LIB_CONVERSION_LOWERING_PACK_H
 #define POOL_LIB_CONVERSION_LOWERING_PACK_H
@@ -10,6 +10,9 @@ namespace mlir::pool {
 /// Replaces `op` with a pad, a reshape and a transpose. Upstream's `lowerPack`
 /// does that only where the sizes of the tiles are constants.
 void decomposePack(RewriterBase &rewriter, linalg::PackOp op);
+
+/// Replaces `op` with a transpose, a reshape and a slice.
+void decomposeUnpack(RewriterBase &rewriter, linalg::UnPackOp op);
 
 } // namespace mlir::pool
 

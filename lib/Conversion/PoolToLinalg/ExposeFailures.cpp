@@ -62,9 +62,8 @@ static void checkTaps(ReduceWindowOp op, Operation *division) {
     setPrologue(b, search,
                 [&](Value tap) { return emitFailureFlag(b, division, tap); });
     emitElementwise(b, {}, getWrittenArray(search), [&](ValueRange flag) {
-      CheckOp::create(
-          b, BitOps{b}.compare(arith::CmpIPredicate::eq, flag[0], 0),
-          describeFailure(division, kDivisionFailure), ValueRange());
+      Value isClear = BitOps{b}.compare(arith::CmpIPredicate::eq, flag[0], 0);
+      emitCheck(b, division, Bool(b, isClear), kDivisionFailure);
       return SmallVector<Value>(flag);
     });
   });

@@ -59,10 +59,16 @@ private:
 /// Replaces `op` with `if condition: copy else: op`, and returns the copy.
 static ReduceWindowOp copyUnder(IRBuilder &b, Bool condition,
                                 ReduceWindowOp op) {
-  auto branch = scf::IfOp::create(b, condition.get(b), /*withElseRegion=*/true);
-  op->moveBefore(branch.elseYield());
-  b.setInsertionPoint(branch.thenYield());
-  return cast<ReduceWindowOp>(b.clone(*op));
+  auto branch = scf::IfOp::create(b, op.getResultTypes(), condition.get(b),
+                                  /*addThenBlock=*/true, /*addElseBlock=*/true);
+  op->replaceAllUsesWith(branch);
+  op->moveBefore(branch.elseBlock(), branch.elseBlock()->end());
+  b.setInsertionPointAfter(op);
+  scf::YieldOp::create(b, op.getResults());
+  b.setInsertionPointToStart(branch.thenBlock());
+  Operation *copy = b.clone(*op);
+  scf::YieldOp::create(b, copy->getResults());
+  return cast<ReduceWindowOp>(copy);
 }
 
 /// Whether the type of `array`, or of what it is cast from, says so.
@@ -240,8 +246,8 @@ ReduceWindowOp Chooser::splitOffShortSums(ReduceWindowOp op) const {
     Evaluator evaluator(op, builder);
     return op.getGeometry(evaluator).getWindowVolume() <= *mostTaps;
   };
-  if (!op.hasPureBufferSemantics() || op->hasAttr(kScheduleChosenAttrName) ||
-      !mostTaps || isShort(nullptr).getConstant())
+  if (op->hasAttr(kScheduleChosenAttrName) || !mostTaps ||
+      isShort(nullptr).getConstant())
     return op;
   IRBuilder b(op.getLoc(), op);
   ReduceWindowOp copy = copyUnder(b, isShort(&b), op);

@@ -106,4 +106,19 @@ std::string describeFailure(Operation *op, StringRef problem) {
       .str();
 }
 
+void emitCheck(IRBuilder &b, Operation *op, Bool condition, StringRef problem) {
+  if (!condition.isTrue())
+    CheckOp::create(b, condition.get(b), describeFailure(op, problem),
+                    ValueRange());
+}
+
+void checkSameSizes(IRBuilder &b, Operation *op, ArrayRef<Int> found,
+                    ArrayRef<Int> expected) {
+  Bool agree = true;
+  for (auto [one, other] : llvm::zip_equal(found, expected))
+    if (!one.getValue() || one.getValue() != other.getValue())
+      agree = agree & (one == other);
+  emitCheck(b, op, agree, "its sizes do not agree");
+}
+
 } // namespace mlir::pool

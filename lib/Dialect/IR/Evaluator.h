@@ -48,6 +48,11 @@ std::string describePosition(Location location);
 /// The message of a run-time check on `op`: its name, its position and
 /// `problem`.
 std::string describeFailure(Operation *op, StringRef problem);
+/// Emits a check with that message, unless `condition` is known to hold.
+void emitCheck(IRBuilder &b, Operation *op, Bool condition, StringRef problem);
+/// Emits the check that `op` has the `expected` sizes where it has `found`.
+void checkSameSizes(IRBuilder &b, Operation *op, ArrayRef<Int> found,
+                    ArrayRef<Int> expected);
 inline constexpr StringLiteral kDivisionFailure =
     "division by zero, or overflow";
 

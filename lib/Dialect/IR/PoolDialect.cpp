@@ -108,16 +108,24 @@ static LogicalResult verifyAttributeName(Operation *op, StringRef name) {
          << "' as an attribute of the pool dialect, found '" << name << "'";
 }
 
+static LogicalResult verifyParameterAttribute(Operation *op, StringRef name) {
+  if (name == kWrittenAttrName || name == kResultAttrName)
+    return success();
+  return emitExpected(op, "attribute")
+         << "no attribute of the pool dialect on an argument or a result, "
+         << "found '" << name << "'";
+}
+
 LogicalResult PoolDialect::verifyRegionArgAttribute(Operation *op, unsigned,
                                                     unsigned,
                                                     NamedAttribute attribute) {
-  return verifyAttributeName(op, attribute.getName());
+  return verifyParameterAttribute(op, attribute.getName());
 }
 
 LogicalResult
 PoolDialect::verifyRegionResultAttribute(Operation *op, unsigned, unsigned,
                                          NamedAttribute attribute) {
-  return verifyAttributeName(op, attribute.getName());
+  return verifyParameterAttribute(op, attribute.getName());
 }
 
 LogicalResult PoolDialect::verifyOperationAttribute(Operation *op,

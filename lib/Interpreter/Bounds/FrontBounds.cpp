@@ -114,11 +114,14 @@ void WindowBounds::boundAverage() {
     Sum sum;
     box.forEachTap(
         [&](int64_t tap, int64_t) { sum.add(getRangeAt(input, tap)); });
-    // The divisor is rounded as well.
-    if (int64_t divisor = getDivisor(box, average))
-      output.setRange(
-          i, narrow.round(wide.round(divideRange(sum.getRange(wide), divisor),
-                                     wide.getDivisionUlps() + 0.5)));
+    int64_t divisor = getDivisor(box, average);
+    if (!divisor)
+      return;
+    // A divisor of over 24 bits is rounded as well.
+    double ulps = (device == Device::Gpu ? wide.getDivisionUlps() : 0) +
+                  (llvm::isInt<25>(divisor) ? 0 : 1);
+    output.setRange(i, narrow.round(wide.round(
+                           divideRange(sum.getRange(wide), divisor), ulps)));
   });
 }
 

@@ -102,8 +102,8 @@ Range Rounding::allowFlushing(Range range) const {
   return range;
 }
 
-// A CPU may multiply by a rounded reciprocal. Vulkan allows 2.5 last places,
-// twice over for a square root, and in f64 they are still those of f32.
+// A CPU's gradients multiply by a rounded reciprocal. Vulkan allows 2.5 last
+// places, twice over for a square root, and in f64 they are still those of f32.
 double Rounding::getDivisionUlps() const {
   if (device == Device::Cpu)
     return 1.5;
