@@ -86,7 +86,6 @@ class Argument:
 class Result:
     type: Type
     expected: np.ndarray
-    is_rounded: bool
 
 
 @dataclass
@@ -178,7 +177,7 @@ def generate(choices: Choices, steps: Steps, for_upstream: bool) -> Program:
     return Program(
         _renumber("\n".join([*b.functions, entry]) + "\n"),
         list(placed.values()),
-        [Result(x.type, arrays[x], x.contents == "rounded") for x in results],
+        [Result(x.type, arrays[x]) for x in results],
         buffers,
         after,
     )

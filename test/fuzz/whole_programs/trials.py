@@ -18,8 +18,6 @@ from .runner_main import add_main
 #: The weights of the targets in a mixed run. Those that start processes are slow.
 CPU_TARGETS = {"jit": 84, "reference": 8, "object": 4, "mlir-runner": 4}
 TARGETS = ("cpu", *CPU_TARGETS, "vulkan", "passes")
-#: A float average may be off by so many units in the last place. All else is exact.
-AVERAGE_ULPS = 3
 
 
 class WrongResult(Exception):
@@ -93,20 +91,16 @@ def _show(array: np.ndarray) -> str:
     return np.array2string(array.ravel(), max_line_width=10**6, threshold=80, separator=", ")
 
 
-def _expect(what: str, found: np.ndarray, expected: np.ndarray, is_rounded: bool = False) -> None:
+def _expect(what: str, found: np.ndarray, expected: np.ndarray) -> None:
     if (found.shape, found.dtype) != (expected.shape, expected.dtype):
         raise WrongResult(f"{what} has the shape {found.shape} and the type {found.dtype}")
-    agrees = found == expected
-    if is_rounded:
-        with np.errstate(invalid="ignore"):
-            agrees |= abs(found - expected) <= AVERAGE_ULPS * np.spacing(abs(expected))
-    if not agrees.all():
+    if not np.array_equal(found, expected):
         raise WrongResult(f"{what}\nexpected {_show(expected)}\nfound    {_show(found)}")
 
 
 def compare(program: Program, results: list[np.ndarray], buffers: list[np.ndarray]) -> None:
     for i, (found, result) in enumerate(zip(results, program.results, strict=True)):
-        _expect(f"result {i}", found, result.expected, result.is_rounded)
+        _expect(f"result {i}", found, result.expected)
     for i, (found, expected) in enumerate(zip(buffers, program.buffers_after, strict=True)):
         _expect(f"buffer {i} after the call", found, expected)
 

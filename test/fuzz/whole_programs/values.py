@@ -93,7 +93,7 @@ class Value:
     type: Type
     #: Greater for the values of later steps.
     position: int
-    #: "exact", "rounded" if the last bits are the target's choice, or "undefined".
+    #: "exact", "rounded" if a sum of them would depend on its order, or "undefined".
     contents: str = "exact"
     #: For the indices of a maximum: the pooled axes, and the type of its input.
     indexes: tuple[Shape, Type] | None = None
