@@ -48,8 +48,8 @@ add_pool_library(MLIRPoolToVector Conversion/PoolToVector
   MLIR MLIRLLVMDialect MLIRPass)
 add_pool_library(MLIRPoolLowering Conversion/Lowering
   LINK MLIRPoolDialect
-  MLIR MLIRAnalysis MLIRArithTransforms MLIRBufferizationTransforms MLIRLinalgTransforms
-       MLIRLLVMDialect)
+  MLIR MLIRAffineToStandard MLIRAnalysis MLIRArithTransforms MLIRBufferizationTransforms
+       MLIRLinalgTransforms MLIRLLVMDialect MLIRTensorUtils)
 add_pool_library(MLIRPoolCallingConvention Conversion/CallingConvention
   LINK MLIRPoolDialect
   MLIR MLIRAffineDialect MLIRControlFlowDialect MLIRFuncDialect MLIRLinalgDialect MLIRLLVMDialect

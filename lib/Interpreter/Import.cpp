@@ -14,7 +14,6 @@
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/Transforms/DialectConversion.h"
-#include "mlir/Transforms/Passes.h"
 #include "pool/Conversion/Passes.h"
 #include "pool/Dialect/Transforms/Passes.h"
 #include "pool/Pipelines/Pipelines.h"
@@ -63,7 +62,7 @@ static LogicalResult lowerCompositeOps(ModuleOp module) {
 
 LogicalResult importOps(ModuleOp module) {
   PassManager pm(module.getContext());
-  pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
+  populateInliningPasses(pm);
   pm.addPass(createInferShapesPass());
   pm.addPass(createCheckRanksPass());
   // These passes fold all ops, as the compiler does, so they run only if they

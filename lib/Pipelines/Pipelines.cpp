@@ -28,8 +28,16 @@ static void addAffineLowering(OpPassManager &pm) {
   pm.addPass(createLowerAffinePass());
 }
 
+void populateInliningPasses(OpPassManager &pm) {
+  // Nothing is simplified yet: a fold could remove what has to be checked.
+  auto noCleanup = [](OpPassManager &) {};
+  pm.addPass(createInlinerPass({}, noCleanup));
+  pm.addPass(createLowerAffineInCalleesPass());
+  pm.addPass(createInlinerPass({}, noCleanup));
+}
+
 void populateTosaImportPasses(OpPassManager &pm) {
-  pm.addPass(createAvoidWrongFoldsPass());
+  pm.addPass(createAvoidUpstreamFaultsPass());
   pm.addPass(createTosaToPoolPass());
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(tosa::createTosaOptionalDecompositionsPass());
@@ -48,8 +56,7 @@ void populateImportPasses(OpPassManager &pm) {
 }
 
 static void populatePassesBeforeChecks(OpPassManager &pm) {
-  // Nothing is simplified yet: a fold could remove what has to be checked.
-  pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
+  populateInliningPasses(pm);
   pm.addPass(createInferShapesPass());
   populateImportPasses(pm);
   pm.addPass(createInferShapesPass());

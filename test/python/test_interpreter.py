@@ -415,8 +415,13 @@ def test_vector_ops_that_are_made_of_simpler_ones():
       %outer = vector.outerproduct %product, %places : !v, !v
       %sums = vector.multi_reduction <add>, %outer, %zeros [1] : !m to !v
       %empty = tensor.empty() : tensor<2xi32>
-      %y = vector.transfer_write %sums, %empty[%0] : !v, tensor<2xi32>
+      %last = vector.extract_strided_slice %sums {offsets = [1], sizes = [1], strides = [1]}
+          : !v to vector<1xi32>
+      %both = vector.insert_strided_slice %last, %outer {offsets = [0, 1], strides = [1]}
+          : vector<1xi32> into !m
+      %row = vector.extract %both[0] : !v from !m
+      %y = vector.transfer_write %row, %empty[%0] : !v, tensor<2xi32>
       return %y : tensor<2xi32>
     }"""
     found = mp.compile(source, "reference").f(np.int32([[1, 2], [3, 4]]), np.int32([5, 6, 7, 8]))
-    assert found.tolist() == [4 * (8 + 12), 4 * (24 + 24)]
+    assert found.tolist() == [3 * (8 + 12), 4 * (24 + 24)]

@@ -282,3 +282,40 @@ def test_a_slice_with_dynamic_sizes_is_not_row_major(target):
     indices = np.int64([[[0, 1, 0], [2, 0, 0], [0, 0, 0]]])
     y, z = mp.compile(source, target).f(x, indices, 2, (3,))
     assert (y.tolist(), z.tolist()) == ([[[1, 5], [0, 2], [4, 0]]], [[[1, 2], [4, 5]]])
+
+
+@pytest.mark.parametrize("target", TARGETS[:2])
+def test_slices_that_skip_elements_and_drop_one_of_two_unit_dimensions(target):
+    source = """!x = tensor<1x5x1xi32>
+    !part = tensor<3x1xi32>
+    !view = memref<2x1xi32, strided<[2, 1], offset: 1>>
+    func.func @f(%x: !x, %m: memref<1x5x1xi32>) -> (!part, !x) {
+      %part = tensor.extract_slice %x[0, 0, 0] [1, 3, 1] [1, 2, 1] : !x to !part
+      %twice = arith.addi %part, %part : !part
+      %y = tensor.insert_slice %twice into %x[0, 0, 0] [1, 3, 1] [1, 2, 1] : !part into !x
+      %view = memref.subview %m[0, 1, 0] [1, 2, 1] [1, 2, 1] : memref<1x5x1xi32> to !view
+      %nine = arith.constant 9 : i32
+      linalg.fill ins(%nine : i32) outs(%view : !view)
+      return %part, %y : !part, !x
+    }"""
+    x = np.arange(1, 6, dtype=np.int32).reshape(1, 5, 1)
+    found = [*mp.compile(source, target).f(x, memory := x.copy()), memory]
+    assert [y.ravel().tolist() for y in found] == [[1, 3, 5], [2, 2, 6, 4, 10], [1, 9, 3, 9, 5]]
+
+
+@pytest.mark.parametrize("target", TARGETS[:2])
+def test_a_callee_with_affine_ops_in_a_loop(target):
+    source = """func.func private @next(%x: index) -> index {
+      %y = affine.apply affine_map<(x) -> (2 * x + 1)>(%x)
+      return %y : index
+    }
+    func.func @f(%n: index) -> index {
+      %0 = arith.constant 0 : index
+      %1 = arith.constant 1 : index
+      %y = scf.for %i = %0 to %n step %1 iter_args(%x = %0) -> index {
+        %next = func.call @next(%x) : (index) -> index
+        scf.yield %next : index
+      }
+      return %y : index
+    }"""
+    assert mp.compile(source, target).f(4) == 15

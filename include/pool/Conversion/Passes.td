@@ -196,8 +196,16 @@ def CheckRanksPass : Pass<"pool-check-ranks"> {
   let summary = "Internal. Refuses ranks that would take too long to compile";
 }
 
-def AvoidWrongFoldsPass : Pass<"pool-avoid-wrong-folds"> {
-  let summary = "Internal. Lowers the ops that upstream would fold wrongly";
+def LowerAffineInCalleesPass : Pass<"pool-lower-affine-in-callees", "::mlir::ModuleOp"> {
+  let summary = "Internal. Lowers the affine ops that keep a function from being inlined";
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::mlir::vector::VectorDialect"
+  ];
+}
+
+def AvoidUpstreamFaultsPass : Pass<"pool-avoid-upstream-faults"> {
+  let summary = "Internal. Lowers the ops that upstream would fold wrongly or crash on";
   let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::pool::PoolDialect"];
 }
 

@@ -30,6 +30,8 @@ struct GpuPipelineOptions : PassPipelineOptions<GpuPipelineOptions> {
 
 // Each of these adds passes to a pass manager on modules.
 
+/// Internal. Inlines all calls but recursive ones, and folds nothing.
+void populateInliningPasses(OpPassManager &pm);
 /// Internal. TOSA's poolings to front ops, and its other ops to upstream's
 /// dialects.
 void populateTosaImportPasses(OpPassManager &pm);

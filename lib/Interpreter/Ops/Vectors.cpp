@@ -103,6 +103,20 @@ static void runExtractSlice(Frame &frame, vector::ExtractStridedSliceOp op) {
       frame.getView(op.getSource()).slice(offsets, op.getType().getShape()));
 }
 
+static void runInsertStrided(Frame &frame, vector::InsertStridedSliceOp op) {
+  frame.define(op, frame.getView(op.getDest()));
+  if (frame.getError())
+    return;
+  const View &whole = frame.getView(op),
+             &part = frame.getView(op.getValueToStore());
+  View target{
+      whole.buffer,
+      whole.locate(extractFromIntegerArrayAttr<int64_t>(op.getOffsets())),
+      part.sizes,
+      Indices(ArrayRef(whole.strides).take_back(part.sizes.size()))};
+  target.copyFrom(part);
+}
+
 static void runShapeCast(Frame &frame, vector::ShapeCastOp op) {
   frame.define(op, View::getRowMajor(frame.getView(op.getSource()).buffer,
                                      op.getType().getShape()));
@@ -245,9 +259,10 @@ Step translateVectorOp(Translator &translator, Operation *op) {
     return translateReduction(translator, reduction);
   return dispatch(op, runBroadcast, runFromLanes, runToLanes, runStep,
                   runCreateMask, runConstantMask, runExtractLanes,
-                  runInsertLanes, runExtractSlice, runShapeCast,
-                  runTransposeLanes, runShuffle, runVectorLoad, runMaskedLoad,
-                  runRead, runVectorStore, runMaskedStore, runWrite);
+                  runInsertLanes, runExtractSlice, runInsertStrided,
+                  runShapeCast, runTransposeLanes, runShuffle, runVectorLoad,
+                  runMaskedLoad, runRead, runVectorStore, runMaskedStore,
+                  runWrite);
 }
 
 } // namespace mlir::pool::interpreter

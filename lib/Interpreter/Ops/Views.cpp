@@ -44,8 +44,15 @@ View dropDims(const View &view, const llvm::SmallBitVector &dropped) {
 
 template <typename Op>
 static void runSlice(Frame &frame, Op op) {
+  // A subview's own `getDroppedDims` crashes on some steps. Any choice among
+  // the unit dimensions gives the same elements.
+  llvm::SmallBitVector dropped(op.getStaticSizes().size());
+  for (unsigned dim :
+       computeRankReductionMask(op.getStaticSizes(), op.getType().getShape())
+           .value_or(llvm::SmallDenseSet<unsigned>()))
+    dropped.set(dim);
   if (auto slice = getSlice(frame, op, getSource(frame, op)); succeeded(slice))
-    frame.define(op, dropDims(*slice, op.getDroppedDims()));
+    frame.define(op, dropDims(*slice, dropped));
 }
 
 template <typename Op>

@@ -125,7 +125,9 @@ def _draw(choices: Choices, target: str) -> Trial:
     if for_gpu:
         steps, menu = generate.GPU_STEPS, passes.GPU_PASSES
     elif choices.chance("on_memrefs", 0.25):
-        steps, menu = generate.MEMREF_STEPS, passes.MEMREF_PASSES
+        # The reference does not know every op of the vector code.
+        menu = passes.CPU_PASSES if target == "reference" else passes.MEMREF_PASSES
+        steps = generate.MEMREF_STEPS
     else:
         steps, menu = generate.TENSOR_STEPS, passes.CPU_PASSES
     flags, tiling = (), None

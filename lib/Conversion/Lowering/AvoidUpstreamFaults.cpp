@@ -1,16 +1,18 @@
-// Upstream folds two kinds of op wrongly. Most passes fold, and so do its own
-// lowerings of these ops, so this pass has to come before all of them.
+// Upstream folds some ops wrongly, or crashes on them. Most passes fold, and so
+// do its own lowerings of these ops, so this pass has to come before all of
+// them.
 
 #include "pool/Conversion/Passes.h"
 
 #include "Conversion/Lowering/Pack.h"
+#include "Conversion/Lowering/StridedSlices.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "pool/Dialect/IR/Pool.h"
 
 namespace mlir::pool {
 
-#define GEN_PASS_DEF_AVOIDWRONGFOLDSPASS
+#define GEN_PASS_DEF_AVOIDUPSTREAMFAULTSPASS
 #include "pool/Conversion/Passes.h.inc"
 
 static bool hasDynamicSize(Type type) {
@@ -37,9 +39,11 @@ static void convertDynamicElementwiseOps(Operation *root) {
 }
 
 namespace {
-struct AvoidWrongFolds : impl::AvoidWrongFoldsPassBase<AvoidWrongFolds> {
+struct AvoidUpstreamFaults
+    : impl::AvoidUpstreamFaultsPassBase<AvoidUpstreamFaults> {
   void runOnOperation() override {
     convertDynamicElementwiseOps(getOperation());
+    keepRankOfStridedSlices(getOperation());
     // A pack of a constant with one value would lose its padding.
     IRRewriter rewriter(&getContext());
     getOperation()->walk(
