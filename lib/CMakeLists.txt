@@ -48,8 +48,8 @@ add_pool_library(MLIRPoolToVector Conversion/PoolToVector
   MLIR MLIRLLVMDialect MLIRPass)
 add_pool_library(MLIRPoolLowering Conversion/Lowering
   LINK MLIRPoolDialect
-  MLIR MLIRAffineToStandard MLIRAnalysis MLIRArithTransforms MLIRBufferizationTransforms
-       MLIRLinalgTransforms MLIRLLVMDialect MLIRTensorUtils)
+  MLIR MLIRAffineToStandard MLIRAffineTransforms MLIRAnalysis MLIRArithTransforms
+       MLIRBufferizationTransforms MLIRLinalgTransforms MLIRLLVMDialect MLIRTensorUtils)
 add_pool_library(MLIRPoolCallingConvention Conversion/CallingConvention
   LINK MLIRPoolDialect
   MLIR MLIRAffineDialect MLIRControlFlowDialect MLIRFuncDialect MLIRLinalgDialect MLIRLLVMDialect
@@ -133,7 +133,7 @@ set_target_properties(PoolVulkan PROPERTIES OUTPUT_NAME pool_vulkan CXX_VISIBILI
 
 add_pool_library(MLIRPoolInterpreter Interpreter INTERNAL
   LINK MLIRPoolPipelines ${CMAKE_DL_LIBS}
-  MLIR MLIRAffineTransforms MLIRVectorTransforms)
+  MLIR MLIRVectorTransforms)
 
 if(MLIR_LINK_MLIR_DYLIB)
   set(upstream_jit MLIRExecutionEngineShared)

@@ -1,10 +1,7 @@
 #include "Interpreter/Import.h"
 
-#include "Support/Divisors.h"
-#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "Conversion/Lowering/LowerAffine.h"
 #include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/Affine/Transforms/Transforms.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -36,10 +33,9 @@ static LogicalResult lowerCompositeOps(ModuleOp module) {
   context->loadDialect<arith::ArithDialect, math::MathDialect,
                        memref::MemRefDialect, scf::SCFDialect,
                        vector::VectorDialect>();
+  if (failed(lowerAffineOps(module)))
+    return failure();
   RewritePatternSet patterns(context);
-  populateAffineToStdConversionPatterns(patterns);
-  populateAffineToVectorConversionPatterns(patterns);
-  affine::populateAffineExpandIndexOpsPatterns(patterns);
   populateComplexToStandardConversionPatterns(patterns);
   vector::populateVectorContractLoweringPatterns(
       patterns, vector::VectorContractLowering::Dot);
@@ -52,8 +48,7 @@ static LogicalResult lowerCompositeOps(ModuleOp module) {
   target.addIllegalOp<vector::ContractionOp, vector::GatherOp,
                       vector::MultiDimReductionOp, vector::OuterProductOp>();
   target.markUnknownOpDynamicallyLegal([](Operation *op) {
-    return !isa_and_present<affine::AffineDialect, complex::ComplexDialect>(
-               op->getDialect()) ||
+    return !isa_and_present<complex::ComplexDialect>(op->getDialect()) ||
            isa<complex::ConstantOp, complex::CreateOp, complex::ReOp,
                complex::ImOp>(op);
   });
@@ -84,8 +79,7 @@ LogicalResult importOps(ModuleOp module) {
     if (auto results = softmax.decomposeOperation(rewriter); succeeded(results))
       rewriter.replaceOp(op, *results);
   });
-  return success(succeeded(verifyDivisors(module)) &&
-                 succeeded(lowerCompositeOps(module)));
+  return lowerCompositeOps(module);
 }
 
 } // namespace mlir::pool::interpreter

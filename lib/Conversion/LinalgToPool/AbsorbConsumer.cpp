@@ -145,15 +145,15 @@ bool absorbConsumer(RewriterBase &rewriter, ReduceWindowOp core) {
 
   core->moveBefore(consumer);
   IRBuilder b(core.getLoc(), core);
-  checkAbsorbedSizes(b, consumer, getSizes(b, core, core.getOutput()));
+  Extents sizes = getSizes(b, core, core.getOutput());
+  checkAbsorbedSizes(b, consumer, sizes);
   extendEpilogue(b, core, [&](Value value) {
     return inlineConsumer(b, core, consumer, value);
   });
   expandAffineOps(core.getEpilogue());
   auto type = cast<ShapedType>(consumer->getResult(0).getType());
   if (!core.getAccumulate())
-    setDestination(rewriter, core, getSizes(b, core, core.getOutput()),
-                   type.getElementType());
+    setDestination(rewriter, core, sizes, type.getElementType());
   b.setInsertionPoint(consumer);
   consumer->getResult(0).replaceAllUsesWith(
       castArray(b, core.getResult(0), type));

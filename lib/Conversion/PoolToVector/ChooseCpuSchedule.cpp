@@ -269,9 +269,11 @@ Schedule Chooser::complete(ReduceWindowOp op, CpuScheduleAttr request) const {
 
 LogicalResult Chooser::follow(ReduceWindowOp op,
                               CpuScheduleAttr request) const {
-  if (!isPossible(op, complete(op, request)))
-    useRowMajorCopies(op);
   Schedule schedule = complete(op, request);
+  if (!isPossible(op, schedule)) {
+    useRowMajorCopies(op);
+    schedule = complete(op, request);
+  }
   if (failed(verifySchedule(op, schedule.adapt(op, Nest::get(op, nullptr)),
                             schedule)))
     return failure();

@@ -1,7 +1,4 @@
-// Upstream's inliner moves no affine op into an `scf` loop or branch. Tiling
-// leaves such ops in a function, which could then not be called from one.
-
-#include "pool/Conversion/Passes.h"
+#include "Conversion/Lowering/LowerAffine.h"
 
 #include "Support/Divisors.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
@@ -11,14 +8,14 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Transforms/DialectConversion.h"
+#include "pool/Conversion/Passes.h"
 
 namespace mlir::pool {
 
 #define GEN_PASS_DEF_LOWERAFFINEINCALLEESPASS
 #include "pool/Conversion/Passes.h.inc"
 
-/// Unlike upstream's pass, this folds no op of another dialect.
-static LogicalResult lowerAffineOps(Operation *root) {
+LogicalResult lowerAffineOps(Operation *root) {
   RewritePatternSet patterns(root->getContext());
   populateAffineToStdConversionPatterns(patterns);
   populateAffineToVectorConversionPatterns(patterns);
@@ -33,6 +30,8 @@ static LogicalResult lowerAffineOps(Operation *root) {
 }
 
 namespace {
+/// Upstream's inliner moves no affine op into an `scf` loop or branch. Tiling
+/// leaves such ops in a function, which could then not be called from one.
 struct LowerAffineInCallees
     : impl::LowerAffineInCalleesPassBase<LowerAffineInCallees> {
   void runOnOperation() override {

@@ -1,0 +1,28 @@
+// RUN: pool-opt %s --pool-avoid-upstream-faults | FileCheck %s
+
+// CHECK-LABEL: @xor_with_itself
+// CHECK: linalg.generic
+// CHECK: arith.xori {{.*}} : i32
+func.func @xor_with_itself(%x: tensor<?xi32>) -> tensor<?xi32> {
+  %y = arith.xori %x, %x : tensor<?xi32>
+  return %y : tensor<?xi32>
+}
+
+// CHECK-LABEL: @padded_pack
+// CHECK: tensor.pad {{.*}} low[0] high[1]
+// CHECK: tensor.expand_shape {{.*}} into tensor<2x2xi32>
+// CHECK-NOT: linalg.pack
+func.func @padded_pack(%pad: i32, %into: tensor<2x2xi32>) -> tensor<2x2xi32> {
+  %ones = arith.constant dense<1> : tensor<3xi32>
+  %y = linalg.pack %ones padding_value(%pad : i32) inner_dims_pos = [0] inner_tiles = [2]
+      into %into : tensor<3xi32> -> tensor<2x2xi32>
+  return %y : tensor<2x2xi32>
+}
+
+// CHECK-LABEL: @slice_with_a_step
+// CHECK: tensor.extract_slice {{.*}} to tensor<1x3x1xi32>
+// CHECK: tensor.collapse_shape {{.*}} into tensor<3x1xi32>
+func.func @slice_with_a_step(%x: tensor<1x5x1xi32>) -> tensor<3x1xi32> {
+  %y = tensor.extract_slice %x[0, 0, 0] [1, 3, 1] [1, 2, 1] : tensor<1x5x1xi32> to tensor<3x1xi32>
+  return %y : tensor<3x1xi32>
+}
