@@ -21,6 +21,7 @@ install(TARGETS MLIRPoolHeaders EXPORT MLIRPoolTargets)
 
 add_library(PoolCompileOptions INTERFACE)
 target_include_directories(PoolCompileOptions INTERFACE ${PROJECT_SOURCE_DIR}/lib)
+target_include_directories(PoolCompileOptions SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/lib)
 target_compile_options(PoolCompileOptions INTERFACE
   -Wall -Wextra -Wno-unused-parameter -fno-exceptions
   $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
@@ -32,14 +33,33 @@ add_library(PoolPrecompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
 target_link_libraries(PoolPrecompiled PRIVATE PoolCompileOptions)
 target_precompile_headers(PoolPrecompiled PRIVATE ${PROJECT_SOURCE_DIR}/cmake/Precompiled.h)
 
-# add_pool_library(<name> <folder> [INTERNAL] [LINK <ours>...] [MLIR <upstream's>...])
-# An internal library is not installed.
-function(add_pool_library name folder)
-  cmake_parse_arguments(ARG INTERNAL "" "LINK;MLIR" ${ARGN})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+# Makes a library of the sources in this folder and below it. A folder that has its own
+# CMakeLists.txt is a library of its own.
+#
+#   add_pool_library(<name>
+#     [INTERNAL]                 It is not installed.
+#     [NO_PRECOMPILED_HEADER]
+#     [HEADERS <header>...]      The public headers that it implements, as they are included.
+#     [LINK <ours>...]
+#     [MLIR <upstream's>...])
+#
+# utils/check_layers.py checks that its sources include only the headers of what it links.
+function(add_pool_library name)
+  cmake_parse_arguments(ARG "INTERNAL;NO_PRECOMPILED_HEADER" "" "HEADERS;LINK;MLIR" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE lists RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CMakeLists.txt)
+  list(REMOVE_ITEM lists CMakeLists.txt)
+  foreach(list ${lists})
+    cmake_path(GET list PARENT_PATH folder)
+    file(GLOB_RECURSE others ${folder}/*.cpp)
+    list(REMOVE_ITEM sources ${others})
+  endforeach()
+
   add_library(${name} STATIC ${sources})
   add_dependencies(${name} PoolGeneratedHeaders)
-  target_precompile_headers(${name} REUSE_FROM PoolPrecompiled)
+  if(NOT ARG_NO_PRECOMPILED_HEADER)
+    target_precompile_headers(${name} REUSE_FROM PoolPrecompiled)
+  endif()
   target_link_libraries(${name}
     PRIVATE $<BUILD_INTERFACE:PoolCompileOptions> PUBLIC MLIRPoolHeaders ${ARG_LINK})
   mlir_target_link_libraries(${name} PUBLIC MLIRIR ${ARG_MLIR})
@@ -49,4 +69,13 @@ function(add_pool_library name folder)
   if(NOT ARG_INTERNAL)
     install(TARGETS ${name} EXPORT MLIRPoolTargets)
   endif()
+  record_pool_layer(${name} HEADERS ${ARG_HEADERS} LINK ${ARG_LINK} MLIRIR ${ARG_MLIR})
+endfunction()
+
+# Generates Passes.h.inc from the Passes.td in this folder, with `register<name>Passes`.
+function(add_pool_passes name)
+  set(LLVM_TARGET_DEFINITIONS Passes.td)
+  mlir_tablegen(Passes.h.inc -gen-pass-decls -name ${name})
+  add_public_tablegen_target(${name}PassesIncGen)
+  add_dependencies(PoolGeneratedHeaders ${name}PassesIncGen)
 endfunction()

@@ -1,24 +1,30 @@
-configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
-
-add_executable(pool-capi-test CAPI/run.c)
-target_compile_options(pool-capi-test PRIVATE -std=c99 -pedantic -Wall -Wextra)
-target_link_libraries(pool-capi-test PRIVATE PoolC)
-
-add_executable(pool-threads-test CAPI/threads.c)
-target_compile_options(pool-threads-test PRIVATE -Wall -Wextra)
-target_link_libraries(pool-threads-test PRIVATE PoolRuntime PoolVulkan)
+# The lit tests, and the target `check-pool`, which builds and runs them and the unit tests.
 
 add_executable(pool-matcher-example ${PROJECT_SOURCE_DIR}/examples/matcher.cpp)
 target_link_libraries(pool-matcher-example PRIVATE PoolCompileOptions MLIRPoolAnalysis)
 mlir_target_link_libraries(pool-matcher-example PRIVATE MLIRParser MLIRRegisterAllDialects)
 
-add_executable(pool-bundle-example ${PROJECT_SOURCE_DIR}/examples/run_bundle.c)
-target_compile_options(pool-bundle-example PRIVATE -std=c99 -pedantic -Wall -Wextra)
-target_link_libraries(pool-bundle-example PRIVATE PoolVulkan)
+set(tested pool-compile pool-lsp-server pool-matcher-example pool-opt)
+if(POOL_ENABLE_JIT)
+  add_subdirectory(CAPI)
+  list(APPEND tested pool-bundle-example pool-capi-test pool-threads-test)
+  list(APPEND features jit)
+endif()
+if(TARGET _native)
+  list(APPEND tested _native)
+  list(APPEND features python)
+endif()
+if(TARGET PoolPlugin)
+  list(APPEND tested PoolPlugin)
+  list(APPEND features plugin)
+endif()
+get_property(found GLOBAL PROPERTY POOL_FOUND_FEATURES)
+list(APPEND features ${found})
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
-find_library(POOL_VULKAN_LOADER vulkan)
-add_library(PoolFailingLoader MODULE Inputs/FailingLoader.c)
-target_compile_definitions(PoolFailingLoader PRIVATE REAL_LOADER="${POOL_VULKAN_LOADER}")
-target_link_libraries(PoolFailingLoader PRIVATE ${CMAKE_DL_LIBS})
-set_target_properties(PoolFailingLoader PROPERTIES
-  OUTPUT_NAME vulkan LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/failing-loader)
+find_program(POOL_LIT NAMES lit llvm-lit lit.py
+  HINTS ${PROJECT_SOURCE_DIR}/.venv/bin ${LLVM_TOOLS_BINARY_DIR}
+        ${LLVM_TOOLS_BINARY_DIR}/../build/utils/lit)
+add_custom_target(check-pool
+  COMMAND ${POOL_LIT} --succinct --verbose ${CMAKE_CURRENT_BINARY_DIR}
+  DEPENDS ${tested} USES_TERMINAL)

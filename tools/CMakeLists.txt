@@ -4,7 +4,8 @@ mlir_target_link_libraries(pool-opt PRIVATE
   MLIROptLib MLIRRegisterAllDialects MLIRRegisterAllExtensions MLIRRegisterAllPasses)
 
 add_executable(pool-compile pool-compile/pool-compile.cpp)
-target_link_libraries(pool-compile PRIVATE PoolCompileOptions MLIRPoolBundle MLIRPoolObjectFile)
+target_link_libraries(pool-compile PRIVATE
+  PoolCompileOptions MLIRPoolArtifact MLIRPoolBundle MLIRPoolObjectFile MLIRPoolPipelines)
 mlir_target_link_libraries(pool-compile PRIVATE
   MLIRRegisterAllDialects MLIRRegisterAllExtensions)
 

@@ -13,3 +13,13 @@ tablegen -gen-dialect-doc -dialect=pool include/pool/Dialect/IR/PoolOps.td |
   tablegen -gen-pass-doc include/pool/Dialect/Transforms/Passes.td
   tablegen -gen-pass-doc include/pool/Conversion/Passes.td
 } >"$folder/passes.md"
+{
+  echo "# Internal passes"
+  echo
+  echo "These are steps of the pipelines. They have names so that they can be tested and debugged,"
+  echo "and may change in any release. [Passes](passes.md) has the public ones."
+  for library in Program Codegen/Common Codegen/CPU Codegen/GPU Codegen/GPU/SPIRV; do
+    printf '\n## `lib/%s`\n' $library
+    tablegen -gen-pass-doc lib/$library/Passes.td
+  done
+} >"$folder/internal-passes.md"

@@ -10,7 +10,7 @@ install_system_packages g++ libc6-dev-arm64-cross libgcc-12-dev-arm64-cross qemu
 python utils/install_peers.py .peers
 
 POOL_NO_APT=1 LLVM_PREFIX=$llvm_prefix utils/demo.sh
-lit --succinct --verbose --no-progress-bar build/test
+lit --succinct --verbose --no-progress-bar --param require-all-features build/test
 pytest --numprocesses=auto test/python
 # Most of what follows leaves a core idle.
 utils/lint.sh &

@@ -5,7 +5,7 @@
 #include "Analysis/CombinerMatcher.h"
 
 #include "Dialect/IR/Combiners.h"
-#include "Support/Scalars.h"
+#include "Dialect/Utils/Scalars.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 namespace mlir::pool {

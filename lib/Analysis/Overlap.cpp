@@ -1,7 +1,7 @@
 #include "Analysis/Overlap.h"
 
-#include "Support/AttributeNames.h"
-#include "Support/Lanes.h"
+#include "Dialect/IR/AttributeNames.h"
+#include "Dialect/Utils/Lanes.h"
 #include "mlir/Analysis/AliasAnalysis/LocalAliasAnalysis.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

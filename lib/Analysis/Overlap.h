@@ -4,7 +4,7 @@
 #ifndef POOL_LIB_ANALYSIS_OVERLAP_H
 #define POOL_LIB_ANALYSIS_OVERLAP_H
 
-#include "Support/Int.h"
+#include "pool/Dialect/IR/Int.h"
 
 namespace mlir::pool {
 

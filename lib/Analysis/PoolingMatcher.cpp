@@ -4,10 +4,11 @@
 #include "Analysis/LinearForm.h"
 #include "Analysis/Overlap.h"
 #include "Dialect/IR/Combiners.h"
-#include "Dialect/IR/Geometry.h"
-#include "Support/Scalars.h"
+#include "Dialect/IR/Regions.h"
+#include "Dialect/Utils/Scalars.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "pool/Dialect/IR/Geometry.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::pool {

@@ -2,7 +2,7 @@
 
 #include "ExecutionEngine/Executable.h"
 #include "ExecutionEngine/LargeStack.h"
-#include "Runtime/FloatMode.h"
+#include "Runtime/Threads/FloatMode.h"
 
 using namespace mlir::pool;
 

@@ -2,18 +2,18 @@
 
 #include "ExecutionEngine/Executable.h"
 
-#include "Conversion/CallingConvention/EntryPoints.h"
 #include "ExecutionEngine/Jit.h"
+#include "Program/EntryPoints/EntryPoints.h"
 
-#include "Support/Source.h"
+#include "Pipelines/CPU/EntryPointStage.h"
+#include "Pipelines/Common/Stages.h"
+#include "Target/Artifact/Source.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Transforms/Passes.h"
-#include "pool/Conversion/Passes.h"
 #include "pool/Dialect/IR/Pool.h"
-#include "pool/Dialect/Transforms/Passes.h"
 #include "pool/InitAll.h"
 #include "pool/Pipelines/Pipelines.h"
 

@@ -3,9 +3,9 @@
 #ifndef POOL_LIB_EXECUTIONENGINE_EXECUTABLE_H
 #define POOL_LIB_EXECUTIONENGINE_EXECUTABLE_H
 
-#include "Conversion/CallingConvention/Signature.h"
 #include "ExecutionEngine/VulkanModule.h"
-#include "Interpreter/Program.h"
+#include "Program/EntryPoints/Signature.h"
+#include "Reference/Interpreter/Program.h"
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
 #include "pool-c/Pool.h"
 

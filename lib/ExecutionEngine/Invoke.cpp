@@ -2,8 +2,8 @@
 
 #include "ExecutionEngine/Executable.h"
 
-#include "Interpreter/Bounds/Verdict.h"
-#include "Runtime/Runtime.h"
+#include "Reference/Interpreter/Bounds/Verdict.h"
+#include "Runtime/Threads/Runtime.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -1,6 +1,6 @@
 #include "ExecutionEngine/Jit.h"
 
-#include "NarrowFloats/NarrowFloats.h"
+#include "Target/ObjectFile/NarrowFloats.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"

@@ -3,7 +3,7 @@
 #ifndef POOL_LIB_EXECUTIONENGINE_JIT_H
 #define POOL_LIB_EXECUTIONENGINE_JIT_H
 
-#include "Target/CpuTarget.h"
+#include "Codegen/CPU/CpuTarget.h"
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
 #include "mlir/IR/BuiltinOps.h"
 

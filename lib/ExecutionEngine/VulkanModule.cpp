@@ -1,6 +1,6 @@
 #include "ExecutionEngine/VulkanModule.h"
 
-#include "Target/GpuTarget.h"
+#include "Codegen/GPU/GpuTarget.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 #include "pool/Pipelines/Pipelines.h"
 

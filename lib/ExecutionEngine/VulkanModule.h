@@ -3,7 +3,7 @@
 #ifndef POOL_LIB_EXECUTIONENGINE_VULKANMODULE_H
 #define POOL_LIB_EXECUTIONENGINE_VULKANMODULE_H
 
-#include "Bundle/Bundle.h"
+#include "Target/Bundle/Bundle.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "pool-c/Vulkan.h"
 #include "llvm/Support/Error.h"

@@ -1,3 +1,4 @@
+// REQUIRES: jit
 // RUN: pool-capi-test | FileCheck %s
 
 #include "pool-c/Pool.h"

@@ -1,6 +1,7 @@
 // Uses both runtimes from many threads at once. utils/sanitize.sh also runs it
 // under ThreadSanitizer.
 //
+// REQUIRES: vulkan
 // RUN: pool-compile %examples/stem.mlir --target spirv -o %t
 // RUN: pool-threads-test %t | FileCheck %s
 // CHECK: 0 wrong results

@@ -1,7 +1,7 @@
 // RUN: pool-opt %s --pool-lower-to-cpu \
 // RUN:   | mlir-runner -e main -entry-point-result=void -shared-libs=%runner_utils | FileCheck %s
-// RUN: pool-opt %s --pool-lower-to-cpu=threads \
-// RUN:   | mlir-runner -e main -entry-point-result=void -shared-libs=%runner_utils,%pool_runtime | FileCheck %s
+// RUN: %if jit %{ pool-opt %s --pool-lower-to-cpu=threads \
+// RUN:   | mlir-runner -e main -entry-point-result=void -shared-libs=%runner_utils,%pool_runtime | FileCheck %s %}
 
 !s2 = !pool.shape<2>
 !s4 = !pool.shape<4>

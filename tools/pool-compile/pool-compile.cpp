@@ -1,9 +1,9 @@
 // Compiles an MLIR file ahead of time: to an object file and its header, or to
 // GPU kernels and their manifest.
 
-#include "Bundle/Bundle.h"
-#include "ObjectFile/ObjectFile.h"
-#include "Support/Source.h"
+#include "Target/Artifact/Source.h"
+#include "Target/Bundle/Bundle.h"
+#include "Target/ObjectFile/ObjectFile.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Support/FileUtilities.h"

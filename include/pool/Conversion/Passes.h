@@ -5,10 +5,6 @@
 
 #include "mlir/Pass/Pass.h"
 
-namespace mlir::gpu {
-class GPUModuleOp;
-} // namespace mlir::gpu
-
 namespace mlir::pool {
 
 #define GEN_PASS_DECL

@@ -1,5 +1,5 @@
-// Passes that convert to or from the pool dialect. Those whose summary starts
-// with "Internal" are steps of the pipelines, and may change.
+// The public passes that convert to or from the pool dialect, and those that
+// choose how. Each library keeps its internal passes in a Passes.td of its own.
 
 #ifndef POOL_CONVERSION_PASSES
 #define POOL_CONVERSION_PASSES
@@ -37,19 +37,6 @@ def LinalgToPoolPass : Pass<"linalg-to-pool"> {
   let dependentDialects = [
     "::mlir::linalg::LinalgDialect", "::mlir::pool::PoolDialect", "::mlir::scf::SCFDialect"
   ];
-}
-
-def AssumeNoOverlapPass : Pass<"pool-assume-no-overlap"> {
-  let summary = "Internal. Removes the tests for overlap, where the caller rules it out";
-}
-
-def ExposeFailuresPass : Pass<"pool-expose-failures"> {
-  let summary = "Internal. Moves what may fail out of a core op, whose kernel cannot report it";
-  let options = [
-    Option<"lookups", "lookups", "bool", "true",
-           "Also move reads that may be out of range, and not only divisions">
-  ];
-  let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::pool::PoolDialect"];
 }
 
 def PoolToLinalgPass : Pass<"pool-to-linalg"> {
@@ -151,149 +138,6 @@ def ChooseGpuSchedulePass : Pass<"pool-choose-gpu-schedule"> {
     Option<"remarks", "remarks", "bool", "false", "Explain each choice in a remark">
   ];
   let dependentDialects = ["::mlir::pool::PoolDialect"];
-}
-
-def PoolToGpuPass : Pass<"pool-to-gpu", "::mlir::ModuleOp"> {
-  let summary = "Internal. Emits `gpu.launch` for core ops and elementwise ops on memrefs";
-  let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect", "::mlir::linalg::LinalgDialect",
-    "::mlir::memref::MemRefDialect", "::mlir::pool::PoolDialect", "::mlir::scf::SCFDialect",
-    "::mlir::spirv::SPIRVDialect", "::mlir::vector::VectorDialect"
-  ];
-}
-
-def LegalizeShadersPass : Pass<"pool-legalize-shaders"> {
-  let summary = "Internal. Leaves a kernel only the types and ops that drivers get right";
-  let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::math::MathDialect", "::mlir::scf::SCFDialect",
-    "::mlir::vector::VectorDialect"
-  ];
-}
-
-def GpuToSpirvPass : Pass<"pool-gpu-to-spirv", "::mlir::gpu::GPUModuleOp"> {
-  let summary = "Internal. Adds a `spirv.module` with push constants to a `gpu.module`";
-  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::spirv::SPIRVDialect"];
-}
-
-def RecordSignaturesPass : Pass<"pool-record-signatures", "::mlir::ModuleOp"> {
-  let summary = "Internal. Keeps the type of each public function for its manifest";
-  let dependentDialects = ["::mlir::pool::PoolDialect"];
-}
-
-def LowerTypesPass : Pass<"pool-lower-types"> {
-  let summary = "Internal. Makes shapes vectors, and integers signless";
-  let options = [
-    Option<"signless", "signless", "bool", "true", "Whether to change integers too">
-  ];
-  let dependentDialects = ["::mlir::pool::PoolDialect", "::mlir::vector::VectorDialect"];
-}
-
-def CheckDivisorsPass : Pass<"pool-check-divisors"> {
-  let summary = "Internal. Refuses affine expressions that divide by zero or less";
-}
-
-def CheckRanksPass : Pass<"pool-check-ranks"> {
-  let summary = "Internal. Refuses ranks that would take too long to compile";
-}
-
-def LowerAffineInCalleesPass : Pass<"pool-lower-affine-in-callees", "::mlir::ModuleOp"> {
-  let summary = "Internal. Lowers the affine ops that keep a function from being inlined";
-  let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
-    "::mlir::vector::VectorDialect"
-  ];
-}
-
-def AvoidUpstreamFaultsPass : Pass<"pool-avoid-upstream-faults"> {
-  let summary = "Internal. Lowers the ops that upstream would fold wrongly or crash on";
-  let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::pool::PoolDialect"];
-}
-
-def DecomposePass : Pass<"pool-decompose"> {
-  let summary = "Internal. Rewrites ops such as `linalg.softmax` to generics";
-  let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::pool::PoolDialect"];
-}
-
-def BufferizePass : Pass<"pool-bufferize", "::mlir::ModuleOp"> {
-  let summary = "Internal. Bufferizes without ever writing to a tensor argument";
-  let dependentDialects = [
-    "::mlir::bufferization::BufferizationDialect", "::mlir::linalg::LinalgDialect",
-    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"
-  ];
-}
-
-def DeallocatePass : Pass<"pool-deallocate", "::mlir::ModuleOp"> {
-  let summary = "Internal. Frees the buffers that `--pool-bufferize` allocated";
-  let dependentDialects = [
-    "::mlir::bufferization::BufferizationDialect", "::mlir::memref::MemRefDialect",
-    "::mlir::scf::SCFDialect"
-  ];
-}
-
-def ExpandMemRefPass : Pass<"pool-expand-memref"> {
-  let summary = "Internal. Rewrites strided copies and dynamic expansions";
-  let dependentDialects = ["::mlir::linalg::LinalgDialect"];
-}
-
-def ExpandArithPass : Pass<"pool-expand-arith"> {
-  let summary = "Internal. Expands narrow float conversions and rounded divisions";
-  let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::vector::VectorDialect"
-  ];
-}
-
-def StoreBFloat16AsBitsPass : Pass<"pool-store-bf16-as-bits"> {
-  let summary = "Internal. Moves bf16 values as i16, in the LLVM dialect";
-}
-
-def CreateEntryPointsPass : Pass<"pool-create-entry-points", "::mlir::ModuleOp"> {
-  let summary = "Internal. Gives each public function its two entry points";
-  let dependentDialects = [
-    "::mlir::bufferization::BufferizationDialect", "::mlir::LLVM::LLVMDialect",
-    "::mlir::pool::PoolDialect", "::mlir::vector::VectorDialect"
-  ];
-}
-
-def ElideResultCopiesPass : Pass<"pool-elide-result-copies"> {
-  let summary = "Internal. Computes an entry point's results straight in the caller's buffers";
-  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect"];
-}
-
-def InsertChecksPass : Pass<"pool-insert-checks"> {
-  let summary = "Internal. Checks at run time what would otherwise be undefined";
-  let options = [
-    Option<"bufferized", "bufferized", "bool", "false",
-           "The second run: check views and copies, and every access to a buffer again">,
-    Option<"forGpu", "for-gpu", "bool", "false",
-           "Put no loop on the host, and check that each index fits in 32 bits">
-  ];
-  let dependentDialects = [
-    "::mlir::affine::AffineDialect", "::mlir::cf::ControlFlowDialect",
-    "::mlir::pool::PoolDialect", "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"
-  ];
-}
-
-def OutlineTasksPass : Pass<"pool-outline-tasks", "::mlir::ModuleOp"> {
-  let summary = "Internal. Moves each parallel loop into a function of its own";
-  let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
-    "::mlir::LLVM::LLVMDialect", "::mlir::pool::PoolDialect"
-  ];
-}
-
-def LowerChecksPass : Pass<"pool-lower-checks"> {
-  let summary = "Internal. Makes checks abort, but not those in entry points";
-  let dependentDialects = [
-    "::mlir::cf::ControlFlowDialect", "::mlir::pool::PoolDialect"
-  ];
-}
-
-def CallRuntimePass : Pass<"pool-call-runtime", "::mlir::ModuleOp"> {
-  let summary = "Internal. Hands tasks, checks and allocations to the runtime";
-  let options = [
-    Option<"threads", "threads", "bool", "true", "Run tasks on the thread pool">
-  ];
-  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
 
 #endif // POOL_CONVERSION_PASSES

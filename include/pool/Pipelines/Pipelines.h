@@ -30,16 +30,8 @@ struct GpuPipelineOptions : PassPipelineOptions<GpuPipelineOptions> {
 
 // Each of these adds passes to a pass manager on modules.
 
-/// Internal. Inlines all calls but recursive ones, and folds nothing.
-void populateInliningPasses(OpPassManager &pm);
-/// Internal. TOSA's poolings to front ops, and its other ops to upstream's
-/// dialects.
-void populateTosaImportPasses(OpPassManager &pm);
 /// TOSA's poolings to front ops, and other ops on whole tensors to linalg.
 void populateImportPasses(OpPassManager &pm);
-/// Internal. Imports a whole program: also inlines, refines function types,
-/// and adds run-time checks.
-void populateCheckedImportPasses(OpPassManager &pm);
 /// Front ops and linalg pooling ops to core ops.
 void populateToCorePasses(OpPassManager &pm);
 /// Tensors to memrefs, and `!pool.shape` to vectors.
@@ -53,11 +45,6 @@ void populateToLLVMPasses(OpPassManager &pm, const CpuPipelineOptions &options);
 /// All of the above: `--pool-lower-to-cpu`.
 void buildLowerToCpuPipeline(OpPassManager &pm,
                              const CpuPipelineOptions &options);
-
-/// Internal. After `populateCheckedImportPasses`, gives each public function
-/// entry points that return a status, in the LLVM dialect.
-void populateEntryPointPasses(OpPassManager &pm,
-                              const CpuPipelineOptions &options);
 
 /// `--pool-lower-to-spirv`: each pooling and elementwise op becomes launches of
 /// kernels, each a `gpu.module` with a `spirv.module` in it.

@@ -1,13 +1,14 @@
 #include "Conversion/LinalgToPool/Absorb.h"
 
 #include "Conversion/LinalgToPool/LinalgValues.h"
-#include "Dialect/IR/Combiners.h"
-#include "Dialect/IR/Geometry.h"
 #include "Dialect/IR/Regions.h"
-#include "Support/Arrays.h"
-#include "Support/Scalars.h"
+#include "Dialect/Utils/Arrays.h"
+#include "Dialect/Utils/Combine.h"
+#include "Dialect/Utils/InlineRegion.h"
+#include "Dialect/Utils/Scalars.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"
+#include "pool/Dialect/IR/Geometry.h"
 
 namespace mlir::pool {
 

@@ -5,8 +5,8 @@
 #ifndef POOL_LIB_CONVERSION_LINALGTOPOOL_ABSORB_H
 #define POOL_LIB_CONVERSION_LINALGTOPOOL_ABSORB_H
 
-#include "Support/Int.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+#include "pool/Dialect/IR/Int.h"
 #include "pool/Dialect/IR/Pool.h"
 
 namespace mlir::pool {

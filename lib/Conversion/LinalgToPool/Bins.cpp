@@ -7,10 +7,10 @@
 #include "Analysis/CombinerMatcher.h"
 #include "Conversion/LinalgToPool/LinalgValues.h"
 #include "Dialect/IR/Combiners.h"
-#include "Dialect/IR/Geometry.h"
-#include "Support/Arrays.h"
-#include "Support/Scalars.h"
+#include "Dialect/Utils/Arrays.h"
+#include "Dialect/Utils/Scalars.h"
 #include "mlir/IR/Matchers.h"
+#include "pool/Dialect/IR/Geometry.h"
 
 namespace mlir::pool {
 

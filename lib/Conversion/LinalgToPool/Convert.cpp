@@ -6,13 +6,13 @@
 #include "Conversion/LinalgToPool/LinalgValues.h"
 #include "Conversion/LinalgToPool/OverlapTest.h"
 #include "Dialect/IR/Combiners.h"
-#include "Dialect/IR/Geometry.h"
 #include "Dialect/IR/Regions.h"
 #include "Dialect/IR/Schedules.h"
-#include "Support/Arrays.h"
-#include "Support/Scalars.h"
+#include "Dialect/Utils/Arrays.h"
+#include "Dialect/Utils/Scalars.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "pool/Analysis/PoolingMatcher.h"
+#include "pool/Dialect/IR/Geometry.h"
 
 namespace mlir::pool {
 

@@ -8,11 +8,11 @@
 
 #include "Analysis/LinearForm.h"
 #include "Conversion/LinalgToPool/LinalgValues.h"
-#include "Dialect/IR/Geometry.h"
 #include "Dialect/IR/Regions.h"
-#include "Support/Arrays.h"
-#include "Support/Lanes.h"
-#include "Support/Scalars.h"
+#include "Dialect/Utils/Arrays.h"
+#include "Dialect/Utils/Lanes.h"
+#include "Dialect/Utils/Scalars.h"
+#include "pool/Dialect/IR/Geometry.h"
 
 namespace mlir::pool {
 

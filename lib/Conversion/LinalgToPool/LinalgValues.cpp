@@ -1,7 +1,7 @@
 #include "Conversion/LinalgToPool/LinalgValues.h"
 
-#include "Dialect/IR/Evaluator.h"
 #include "mlir/IR/Matchers.h"
+#include "pool/Dialect/IR/Evaluator.h"
 
 namespace mlir::pool {
 

@@ -3,8 +3,8 @@
 #ifndef POOL_LIB_CONVERSION_LINALGTOPOOL_LINALGVALUES_H
 #define POOL_LIB_CONVERSION_LINALGTOPOOL_LINALGVALUES_H
 
-#include "Support/Int.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "pool/Dialect/IR/Int.h"
 
 namespace mlir::pool {
 

@@ -5,7 +5,7 @@
 #include "Conversion/LinalgToPool/LinalgValues.h"
 #include "Conversion/LinalgToPool/OverlapTest.h"
 #include "Dialect/IR/Combiners.h"
-#include "Support/Arrays.h"
+#include "Dialect/Utils/Arrays.h"
 #include "pool/Analysis/PoolingMatcher.h"
 
 namespace mlir::pool {

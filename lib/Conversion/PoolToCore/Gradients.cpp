@@ -3,8 +3,8 @@
 #include "Conversion/PoolToCore/Indices.h"
 #include "Conversion/PoolToCore/ScalarRegions.h"
 #include "Dialect/IR/Regions.h"
-#include "Support/Arrays.h"
-#include "Support/Lanes.h"
+#include "Dialect/Utils/Arrays.h"
+#include "Dialect/Utils/Lanes.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -91,8 +91,9 @@ Value GradientConverter::spread(Value shares, Value output, bool countsPadding,
   // short.
   for (size_t i : llvm::reverse(llvm::seq(geometry.axes.size()))) {
     AxisGeometry axis = geometry.axes[i];
-    if (axis.bins && !axis.output.is(1) && (axis.input % axis.output).is(0))
-      axis = {axis.input, axis.output, axis.window, axis.window};
+    // A single bin is quicker to spread than a window of the same size.
+    if (!axis.output.is(1))
+      axis = axis.getEvenBinsAsWindow().value_or(axis);
     SmallVector<Value> window;
     if (!axis.bins)
       for (Int x :

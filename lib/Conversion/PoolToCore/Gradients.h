@@ -3,7 +3,7 @@
 #ifndef POOL_LIB_CONVERSION_POOLTOCORE_GRADIENTS_H
 #define POOL_LIB_CONVERSION_POOLTOCORE_GRADIENTS_H
 
-#include "Dialect/IR/Geometry.h"
+#include "pool/Dialect/IR/Geometry.h"
 
 namespace mlir::pool {
 

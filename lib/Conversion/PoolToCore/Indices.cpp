@@ -1,11 +1,11 @@
 #include "Conversion/PoolToCore/Indices.h"
 
-#include "Dialect/IR/Geometry.h"
 #include "Dialect/IR/Regions.h"
-#include "Support/Arrays.h"
-#include "Support/Lanes.h"
+#include "Dialect/Utils/Arrays.h"
+#include "Dialect/Utils/Lanes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "pool/Dialect/IR/Geometry.h"
 
 namespace mlir::pool {
 

@@ -3,7 +3,7 @@
 #ifndef POOL_LIB_CONVERSION_POOLTOCORE_INDICES_H
 #define POOL_LIB_CONVERSION_POOLTOCORE_INDICES_H
 
-#include "Dialect/IR/Evaluator.h"
+#include "pool/Dialect/IR/Evaluator.h"
 
 namespace mlir::pool {
 

@@ -2,10 +2,11 @@
 
 #include "Conversion/PoolToLinalg/CoreToLinalg.h"
 
-#include "Dialect/IR/Combiners.h"
 #include "Dialect/IR/Regions.h"
-#include "Support/Arrays.h"
-#include "Support/Scalars.h"
+#include "Dialect/Utils/Arrays.h"
+#include "Dialect/Utils/Combine.h"
+#include "Dialect/Utils/InlineRegion.h"
+#include "Dialect/Utils/Scalars.h"
 #include "mlir/IR/Matchers.h"
 #include "pool/Conversion/LinalgToPool.h"
 

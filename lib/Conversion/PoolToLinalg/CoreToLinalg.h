@@ -3,7 +3,7 @@
 #ifndef POOL_LIB_CONVERSION_POOLTOLINALG_CORETOLINALG_H
 #define POOL_LIB_CONVERSION_POOLTOLINALG_CORETOLINALG_H
 
-#include "Dialect/IR/Geometry.h"
+#include "pool/Dialect/IR/Geometry.h"
 
 namespace mlir::pool {
 

@@ -2,12 +2,12 @@
 
 #include "Conversion/PoolToLinalg/CoreToLinalg.h"
 
-#include "Conversion/Nest/Shares.h"
-#include "Dialect/IR/Combiners.h"
-#include "Dialect/IR/Regions.h"
-#include "Support/Arrays.h"
-#include "Support/Lanes.h"
-#include "Support/Loops.h"
+#include "Codegen/Common/Shares.h"
+#include "Dialect/Utils/Arrays.h"
+#include "Dialect/Utils/Combine.h"
+#include "Dialect/Utils/InlineRegion.h"
+#include "Dialect/Utils/Lanes.h"
+#include "Dialect/Utils/Loops.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 

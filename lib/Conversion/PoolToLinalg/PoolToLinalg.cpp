@@ -2,6 +2,7 @@
 
 #include "pool/Conversion/Passes.h"
 
+#include "Codegen/Common/Passes.h"
 #include "Conversion/PoolToLinalg/CoreToLinalg.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

@@ -7,8 +7,8 @@
 #include "Dialect/IR/FrontGeometry.h"
 #include "Dialect/Transforms/InferShapes.h"
 #include "Dialect/Transforms/TosaRules.h"
-#include "Support/Arrays.h"
-#include "Support/Scalars.h"
+#include "Dialect/Utils/Arrays.h"
+#include "Dialect/Utils/Scalars.h"
 #include "mlir/Dialect/Tosa/Utils/ConversionUtils.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/Support/Error.h"
@@ -43,10 +43,10 @@ struct TosaPooling {
 static llvm::Expected<TosaAxis> readAxis(AxisGeometry axis,
                                          bool countsPadding) {
   if (axis.bins) {
-    if (!(axis.input % axis.output).is(0))
+    std::optional<AxisGeometry> even = axis.getEvenBinsAsWindow();
+    if (!even)
       return createStringError("its bins are not known to be of one size");
-    axis = {axis.input, axis.output, axis.window,
-            axis.output.is(1) ? 1 : axis.window};
+    axis = *even;
   }
   if (!product({axis.window, axis.stride}).getConstant() ||
       !(axis.padLow + axis.padHigh).getConstant())

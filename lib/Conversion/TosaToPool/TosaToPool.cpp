@@ -2,16 +2,16 @@
 
 #include "pool/Conversion/Passes.h"
 
-#include "Conversion/TosaToPool/Spectral/Transforms.h"
+#include "Conversion/TosaToPool/Ffts.h"
 #include "Dialect/IR/Schedules.h"
-#include "Support/Int.h"
-#include "Support/Scalars.h"
+#include "Dialect/Utils/Scalars.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/Verifier.h"
+#include "pool/Dialect/IR/Int.h"
 #include "pool/Dialect/IR/Pool.h"
 
 namespace mlir::pool {

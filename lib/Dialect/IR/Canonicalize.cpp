@@ -1,19 +1,18 @@
-// Rewrites of the front ops that keep every value.
+// The canonicalization patterns of the front ops. "Canonicalization" in
+// docs/spec.md lists them.
 
+#include "Dialect/IR/ConstantFolding.h"
 #include "Dialect/IR/FrontGeometry.h"
-#include "Dialect/IR/Interpret.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
 
-#include <deque>
-
 namespace mlir::pool {
 
-/// Folding stops at tensors of this many elements, and at this many taps in
-/// all.
+/// A pooling of a constant is folded only if that is quick and leaves a small
+/// constant: at most this many elements in each tensor, and this many taps in
+/// all windows together.
 static constexpr int64_t kMaxFoldedElements = 1024;
 static constexpr int64_t kMaxFoldedTaps = 1 << 16;
 
@@ -21,12 +20,14 @@ static bool isConstant(Value value) {
   return matchPattern(value, m_Constant());
 }
 
-/// The geometry of `op` if its shapes and zero points are constants. Otherwise
-/// a rewrite would lose their run-time checks.
-static FailureOr<Geometry> getConstantGeometry(FrontOpInterface op) {
+/// The geometry of `op`, if its shape operands and zero points are constants.
+/// Any others are checked when the op runs, so the op has to stay.
+static FailureOr<Geometry> matchConstantGeometry(FrontOpInterface op,
+                                                 PatternRewriter &rewriter) {
   for (Value operand : op->getOperands())
     if (!isa<TensorType>(operand.getType()) && !isConstant(operand))
-      return failure();
+      return rewriter.notifyMatchFailure(
+          op, "a shape or a zero point is not a constant");
   Evaluator silent;
   return computeGeometry(op, silent);
 }
@@ -35,50 +36,49 @@ static bool isAverage(Operation *op) {
   return isa<AvgPoolOp, AvgPoolToSizeOp>(op);
 }
 
-/// The input's and the output's zero point, each of which may be null.
-static std::pair<Value, Value> getZeroPoints(Operation *op) {
-  if (auto average = dyn_cast<AvgPoolOp>(op))
-    return {average.getInputZp(), average.getOutputZp()};
-  if (auto average = dyn_cast<AvgPoolToSizeOp>(op))
-    return {average.getInputZp(), average.getOutputZp()};
-  return {};
-}
-
 static LogicalResult dropUnusedIndices(FrontOpInterface op,
                                        PatternRewriter &rewriter) {
   if (op->getNumResults() != 2 || !op->getResult(1).use_empty())
-    return failure();
+    return rewriter.notifyMatchFailure(op, "it has no unused indices");
   OperationState state(op.getLoc(), op->getName(), op->getOperands(),
                        op->getResult(0).getType(), op->getAttrs());
   rewriter.replaceOp(op, {rewriter.create(state)->getResult(0), Value()});
   return success();
 }
 
+/// A window of one element at each position copies the input.
 static LogicalResult removeUnitWindow(FrontOpInterface op,
                                       PatternRewriter &rewriter) {
-  FailureOr<Geometry> geometry = getConstantGeometry(op);
+  FailureOr<Geometry> geometry = matchConstantGeometry(op, rewriter);
   auto isUnit = [](const AxisGeometry &axis) {
     if (axis.bins)
       return (axis.input == axis.output).isTrue();
     return axis.window.is(1) && axis.stride.is(1) && axis.padLow.is(0) &&
            axis.padHigh.is(0);
   };
-  if (failed(geometry) || op->getNumResults() != 1 ||
-      !llvm::all_of(geometry->axes, isUnit))
+  if (failed(geometry))
     return failure();
+  if (!llvm::all_of(geometry->axes, isUnit))
+    return rewriter.notifyMatchFailure(
+        op, "a window is not just the element at its position");
+  if (op->getNumResults() != 1)
+    return rewriter.notifyMatchFailure(op, "it also returns indices");
 
   auto [inputZeroPoint, outputZeroPoint] = getZeroPoints(op);
   auto average = dyn_cast<AvgPoolOp>(*op);
   if (!(readZeroPoint(inputZeroPoint) == readZeroPoint(outputZeroPoint))
            .isTrue() ||
       (average && average.getDivisor().value_or(1) != 1))
-    return failure();
+    return rewriter.notifyMatchFailure(
+        op, "its zero points or its divisor change the values");
 
-  // A cast to a more static type would stand where the op has a run-time check.
+  // The op checks at run time the sizes that only its result type states. A
+  // `tensor.cast` in its place would take them on trust.
   auto type = cast<TensorType>(op->getResult(0).getType());
   if (type.hasRank() &&
       !tensor::preservesStaticInformation(type, op.getInput().getType()))
-    return failure();
+    return rewriter.notifyMatchFailure(
+        op, "its result type is more static than its input's");
   rewriter.replaceOp(op, rewriter.createOrFold<tensor::CastOp>(
                              op.getLoc(), type, op.getInput()));
   return success();
@@ -113,11 +113,12 @@ static void replaceKeepingOptions(FrontOpInterface op,
                                    attributes.getAttrs());
 }
 
+/// One window that covers the whole input is a pooling to the size 1.
 template <typename ToSizeOp>
 static LogicalResult makeGlobal(FrontOpInterface op,
                                 PatternRewriter &rewriter) {
   auto average = dyn_cast<AvgPoolOp>(*op);
-  FailureOr<Geometry> geometry = getConstantGeometry(op);
+  FailureOr<Geometry> geometry = matchConstantGeometry(op, rewriter);
   auto coversInput = [&](const AxisGeometry &axis) {
     Int counted = average && average.getCountIncludePad()
                       ? axis.countTapsInPaddedInput(0)
@@ -126,27 +127,35 @@ static LogicalResult makeGlobal(FrontOpInterface op,
            (axis.getTapsInInput(0).size() == axis.input).isTrue() &&
            (counted == axis.input).isTrue();
   };
-  if (failed(geometry) || (average && average.getDivisor()) ||
-      !llvm::all_of(geometry->axes, coversInput))
+  if (failed(geometry))
     return failure();
+  if (!llvm::all_of(geometry->axes, coversInput))
+    return rewriter.notifyMatchFailure(op, "its window is not the whole input");
+  if (average && average.getDivisor())
+    return rewriter.notifyMatchFailure(op, "global pooling has no divisor");
   replaceKeepingOptions<ToSizeOp>(
       op, SmallVector<int64_t>(geometry->axes.size(), 1), rewriter);
   return success();
 }
 
+/// Bins of one size are windows that step by that size.
 template <typename WindowOp>
 static LogicalResult makeWindow(FrontOpInterface op,
                                 PatternRewriter &rewriter) {
-  FailureOr<Geometry> geometry = getConstantGeometry(op);
-  if (failed(geometry) ||
-      llvm::all_of(geometry->axes,
-                   [](const AxisGeometry &axis) { return axis.output.is(1); }))
+  FailureOr<Geometry> geometry = matchConstantGeometry(op, rewriter);
+  if (failed(geometry))
     return failure();
+  if (llvm::all_of(geometry->axes,
+                   [](const AxisGeometry &axis) { return axis.output.is(1); }))
+    return rewriter.notifyMatchFailure(
+        op, "global pooling is the canonical form of one window");
   SmallVector<int64_t> kernel;
   for (const AxisGeometry &axis : geometry->axes) {
-    if (!(axis.input % axis.output).is(0))
-      return failure();
-    kernel.push_back((axis.input / axis.output).constantOr(0));
+    std::optional<AxisGeometry> even = axis.getEvenBinsAsWindow();
+    if (!even || !even->window.getConstant())
+      return rewriter.notifyMatchFailure(
+          op, "its bins are not of one constant size");
+    kernel.push_back(*even->window.getConstant());
   }
   replaceKeepingOptions<WindowOp>(
       op, {kernel, kernel, SmallVector<int64_t>(2 * kernel.size(), 0)},
@@ -154,6 +163,7 @@ static LogicalResult makeWindow(FrontOpInterface op,
   return success();
 }
 
+/// Whether the product of `factors` is a constant from 1 to `limit`.
 static bool isSmall(ArrayRef<Int> factors, int64_t limit) {
   Int total = 1;
   return llvm::all_of(factors, [&](Int factor) {
@@ -162,66 +172,30 @@ static bool isSmall(ArrayRef<Int> factors, int64_t limit) {
   });
 }
 
-/// The constant `value` as a dense attribute, or null if it has none or a large
-/// one.
-static DenseElementsAttr getSmallConstant(Value value) {
-  Attribute constant;
-  if (!matchPattern(value, m_Constant(&constant)))
-    return {};
-  if (auto shape = dyn_cast<DenseI64ArrayAttr>(constant))
-    return Builder(value.getContext()).getI64TensorAttr(shape);
-  if (isa<IntegerAttr>(constant))
-    return DenseElementsAttr::get(RankedTensorType::get({}, value.getType()),
-                                  constant);
-  auto dense = dyn_cast<DenseElementsAttr>(constant);
-  return dense && isSmall(Extents(dense.getType().getShape()),
-                          kMaxFoldedElements)
-             ? dense
-             : nullptr;
-}
-
 static LogicalResult foldConstantInput(FrontOpInterface op,
                                        PatternRewriter &rewriter) {
+  TensorType inputType = op.getInput().getType();
   // `arith.constant` is meant for signless integers.
   if (!isConstant(op.getInput()) ||
-      !op.getInput().getType().getElementType().isSignlessIntOrFloat())
+      !inputType.getElementType().isSignlessIntOrFloat())
+    return rewriter.notifyMatchFailure(op, "its input is no signless constant");
+  FailureOr<Geometry> geometry = matchConstantGeometry(op, rewriter);
+  if (failed(geometry))
     return failure();
-  FailureOr<Geometry> geometry = getConstantGeometry(op);
-  if (failed(geometry) || geometry->outputShape.empty() ||
+  if (!inputType.hasStaticShape() ||
+      !isSmall(Extents(inputType.getShape()), kMaxFoldedElements) ||
       !isSmall(geometry->outputShape, kMaxFoldedElements) ||
       !isSmall({product(geometry->outputShape), geometry->getWindowVolume()},
                kMaxFoldedTaps))
-    return failure();
-
-  std::deque<std::vector<char>> storage;
-  auto allocate = [&](Type element, ArrayRef<int64_t> shape) {
-    reference::Array array{element, SmallVector<int64_t>(shape)};
-    array.data =
-        storage.emplace_back(array.getSize() * array.getElementBytes()).data();
-    return array;
-  };
-  SmallVector<reference::Array> operands, results;
-  for (Value operand : op->getOperands()) {
-    DenseElementsAttr constant = getSmallConstant(operand);
-    if (!constant)
-      return failure();
-    operands.push_back(
-        allocate(constant.getElementType(), constant.getType().getShape()));
-    // A splat stores only one element.
-    for (auto [i, byte] : llvm::enumerate(storage.back()))
-      byte = constant.getRawData()[i % constant.getRawData().size()];
-  }
-  SmallVector<int64_t> shape = getStaticShape(geometry->outputShape);
-  for (Type type : op->getResultTypes())
-    results.push_back(allocate(getElementTypeOrSelf(type), shape));
-  if (llvm::errorToBool(interpret(op, operands, results)))
-    return failure();
+    return rewriter.notifyMatchFailure(op, "it is empty, or too large to fold");
+  FailureOr<SmallVector<DenseElementsAttr>> results =
+      evaluateOnConstants(op, *geometry);
+  if (failed(results))
+    return rewriter.notifyMatchFailure(
+        op, "a tensor is no dense constant, or an index is out of range");
 
   SmallVector<Value> values;
-  for (auto [array, type] : llvm::zip_equal(results, op->getResultTypes())) {
-    auto folded = DenseElementsAttr::getFromRawBuffer(
-        RankedTensorType::get(shape, array.element),
-        storage[operands.size() + values.size()]);
+  for (auto [folded, type] : llvm::zip_equal(*results, op->getResultTypes())) {
     values.push_back(arith::ConstantOp::create(rewriter, op.getLoc(), folded));
     if (type != folded.getType())
       values.back() =
@@ -231,48 +205,65 @@ static LogicalResult foldConstantInput(FrontOpInterface op,
   return success();
 }
 
-using Rewrite = LogicalResult (*)(FrontOpInterface, PatternRewriter &);
+namespace {
+/// Applies one of the functions above to the front ops of one name.
+struct FrontOpPattern : RewritePattern {
+  using Function = LogicalResult (*)(FrontOpInterface, PatternRewriter &);
 
-static LogicalResult applyFirst(FrontOpInterface op, PatternRewriter &rewriter,
-                                ArrayRef<Rewrite> rewrites) {
-  return success(llvm::any_of(rewrites, [&](Rewrite rewrite) {
-    return succeeded(rewrite(op, rewriter));
-  }));
+  FrontOpPattern(MLIRContext *context, StringRef opName, Function function)
+      : RewritePattern(opName, /*benefit=*/1, context), function(function) {}
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    return function(cast<FrontOpInterface>(op), rewriter);
+  }
+
+  Function function;
+};
+} // namespace
+
+/// The patterns are tried in the order given.
+static void addPatterns(RewritePatternSet &patterns, StringRef opName,
+                        ArrayRef<FrontOpPattern::Function> functions) {
+  for (FrontOpPattern::Function function : functions)
+    patterns.add<FrontOpPattern>(patterns.getContext(), opName, function);
 }
 
-LogicalResult MaxPoolOp::canonicalize(MaxPoolOp op, PatternRewriter &rewriter) {
-  return applyFirst(op, rewriter,
-                    {dropUnusedIndices, removeUnitWindow, foldConstantInput,
-                     makeGlobal<MaxPoolToSizeOp>});
+void MaxPoolOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+                                            MLIRContext *) {
+  addPatterns(patterns, getOperationName(),
+              {dropUnusedIndices, removeUnitWindow, foldConstantInput,
+               makeGlobal<MaxPoolToSizeOp>});
 }
 
-LogicalResult AvgPoolOp::canonicalize(AvgPoolOp op, PatternRewriter &rewriter) {
-  return applyFirst(
-      op, rewriter,
+void AvgPoolOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+                                            MLIRContext *) {
+  addPatterns(
+      patterns, getOperationName(),
       {removeUnitWindow, foldConstantInput, makeGlobal<AvgPoolToSizeOp>});
 }
 
-LogicalResult MaxPoolToSizeOp::canonicalize(MaxPoolToSizeOp op,
-                                            PatternRewriter &rewriter) {
-  return applyFirst(op, rewriter,
-                    {dropUnusedIndices, removeUnitWindow, foldConstantInput,
-                     makeWindow<MaxPoolOp>});
+void MaxPoolToSizeOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+                                                  MLIRContext *) {
+  addPatterns(patterns, getOperationName(),
+              {dropUnusedIndices, removeUnitWindow, foldConstantInput,
+               makeWindow<MaxPoolOp>});
 }
 
-LogicalResult AvgPoolToSizeOp::canonicalize(AvgPoolToSizeOp op,
-                                            PatternRewriter &rewriter) {
-  return applyFirst(
-      op, rewriter,
-      {removeUnitWindow, foldConstantInput, makeWindow<AvgPoolOp>});
+void AvgPoolToSizeOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+                                                  MLIRContext *) {
+  addPatterns(patterns, getOperationName(),
+              {removeUnitWindow, foldConstantInput, makeWindow<AvgPoolOp>});
 }
 
-LogicalResult LpPoolOp::canonicalize(LpPoolOp op, PatternRewriter &rewriter) {
-  return foldConstantInput(op, rewriter);
+void LpPoolOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+                                           MLIRContext *) {
+  addPatterns(patterns, getOperationName(), {foldConstantInput});
 }
 
-LogicalResult MaxUnpoolOp::canonicalize(MaxUnpoolOp op,
-                                        PatternRewriter &rewriter) {
-  return foldConstantInput(op, rewriter);
+void MaxUnpoolOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+                                              MLIRContext *) {
+  addPatterns(patterns, getOperationName(), {foldConstantInput});
 }
 
 } // namespace mlir::pool

@@ -1,7 +1,7 @@
 // What the core ops share, and the verifiers of all but `pool.reduce_window`.
 
 #include "Dialect/IR/Combiners.h"
-#include "Dialect/IR/Geometry.h"
+#include "pool/Dialect/IR/Geometry.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"

@@ -1,4 +1,4 @@
-#include "Dialect/IR/Evaluator.h"
+#include "pool/Dialect/IR/Evaluator.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -256,4 +256,12 @@ SmallVector<int64_t> getStaticShape(ArrayRef<Int> extents) {
   });
 }
 
+std::pair<Value, Value> getZeroPoints(Operation *op) {
+  if (auto average = dyn_cast<AvgPoolOp>(op))
+    return {average.getInputZp(), average.getOutputZp()};
+  if (auto average = dyn_cast<AvgPoolToSizeOp>(op))
+    return {average.getInputZp(), average.getOutputZp()};
+  return {};
+}
+
 } // namespace mlir::pool

@@ -3,7 +3,7 @@
 #ifndef POOL_LIB_DIALECT_IR_FRONTGEOMETRY_H
 #define POOL_LIB_DIALECT_IR_FRONTGEOMETRY_H
 
-#include "Dialect/IR/Geometry.h"
+#include "pool/Dialect/IR/Geometry.h"
 
 namespace mlir::pool {
 
@@ -81,6 +81,9 @@ FailureOr<Extents> computeExtents(ShapeArithmeticInterface op,
 /// The geometry of `op` for a lowering: with nothing unknown, and with run-time
 /// checks emitted through `b`. Fails on an unranked operand.
 FailureOr<Geometry> emitGeometry(IRBuilder &b, FrontOpInterface op);
+
+/// The input's and the output's zero point, each null where `op` has none.
+std::pair<Value, Value> getZeroPoints(Operation *op);
 
 /// The value of a zero point operand, which is 0 where the op has none.
 inline Int readZeroPoint(Value operand, Evaluator evaluator = Evaluator()) {

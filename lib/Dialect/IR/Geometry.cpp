@@ -1,4 +1,4 @@
-#include "Dialect/IR/Geometry.h"
+#include "pool/Dialect/IR/Geometry.h"
 
 #include <numeric>
 
@@ -18,6 +18,18 @@ AxisGeometry AxisGeometry::getBins(Int input, Int output,
   axis.window = ceilDiv(place.wholeInput + place.wholeOutput - common,
                         max(place.wholeOutput, 1));
   return axis;
+}
+
+std::optional<AxisGeometry> AxisGeometry::getEvenBinsAsWindow() const {
+  if (!bins || tile || output.constantOr(0) < 1)
+    return std::nullopt;
+  // A single bin is the whole input, whose size need not be a constant.
+  if (output.is(1))
+    return AxisGeometry{input, output, /*window=*/input};
+  if (!input.getConstant() || !(input % output).is(0))
+    return std::nullopt;
+  Int size = input / output;
+  return AxisGeometry{input, output, /*window=*/size, /*stride=*/size};
 }
 
 Int AxisGeometry::getStart(Int position) const {

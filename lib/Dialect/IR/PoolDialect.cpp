@@ -2,9 +2,8 @@
 
 #include "pool/Dialect/IR/Pool.h"
 
-#include "Dialect/IR/Evaluator.h"
+#include "Dialect/IR/AttributeNames.h"
 #include "Dialect/IR/Regions.h"
-#include "Support/AttributeNames.h"
 #include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
@@ -14,6 +13,7 @@
 #include "mlir/Interfaces/TilingInterface.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 #include "mlir/Transforms/InliningUtils.h"
+#include "pool/Dialect/IR/Evaluator.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;

@@ -1,10 +1,9 @@
 // The builder, the geometry and the verifier of `pool.reduce_window`.
 
 #include "Dialect/IR/Combiners.h"
-#include "Dialect/IR/Geometry.h"
 #include "Dialect/IR/Regions.h"
+#include "pool/Dialect/IR/Geometry.h"
 
-#include "Support/Scalars.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"

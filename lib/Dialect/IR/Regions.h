@@ -1,12 +1,16 @@
-// Building, inlining, parsing and printing the regions of `pool.reduce_window`.
+// Building, parsing and printing the regions of `pool.reduce_window`.
 
 #ifndef POOL_LIB_DIALECT_IR_REGIONS_H
 #define POOL_LIB_DIALECT_IR_REGIONS_H
 
-#include "Support/Int.h"
+#include "pool/Dialect/IR/Int.h"
 #include "pool/Dialect/IR/Pool.h"
 
 namespace mlir::pool {
+
+/// Whether `op` may stand in such a region: it is a constant or an elementwise
+/// op on scalars, and has no effects.
+bool isScalarComputation(Operation *op);
 
 /// Makes `region` yield the first of its `arguments`.
 void setIdentity(Region &region, Location location, ArrayRef<Type> arguments);
@@ -24,12 +28,6 @@ void extendEpilogue(IRBuilder &b, ReduceWindowOp op,
                     function_ref<Value(Value)> build);
 
 bool isIdentity(Region &region);
-
-/// Emits the ops of `region` on `arguments`, and returns what they yield. If
-/// the first argument is a vector, so is that, but an op whose operands are all
-/// scalars stays scalar. `getPosition` stands in for `pool.position`.
-Value inlineRegion(IRBuilder &b, Region &region, ValueRange arguments,
-                   function_ref<Int(int64_t)> getPosition = nullptr);
 
 /// The directive `custom<ScalarRegions>`, which leaves out identities.
 ParseResult parseScalarRegions(OpAsmParser &parser, Region &prologue,

@@ -2,7 +2,7 @@
 
 #include "pool/Dialect/Transforms/Bufferization.h"
 
-#include "Support/Arrays.h"
+#include "Dialect/Utils/Arrays.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/IR/DstBufferizableOpInterfaceImpl.h"
 #include "mlir/Dialect/Utils/StructuredOpsUtils.h"

@@ -4,7 +4,7 @@
 #include "pool/Dialect/Transforms/Passes.h"
 
 #include "Dialect/IR/FrontGeometry.h"
-#include "Dialect/IR/Spectral/Shapes.h"
+#include "Dialect/IR/SpectralShapes.h"
 #include "Dialect/Transforms/InferShapes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"

@@ -3,9 +3,9 @@
 
 #include "pool/Dialect/Transforms/Tiling.h"
 
-#include "Dialect/IR/Geometry.h"
-#include "Support/Arrays.h"
+#include "Dialect/Utils/Arrays.h"
 #include "mlir/Interfaces/TilingInterface.h"
+#include "pool/Dialect/IR/Geometry.h"
 
 namespace mlir::pool {
 

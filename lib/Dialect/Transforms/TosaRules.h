@@ -3,8 +3,8 @@
 #ifndef POOL_LIB_DIALECT_TRANSFORMS_TOSARULES_H
 #define POOL_LIB_DIALECT_TRANSFORMS_TOSARULES_H
 
-#include "Support/Int.h"
 #include "mlir/Dialect/Tosa/IR/TargetEnv.h"
+#include "pool/Dialect/IR/Int.h"
 #include "pool/Dialect/IR/Pool.h"
 
 namespace mlir::pool {

@@ -20,7 +20,7 @@ inline constexpr StringLiteral kScheduleAttrName = "pool.schedule";
 /// The same for GPUs.
 inline constexpr StringLiteral kGpuScheduleAttrName = "pool.gpu_schedule";
 
-// Internal, and defined in headers that are not installed.
+// Defined in Evaluator.h and Geometry.h, which include this header.
 class Evaluator;
 struct AxisGeometry;
 struct Geometry;

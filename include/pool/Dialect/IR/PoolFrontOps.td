@@ -13,7 +13,7 @@ class Pool_FrontOp<string mnemonic, list<Trait> traits>
     : Pool_Op<mnemonic, traits # [NoMemoryEffect, InferShapedTypeOpAdaptor,
         Pool_FrontOpInterface]> {
   let results = (outs AnyTensor:$output);
-  let hasCanonicalizeMethod = 1;
+  let hasCanonicalizer = 1;
   let hasVerifier = 1;
 }
 

@@ -6,7 +6,7 @@
 
 include "pool/Dialect/IR/PoolFrontOps.td"
 
-let hasCanonicalizeMethod = 0 in {
+let hasCanonicalizer = 0 in {
 
 def Pool_MaxPoolGradOp : Pool_IndexedOp<"max_pool_grad"> {
   let summary = "The gradient of `max_pool` and of `max_pool_to_size`";
@@ -78,6 +78,6 @@ def Pool_MaxUnpoolGradOp : Pool_IndexedOp<"max_unpool_grad"> {
   }];
 }
 
-} // hasCanonicalizeMethod
+} // hasCanonicalizer
 
 #endif // POOL_GRADIENT_OPS

@@ -1,0 +1,6 @@
+# The matchers, which recognize poolings in linalg.
+
+add_pool_library(MLIRPoolAnalysis
+  HEADERS pool/Analysis/PoolingMatcher.h
+  LINK MLIRPoolUtils
+  MLIR MLIRAnalysis MLIRLinalgDialect)

@@ -1,0 +1,44 @@
+// What the schedules and the emitters need to know about a CPU.
+
+#ifndef POOL_LIB_CODEGEN_CPU_CPUTARGET_H
+#define POOL_LIB_CODEGEN_CPU_CPUTARGET_H
+
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/IR/Types.h"
+
+namespace mlir::pool {
+
+inline constexpr int64_t kCacheLineBytes = 64;
+
+struct CpuTarget {
+  StringLiteral isa;
+  /// The LLVM name of a CPU that has this instruction set and no more.
+  StringLiteral baselineCpu;
+  int64_t vectorBits;
+  int64_t registers;
+  /// The narrowest element that a masked access takes natively and quickly.
+  int64_t maskedLoadBits;
+  int64_t maskedStoreBits;
+  /// Whether one instruction does `arith.maximumf`.
+  bool hasIeeeMaximum;
+  /// The data caches of one core.
+  int64_t l1Bytes;
+  int64_t l2Bytes;
+  /// The bytes that a core typically moves in a cycle from the cache that all
+  /// share.
+  int64_t sharedCacheBandwidth;
+
+  /// Looks up "host" or the `isa` of a target.
+  static FailureOr<CpuTarget> get(StringRef isa, Location location);
+
+  /// The number of elements of `type` in a register.
+  int64_t getLanes(Type type) const {
+    return vectorBits / type.getIntOrFloatBitWidth();
+  }
+  /// Whether this process can run code for this target.
+  bool runsOnHost() const;
+};
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_CODEGEN_CPU_CPUTARGET_H

@@ -1,0 +1,197 @@
+#include "Codegen/CPU/Emit/Buffer.h"
+
+#include "Dialect/Utils/Lanes.h"
+#include "Dialect/Utils/Loops.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::pool {
+
+static Value flatten(IRBuilder &b, Value memref) {
+  auto type = cast<MemRefType>(memref.getType());
+  if (type.getRank() == 1 && type.getLayout().isIdentity())
+    return memref;
+  auto metadata = memref::ExtractStridedMetadataOp::create(b, memref);
+  Int span = 1;
+  for (auto [size, stride] :
+       llvm::zip_equal(metadata.getSizes(), metadata.getStrides()))
+    span = span + (Int(b, size) - 1) * Int(b, stride);
+  OpFoldResult one = b.getIndexAttr(1);
+  return memref::ReinterpretCastOp::create(
+      b, memref, metadata.getConstifiedMixedOffset(),
+      OpFoldResult(max(span, 0).get(b)), one);
+}
+
+Buffer::Buffer(IRBuilder &b, const CpuTarget &target, Value memref)
+    : b(b), target(target), flat(flatten(b, memref)) {}
+
+Buffer Buffer::allocate(IRBuilder &b, const CpuTarget &target, Type element,
+                        int64_t size) {
+  return {b, target,
+          memref::AllocaOp::create(b, MemRefType::get(size, element),
+                                   b.getI64IntegerAttr(64))};
+}
+
+VectorType Buffer::getVectorType(int64_t lanes) const {
+  return VectorType::get(lanes, getElementTypeOrSelf(flat));
+}
+
+Type Buffer::getElementType() const { return getElementTypeOrSelf(flat); }
+
+int64_t Buffer::getElementBits() const {
+  return getElementType().getIntOrFloatBitWidth();
+}
+
+static Value createZeros(IRBuilder &b, VectorType type) {
+  return createSplat(b, type, b.getZeroAttr(type.getElementType()));
+}
+
+Value Buffer::load(Int offset, int64_t lanes, Interval active) const {
+  VectorType type = getVectorType(lanes);
+  int64_t begin = std::max<int64_t>(active.begin.constantOr(0), 0);
+  int64_t count = std::min(active.end.constantOr(lanes), lanes) - begin;
+  if (count <= 0)
+    return createZeros(b, type);
+  if (active.isConstant() && count == lanes)
+    return vector::LoadOp::create(b, type, flat, offset.get(b));
+  if (!hasMasks()) {
+    auto loadEither = [&](bool whole) -> Values {
+      if (whole)
+        return {load(offset, lanes)};
+      if (active.isConstant())
+        return {vector::InsertStridedSliceOp::create(
+            b, load(offset + begin, count), createZeros(b, type), begin, 1)};
+      return {
+          loadInLoop(lanes, active, [&](Int lane) { return offset + lane; })};
+    };
+    // Whole vectors are quickest, and harmless but at the ends of the buffer.
+    bool prefersPieces = active.isConstant() && (llvm::isPowerOf2_64(count) ||
+                                                 !llvm::isPowerOf2_64(lanes));
+    Int size(b, memref::DimOp::create(b, flat, 0));
+    Bool isWhole =
+        Bool(!prefersPieces) & (offset >= 0) & (offset + lanes <= size);
+    return choose(b, isWhole, type, loadEither).front();
+  }
+  Value mask = broadcast(b, getLaneMask(b, active, lanes).get(b), lanes);
+  return vector::MaskedLoadOp::create(b, type, flat, offset.get(b), mask,
+                                      createZeros(b, type));
+}
+
+Value Buffer::loadOr(Int offset, Interval active, Value rest) const {
+  int64_t lanes = getLanes(rest);
+  Bool mask = getLaneMask(b, active, lanes);
+  if (mask.isTrue())
+    return load(offset, lanes);
+  if (!hasMasks())
+    return arith::SelectOp::create(b, broadcast(b, mask.get(b), lanes),
+                                   load(offset, lanes, active), rest);
+  return vector::MaskedLoadOp::create(b, rest.getType(), flat, offset.get(b),
+                                      broadcast(b, mask.get(b), lanes), rest);
+}
+
+Value Buffer::loadInLoop(int64_t lanes, Interval active,
+                         function_ref<Int(Int)> offsetOfLane) const {
+  VectorType type = getVectorType(lanes);
+  Buffer staging = allocate(b, target, type.getElementType(), lanes);
+  staging.store(createZeros(b, type), 0);
+  forEach(b, {max(active.begin, 0), min(active.end, lanes)}, 1,
+          [&](Int lane) { staging.store(load(offsetOfLane(lane), 1), lane); });
+  return staging.load(0, lanes);
+}
+
+Value Buffer::gather(Int offset, Int step, int64_t run, int64_t lanes,
+                     Interval active) const {
+  if (!hasMasks() || getElementBits() < 32)
+    return loadInLoop(lanes, active, [&](Int lane) {
+      return offset + lane / run * step + lane % run;
+    });
+  Int offsets =
+      createIndexVector(b, lanes, [&](int64_t lane) { return lane / run; }) *
+          step +
+      createIndexVector(b, lanes, [&](int64_t lane) { return lane % run; });
+  bool isNarrow = step.constantOr(INT32_MAX) < INT32_MAX / lanes;
+  Value laneOffsets = offsets.getAs(b, b.getIntegerType(isNarrow ? 32 : 64));
+  VectorType type = getVectorType(lanes);
+  Value mask = broadcast(b, getLaneMask(b, active, lanes).get(b), lanes);
+  return vector::GatherOp::create(b, type, flat, offset.get(b), laneOffsets,
+                                  mask, createZeros(b, type));
+}
+
+void Buffer::store(Value vector, Int offset) const {
+  vector::StoreOp::create(b, vector, flat, offset.get(b));
+}
+
+Int Buffer::getAddress(Int offset) const {
+  Int base(b, memref::ExtractAlignedPointerAsIndexOp::create(b, flat));
+  Int start(b, memref::ExtractStridedMetadataOp::create(b, flat).getOffset());
+  return base + (start + offset) * (getElementBits() / 8);
+}
+
+void Buffer::streamLines(Value vector, Int offset) const {
+  vector::StoreOp::create(b, vector, flat, offset.get(b), /*nontemporal=*/true,
+                          llvm::Align(kCacheLineBytes));
+}
+
+void Buffer::store(Value vector, Int offset, Int count) const {
+  Bool isWhole = count == getLanes(vector);
+  if (!isWhole.getConstant() && getElementBits() >= target.maskedStoreBits)
+    isWhole = false;
+  specialize(b, isWhole, [&](bool whole) {
+    if (whole)
+      return store(vector, offset);
+    storePart(vector, offset, count);
+  });
+}
+
+void Buffer::storePart(Value vector, Int offset, Int count) const {
+  int64_t lanes = getLanes(vector);
+  std::optional<int64_t> size = count.getConstant();
+  if (size && getElementBits() < target.maskedStoreBits)
+    return store(vector::ExtractStridedSliceOp::create(
+                     b, vector, ArrayRef<int64_t>{0}, *size, 1),
+                 offset);
+  if (!hasMasks()) {
+    Buffer staging = allocate(b, target, getElementTypeOrSelf(vector), lanes);
+    staging.store(vector, 0);
+    return forEach(b, {0, count}, 1, [&](Int lane) {
+      store(staging.load(lane, 1), offset + lane);
+    });
+  }
+  // LLVM 22 fuses a truncation into a masked store, and then stores too many
+  // bytes if one lane of a register is active. A register has 8 lanes or more.
+  Type element = getElementTypeOrSelf(vector);
+  Bool hasLoneLane =
+      Bool(getElementBits() < 64 && !element.isF32()) & (count % 8 == 1);
+  specialize(b, hasLoneLane, [&](bool isLone) {
+    Int last = count - 1;
+    Value mask = broadcast(
+        b, getLaneMask(b, {0, isLone ? last : count}, lanes).get(b), lanes);
+    vector::MaskedStoreOp::create(b, flat, offset.get(b), mask, vector);
+    if (isLone)
+      store(broadcast(b,
+                      vector::ExtractOp::create(
+                          b, vector, last.getFoldResult(b.getContext())),
+                      1),
+            offset + last);
+  });
+}
+
+void Buffer::prefetch(Int offset, int64_t elements, bool forWriting) const {
+  int64_t line = kCacheLineBytes * 8 / getElementBits();
+  for (int64_t i = 0; i < elements; i += line)
+    memref::PrefetchOp::create(b, flat, (offset + i).get(b), forWriting,
+                               /*localityHint=*/3, /*isDataCache=*/true);
+}
+
+void Buffer::scatter(Value vector, Int offset, Int laneOffsets,
+                     Bool mask) const {
+  int64_t lanes = getLanes(vector);
+  vector::ScatterOp::create(
+      b, Type(), flat, offset.get(b),
+      broadcast(b, laneOffsets.getAs(b, b.getI64Type()), lanes),
+      broadcast(b, mask.get(b), lanes), vector);
+}
+
+} // namespace mlir::pool

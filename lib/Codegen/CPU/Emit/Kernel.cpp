@@ -1,0 +1,309 @@
+#include "Codegen/CPU/Emit/Kernel.h"
+
+#include "Dialect/IR/Regions.h"
+#include "Dialect/Utils/Combine.h"
+#include "Dialect/Utils/Lanes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::pool {
+
+/// How far ahead a prefetch must be to hide the latency of memory.
+static constexpr int64_t kPrefetchBytes = 2048;
+/// An output of this many second-level caches does not survive in the third.
+static constexpr int64_t kStreamedOutputCaches = 16;
+
+/// Whether to stream to `result`, given that it pays from `leastBytes` on. A
+/// line that ordinary stores share with streaming ones is very slow.
+static Bool shouldStream(const Nest &nest, const Schedule &schedule,
+                         Value result, int64_t leastBytes) {
+  Int run = nest.channels;
+  if (schedule.along == LaneAxis::Columns)
+    run = run * nest.columns().output;
+  return (nest.count(&Axis::output) * getElementBytes(result.getType()) >
+          leastBytes) &
+         (run * getElementBytes(result.getType()) % kCacheLineBytes == 0);
+}
+
+Kernel::Kernel(IRBuilder &b, const CpuTarget &target, ReduceWindowOp op,
+               const Nest &nest, const Schedule &schedule)
+    : b(b), target(target), nest(nest), schedule(schedule),
+      reducer(b, target, op, nest), input(b, target, op.getInput()),
+      prefetches(!(nest.count(&Axis::input) *
+                       getElementBytes(op.getInput().getType()) <=
+                   target.l2Bytes / 2)
+                      .isTrue()),
+      op(op), output(b, target, op.getOutput(),
+                     Bool(!op.getAccumulate()) &
+                         shouldStream(nest, schedule, op.getOutput(),
+                                      kStreamedOutputCaches * target.l2Bytes)) {
+  // Indices are read much later, if ever, so they need not stay in a cache.
+  if (Value places = op.getIndices())
+    indices.emplace(b, target, places,
+                    shouldStream(nest, schedule, places, target.l2Bytes));
+}
+
+std::optional<Int> Kernel::getLookahead(Int Axis::*stride,
+                                        const Buffer &buffer) const {
+  if (!prefetches)
+    return std::nullopt;
+  int64_t elements = kPrefetchBytes * 8 / buffer.getElementBits();
+  if (schedule.strategy == CpuStrategy::Direct ||
+      schedule.strategy == CpuStrategy::Reduce)
+    return elements;
+  if (schedule.strategy == CpuStrategy::Blocked)
+    return nest.columns().*stride *
+           llvm::divideCeilSigned(elements, schedule.lanes);
+  // The others walk down the rows, and then take the next vector of channels.
+  if (schedule.along == LaneAxis::Channels)
+    return schedule.lanes;
+  int64_t width =
+      std::min(schedule.lanes * schedule.unroll,
+               (nest.columns().output * nest.channels).constantOr(kMaxExtent));
+  return nest.rows().*stride *
+         llvm::divideCeilSigned(elements, std::max(width, schedule.lanes));
+}
+
+namespace {
+/// An axis of `size` outputs, cut into tiles of `step`, or left whole for 0.
+struct Tiling {
+  Int size;
+  int64_t step;
+
+  bool isWhole() const { return step == 0 || (size <= step).isTrue(); }
+  Int count() const { return isWhole() ? min(size, 1) : ceilDiv(size, step); }
+  Int getTileSize() const { return isWhole() ? size : min(size, step); }
+  Interval getTile(Int number) const {
+    if (isWhole())
+      return {0, size};
+    Int begin = number * step;
+    return {begin,
+            (size % step).is(0) ? begin + step : min(begin + step, size)};
+  }
+};
+} // namespace
+
+void Kernel::forEachTile(function_ref<void(const Tile &)> visit) const {
+  SmallVector<Tiling> tilings;
+  for (const Axis &axis : nest.outerAxes())
+    tilings.push_back({axis.output, 1});
+  tilings.append({{nest.rows().output, schedule.tileRows},
+                  {nest.columns().output, schedule.tileColumns},
+                  {nest.channels, schedule.tileChannels}});
+
+  Int tiles = 1;
+  Int bytes = getElementBytes(op.getInput().getType());
+  for (const Tiling &tiling : tilings) {
+    tiles = tiles * tiling.count();
+    bytes = bytes * tiling.getTileSize();
+  }
+  if (tiles.is(0))
+    return;
+  // Each input is read once, and works as hard again where windows overlap.
+  Int overlap = 1;
+  for (const Axis &axis : nest.axes) {
+    bytes = bytes * ceilDiv(axis.input, max(axis.output, 1));
+    if (!axis.bins)
+      overlap =
+          overlap +
+          Int(ceilDiv(axis.window, max(axis.stride, 1)).constantOr(1)) / 3;
+  }
+  bytes = bytes * min(overlap, 8);
+
+  forEachInParallel(b, tiles, bytes, [&](Int number) {
+    SmallVector<Interval> box(tilings.size());
+    for (size_t i : llvm::reverse(llvm::seq(tilings.size()))) {
+      Int count = tilings[i].count();
+      box[i] = tilings[i].getTile(i == 0 ? number : number % count);
+      number = number / count;
+    }
+    Tile tile;
+    tile.channels = box.pop_back_val();
+    tile.columns = box.pop_back_val();
+    tile.rows = box.pop_back_val();
+    for (Interval position : box)
+      tile.outer.push_back(position.begin);
+    visit(tile);
+    output.flush();
+    if (indices)
+      indices->flush();
+  });
+}
+
+void Kernel::forEachRow(const Tile &tile, Outputs outputs,
+                        bool separateInterior, OutputsVisitor visit) const {
+  forEach(b, tile.rows, 1, [&](Int row) {
+    outputs.position[nest.axes.size() - 2] = row;
+    Bool inside = separateInterior;
+    for (auto [axis, position] :
+         llvm::zip_first(nest.allButColumns(), outputs.position))
+      if (axis.hasBorder())
+        inside = inside & axis.getInterior(axis.getExtent()).contains(position);
+    specialize(b, inside, [&](bool isInside) {
+      outputs.rowInside = outputs.outerInside = isInside;
+      visit(outputs);
+    });
+  });
+}
+
+void Kernel::forEachColumn(const Tile &tile, Outputs row,
+                           OutputsVisitor visit) const {
+  const Axis &axis = nest.columns();
+  int64_t step = row.columns = schedule.getVectorColumns(nest);
+  row.channels = schedule.getVectorChannels(nest);
+  auto emit = [&](Int first, Int count, bool inside) {
+    row.position.back() = first;
+    row.activeLanes = count * row.channels;
+    row.columnsInside = inside;
+    visit(row);
+  };
+  Int end = tile.columns.end;
+  bool shuffles = step > 1 && schedule.strategy == CpuStrategy::Direct;
+  Interval interior =
+      axis.getInterior(shuffles ? getColumnReach(axis) : axis.getExtent());
+  auto isInside = [&](Int first) {
+    if (step == 1 && !axis.hasBorder())
+      return Bool(true);
+    return (interior.begin <= first) & (first + step <= min(interior.end, end));
+  };
+
+  // With bounds that only the run time knows, one loop keeps the code short.
+  if (!tile.columns.isConstant() || !interior.isConstant()) {
+    forEach(b, tile.columns, step, [&](Int first) {
+      Bool inside = isInside(first);
+      // The separable strategy has its borders in the scratch rows.
+      if (schedule.strategy == CpuStrategy::Separable && !countsTaps())
+        inside = false;
+      specialize(b, inside, [&](bool isWhole) {
+        emit(first, isWhole || step == 1 ? step : min(end - first, step),
+             isWhole);
+      });
+    });
+    return;
+  }
+
+  forEachBlock(b, tile.columns, step, interior, mayRepeatOutputs(), emit);
+}
+
+void Kernel::forEachChannel(const Tile &tile, Outputs column,
+                            OutputsVisitor visit) const {
+  if (schedule.along == LaneAxis::Columns)
+    return visit(column);
+  column.channels = schedule.lanes;
+  forEachVector(b, tile.channels, schedule.lanes, mayRepeatOutputs(),
+                [&](Int first, Int count) {
+                  column.channel = first;
+                  column.activeLanes = count;
+                  visit(column);
+                });
+}
+
+Value Kernel::loadTaps(Int offset, int64_t lanes, Interval active,
+                       bool masks) const {
+  if (masks && reducer.takesElementsAsTheyAre())
+    return input.loadOr(offset, active, reducer.getEmpty(lanes).value);
+  Value states = reducer.prepare(input.load(offset, lanes, active));
+  Bool mask = masks ? getLaneMask(b, active, lanes) : Bool(true);
+  if (mask.isTrue())
+    return states;
+  return arith::SelectOp::create(b, broadcast(b, mask.get(b), lanes), states,
+                                 reducer.getEmpty(lanes).value);
+}
+
+Int Kernel::getOffset(const Outputs &outputs, Int Axis::*stride) const {
+  Int offset = 0;
+  for (auto [axis, position] : llvm::zip_equal(nest.axes, outputs.position))
+    offset = offset + position * axis.*stride;
+  return offset + outputs.channel;
+}
+
+Int Kernel::getLanePosition(const Outputs &outputs, size_t axis) const {
+  Int first = outputs.position[axis];
+  if (axis + 1 != nest.axes.size() || outputs.columns == 1)
+    return first;
+  return first + createIndexVector(b, outputs.getLanes(), [&](int64_t lane) {
+           return lane / outputs.channels;
+         });
+}
+
+Int Kernel::getPosition(const Outputs &outputs, int64_t dim) const {
+  // Idle lanes get a position that exists, since it may index an array.
+  auto keepBelow = [&](Int position, Int size) {
+    return outputs.activeLanes.is(outputs.getLanes()) ? position
+                                                      : min(position, size - 1);
+  };
+  if (dim == nest.channelsDim)
+    return keepBelow(outputs.channel +
+                         createIndexVector(b, outputs.getLanes(),
+                                           [&](int64_t lane) {
+                                             return lane % outputs.channels;
+                                           }),
+                     nest.channels);
+  for (auto [i, axis] : llvm::enumerate(nest.axes))
+    if (dim == axis.dim)
+      return keepBelow(getLanePosition(outputs, i), axis.output);
+  return 0;
+}
+
+void Kernel::storeIndices(const Outputs &outputs, Value inWindow) const {
+  Int start = 0;
+  bool mayBeEmpty = false;
+  for (auto [i, axis] : llvm::enumerate(nest.axes)) {
+    start = start + (axis.getStart(getLanePosition(outputs, i)) +
+                     axis.getPlace().inputOrigin) *
+                        axis.planeStride;
+    mayBeEmpty |= axis.mayHaveEmptyWindows() || !(axis.window > 0).isTrue();
+  }
+  int64_t lanes = outputs.getLanes();
+  Type type = VectorType::get(lanes, b.getI64Type());
+  if (inWindow.getType() != type)
+    inWindow = arith::ExtSIOp::create(b, type, inWindow);
+  Value index = arith::AddIOp::create(
+      b, inWindow, broadcast(b, start.getAs(b, b.getI64Type()), lanes));
+  if (mayBeEmpty) {
+    Value none = arith::CmpIOp::create(b, arith::CmpIPredicate::slt, inWindow,
+                                       createIntSplat(b, type, 0));
+    index = arith::SelectOp::create(b, none, inWindow, index);
+  }
+  indices->store(index, getOffset(outputs, &Axis::indicesStride),
+                 outputs.activeLanes,
+                 getLookahead(&Axis::indicesStride, indices->buffer));
+}
+
+bool Kernel::countsTaps() const {
+  return !op.getPadValue() && !op.getEpilogue().getArgument(1).use_empty();
+}
+
+void Kernel::finish(Outputs outputs, Partial partial) const {
+  // The epilogue may take several registers for one of states.
+  int64_t active = outputs.activeLanes.constantOr(outputs.getLanes());
+  while (outputs.columns % 2 == 0 && active <= outputs.getLanes() / 2 &&
+         !partial.index) {
+    outputs.columns /= 2;
+    partial.value = vector::ExtractStridedSliceOp::create(
+        b, partial.value, ArrayRef<int64_t>{0}, outputs.getLanes(), 1);
+  }
+  TapCounts taps;
+  for (auto [i, axis] : llvm::enumerate(nest.axes)) {
+    bool inside = &axis == &nest.columns() ? outputs.columnsInside
+                  : &axis == &nest.rows()  ? outputs.rowInside
+                                           : outputs.outerInside;
+    taps.include(axis, getLanePosition(outputs, i), inside);
+  }
+
+  Int offset = getOffset(outputs, &Axis::outputStride);
+  auto loadOld = [&] {
+    return output.buffer.load(offset, outputs.getLanes(),
+                              {0, outputs.activeLanes});
+  };
+  Value value =
+      finishWindow(b, op, reducer.conclude(partial.value), taps, loadOld,
+                   [&](int64_t dim) { return getPosition(outputs, dim); });
+  output.store(value, offset, outputs.activeLanes,
+               getLookahead(&Axis::outputStride, output.buffer));
+  if (indices)
+    storeIndices(outputs, partial.index);
+}
+
+} // namespace mlir::pool

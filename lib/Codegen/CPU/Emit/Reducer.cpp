@@ -1,0 +1,202 @@
+#include "Codegen/CPU/Emit/Reducer.h"
+
+#include "Codegen/CPU/Emit/Accumulator.h"
+#include "Dialect/IR/Regions.h"
+#include "Dialect/Utils/FloatBits.h"
+#include "Dialect/Utils/Lanes.h"
+
+#include "Dialect/Utils/Combine.h"
+#include "Dialect/Utils/InlineRegion.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::pool {
+
+using arith::CmpIPredicate;
+
+/// CPUs cannot compare floats of under 32 bits. Those become integer keys that
+/// sort the same way, or f32 where indices need equal zeros to compare equal.
+Type Reducer::getStateType(ReduceWindowOp op) {
+  Type type = op.getAccumulatorType();
+  unsigned bits = type.getIntOrFloatBitWidth();
+  if (!isa<FloatType>(type) || isSum(op.getCombiner()) || bits >= 32)
+    return type;
+  if (op.getTieRule())
+    return Float32Type::get(op.getContext());
+  return IntegerType::get(op.getContext(), bits);
+}
+
+static bool usesKeys(ReduceWindowOp op) {
+  return isFloatCombiner(op.getCombiner()) &&
+         isa<IntegerType>(Reducer::getStateType(op));
+}
+
+static bool fitsInI32(const Nest &nest) {
+  int64_t bound = 0;
+  for (const Axis &axis : nest.axes) {
+    if (!axis.pooled)
+      continue;
+    int64_t extent = axis.getExtent().constantOr(kMaxExtent);
+    int64_t stride = axis.planeStride.constantOr(kMaxExtent);
+    if (!llvm::isInt<30>(extent) || !llvm::isInt<30>(stride))
+      return false;
+    bound += extent * stride;
+  }
+  // Half of the range is left for lanes that run past a window's end.
+  return llvm::isInt<31>(bound);
+}
+
+Reducer::Reducer(IRBuilder &b, const CpuTarget &target, ReduceWindowOp op,
+                 const Nest &nest)
+    : b(b), target(target), op(op), stateType(getStateType(op)),
+      combiner(op.getCombiner()) {
+  if (usesKeys(op))
+    combiner = isMax(combiner) ? Combiner::MaxSI : Combiner::MinSI;
+  if (op.getTieRule())
+    indexType = b.getIntegerType(fitsInI32(nest) ? 32 : 64);
+}
+
+bool Reducer::mayRepeatTaps() const {
+  return !isSum(combiner) && !hasIndices();
+}
+
+Value Reducer::encode(Value values) const {
+  if (getElementTypeOrSelf(values) == stateType)
+    return values;
+  if (!usesKeys(op))
+    return castFloat(b, values, stateType);
+  return toOrderedBits(b, values, hasNaNsOnTop(op.getCombiner()));
+}
+
+Value Reducer::prepare(Value elements) const {
+  return encode(inlineRegion(b, op.getPrologue(), elements));
+}
+
+bool Reducer::takesElementsAsTheyAre() const {
+  return isIdentity(op.getPrologue()) && op.getAccumulatorType() == stateType;
+}
+
+Value Reducer::conclude(Value states) const {
+  Type type = op.getAccumulatorType();
+  if (type == stateType)
+    return states;
+  if (!usesKeys(op))
+    return castFloat(b, states, type);
+  return fromOrderedBits(b, states, type, hasNaNsOnTop(op.getCombiner()));
+}
+
+Partial Reducer::getEmpty(int64_t lanes) const {
+
+  Type type = op.getAccumulatorType();
+  return {
+      encode(createSplat(b, VectorType::get(lanes, type), getEmptyResult(op))),
+      hasIndices() ? createIntSplat(b, VectorType::get(lanes, indexType), -1)
+                   : Value()};
+}
+
+Value Reducer::beats(Value challenger, Value holder) const {
+  return createBeats(b, combiner, op.getTieRule().value_or(Ties::First),
+                     challenger, holder);
+}
+
+Partial Reducer::reduceLanes(Partial partial) const {
+  for (int64_t half = getLanes(partial.value) / 2; half > 0; half /= 2) {
+    auto slice = [&](int64_t first) {
+      auto of = [&](Value vector) -> Value {
+        if (!vector)
+          return {};
+        return vector::ExtractStridedSliceOp::create(b, vector, first, half, 1);
+      };
+      return Partial{of(partial.value), of(partial.index)};
+    };
+    Partial low = slice(0);
+    Partial high = slice(half);
+    if (hasIndices()) {
+      // Ties go by position, so each lane must meet its two winners in order.
+      Value inOrder =
+          arith::CmpIOp::create(b, CmpIPredicate::slt, low.index, high.index);
+      auto pick = [&](Partial first, Partial second) {
+        return Partial{
+            arith::SelectOp::create(b, inOrder, first.value, second.value),
+            arith::SelectOp::create(b, inOrder, first.index, second.index)};
+      };
+      Partial earlier = pick(low, high);
+      high = pick(high, low);
+      low = earlier;
+    }
+    Accumulator pair(*this, half);
+    pair.add(low);
+    pair.add(high);
+    partial = pair.get();
+  }
+  return partial;
+}
+
+Value Reducer::split(Value vector) const {
+  int64_t native = target.getLanes(stateType);
+  int64_t lanes = vector ? getLanes(vector) : 0;
+  if (lanes <= native || lanes % native != 0)
+    return vector;
+  return b.createOrFold<vector::ShapeCastOp>(
+      VectorType::get({lanes / native, native}, getElementTypeOrSelf(vector)),
+      vector);
+}
+
+Value Reducer::join(Value vector) const {
+  if (!vector)
+    return {};
+  return b.createOrFold<vector::ShapeCastOp>(
+      VectorType::get(getLanes(vector), getElementTypeOrSelf(vector)), vector);
+}
+
+Value Reducer::concatenate(ArrayRef<Value> vectors) const {
+  if (vectors.size() == 1)
+    return vectors.front();
+  auto count = static_cast<int64_t>(vectors.size());
+  Value stack = vector::BroadcastOp::create(
+      b, VectorType::get({count, getLanes(vectors.front())}, stateType),
+      vectors.front());
+  for (int64_t i : llvm::seq<int64_t>(1, count))
+    stack = vector::InsertOp::create(b, vectors[i], stack, i);
+  return join(stack);
+}
+
+Values Reducer::separate(Value whole, int64_t lanes) const {
+  int64_t count = getLanes(whole) / lanes;
+  Value stack = b.createOrFold<vector::ShapeCastOp>(
+      VectorType::get({count, lanes}, stateType), whole);
+  return llvm::map_to_vector<2>(llvm::seq(count), [&](int64_t i) {
+    return b.createOrFold<vector::ExtractOp>(stack, i);
+  });
+}
+
+Partial Reducer::carry(Interval range, Int step, Partial initial,
+                       function_ref<Partial(Int, Partial)> body) const {
+  auto pack = [&](Partial partial) {
+    Values values = {split(partial.value)};
+    if (partial.index)
+      values.push_back(split(partial.index));
+    return values;
+  };
+  auto unpack = [&](ValueRange values) {
+    return Partial{join(values[0]),
+                   values.size() > 1 ? join(values[1]) : Value()};
+  };
+  return unpack(
+      accumulate(b, range, step, pack(initial), [&](Int i, ValueRange carried) {
+        return pack(body(i, unpack(carried)));
+      }));
+}
+
+Partial Reducer::updateIf(Bool condition, Partial partial,
+                          function_ref<Partial()> update) const {
+  Value old = split(partial.value);
+  Values chosen =
+      choose(b, condition, old.getType(), [&](bool updates) -> Values {
+        return {updates ? split(update().value) : old};
+      });
+  return {join(chosen.front()), {}};
+}
+
+} // namespace mlir::pool

@@ -1,0 +1,48 @@
+#include "Codegen/CPU/Emit/Sink.h"
+
+#include "Dialect/Utils/Lanes.h"
+#include "Dialect/Utils/Loops.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+namespace mlir::pool {
+
+void Sink::store(Value vector, Int offset, Int count,
+                 std::optional<Int> ahead) const {
+  // LLVM takes vectors of odd sizes through a branch as scalars.
+  int64_t lanes = getLanes(vector);
+  int64_t piece = int64_t(1) << llvm::countr_zero<uint64_t>(lanes);
+  if (piece == lanes || piece * buffer.getElementBits() < 128)
+    return storePiece(vector, offset, count, ahead);
+  SmallVector<std::pair<int64_t, Value>> pieces;
+  for (int64_t first = 0; first < count.constantOr(lanes); first += piece)
+    pieces.emplace_back(first, vector::ExtractStridedSliceOp::create(
+                                   b, vector, first, piece, 1));
+  for (auto [first, part] : pieces)
+    storePiece(part, offset + first, clamp(count - first, 0, piece), ahead);
+}
+
+void Sink::storePiece(Value vector, Int offset, Int count,
+                      std::optional<Int> ahead) const {
+  int64_t lanes = getLanes(vector);
+  Bool fillsLines =
+      streams & (count == lanes) &
+      (lanes * buffer.getElementBits() / 8 % kCacheLineBytes == 0);
+  if (!fillsLines.isFalse())
+    fillsLines =
+        fillsLines & (buffer.getAddress(offset) % kCacheLineBytes == 0);
+  specialize(b, fillsLines, [&](bool isStreamed) {
+    if (isStreamed)
+      return buffer.streamLines(vector, offset);
+    if (ahead)
+      buffer.prefetch(offset + *ahead, lanes, /*forWriting=*/true);
+    buffer.store(vector, offset, count);
+  });
+}
+
+void Sink::flush() const {
+  when(b, streams,
+       [&] { LLVM::FenceOp::create(b, LLVM::AtomicOrdering::seq_cst); });
+}
+
+} // namespace mlir::pool

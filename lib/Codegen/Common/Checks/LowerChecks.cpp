@@ -1,0 +1,62 @@
+// Makes each check a `pool.check` in an entry point, which returns a status,
+// and a `cf.assert` elsewhere.
+
+#include "Codegen/Common/Passes.h"
+
+#include "Dialect/IR/AttributeNames.h"
+#include "Dialect/Utils/Lanes.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "pool/Dialect/IR/Evaluator.h"
+#include "pool/Dialect/IR/Pool.h"
+
+namespace mlir::pool {
+
+#define GEN_PASS_DEF_LOWERCHECKSPASS
+#include "Codegen/Common/Passes.h.inc"
+
+/// Upstream's lowering lets the size of an allocation wrap around.
+static void checkAllocationSize(memref::AllocOp alloc) {
+  IRBuilder b(alloc.getLoc(), alloc);
+  Value elements = createFloatSplat(b, b.getF64Type(), 1);
+  for (OpFoldResult size : alloc.getMixedSizes()) {
+    Value count = Evaluator(alloc, &b).getInt(size).getAs(b, b.getI64Type());
+    elements = b.createOrFold<arith::MulFOp>(
+        elements, b.createOrFold<arith::UIToFPOp>(b.getF64Type(), count));
+  }
+  Value fits = b.createOrFold<arith::CmpFOp>(
+      arith::CmpFPredicate::OLE, elements,
+      createFloatSplat(b, b.getF64Type(), 0x1p48));
+  CheckOp::create(b, fits,
+                  "a tensor" + describePosition(alloc.getLoc()) +
+                      " has a negative size, or more than 2^48 elements",
+                  ValueRange());
+}
+
+static void lowerChecks(func::FuncOp function) {
+  bool returnsStatus = function->hasAttr(kEntryPointAttrName);
+  function.walk([&](Operation *op) {
+    IRBuilder b(op->getLoc(), op);
+    if (auto alloc = dyn_cast<memref::AllocOp>(op); alloc && returnsStatus) {
+      checkAllocationSize(alloc);
+    } else if (auto assertion = dyn_cast<cf::AssertOp>(op);
+               assertion && returnsStatus) {
+      CheckOp::create(b, assertion.getArg(), assertion.getMsg(), ValueRange());
+      op->erase();
+    } else if (auto check = dyn_cast<CheckOp>(op); check && !returnsStatus) {
+      cf::AssertOp::create(
+          b, check.getCondition(),
+          llvm::join(llvm::split(check.getMessage(), "{}"), "?"));
+      op->erase();
+    }
+  });
+}
+
+namespace {
+struct LowerChecks : impl::LowerChecksPassBase<LowerChecks> {
+  void runOnOperation() override { getOperation()->walk(lowerChecks); }
+};
+} // namespace
+
+} // namespace mlir::pool

@@ -1,0 +1,57 @@
+#include "Codegen/GPU/GpuTarget.h"
+
+#include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
+#include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
+#include "mlir/IR/Builders.h"
+
+namespace mlir::pool {
+
+using spirv::Capability;
+
+GpuTarget GpuTarget::lookUp(Operation *op) {
+  spirv::TargetEnvAttr attribute = spirv::lookupTargetEnv(op);
+  if (!attribute)
+    return {};
+  spirv::TargetEnv environment(attribute);
+  spirv::ResourceLimitsAttr limits = attribute.getResourceLimits();
+  int64_t threads = limits.getMaxComputeWorkgroupInvocations();
+  // All threads lie on the first axis.
+  if (ArrayAttr sizes = limits.getMaxComputeWorkgroupSize();
+      sizes && !sizes.empty())
+    if (auto width = dyn_cast<IntegerAttr>(sizes[0]))
+      threads = std::min(threads, width.getValue().getSExtValue());
+  return {environment.allows(Capability::Int64),
+          environment.allows(Capability::Float64),
+          environment.allows(Capability::GroupNonUniformArithmetic), threads,
+          limits.getMaxComputeSharedMemorySize()};
+}
+
+GpuTarget GpuTarget::intersect(const GpuTarget &other) const {
+  return {hasInt64 && other.hasInt64, hasFloat64 && other.hasFloat64,
+          hasSubgroupArithmetic && other.hasSubgroupArithmetic,
+          std::min(maxWorkgroupSize, other.maxWorkgroupSize),
+          std::min(maxWorkgroupBytes, other.maxWorkgroupBytes)};
+}
+
+spirv::TargetEnvAttr GpuTarget::toAttr(MLIRContext *context) const {
+  context->loadDialect<spirv::SPIRVDialect>();
+  SmallVector<Capability> capabilities = {Capability::Shader};
+  if (hasInt64)
+    capabilities.push_back(Capability::Int64);
+  if (hasFloat64)
+    capabilities.push_back(Capability::Float64);
+  if (hasSubgroupArithmetic)
+    capabilities.push_back(Capability::GroupNonUniformArithmetic);
+  auto threads = static_cast<int>(maxWorkgroupSize);
+  auto limits = spirv::ResourceLimitsAttr::get(
+      context, static_cast<int>(maxWorkgroupBytes), threads,
+      Builder(context).getI32ArrayAttr({threads, 1, 1}), /*subgroup_size=*/32,
+      std::nullopt, std::nullopt, ArrayAttr(), ArrayAttr());
+  // The kernels use nothing newer, so they run on Vulkan 1.1 too.
+  auto triple = spirv::VerCapExtAttr::get(
+      spirv::Version::V_1_3, capabilities,
+      spirv::Extension::SPV_KHR_storage_buffer_storage_class, context);
+  return spirv::TargetEnvAttr::get(triple, limits, spirv::ClientAPI::Vulkan);
+}
+
+} // namespace mlir::pool

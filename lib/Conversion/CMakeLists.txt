@@ -1,0 +1,5 @@
+add_subdirectory(LinalgToPool)
+add_subdirectory(PoolToCore)
+add_subdirectory(PoolToLinalg)
+add_subdirectory(PoolToTosa)
+add_subdirectory(TosaToPool)

@@ -1,0 +1,6 @@
+# The front ops to the core ops.
+
+add_pool_library(MLIRPoolToCore
+  HEADERS pool/Conversion/Passes.h
+  LINK MLIRPoolUtils
+  MLIR MLIRMathDialect MLIRPass)

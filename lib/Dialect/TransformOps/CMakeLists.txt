@@ -1,0 +1,12 @@
+# The ops for transform scripts.
+
+add_pool_library(MLIRPoolTransformOps
+  HEADERS pool/Dialect/TransformOps/TransformOps.h
+  LINK MLIRLinalgToPool
+  MLIR MLIRTransformDialect)
+
+# Upstream's header calls checks that a library without assertions lacks.
+if(NOT LLVM_ENABLE_ASSERTIONS)
+  target_compile_definitions(MLIRPoolTransformOps PRIVATE NDEBUG)
+  set_target_properties(MLIRPoolTransformOps PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+endif()

@@ -1,0 +1,5 @@
+# Small builders that every rewrite and emitter uses: loops, vectors, arrays and scalar code.
+
+add_pool_library(MLIRPoolUtils
+  LINK MLIRPoolDialect
+  MLIR MLIRAffineDialect MLIRIndexDialect MLIRLinalgDialect MLIRSCFDialect MLIRVectorDialect)

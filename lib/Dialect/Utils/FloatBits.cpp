@@ -1,0 +1,135 @@
+#include "Dialect/Utils/FloatBits.h"
+
+#include "Dialect/Utils/Lanes.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::pool {
+
+using arith::CmpIPredicate;
+
+Value BitOps::constant(Value like, int64_t x) const {
+  return createIntSplat(b, like.getType(), x);
+}
+
+/// The bits of the greatest number that is no NaN.
+static int64_t getGreatestBits(FloatType type) {
+  const llvm::fltSemantics &semantics = type.getFloatSemantics();
+  return APFloat::getLargest(semantics).bitcastToAPInt().getSExtValue() +
+         APFloat::semanticsHasInf(semantics);
+}
+
+/// Flips the magnitude of negative floats, which orders their bits as integers.
+static Value flipNegatives(IRBuilder &b, Value bits) {
+  BitOps ops{b};
+  unsigned width = getElementTypeOrSelf(bits).getIntOrFloatBitWidth();
+  Value sign = ops.apply<arith::ShRSIOp>(bits, width - 1);
+  return b.createOrFold<arith::XOrIOp>(
+      bits, ops.apply<arith::AndIOp>(sign, llvm::maxIntN(width)));
+}
+
+/// Flipped bits have NaNs at both ends. Adding this wraps one group around.
+static int64_t getRotation(FloatType type, bool nansOnTop) {
+  int64_t nansPerSign = llvm::maxIntN(type.getWidth()) - getGreatestBits(type);
+  return nansOnTop ? -nansPerSign : nansPerSign;
+}
+
+Value toOrderedBits(IRBuilder &b, Value floats, bool nansOnTop) {
+  auto type = cast<FloatType>(getElementTypeOrSelf(floats));
+  return BitOps{b}.apply<arith::AddIOp>(
+      flipNegatives(b, bitcast(b, floats, b.getIntegerType(type.getWidth()))),
+      getRotation(type, nansOnTop));
+}
+
+Value fromOrderedBits(IRBuilder &b, Value bits, Type floatType,
+                      bool nansOnTop) {
+  int64_t rotation = getRotation(cast<FloatType>(floatType), nansOnTop);
+  return bitcast(
+      b, flipNegatives(b, BitOps{b}.apply<arith::SubIOp>(bits, rotation)),
+      floatType);
+}
+
+static constexpr int64_t kF32Infinity = 0x7F800000;
+
+/// The bits of the f32 `2^exponent`.
+static int64_t powerOfTwo(int64_t exponent) { return (127 + exponent) << 23; }
+
+Value truncateFromF32(IRBuilder &b, Value wide, FloatType type) {
+  BitOps ops{b};
+  const llvm::fltSemantics &semantics = type.getFloatSemantics();
+  int64_t dropped = 24 - type.getFPMantissaWidth();
+  int64_t leastExponent = APFloat::semanticsMinExponent(semantics);
+  Value bits = bitcast(b, wide, b.getI32Type());
+  Value magnitude = ops.apply<arith::AndIOp>(bits, INT32_MAX);
+
+  // Adding just under half a step, and the last bit that stays, rounds to even.
+  Value odd = ops.apply<arith::AndIOp>(
+      ops.apply<arith::ShRUIOp>(magnitude, dropped), 1);
+  Value rounded = ops.apply<arith::AddIOp>(
+      arith::AddIOp::create(b, magnitude, odd),
+      (int64_t(1) << (dropped - 1)) - 1 - powerOfTwo(leastExponent - 1));
+  int64_t overflow =
+      APFloat::getLargest(semantics).bitcastToAPInt().getSExtValue() + 1;
+  Value result = ops.apply<arith::MinUIOp>(
+      ops.apply<arith::ShRUIOp>(rounded, dropped), overflow);
+
+  if (!type.isBF16()) {
+    // A float addition rounds, next to a number whose last bit is the least
+    // step.
+    int64_t anchor = powerOfTwo(leastExponent + dropped);
+    Value sum = arith::AddFOp::create(
+        b, bitcast(b, magnitude, b.getF32Type()),
+        bitcast(b, ops.constant(bits, anchor), b.getF32Type()));
+    Value subnormal =
+        ops.apply<arith::SubIOp>(bitcast(b, sum, b.getI32Type()), anchor);
+    result = arith::SelectOp::create(
+        b,
+        ops.compare(CmpIPredicate::ult, magnitude, powerOfTwo(leastExponent)),
+        subnormal, result);
+  }
+  unsigned width = type.getWidth();
+  result = arith::SelectOp::create(
+      b, ops.compare(CmpIPredicate::ugt, magnitude, kF32Infinity),
+      ops.constant(bits, llvm::maxIntN(width)), result);
+  Value sign =
+      ops.apply<arith::ShLIOp>(ops.apply<arith::ShRUIOp>(bits, 31), width - 1);
+  Value narrow = arith::TruncIOp::create(
+      b, withElement(wide.getType(), b.getIntegerType(width)),
+      arith::OrIOp::create(b, result, sign));
+  return bitcast(b, narrow, type);
+}
+
+Value extendToF32(IRBuilder &b, Value narrow) {
+  BitOps ops{b};
+  auto type = cast<FloatType>(getElementTypeOrSelf(narrow));
+  Type f32 = withElement(narrow.getType(), b.getF32Type());
+  Value bits = arith::ExtSIOp::create(
+      b, withElement(f32, b.getI32Type()),
+      bitcast(b, narrow, b.getIntegerType(type.getWidth())));
+  int64_t dropped = 24 - type.getFPMantissaWidth();
+  if (type.isBF16())
+    return bitcast(b, ops.apply<arith::ShLIOp>(bits, dropped), b.getF32Type());
+
+  const llvm::fltSemantics &semantics = type.getFloatSemantics();
+  int64_t leastExponent = APFloat::semanticsMinExponent(semantics);
+  Value magnitude =
+      ops.apply<arith::AndIOp>(bits, llvm::maxIntN(type.getWidth()));
+  Value shifted = ops.apply<arith::ShLIOp>(magnitude, dropped);
+  Value subnormal = arith::MulFOp::create(
+      b, arith::SIToFPOp::create(b, f32, magnitude),
+      createFloatSplat(b, f32, std::ldexp(1, leastExponent + dropped - 23)));
+  Value result = arith::SelectOp::create(
+      b, ops.compare(CmpIPredicate::ult, shifted, 1 << 23),
+      bitcast(b, subnormal, b.getI32Type()),
+      ops.apply<arith::AddIOp>(shifted, powerOfTwo(leastExponent - 1)));
+  int64_t largest =
+      APFloat::getLargest(semantics).bitcastToAPInt().getSExtValue();
+  result = arith::SelectOp::create(
+      b, ops.compare(CmpIPredicate::ugt, magnitude, largest),
+      ops.apply<arith::OrIOp>(shifted, kF32Infinity), result);
+  return bitcast(b,
+                 arith::OrIOp::create(
+                     b, result, ops.apply<arith::AndIOp>(bits, INT32_MIN)),
+                 b.getF32Type());
+}
+
+} // namespace mlir::pool

@@ -1,0 +1,93 @@
+#include "Pipelines/Common/Stages.h"
+
+#include "Codegen/Common/Passes.h"
+#include "Program/Passes.h"
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/TosaToArith/TosaToArith.h"
+#include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
+#include "mlir/Conversion/TosaToSCF/TosaToSCF.h"
+#include "mlir/Conversion/TosaToTensor/TosaToTensor.h"
+#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Dialect/Tosa/Transforms/Passes.h"
+#include "mlir/Transforms/Passes.h"
+#include "pool/Conversion/Passes.h"
+#include "pool/Dialect/Transforms/Passes.h"
+#include "pool/Pipelines/Pipelines.h"
+
+namespace mlir::pool {
+
+void addCleanup(OpPassManager &pm) {
+  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createCSEPass());
+}
+
+void addAffineLowering(OpPassManager &pm) {
+  pm.addPass(createCheckDivisorsPass());
+  pm.addPass(createLowerAffinePass());
+}
+
+void populateInliningPasses(OpPassManager &pm) {
+  // Nothing is simplified yet: a fold could remove what has to be checked.
+  auto noCleanup = [](OpPassManager &) {};
+  pm.addPass(createInlinerPass({}, noCleanup));
+  pm.addPass(createLowerAffineInCalleesPass());
+  pm.addPass(createInlinerPass({}, noCleanup));
+}
+
+void populateTosaImportPasses(OpPassManager &pm) {
+  pm.addPass(createAvoidUpstreamFaultsPass());
+  pm.addPass(createTosaToPoolPass());
+  OpPassManager &functions = pm.nest<func::FuncOp>();
+  functions.addPass(tosa::createTosaOptionalDecompositionsPass());
+  functions.addPass(tosa::createTosaToLinalgNamed());
+  functions.addPass(tosa::createTosaToLinalg());
+  functions.addPass(createTosaToSCFPass());
+  functions.addPass(createTosaToTensorPass());
+  functions.addPass(createTosaToArithPass({/*includeApplyRescale=*/true}));
+}
+
+void populateImportPasses(OpPassManager &pm) {
+  pm.addPass(createCheckRanksPass());
+  populateTosaImportPasses(pm);
+  pm.addPass(createDecomposePass());
+  pm.addPass(createConvertElementwiseToLinalgPass());
+}
+
+void populateProgramImportPasses(OpPassManager &pm) {
+  populateInliningPasses(pm);
+  pm.addPass(createInferShapesPass());
+  populateImportPasses(pm);
+  pm.addPass(createInferShapesPass());
+  pm.addPass(createLinalgToPoolPass());
+  pm.addPass(createExposeFailuresPass());
+  // Affine ops hide divisions and accesses.
+  addAffineLowering(pm);
+}
+
+void populateCheckedImportPasses(OpPassManager &pm) {
+  populateProgramImportPasses(pm);
+  pm.addPass(createInsertChecksPass());
+}
+
+void populateToCorePasses(OpPassManager &pm) {
+  pm.addPass(createInferShapesPass({/*refineFunctions=*/false}));
+  pm.addPass(createLinalgToPoolPass());
+  pm.addPass(createExposeFailuresPass({/*lookups=*/false}));
+  addCleanup(pm);
+  pm.addPass(createPoolToCorePass());
+}
+
+void populateBufferizationPasses(OpPassManager &pm) {
+  pm.addPass(createLowerTypesPass());
+  pm.addPass(createConvertElementwiseToLinalgPass());
+  pm.addPass(memref::createResolveShapedTypeResultDimsPass());
+  addCleanup(pm);
+  pm.addPass(bufferization::createEmptyTensorEliminationPass());
+  pm.addPass(createBufferizePass());
+  addCleanup(pm);
+}
+
+} // namespace mlir::pool

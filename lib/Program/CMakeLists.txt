@@ -1,0 +1,6 @@
+# What only a whole program needs: its import, its entry points, bufferization and tasks.
+
+add_pool_passes(PoolProgram)
+add_pool_library(MLIRPoolProgram
+  LINK MLIRPoolToLinalg
+  MLIR MLIRAffineTransforms MLIRLinalgTransforms MLIRLLVMDialect MLIRTensorUtils)

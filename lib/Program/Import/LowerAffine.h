@@ -1,0 +1,17 @@
+// The lowering of `affine` for IR in which nothing may be folded yet.
+
+#ifndef POOL_LIB_PROGRAM_IMPORT_LOWERAFFINE_H
+#define POOL_LIB_PROGRAM_IMPORT_LOWERAFFINE_H
+
+#include "mlir/IR/Operation.h"
+
+namespace mlir::pool {
+
+/// Unlike upstream's pass, this folds no op of another dialect, and refuses a
+/// divisor that is not positive. The dialects that it makes must be loaded:
+/// `arith`, `memref`, `scf` and `vector`.
+LogicalResult lowerAffineOps(Operation *root);
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_PROGRAM_IMPORT_LOWERAFFINE_H

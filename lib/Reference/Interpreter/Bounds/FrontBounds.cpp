@@ -1,0 +1,254 @@
+#include "Reference/Interpreter/Bounds/FrontBounds.h"
+
+#include "Reference/Interpreter/Bounds/Contest.h"
+#include "Reference/Interpreter/Bounds/Sum.h"
+#include "Reference/Interpreter/Ops/Scatter.h"
+#include "Reference/Interpreter/ReferenceCalls.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::pool::interpreter {
+
+using reference::Box;
+
+static Range getRangeAt(const View &array, int64_t i) {
+  return getRange(array.buffer->load(i), array.getElementType(),
+                  array.getElementType().isUnsignedInteger());
+}
+
+static Range divideRange(const Range &range, int64_t divisor) {
+  auto by = static_cast<double>(std::abs(divisor));
+  Range quotient{range.low / by, range.high / by, range.mayBeNaN};
+  return divisor < 0 ? -quotient : quotient;
+}
+
+/// `abs(base)` to the power of `exponent`.
+static Range raiseRange(const Range &base, double exponent,
+                        const Rounding &rounding) {
+  Range power = mapRanges(
+      [&](ArrayRef<double> x) { return std::pow(std::abs(x[0]), exponent); },
+      rounding.allowFlushing(base));
+  if (exponent == 0 || exponent == 1)
+    return power;
+  if (exponent == 2 || exponent == 0.5)
+    return rounding.round(power,
+                          exponent == 2 ? 1 : rounding.getDivisionUlps());
+  // By multiplying, each factor rounds. By way of a logarithm, that and the
+  // exponent are rounded, which matters more the further the power is from 1.
+  double logarithm = 0;
+  for (double end : {power.low, power.high})
+    if (end > 0 && std::isfinite(end))
+      logarithm = std::max(logarithm, std::abs(std::log(end)));
+  return rounding.round(power, (4 + std::abs(exponent) + 2 * logarithm) *
+                                   rounding.getDivisionUlps());
+}
+
+namespace {
+/// For the ops that have windows or bins, and their gradients.
+class WindowBounds {
+public:
+  WindowBounds(FrontOpInterface op, Device device, ArrayRef<View> operands,
+               ArrayRef<View> results)
+      : op(op), device(device), operands(operands), results(results),
+        input(operands[0]), output(*results[0].buffer),
+        pooling(readPooling(op, asArrays(operands), results[0].asArray())),
+        average(readAverage(op, asArrays(operands))) {}
+
+  void boundMaximum(bool ignoresNaN);
+  void boundAverage();
+  void boundIntegerAverage();
+  void boundLp(double p);
+  void boundAverageGradient();
+  void boundLpGradient(double p);
+
+private:
+  Rounding getPowerRounding(double p) const {
+    Rounding rounding(output.element, device);
+    return p > 2 ? rounding.getF64() : rounding.getAtLeastF32();
+  }
+  Range sumPowers(const View &array, const Box &box, double p,
+                  const Rounding &rounding) const;
+
+  FrontOpInterface op;
+  Device device;
+  ArrayRef<View> operands, results;
+  const View &input;
+  Buffer &output;
+  reference::Pooling pooling;
+  reference::Average average;
+};
+} // namespace
+
+void WindowBounds::boundMaximum(bool ignoresNaN) {
+  Type type = output.element;
+  bool hasIndices = results.size() > 1;
+  // Without indices, a zero may have either sign. Its range says so.
+  if (isa<FloatType>(type) && !hasIndices)
+    for (int64_t i : llvm::seq(output.size))
+      output.setRange(i, Range());
+  if (!input.buffer->hasDoubts())
+    return;
+  Contest contest({/*isMinimum=*/false, ignoresNaN});
+  forEachOutput(pooling, results[0].asArray(), [&](int64_t i, const Box &box) {
+    contest.restart();
+    box.forEachTap([&](int64_t tap, int64_t index) {
+      contest.add(input.buffer->load(tap), type, type.isUnsignedInteger(),
+                  index);
+    });
+    if (!contest.isInDoubt())
+      return;
+    output.setRange(i, contest.getValues());
+    if (!hasIndices)
+      return;
+    Buffer &indices = *results[1].buffer;
+    indices.setDoubt(i, doubtAmong(contest.getWinners(), indices.load(i).bits));
+  });
+}
+
+void WindowBounds::boundAverage() {
+  Rounding narrow(output.element, device);
+  auto accumulator = op->getAttrOfType<TypeAttr>("acc_type");
+  Rounding wide = accumulator && accumulator.getValue().isF64()
+                      ? narrow.getF64()
+                      : narrow.getAtLeastF32();
+  forEachOutput(pooling, results[0].asArray(), [&](int64_t i, const Box &box) {
+    Sum sum;
+    box.forEachTap(
+        [&](int64_t tap, int64_t) { sum.add(getRangeAt(input, tap)); });
+    int64_t divisor = getDivisor(box, average);
+    if (!divisor)
+      return;
+    // A divisor of over 24 bits is rounded as well.
+    double ulps = (device == Device::Gpu ? wide.getDivisionUlps() : 0) +
+                  (llvm::isInt<25>(divisor) ? 0 : 1);
+    output.setRange(i, narrow.round(wide.round(
+                           divideRange(sum.getRange(wide), divisor), ulps)));
+  });
+}
+
+// It is exact, and never falls when a tap rises. So it is run on the low ends
+// of the taps, and on their high ends.
+void WindowBounds::boundIntegerAverage() {
+  if (!input.buffer->hasDoubts())
+    return;
+  std::vector<Range> ranges(output.size);
+  for (double Range::*end : {&Range::low, &Range::high}) {
+    reference::Pooling ends = pooling;
+    reference::Array means = results[0].asArray();
+    std::vector<char> endBytes(input.getSize() * means.getElementBytes());
+    std::vector<char> meanBytes(output.size * means.getElementBytes());
+    ends.input.data = endBytes.data();
+    means.data = meanBytes.data();
+    for (int64_t i : llvm::seq(input.getSize()))
+      ends.input.setInteger(i, static_cast<int64_t>(getRangeAt(input, i).*end));
+    reference::avgPool(ends, average, means);
+    for (int64_t i : llvm::seq(output.size))
+      ranges[i].*end = static_cast<double>(means.getInteger(i).getExtValue());
+  }
+  for (int64_t i : llvm::seq(output.size))
+    output.setRange(i, ranges[i]);
+}
+
+Range WindowBounds::sumPowers(const View &array, const Box &box, double p,
+                              const Rounding &rounding) const {
+  Sum sum;
+  box.forEachTap([&](int64_t tap, int64_t) {
+    sum.add(raiseRange(getRangeAt(array, tap), p, rounding));
+  });
+  Range range = sum.getRange(rounding);
+  range.low = std::max(range.low, 0.0);
+  return range;
+}
+
+void WindowBounds::boundLp(double p) {
+  Rounding narrow(output.element, device), wide = getPowerRounding(p);
+  forEachOutput(pooling, results[0].asArray(), [&](int64_t i, const Box &box) {
+    output.setRange(i, narrow.round(raiseRange(sumPowers(input, box, p, wide),
+                                               1 / p, wide)));
+  });
+}
+
+void WindowBounds::boundAverageGradient() {
+  Rounding narrow(output.element, device), wide = narrow.getAtLeastF32();
+  // There is one division for each axis.
+  double ulps =
+      static_cast<double>(pooling.axes.size()) * (wide.getDivisionUlps() + 0.5);
+  std::vector<Sum> sums(output.size);
+  forEachOutput(pooling, input.asArray(), [&](int64_t i, const Box &box) {
+    Range share = wide.round(
+        divideRange(getRangeAt(input, i), getDivisor(box, average)), ulps);
+    box.forEachTap([&](int64_t tap, int64_t) { sums[tap].add(share); });
+  });
+  for (int64_t i : llvm::seq(output.size))
+    output.setRange(i, narrow.round(sums[i].getRangeUnsplit(wide)));
+}
+
+void WindowBounds::boundLpGradient(double p) {
+  Rounding narrow(output.element, device), wide = getPowerRounding(p);
+  const View &point = operands.back();
+  // Where `test` is 0, so is the result, even if `value` is not a number.
+  auto unlessZero = [](const Range &test, Range value) {
+    if (test.low == 0 && test.high == 0 && !test.mayBeNaN)
+      value = Range();
+    if (test.contains(0))
+      value.include(Range::of(0));
+    return value;
+  };
+  std::vector<Sum> sums(output.size);
+  forEachOutput(pooling, input.asArray(), [&](int64_t i, const Box &box) {
+    Range powers = sumPowers(point, box, p, wide);
+    Range share = mapRanges(
+        [](ArrayRef<double> x) { return x[0] / x[1]; },
+        {getRangeAt(input, i), raiseRange(powers, (p - 1) / p, wide)});
+    share = unlessZero(powers, wide.round(share, 2 * wide.getDivisionUlps()));
+    box.forEachTap([&](int64_t tap, int64_t) { sums[tap].add(share); });
+  });
+  for (int64_t i : llvm::seq(output.size)) {
+    Range x = wide.allowFlushing(getRangeAt(point, i));
+    Range sum = sums[i].getRangeUnsplit(wide);
+    Range product = mapRanges(
+        [](ArrayRef<double> y) { return (y[0] < 0 ? -y[1] : y[1]) * y[2]; },
+        {x, raiseRange(x, p - 1, wide), sum});
+    output.setRange(
+        i,
+        unlessZero(x, unlessZero(sum, narrow.round(wide.round(product, 1)))));
+  }
+}
+
+/// Runs the op again, by the functions that follow doubts.
+static void boundIndexedOp(Frame &frame, FrontOpInterface op,
+                           ArrayRef<View> operands, const View &result) {
+  int64_t end = result.getRank() - !op.getChannelsFirst();
+  PlaneIndices places{operands[1], llvm::to_vector<4>(llvm::seq(
+                                       end - operands[2].getSize(), end))};
+  auto run = isa<MaxUnpoolOp>(op)     ? scatter
+             : isa<MaxPoolGradOp>(op) ? scatterAdd
+                                      : gather;
+  run(frame, places, operands[0], result);
+}
+
+void boundFrontOp(Frame &frame, Operation *op, ArrayRef<View> operands,
+                  ArrayRef<View> results) {
+  if (auto spectral = dyn_cast<SpectralOpInterface>(op))
+    return boundSpectralOp(spectral, *frame.boundsFor, operands[0], results[0]);
+  auto front = cast<FrontOpInterface>(op);
+  if (isa<IndexedOpInterface>(op))
+    return boundIndexedOp(frame, front, operands, results[0]);
+
+  WindowBounds bounds(front, *frame.boundsFor, operands, results);
+  TypeSwitch<Operation *>(op)
+      .Case<MaxPoolOp, MaxPoolToSizeOp>(
+          [&](auto max) { bounds.boundMaximum(max.getIgnoreNan()); })
+      .Case<AvgPoolOp, AvgPoolToSizeOp>([&](auto) {
+        isa<FloatType>(results[0].getElementType())
+            ? bounds.boundAverage()
+            : bounds.boundIntegerAverage();
+      })
+      .Case([&](LpPoolOp lp) { bounds.boundLp(lp.getP().convertToDouble()); })
+      .Case<AvgPoolGradOp, AvgPoolToSizeGradOp>(
+          [&](auto) { bounds.boundAverageGradient(); })
+      .Case([&](LpPoolGradOp lp) {
+        bounds.boundLpGradient(lp.getP().convertToDouble());
+      });
+}
+
+} // namespace mlir::pool::interpreter

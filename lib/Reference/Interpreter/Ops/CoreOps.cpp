@@ -1,0 +1,270 @@
+// The core ops, by their descriptions in docs/ops.md. The checks on their
+// operands have run before them.
+
+#include "Reference/Interpreter/Bounds/Contest.h"
+#include "Reference/Interpreter/Bounds/Sum.h"
+#include "Reference/Interpreter/Ops/Scatter.h"
+#include "Reference/Interpreter/Translator.h"
+#include "Reference/Reference.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "pool/Dialect/IR/Pool.h"
+
+namespace mlir::pool::interpreter {
+
+namespace {
+/// Combines the taps of one window of a `pool.reduce_window`.
+class Reduction {
+public:
+  Reduction(Frame &frame, ReduceWindowOp op, const ScalarFunction &combine);
+
+  void restart();
+  /// Takes in `count` taps of one value. `index` is what the op reports if they
+  /// win.
+  void add(const Scalar &tap, int64_t index = -1, int64_t count = 1);
+  Scalar getValue() const;
+  Scalar getIndex() const;
+
+private:
+  Scalar getIdentity() const;
+  bool beatsBest(const Scalar &tap) const;
+
+  Frame &frame;
+  const ScalarFunction &combine;
+  Combiner combiner;
+  Type type;
+  Contest::Rules rules;
+  /// Whether one tap wins, and is not merely combined with the others.
+  bool picksTap;
+  bool isUnsigned;
+
+  /// For all but a sum of floats.
+  std::optional<Scalar> best;
+  int64_t bestIndex = -1;
+  Contest contest;
+  /// For a sum of floats, which is rounded once.
+  double total = 0;
+  Sum sum;
+};
+} // namespace
+
+Reduction::Reduction(Frame &frame, ReduceWindowOp op,
+                     const ScalarFunction &combine)
+    : frame(frame), combine(combine), combiner(op.getCombiner()),
+      type(op.getAccumulatorType()),
+      rules{stringifyEnum(combiner).starts_with("min"),
+            stringifyEnum(combiner).ends_with("numf"),
+            op.getTies() == Ties::Last},
+      picksTap(op.getIndices() || op.getTies()),
+      isUnsigned(stringifyEnum(combiner).ends_with("ui")), contest(rules) {}
+
+void Reduction::restart() {
+  best.reset();
+  bestIndex = -1;
+  contest.restart();
+  total = -0.0;
+  sum = Sum();
+}
+
+bool Reduction::beatsBest(const Scalar &tap) const {
+  auto isAhead = [&](const auto &later, const auto &earlier) {
+    if (later == earlier)
+      return rules.lastOfEqualsWins;
+    return rules.isMinimum ? later < earlier : later > earlier;
+  };
+  if (!isa<FloatType>(type))
+    return isAhead(llvm::APSInt(tap.bits, isUnsigned),
+                   llvm::APSInt(best->bits, isUnsigned));
+  double later = FloatFormat(type).decode(tap.bits);
+  double earlier = FloatFormat(type).decode(best->bits);
+  return isAhead(later, earlier) ||
+         std::isnan(rules.ignoresNaN ? earlier : later);
+}
+
+void Reduction::add(const Scalar &tap, int64_t index, int64_t count) {
+  if (combiner == Combiner::AddF) {
+    double times = static_cast<double>(count);
+    total += times * FloatFormat(type).decode(tap.bits);
+    if (frame.boundsFor)
+      sum.add(getRange(tap, type), count);
+  } else if (picksTap) {
+    if (!best || beatsBest(tap)) {
+      best = tap;
+      bestIndex = index;
+    }
+    if (frame.boundsFor)
+      contest.add(tap, type, isUnsigned, index);
+  } else {
+    Scalar term = tap;
+    if (combiner == Combiner::AddI && count > 1) {
+      frame.hasLostBounds |= tap.doubt != nullptr;
+      term.bits *= count;
+    }
+    best = best ? combine(frame, {*best, term}) : term;
+  }
+}
+
+Scalar Reduction::getIdentity() const {
+  if (isa<FloatType>(type)) {
+    const llvm::fltSemantics &semantics = *FloatFormat(type).semantics;
+    bool isNegative = !rules.isMinimum;
+    APFloat identity = rules.ignoresNaN ? APFloat::getNaN(semantics)
+                       : APFloat::semanticsHasInf(semantics)
+                           ? APFloat::getInf(semantics, isNegative)
+                           : APFloat::getLargest(semantics, isNegative);
+    return {identity.bitcastToAPInt()};
+  }
+  unsigned width = getBitWidth(type);
+  if (combiner == Combiner::AddI)
+    return {APInt::getZero(width)};
+  return {rules.isMinimum ? llvm::APSInt::getMaxValue(width, isUnsigned)
+                          : llvm::APSInt::getMinValue(width, isUnsigned)};
+}
+
+Scalar Reduction::getValue() const {
+  if (combiner == Combiner::AddF) {
+    Scalar value{FloatFormat(type).encode(total)};
+    if (frame.boundsFor)
+      value.doubt = doubtWithin(sum.getRange(Rounding(type, *frame.boundsFor)),
+                                value.bits, type);
+    return value;
+  }
+  if (!best)
+    return getIdentity();
+  if (!contest.isInDoubt())
+    return *best;
+  return {best->bits,
+          doubtWithin(contest.getValues(), best->bits, type, isUnsigned)};
+}
+
+Scalar Reduction::getIndex() const {
+  Scalar index = Scalar::index(bestIndex);
+  if (contest.isInDoubt())
+    index.doubt = doubtAmong(contest.getWinners(), index.bits);
+  return index;
+}
+
+namespace {
+/// One pooled dimension of a `pool.reduce_window`.
+struct PooledAxis {
+  std::function<reference::Window(int64_t output)> getWindow;
+  /// Where the input starts in that of the whole op, and the size of that.
+  int64_t origin, wholeSize;
+};
+} // namespace
+
+static PooledAxis readAxis(Frame &frame, ReduceWindowOp op, size_t i) {
+  int64_t input = frame.getView(op.getInput()).sizes[op.getDims()[i]];
+  int64_t output = frame.getView(op.getOutput()).sizes[op.getDims()[i]];
+  Indices tile = op.getTile().empty()
+                     ? Indices{0, input, 0, output}
+                     : frame.getIndices(op.getTile().slice(4 * i, 4));
+  if (op.getBins()) {
+    auto getBin =
+        [=, bins = reference::cutIntoBins(tile[1], tile[3])](int64_t position) {
+          reference::Window bin = bins.getWindow(tile[2] + position);
+          bin.begin -= tile[0];
+          bin.end -= tile[0];
+          return bin;
+        };
+    return {getBin, tile[0], tile[1]};
+  }
+  auto read = [&](ArrayRef<int64_t> constants, ValueRange values, size_t j) {
+    return frame.getIndex(
+        getMixedValues(constants, values, op.getContext())[j]);
+  };
+  reference::Sliding sliding{
+      read(op.getStaticWindow(), op.getWindow(), i),
+      read(op.getStaticStrides(), op.getStrides(), i),
+      read(op.getStaticDilations(), op.getDilations(), i),
+      read(op.getStaticPads(), op.getPads(), 2 * i),
+      read(op.getStaticPads(), op.getPads(), 2 * i + 1),
+      op.getOverhang()};
+  return {reference::slide(input, sliding).getWindow, tile[0], tile[1]};
+}
+
+static void reduceWindows(Frame &frame, ReduceWindowOp op,
+                          const ScalarFunction &combine) {
+  SmallVector<View> outputs;
+  for (OpOperand &operand : op.getOutsMutable()) {
+    FailureOr<View> output = frame.defineOutput(operand);
+    if (failed(output))
+      return;
+    outputs.push_back(*output);
+  }
+  if (frame.skipsElements)
+    return;
+  const View &input = frame.getView(op.getInput());
+  ArrayRef<int64_t> dims = op.getDims();
+  SmallVector<PooledAxis> axes;
+  for (size_t i : llvm::seq(dims.size()))
+    axes.push_back(readAxis(frame, op, i));
+  const BlockCode &prologue = frame.getCode(op.getPrologue().front());
+  const BlockCode &epilogue = frame.getCode(op.getEpilogue().front());
+  Reduction reduction(frame, op, combine);
+
+  for (ArrayRef<int64_t> position : Positions(outputs[0].sizes)) {
+    SmallVector<reference::Window> windows;
+    Indices counts;
+    int64_t paddedTaps = 1;
+    for (auto [axis, dim] : llvm::zip_equal(axes, dims)) {
+      windows.push_back(axis.getWindow(position[dim]));
+      counts.push_back(windows.back().countTaps());
+      paddedTaps *= windows.back().paddedCount;
+    }
+    int64_t taps = View::countElements(counts);
+
+    reduction.restart();
+    if (op.getAccumulate())
+      reduction.add(outputs[0].load(position));
+    Indices source(position);
+    for (ArrayRef<int64_t> tap : Positions(counts)) {
+      uint64_t index = 0;
+      for (auto [i, dim] : llvm::enumerate(dims)) {
+        source[dim] = windows[i].begin + tap[i] * windows[i].step;
+        index = index * axes[i].wholeSize + axes[i].origin + source[dim];
+      }
+      frame[prologue.arguments[0]].scalar = input.load(source);
+      if (failed(frame.run(prologue)))
+        return;
+      reduction.add(frame[prologue.yielded[0]].scalar,
+                    static_cast<int64_t>(index));
+    }
+    if (op.getPadValue() && paddedTaps > taps) {
+      reduction.add(frame[op.getPadValue()].scalar, -1, paddedTaps - taps);
+      taps = paddedTaps;
+    }
+
+    frame[epilogue.arguments[0]].scalar = reduction.getValue();
+    frame[epilogue.arguments[1]].scalar = Scalar::index(taps);
+    for (PositionOp read : op.getEpilogue().getOps<PositionOp>())
+      frame[read.getResult()].scalar = Scalar::index(position[read.getDim()]);
+    if (failed(frame.run(epilogue)))
+      return;
+    outputs[0].store(position, frame[epilogue.yielded[0]].scalar);
+    if (op.getIndices())
+      outputs[1].store(position, reduction.getIndex());
+  }
+}
+
+static void runScatter(Frame &frame, ScatterOpInterface op) {
+  FailureOr<View> output = frame.defineOutput(op->getOpOperand(2));
+  if (succeeded(output) && !frame.skipsElements)
+    (isa<ScatterAddOp>(op) ? scatterAdd : scatter)(
+        frame, {frame.getView(op.getIndices()), Indices(op.getDims())},
+        frame.getView(op.getInput()), *output);
+}
+
+Step translateCoreOp(Translator &translator, Operation *op) {
+  if (auto windowed = dyn_cast<ReduceWindowOp>(op))
+    return [=, combine = translator.getCombiner(
+                   op, stringifyEnum(windowed.getCombiner()),
+                   windowed.getAccumulatorType())](Frame &frame) {
+      reduceWindows(frame, windowed, combine);
+    };
+  // The op around it sets its result.
+  if (isa<PositionOp>(op))
+    return [](Frame &) {};
+  return dispatch(op, runScatter);
+}
+
+} // namespace mlir::pool::interpreter

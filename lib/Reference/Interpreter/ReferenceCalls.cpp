@@ -1,0 +1,154 @@
+#include "Reference/Interpreter/ReferenceCalls.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace mlir::pool {
+
+using reference::Array;
+
+namespace {
+/// Reads the run-time values of an op's operands.
+struct Operands {
+  FrontOpInterface op;
+  ArrayRef<Array> arrays;
+
+  const Array &getArray(Value operand) const {
+    return arrays[llvm::find(op->getOperands(), operand) - op->operand_begin()];
+  }
+
+  /// Element `i` of `operand`, or `absent` if the op lacks that operand.
+  int64_t get(Value operand, int64_t i = 0, int64_t absent = 0) const {
+    return operand ? getArray(operand).getInteger(i).getExtValue() : absent;
+  }
+
+  reference::Layout getLayout(const Array &array) {
+    // The first shape has an extent for each spatial axis.
+    auto shape = llvm::find_if(op->getOperandTypes(), llvm::IsaPred<ShapeType>);
+    return reference::Layout::get(
+        array.shape, cast<ShapeType>(*shape).getSize(), op.getChannelsFirst());
+  }
+};
+} // namespace
+
+/// `bins` has the number of bins on an axis, for an op that has no window.
+static reference::Pooling getPooling(Operands operands, const Array &input,
+                                     function_ref<int64_t(int64_t)> bins) {
+  reference::Pooling pooling{input, operands.getLayout(input), {}};
+  auto op = dyn_cast<WindowOpInterface>(*operands.op);
+  int64_t i = 0;
+  for (int64_t size : pooling.layout.spatial) {
+    pooling.axes.push_back(
+        !op ? reference::cutIntoBins(size, bins(i))
+            : reference::slide(size, {operands.get(op.getKernel(), i),
+                                      operands.get(op.getStride(), i),
+                                      operands.get(op.getDilation(), i, 1),
+                                      operands.get(op.getPad(), 2 * i),
+                                      operands.get(op.getPad(), 2 * i + 1),
+                                      op.getCeilMode()}));
+    ++i;
+  }
+  return pooling;
+}
+
+static llvm::Error checkWindowCounts(const reference::Pooling &pooling,
+                                     const reference::Layout &output) {
+  for (auto [axis, size] : llvm::zip_equal(pooling.axes, output.spatial))
+    if (axis.size != size)
+      return llvm::createStringError(
+          llvm::formatv("the reference has {0} windows on an axis for which "
+                        "the compiler has {1}",
+                        axis.size, size));
+  return llvm::Error::success();
+}
+
+static llvm::Error interpretIndexed(Operands operands, const Array &result) {
+  const Array &input = operands.arrays[0];
+  const Array &indices = operands.arrays[1];
+  bool gathers = isa<MaxUnpoolGradOp>(operands.op);
+  int64_t planeSize = ShapedType::getNumElements(
+      operands.getLayout(gathers ? input : result).spatial);
+  for (int64_t i : llvm::seq(indices.getSize()))
+    if (int64_t index = indices.getInteger(i).getExtValue();
+        index < -1 || index >= planeSize)
+      return llvm::createStringError(llvm::formatv(
+          "{0}: [index-range] expected indices from -1 to {1}, found {2}",
+          operands.op->getName(), planeSize - 1, index));
+
+  reference::Indexing indexing{indices, operands.getLayout(indices), planeSize};
+  if (gathers)
+    reference::maxUnpoolGrad(indexing, input, result);
+  else if (isa<MaxPoolGradOp>(operands.op))
+    reference::maxPoolGrad(indexing, input, result);
+  else
+    reference::maxUnpool(indexing, input, result);
+  return llvm::Error::success();
+}
+
+static bool isGradientOfWindows(Operation *op) {
+  return isa<AvgPoolGradOp, AvgPoolToSizeGradOp, LpPoolGradOp>(op);
+}
+
+reference::Pooling readPooling(FrontOpInterface op, ArrayRef<Array> operands,
+                               const Array &result) {
+  Operands values{op, operands};
+  if (!isGradientOfWindows(op))
+    return getPooling(values, operands[0], [&](int64_t axis) {
+      return values.get(op->getOperand(1), axis);
+    });
+  reference::Layout layout = values.getLayout(operands[0]);
+  auto lp = dyn_cast<LpPoolGradOp>(*op);
+  return getPooling(values, lp ? values.getArray(lp.getPoint()) : result,
+                    [&](int64_t axis) { return layout.spatial[axis]; });
+}
+
+reference::Average readAverage(FrontOpInterface op, ArrayRef<Array> operands) {
+  Operands values{op, operands};
+  reference::Average average;
+  TypeSwitch<Operation *>(op).Case<AvgPoolOp, AvgPoolGradOp>([&](auto typed) {
+    average.countIncludePad = typed.getCountIncludePad();
+    average.divisor = typed.getDivisor();
+  });
+  TypeSwitch<Operation *>(op).Case<AvgPoolOp, AvgPoolToSizeOp>([&](auto typed) {
+    average.inputZeroPoint = values.get(typed.getInputZp());
+    average.outputZeroPoint = values.get(typed.getOutputZp());
+  });
+  return average;
+}
+
+llvm::Error interpret(FrontOpInterface op, ArrayRef<Array> operands,
+                      ArrayRef<Array> results) {
+  Operands values{op, operands};
+  const Array &input = operands[0];
+  const Array &output = results[0];
+  if (isa<IndexedOpInterface>(*op))
+    return interpretIndexed(values, output);
+
+  reference::Pooling pooling = readPooling(op, operands, output);
+  if (llvm::Error error = checkWindowCounts(
+          pooling, values.getLayout(isGradientOfWindows(op) ? input : output)))
+    return error;
+
+  TypeSwitch<Operation *>(op)
+      .Case<MaxPoolOp, MaxPoolToSizeOp>([&](auto max) {
+        reference::maxPool(pooling, max.getIgnoreNan(), output,
+                           results.size() > 1 ? &results[1] : nullptr);
+      })
+      .Case<AvgPoolOp, AvgPoolToSizeOp>([&](auto) {
+        reference::avgPool(pooling, readAverage(op, operands), output);
+      })
+      .Case([&](LpPoolOp lp) {
+        reference::lpPool(pooling, lp.getP().convertToDouble(), output);
+      })
+      .Case<AvgPoolGradOp, AvgPoolToSizeGradOp>([&](auto) {
+        reference::avgPoolGrad(pooling, readAverage(op, operands), input,
+                               output);
+      })
+      .Case([&](LpPoolGradOp lp) {
+        reference::lpPoolGrad(pooling, lp.getP().convertToDouble(), input,
+                              output);
+      });
+  return llvm::Error::success();
+}
+
+} // namespace mlir::pool

@@ -1,0 +1,7 @@
+# The runtimes, which compiled code needs. They do not depend on LLVM.
+
+set(c_headers
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+add_subdirectory(Threads)
+add_subdirectory(Vulkan)

@@ -1,0 +1,12 @@
+# The thread pool, and the errors and scratch memory of a call.
+
+find_package(TBB REQUIRED CONFIG)
+add_library(PoolRuntime SHARED Call.cpp Threads.cpp)
+target_include_directories(PoolRuntime PUBLIC ${c_headers} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+target_compile_options(PoolRuntime PRIVATE -O2 -Wall -Wextra)
+target_link_libraries(PoolRuntime PRIVATE TBB::tbb)
+# Its workers outlive a `dlclose`, so their code must too.
+target_link_options(PoolRuntime PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
+set_target_properties(PoolRuntime PROPERTIES OUTPUT_NAME pool_runtime CXX_VISIBILITY_PRESET hidden)
+install(TARGETS PoolRuntime EXPORT MLIRPoolTargets)
+record_pool_layer(PoolRuntime HEADERS pool-c/Runtime.h)

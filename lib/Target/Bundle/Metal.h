@@ -1,0 +1,18 @@
+// SPIR-V to Metal source, through SPIRV-Cross.
+
+#ifndef POOL_LIB_TARGET_BUNDLE_METAL_H
+#define POOL_LIB_TARGET_BUNDLE_METAL_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+
+namespace mlir::pool {
+
+/// Binding `i` becomes `buffer(i)`, and the push constants `buffer(30)`.
+/// `threads` is the size of a workgroup.
+llvm::Expected<std::string> translateToMetal(llvm::ArrayRef<uint32_t> words,
+                                             int64_t bindings, int64_t threads);
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_TARGET_BUNDLE_METAL_H

@@ -1,0 +1,301 @@
+#include "Target/Bundle/Steps.h"
+
+#include "Dialect/Utils/Lanes.h"
+#include "Program/EntryPoints/Signature.h"
+#include "Target/Bundle/Expressions.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "pool/Dialect/IR/Pool.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace mlir::pool {
+
+namespace json = llvm::json;
+
+/// JSON holds only valid UTF-8, and a symbol or a message may be any bytes.
+static std::string toText(StringRef bytes) {
+  return json::isUTF8(bytes) ? bytes.str() : json::fixUTF8(bytes);
+}
+
+static json::Object describe(const Parameter &parameter) {
+  static constexpr const char *kKinds[] = {"tensor", "memref", "scalar",
+                                           "shape"};
+  return json::Object{{"kind", kKinds[parameter.kind]},
+                      {"element", parameter.elementType},
+                      {"shape", json::Array(parameter.sizes)}};
+}
+
+namespace {
+class StepWriter {
+public:
+  StepWriter(func::FuncOp function, const llvm::StringMap<int64_t> &kernels)
+      : function(function), kernels(kernels),
+        bufferCount(function.getNumArguments()) {}
+
+  FailureOr<json::Object> write();
+
+private:
+  void addArgument(BlockArgument argument, const Parameter &parameter);
+  LogicalResult add(Operation *op);
+  void addCheck(Value condition, StringRef message, ValueRange values);
+  json::Object &addAllocation(Value array, std::vector<Term> sizes);
+  LogicalResult addConstant(memref::GetGlobalOp op);
+  void addView(Operation *op, std::vector<Term> sizes);
+  void addMetadata(memref::ExtractStridedMetadataOp op);
+  void addRead(memref::LoadOp op);
+  void addLaunch(gpu::LaunchFuncOp op);
+  LogicalResult addBranch(scf::IfOp op);
+  std::vector<Term> getTerms(ArrayRef<OpFoldResult> sizes) const;
+  Term multiply(ArrayRef<Term> factors, Term product = 1);
+
+  func::FuncOp function;
+  const llvm::StringMap<int64_t> &kernels;
+  json::Array steps;
+  Expressions terms{steps};
+  /// The arguments have the first numbers.
+  DenseMap<Value, int64_t> buffers;
+  int64_t bufferCount;
+  /// Not 0 in a branch that the call does not take.
+  std::optional<Term> isSkipped;
+};
+} // namespace
+
+std::vector<Term> StepWriter::getTerms(ArrayRef<OpFoldResult> sizes) const {
+  std::vector<Term> all;
+  for (OpFoldResult size : sizes)
+    all.push_back(isa<Value>(size) ? terms.get(cast<Value>(size))
+                                   : Term(*getConstantIntValue(size)));
+  return all;
+}
+
+Term StepWriter::multiply(ArrayRef<Term> factors, Term product) {
+  for (const Term &factor : factors) {
+    std::optional<int64_t> lhs = product.getAsInteger();
+    std::optional<int64_t> rhs = factor.getAsInteger();
+    int64_t folded = 0;
+    product = lhs && rhs && !llvm::MulOverflow(*lhs, *rhs, folded)
+                  ? Term(folded)
+                  : terms.let("mul", {product, factor});
+  }
+  return product;
+}
+
+void StepWriter::addArgument(BlockArgument argument,
+                             const Parameter &parameter) {
+  int64_t number = argument.getArgNumber();
+  std::vector<Term> all;
+  if (isa<MemRefType>(argument.getType())) {
+    buffers[argument] = number;
+    for (auto [dim, size] : llvm::enumerate(parameter.sizes))
+      all.push_back(size < 0 ? terms.let("dim", {number, dim}) : Term(size));
+  } else {
+    for (int64_t i : llvm::seq(llvm::product_of(parameter.sizes)))
+      all.push_back(terms.let("element", {number, i}));
+  }
+  terms.set(argument, all);
+}
+
+void StepWriter::addCheck(Value condition, StringRef message,
+                          ValueRange values) {
+  json::Array shown(
+      llvm::map_range(values, [&](Value value) { return terms.get(value); }));
+  Term holds = isSkipped ? terms.let("or", {terms.get(condition), *isSkipped})
+                         : terms.get(condition);
+  steps.push_back(json::Object{{"check", holds},
+                               {"message", toText(message)},
+                               {"values", std::move(shown)}});
+}
+
+json::Object &StepWriter::addAllocation(Value array, std::vector<Term> sizes) {
+  Term bytes = multiply(sizes, getElementBytes(array.getType()));
+  terms.set(array, std::move(sizes));
+  steps.push_back(json::Object{{"allocate", buffers[array] = bufferCount++},
+                               {"bytes", bytes}});
+  return *steps.back().getAsObject();
+}
+
+LogicalResult StepWriter::addConstant(memref::GetGlobalOp op) {
+  auto global = SymbolTable::lookupNearestSymbolFrom<memref::GlobalOp>(
+      op, op.getNameAttr());
+  auto elements =
+      dyn_cast_or_null<DenseElementsAttr>(global.getConstantInitValue());
+  if (!elements)
+    return failure();
+  json::Array data;
+  for (Attribute element : elements.getValues<Attribute>()) {
+    uint64_t bits = getBits(element).getZExtValue();
+    for (int64_t i : llvm::seq(getElementBytes(op.getType())))
+      data.push_back(bits >> 8 * i & 0xFF);
+  }
+  addAllocation(op, {op.getType().getShape().begin(),
+                     op.getType().getShape().end()})["data"] = std::move(data);
+  return success();
+}
+
+void StepWriter::addView(Operation *op, std::vector<Term> sizes) {
+  buffers[op->getResult(0)] = buffers.lookup(op->getOperand(0));
+  terms.set(op->getResult(0), std::move(sizes));
+}
+
+/// The checks of casts ask for this. Every array is row-major.
+void StepWriter::addMetadata(memref::ExtractStridedMetadataOp op) {
+  std::vector<Term> sizes = terms.getAll(op.getSource());
+  addView(op, {});
+  terms.set(op.getOffset(), {0});
+  for (auto [dim, size] : llvm::enumerate(sizes)) {
+    terms.set(op.getSizes()[dim], {size});
+    terms.set(op.getStrides()[dim],
+              {multiply(ArrayRef(sizes).drop_front(dim + 1))});
+  }
+}
+
+void StepWriter::addRead(memref::LoadOp op) {
+  Term offset = 0;
+  for (auto [index, size] :
+       llvm::zip_equal(op.getIndices(), terms.getAll(op.getMemRef()).vec()))
+    offset = terms.let("add", {multiply(size, offset), terms.get(index)});
+  terms.set(op, {terms.let("read", {buffers.lookup(op.getMemRef()), offset,
+                                    getElementBytes(op.getMemRefType())})});
+}
+
+void StepWriter::addLaunch(gpu::LaunchFuncOp op) {
+  json::Array bound, pushed;
+  for (Value operand : op.getKernelOperands()) {
+    if (isa<MemRefType>(operand.getType()))
+      bound.push_back(buffers.lookup(operand));
+    else
+      pushed.push_back(terms.get(operand));
+  }
+  steps.push_back(
+      json::Object{{"launch", kernels.lookup(op.getKernelModuleName())},
+                   {"workgroups", json::Array{terms.get(op.getGridSizeX()),
+                                              terms.get(op.getGridSizeY()),
+                                              terms.get(op.getGridSizeZ())}},
+                   {"buffers", std::move(bound)},
+                   {"push_constants", std::move(pushed)}});
+}
+
+/// A manifest has no branches, so this takes both, which must be harmless.
+LogicalResult StepWriter::addBranch(scf::IfOp op) {
+  WalkResult harmless = op.walk([](Operation *inner) {
+    return WalkResult(
+        success(isa<scf::IfOp, CheckOp, cf::AssertOp, memref::DimOp>(inner) ||
+                isPure(inner)));
+  });
+  if (harmless.wasInterrupted() ||
+      !llvm::all_of(op.getResultTypes(), std::mem_fn(&Type::isIntOrIndex)))
+    return failure();
+  Term condition = terms.get(op.getCondition());
+  for (Region &region : op->getRegions()) {
+    Term other =
+        terms.let("xor", {condition, int64_t(&region == &op.getThenRegion())});
+    llvm::SaveAndRestore<std::optional<Term>> restore(
+        isSkipped, isSkipped ? terms.let("or", {*isSkipped, other}) : other);
+    for (Operation &inner : region.getOps())
+      if (failed(add(&inner)))
+        return failure();
+  }
+  for (auto [i, result] : llvm::enumerate(op.getResults()))
+    terms.set(result,
+              {terms.let("select",
+                         {condition, terms.get(op.thenYield().getOperand(i)),
+                          terms.get(op.elseYield().getOperand(i))})});
+  return success();
+}
+
+LogicalResult StepWriter::add(Operation *op) {
+  bool isKnown = true;
+  TypeSwitch<Operation *>(op)
+      .Case([&](CheckOp check) {
+        addCheck(check.getCondition(), check.getMessage(), check.getValues());
+      })
+      .Case([&](cf::AssertOp check) {
+        addCheck(check.getArg(), check.getMsg(), {});
+      })
+      .Case([&](MaxLoopStepsOp limit) {
+        terms.set(limit, {terms.let("max_loop_steps", {})});
+      })
+      .Case<memref::AllocOp, memref::AllocaOp>([&](auto alloc) {
+        addAllocation(alloc, getTerms(alloc.getMixedSizes()));
+      })
+      .Case([&](memref::GetGlobalOp constant) {
+        isKnown = succeeded(addConstant(constant));
+      })
+      .Case<WordsOp, memref::CastOp>(
+          [&](auto) { addView(op, terms.getAll(op->getOperand(0))); })
+      .Case([&](memref::ExpandShapeOp view) {
+        addView(op, getTerms(view.getMixedOutputShape()));
+      })
+      .Case([&](memref::CollapseShapeOp view) {
+        std::vector<Term> source = terms.getAll(view.getSrc()), sizes;
+        for (const ReassociationIndices &group : view.getReassociationIndices())
+          sizes.push_back(
+              multiply(ArrayRef(source).slice(group.front(), group.size())));
+        addView(op, sizes);
+      })
+      .Case([&](memref::DimOp dim) {
+        isKnown = dim.getConstantIndex().has_value();
+        if (isKnown)
+          terms.set(dim,
+                    {terms.getAll(dim.getSource())[*dim.getConstantIndex()]});
+      })
+      .Case([&](memref::ExtractStridedMetadataOp metadata) {
+        addMetadata(metadata);
+      })
+      .Case([&](memref::LoadOp load) { addRead(load); })
+      .Case([&](gpu::LaunchFuncOp launch) { addLaunch(launch); })
+      .Case([&](scf::IfOp branch) { isKnown = succeeded(addBranch(branch)); })
+      .Case<memref::DeallocOp, func::ReturnOp, scf::YieldOp>([](auto) {})
+      .Default([&](auto) { isKnown = succeeded(terms.add(op)); });
+  if (isKnown)
+    return success();
+  return op->emitOpError(
+      "cannot run on a GPU, which takes poolings, elementwise ops, reshapes "
+      "and integer arithmetic on sizes");
+}
+
+FailureOr<json::Object> StepWriter::write() {
+  auto signature = cast<FunctionType>(
+      function->getAttrOfType<TypeAttr>(kSignatureAttrName).getValue());
+  json::Array arguments, results;
+  for (auto [argument, parameter] :
+       llvm::zip_equal(function.getArguments(),
+                       describeParameters(signature.getInputs()))) {
+    addArgument(argument, parameter);
+    json::Object described = describe(parameter);
+    if (function.getArgAttr(argument.getArgNumber(), kWrittenAttrName))
+      described["written"] = true;
+    arguments.push_back(std::move(described));
+  }
+  for (Operation &op : function.front())
+    if (failed(add(&op)))
+      return failure();
+  for (auto [value, parameter] :
+       llvm::zip_equal(function.front().getTerminator()->getOperands(),
+                       describeParameters(signature.getResults()))) {
+    json::Object result = describe(parameter);
+    bool isArray = buffers.contains(value);
+    result["sizes"] = isArray ? json::Array(terms.getAll(value))
+                              : json::Array(parameter.sizes);
+    if (isArray)
+      result["buffer"] = buffers.lookup(value);
+    else
+      result["values"] = json::Array(terms.getAll(value));
+    results.push_back(std::move(result));
+  }
+  return json::Object{{"name", toText(function.getName())},
+                      {"arguments", std::move(arguments)},
+                      {"results", std::move(results)},
+                      {"steps", std::move(steps)}};
+}
+
+FailureOr<json::Object>
+describeFunction(func::FuncOp function,
+                 const llvm::StringMap<int64_t> &kernels) {
+  return StepWriter(function, kernels).write();
+}
+
+} // namespace mlir::pool

@@ -1,0 +1,3 @@
+add_subdirectory(Artifact)
+add_subdirectory(Bundle)
+add_subdirectory(ObjectFile)

@@ -1,0 +1,33 @@
+// The optional instructions that an object file may use, and how it finds out
+// whether the CPU that runs it has them. Code is compiled with no feature that
+// is missing here, so it cannot meet an instruction that it has not tested for.
+
+#ifndef POOL_LIB_TARGET_OBJECTFILE_CPUFEATURES_H
+#define POOL_LIB_TARGET_OBJECTFILE_CPUFEATURES_H
+
+#include "mlir/Support/LLVM.h"
+#include "llvm/IR/IRBuilder.h"
+
+namespace mlir::pool {
+
+/// LLVM's names of the features that code for `triple` can test for.
+SmallVector<StringRef> getTestableFeatures(const llvm::Triple &triple);
+
+/// Emits tests for features, in straight-line code.
+class FeatureTests {
+public:
+  explicit FeatureTests(llvm::IRBuilder<> &b);
+
+  /// An `i1`: whether the CPU and the operating system support all `features`.
+  llvm::Value *hasAll(ArrayRef<StringRef> features);
+
+private:
+  llvm::IRBuilder<> &b;
+  const llvm::Triple &triple;
+  /// What the CPU or the operating system says, as `i64`s of flags.
+  SmallVector<llvm::Value *> words;
+};
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_TARGET_OBJECTFILE_CPUFEATURES_H

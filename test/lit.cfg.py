@@ -1,0 +1,49 @@
+"""Configures lit. A test needs only `pool-opt` and LLVM's tools, unless it has a REQUIRES line.
+
+| Feature | The build has |
+|---|---|
+| jit | The thread pool, the JIT and its C API |
+| python | The Python module |
+| vulkan | The Vulkan runtime |
+| metal | SPIRV-Cross, for Metal source |
+| plugin | The plugin, which needs MLIR as a shared library |
+
+With `--param require-all-features`, a missing feature is an error, so that CI skips nothing.
+"""
+
+import os
+import sys
+
+import lit.formats
+
+FEATURES = {"jit", "metal", "plugin", "python", "vulkan"}
+
+config.name = "mlir-pool"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".c", ".test"]
+config.excludes = ["Inputs", "python"]
+config.test_source_root = os.path.dirname(__file__)
+config.test_exec_root = f"{config.pool_build_dir}/test"
+
+config.available_features.update(FEATURES.intersection(config.pool_features))
+missing = FEATURES - config.available_features
+if missing and "require-all-features" in lit_config.params:
+    lit_config.fatal(f"this build lacks {', '.join(sorted(missing))}")
+
+config.environment["PATH"] = os.pathsep.join(
+    [f"{config.pool_build_dir}/bin", config.llvm_tools_dir, os.environ["PATH"]]
+)
+# For utils/sanitize.sh.
+for name in ("ASAN_OPTIONS", "LD_PRELOAD", "UBSAN_OPTIONS"):
+    config.environment[name] = os.environ.get(name, "")
+
+suffix = config.shared_library_suffix
+config.substitutions += [
+    ("%build", config.pool_build_dir),
+    ("%cmake", config.cmake),
+    ("%mlir_dir", config.mlir_dir),
+    ("%python", sys.executable),
+    ("%examples", f"{config.pool_source_dir}/examples"),
+    ("%pool_runtime", f"{config.pool_build_dir}/lib/libpool_runtime{suffix}"),
+    ("%runner_utils", f"{config.llvm_library_dir}/libmlir_runner_utils{suffix}"),
+]
