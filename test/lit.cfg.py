@@ -2,6 +2,7 @@
 
 | Feature | The build has |
 |---|---|
+| gtest | The unit tests, which need GoogleTest |
 | jit | The thread pool, the JIT and its C API |
 | python | The Python module |
 | vulkan | The Vulkan runtime |
@@ -16,7 +17,7 @@ import sys
 
 import lit.formats
 
-FEATURES = {"jit", "metal", "plugin", "python", "vulkan"}
+FEATURES = {"gtest", "jit", "metal", "plugin", "python", "vulkan"}
 
 config.name = "mlir-pool"
 config.test_format = lit.formats.ShTest()

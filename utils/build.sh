@@ -6,6 +6,7 @@ source "$(dirname "$0")/environment.sh"
 
 packages=(ca-certificates ccache cmake git libtbb-dev ninja-build python3-dev python3-venv zlib1g-dev)
 packages+=(libspirv-cross-c-shared-dev libvulkan-dev nlohmann-json3-dev pkg-config)
+packages+=(libgtest-dev)
 if [[ -z ${LLVM_PREFIX:-} ]]; then
   packages+=(clang-22 clang-format-22 clang-tidy-22 libmlir-22-dev lld-22 llvm-22-dev
     llvm-22-tools mlir-22-tools)

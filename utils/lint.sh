@@ -3,7 +3,7 @@
 set -euo pipefail
 source "$(dirname "$0")/environment.sh"
 
-find benchmarks cmake examples include lib python test tools -regex '.*\.\(c\|cpp\|h\)' -print0 |
+find benchmarks cmake examples include lib python test tools unittests -regex '.*\.\(c\|cpp\|h\)' -print0 |
   xargs -0 clang-format --dry-run -Werror
 ruff check --quiet
 ruff format --quiet --check
@@ -13,6 +13,7 @@ utils/generate_docs.sh build/docs
 for page in ops.md passes.md internal-passes.md; do
   diff docs/$page build/docs/$page || { echo "Run utils/generate_docs.sh." >&2; exit 1; }
 done
+python utils/check_layers.py build
 python utils/tidy.py build
 clang-tidy --quiet benchmarks/Peers.cpp -- -std=c++17 -isystem .peers/include
 clang-tidy --quiet examples/downstream/driver.cpp -- -std=c++17 -Iinclude -isystem build/include \

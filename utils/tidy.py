@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-FOLDERS = ("examples", "include", "lib", "python", "test", "tools")
+FOLDERS = ("examples", "include", "lib", "python", "test", "tools", "unittests")
 
 
 def get_object_file(build: Path, entry: dict[str, str]) -> Path:

@@ -1,5 +1,6 @@
-// Upstream's bufferization and deallocation, set up so that tensor arguments
-// are never written and code on memrefs keeps its own allocations.
+// Runs upstream's One-Shot Bufferize on a whole module, with row-major buffers
+// at function boundaries. The steps around it protect the caller's memory, and
+// repair two cases that upstream gets wrong.
 
 #include "Program/Passes.h"
 
@@ -20,13 +21,12 @@
 namespace mlir::pool {
 
 #define GEN_PASS_DEF_BUFFERIZEPASS
-#define GEN_PASS_DEF_DEALLOCATEPASS
 #include "Program/Passes.h.inc"
 
 using bufferization::BufferizationDialect;
 
-/// A larger tensor of one value is filled at run time, and not stored in the
-/// code.
+/// A constant tensor with more elements than this, all of one value, is filled
+/// in at run time. Bufferization would store every element in the code.
 static constexpr int64_t kMaxStoredSplat = 1024;
 
 static void fillIfLargeSplat(arith::ConstantOp op) {
@@ -57,6 +57,9 @@ static bool makesTensors(func::FuncOp function) {
              .wasInterrupted();
 }
 
+/// Marks the tensor arguments as read-only, unless the user has said otherwise,
+/// and keeps the deallocation pass away from the buffers that the user
+/// allocates.
 static void protectCallersMemory(func::FuncOp function) {
   Builder b(function);
   for (auto [i, type] : llvm::enumerate(function.getArgumentTypes()))
@@ -70,8 +73,10 @@ static void protectCallersMemory(func::FuncOp function) {
   });
 }
 
-/// Where a function takes or returns a row-major buffer, upstream may just cast
-/// a slice to that type.
+/// Where a function takes or returns a row-major buffer, upstream passes a
+/// slice by just casting it to that type. If the sizes are dynamic, the cast
+/// verifies even though the rows of the slice have gaps. This copies the slice
+/// instead.
 static void copyIfRowsMayHaveGaps(memref::CastOp cast) {
   auto source = dyn_cast<MemRefType>(cast.getSource().getType());
   auto target = dyn_cast<MemRefType>(cast.getType());
@@ -83,13 +88,15 @@ static void copyIfRowsMayHaveGaps(memref::CastOp cast) {
   cast.getSourceMutable().set(copyToNewBuffer(b, cast.getSource()));
 }
 
-/// Upstream lets a caller write to one result of a call, and does not ask
-/// whether another is the same buffer. `before` are the function's result types
-/// before bufferization.
-static void separateResults(func::ReturnOp done, TypeRange before) {
+/// Copies each result that may be the same buffer as an earlier one. Upstream
+/// assumes that the results of a call are distinct, and so lets the caller
+/// overwrite one while it still needs another. `tensorTypes` are the result
+/// types from before bufferization.
+static void separateResults(func::ReturnOp done, TypeRange tensorTypes) {
   ImplicitLocOpBuilder b(done.getLoc(), done);
   SmallVector<Value> earlier;
-  for (auto [result, type] : llvm::zip_equal(done->getOpOperands(), before)) {
+  for (auto [result, type] :
+       llvm::zip_equal(done->getOpOperands(), tensorTypes)) {
     if (!isa<RankedTensorType>(type))
       continue;
     Value buffer = result.get();
@@ -121,7 +128,8 @@ struct Bufferize : impl::BufferizePassBase<Bufferize> {
                                      UnitAttr::get(&getContext()));
     });
 
-    // Bufferization erases only ops on tensors, so these stay.
+    // The casts that the user wrote are left alone. Bufferization erases only
+    // ops on tensors, so these pointers stay valid.
     DenseSet<Operation *> usersCasts;
     getOperation().walk([&](memref::CastOp cast) { usersCasts.insert(cast); });
 
@@ -140,18 +148,6 @@ struct Bufferize : impl::BufferizePassBase<Bufferize> {
     for (auto [function, type] : functions)
       for (auto done : function.getOps<func::ReturnOp>())
         separateResults(done, type.getResults());
-  }
-};
-
-struct Deallocate : impl::DeallocatePassBase<Deallocate> {
-  void runOnOperation() override {
-    SymbolTableCollection symbols;
-    getOperation().walk([&](func::FuncOp function) {
-      if (function->removeDiscardableAttr(kHadTensorsAttrName) &&
-          failed(bufferization::deallocateBuffersOwnershipBased(function, {},
-                                                                symbols)))
-        signalPassFailure();
-    });
   }
 };
 } // namespace

@@ -1,7 +1,8 @@
-// A kernel also computes lanes that hold no element, and runs on threads that
-// cannot return to the caller, so it reports nothing that goes wrong in a
-// region of its core op. This pass gives such work to linalg ops, which are
-// checked like any others.
+// A division or a table lookup in the regions of a `pool.reduce_window` may
+// fail at run time, and the kernel cannot report that: it also computes vector
+// lanes that hold no element, and it runs on threads that cannot return to the
+// caller. This pass moves such work to linalg ops, which `--pool-insert-checks`
+// then checks like any others.
 
 #include "Program/Passes.h"
 
@@ -17,7 +18,8 @@ namespace mlir::pool {
 #define GEN_PASS_DEF_EXPOSEFAILURESPASS
 #include "Program/Passes.h.inc"
 
-/// Calls `use` with a new array of `element`s, of the output's kind and shape.
+/// Calls `use` with a new array of `element`s that has the shape of the op's
+/// output. It is a tensor if the op works on tensors, and otherwise a memref.
 static void withTemporary(IRBuilder &b, ReduceWindowOp op,
                           const Geometry &geometry, Type element,
                           function_ref<void(Value)> use) {
@@ -69,6 +71,9 @@ static void checkTaps(ReduceWindowOp op, Operation *division) {
   });
 }
 
+/// Whether the epilogue may divide by zero or, with `includeLookups`, read
+/// outside an array. The ranges of the positions and of the number of taps rule
+/// out most cases.
 static bool epilogueMayFail(ReduceWindowOp op, bool includeLookups) {
   Block &epilogue = op.getEpilogue().front();
   Evaluator evaluator(op);
@@ -119,6 +124,7 @@ static void splitOffEpilogue(ReduceWindowOp op) {
       results.push_back(plain.getResult(1));
     op->replaceAllUsesWith(results);
   };
+  // An op that accumulates needs the old values of its output.
   if (op.getAccumulate())
     reduceInto(op.getOutput());
   else

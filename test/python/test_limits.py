@@ -9,7 +9,7 @@ import pytest
 import mlir_pool as mp
 from differential import check_case
 from gpu_devices import LAVAPIPE
-from pool_opt import TOOLS, pool_opt
+from pool_opt import TOOLS
 from pooling_cases import Case, tensor_type
 from spectral_cases import SpectralCase
 
@@ -184,13 +184,6 @@ def test_the_largest_windows_give_the_reference_values(op, channels_first):
     options = {"op": op, "channels": 3, "channels_first": channels_first}
     check_case(window(9, 2**48, pad=2**47, **options), 0)
     check_case(window(9, 3, pad=2**46, dilation=2**46, **options), 0)
-
-
-def test_the_stack_has_one_budget():
-    shapes = ["2xvector<8192xf32>", *["256xf64"] * 5]
-    body = "".join(f"%m{i} = memref.alloca() : memref<{shape}>\n" for i, shape in enumerate(shapes))
-    source = f"func.func @f() {{ {body} return }}"
-    assert pool_opt(source, "--pool-create-entry-points").stdout.count("alloca(") == 2
 
 
 def test_the_reference_takes_no_memory_for_windows():

@@ -6,16 +6,29 @@
 include "mlir/Pass/PassBase.td"
 
 def ExpandMemRefPass : Pass<"pool-expand-memref"> {
-  let summary = "Internal. Rewrites strided copies and dynamic expansions";
+  let summary = "Internal. Rewrites the memref ops that upstream lowers badly";
+  let description = [{
+    A copy of a strided memref becomes a `linalg.copy`. An expansion to several dynamic
+    sizes becomes a `memref.reinterpret_cast`.
+  }];
   let dependentDialects = ["::mlir::linalg::LinalgDialect"];
 }
 
 def StoreBFloat16AsBitsPass : Pass<"pool-store-bf16-as-bits"> {
-  let summary = "Internal. Moves bf16 values as i16, in the LLVM dialect";
+  let summary = "Internal. Changes bf16 values to i16, in the LLVM dialect";
+  let description = [{
+    LLVM would otherwise call a conversion function that few systems have, even to move
+    a bf16. A function that still does arithmetic on bf16 is left alone.
+  }];
 }
 
 def CallRuntimePass : Pass<"pool-call-runtime", "::mlir::ModuleOp"> {
   let summary = "Internal. Hands tasks, checks and allocations to the runtime";
+  let description = [{
+    A call of a task goes to the thread pool. In an entry point, a failed check or
+    allocation returns a status. Each function gets stack probes, and an op that is not
+    in the LLVM dialect by now is an error.
+  }];
   let options = [
     Option<"threads", "threads", "bool", "true", "Run tasks on the thread pool">
   ];

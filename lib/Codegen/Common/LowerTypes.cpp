@@ -17,8 +17,8 @@ namespace mlir::pool {
 #define GEN_PASS_DEF_LOWERTYPESPASS
 #include "Codegen/Common/Passes.h.inc"
 
-/// The value that replaces the result of `op`, whose types are already lowered,
-/// or null if it stays.
+/// Emits what replaces `op`, whose operand and result types are already
+/// lowered. Returns null for an op that needs no replacement.
 static Value lowerOp(Operation *op) {
   ImplicitLocOpBuilder b(op->getLoc(), op);
   return TypeSwitch<Operation *, Value>(op)

@@ -4,7 +4,9 @@
 
 namespace mlir::pool {
 
-/// Only constants count, so that a nest has one form with or without a builder.
+/// Whether both are the same constant. Two IR values never count as equal, so
+/// that the pass that chooses a schedule, which emits no IR, sees the same nest
+/// as the pass that emits it.
 static bool areEqual(Int lhs, Int rhs) {
   return lhs.getConstant() && lhs.getConstant() == rhs.getConstant();
 }
@@ -15,7 +17,8 @@ static bool isRowMajor(Value array) {
 }
 
 namespace {
-/// One of the op's arrays.
+/// How one of the op's arrays lies in memory. `stride` and `size` pick the
+/// members of an axis that belong to this array.
 struct Layout {
   Value array;
   Int Axis::*stride;
@@ -24,7 +27,8 @@ struct Layout {
   bool isInnermost(const Axis &axis) const {
     return isRowMajor(array) || (axis.*stride).is(1);
   }
-  /// Whether `outer`, the axis before `inner`, steps over exactly `inner`.
+  /// Whether one step along `outer` skips exactly all of `inner`, so that the
+  /// two can be walked as one axis.
   bool areAdjacent(const Axis &outer, const Axis &inner) const {
     return isRowMajor(array) ||
            areEqual(outer.*stride, inner.*stride * inner.*size);
@@ -70,6 +74,8 @@ static SmallVector<Axis, 4> readAxes(ReduceWindowOp op, Evaluator &evaluator) {
     axis = {window};
     axis.planeStride = planeStride;
     planeStride = planeStride * axis.getPlace().wholeInput;
+    // A pooled dimension whose window is just the element at its position can
+    // be treated as one that is not pooled.
     bool isUnit = !axis.bins && !axis.tile && axis.window.is(1) &&
                   axis.padLow.is(0) && areEqual(axis.input, axis.output) &&
                   (axis.input.is(1) || (axis.stride.is(1) && !op.getIndices()));
@@ -97,7 +103,7 @@ static Axis merge(const Axis &outer, Axis inner) {
   return inner;
 }
 
-/// Turns bins of one size into windows, which more strategies take.
+/// Turns bins of one size into a plain window, which more strategies can take.
 static void simplifyBins(Axis &axis) {
   if (std::optional<AxisGeometry> even = axis.getEvenBinsAsWindow())
     static_cast<AxisGeometry &>(axis) = *even;
@@ -136,6 +142,8 @@ Nest Nest::get(ReduceWindowOp op, IRBuilder *builder) {
   for (const Axis &axis : dims) {
     if (!axis.pooled && axis.input.is(1))
       continue;
+    // Two axes merge if neither is pooled or both are pooled whole, they are
+    // adjacent in memory, and the epilogue asks for no position on them.
     bool actAsOne = !axes.empty() && !axes.back().dim && !axis.dim &&
                     ((!axes.back().pooled && !axis.pooled &&
                       areAdjacent(axes.back(), axis)) ||
@@ -162,13 +170,15 @@ Nest Nest::get(ReduceWindowOp op, IRBuilder *builder) {
   return nest;
 }
 
+/// What the estimates assume for an input size, a number of channels and a
+/// window that only the run time knows.
 static constexpr int64_t kTypicalSize = 64;
 static constexpr int64_t kTypicalChannels = 256;
 static constexpr int64_t kTypicalWindow = 3;
 
 Nest Nest::withTypicalSizes() const {
   Nest nest = *this;
-  // The bound keeps products of a few from overflowing.
+  // Sizes are also capped, so that the product of a few cannot overflow.
   auto assume = [](Int &size, Int typical) {
     size = clamp(size.getConstant() ? size : typical, 1, 1 << 24);
   };
@@ -178,7 +188,8 @@ Nest Nest::withTypicalSizes() const {
     assume(axis.dilation, 1);
     if (axis.bins)
       assume(axis.output, kTypicalWindow);
-    // A single window that is not constant is most likely global pooling.
+    // A window of unknown size that gives a single output is most likely a
+    // global pooling, and so as long as the input.
     bool isLong = axis.bins || axis.output.is(1);
     assume(axis.window, isLong        ? axis.input / axis.output
                         : axis.global ? kTypicalSize
@@ -203,6 +214,7 @@ Int Nest::count(Int AxisGeometry::*size) const {
 
 void Nest::foldChannelsIntoColumns(ReduceWindowOp op) {
   Axis &axis = axes.back();
+  // The limits keep the multiplied sizes below `kMaxExtent`.
   Bool isSmall =
       (channels > 1) & (channels <= 1024) &
       (axis.getExtent() + axis.padLow + axis.padHigh <= kMaxExtent >> 10);

@@ -1,9 +1,11 @@
-// The form in which the back ends see every pooling:
+// The loop nest of a `pool.reduce_window`. Whatever its rank and layout, both
+// back ends see the op in this one form:
 //
 //   outer axes... x rows x columns x channels
 //
-// The channels are contiguous and not pooled; there is one where the innermost
-// dimension is pooled. Any other axis may be pooled or pass through.
+// The channels are the innermost dimension, if that is contiguous and not
+// pooled. Otherwise there is just one channel. Each of the other axes may be
+// pooled or not. So NHWC is N x H x W x C, and NCHW is NC x H x W x 1.
 
 #ifndef POOL_LIB_CODEGEN_COMMON_NEST_H
 #define POOL_LIB_CODEGEN_COMMON_NEST_H
@@ -17,12 +19,15 @@ struct Axis : AxisGeometry {
   Int inputStride = 0;
   Int outputStride = 0;
   Int indicesStride = 0;
-  /// What a step along the input adds to an element's index in its plane.
+  /// What one step along the input adds to the index that the op returns for a
+  /// winning tap.
   Int planeStride = 0;
-  /// The op's dimension, if the epilogue asks for the position on it.
+  /// The dimension of the op that this axis stands for, but only if the
+  /// epilogue asks for the position on it.
   std::optional<int64_t> dim = std::nullopt;
   bool pooled = false;
-  /// Whether each window is all that the op had on this axis.
+  /// Whether the op pools this whole axis into one output. It stays set when
+  /// `foldRowsIntoColumns` lays several such rows end to end.
   bool global = false;
   /// Whether the window is constant and small enough to visit without a loop.
   bool unrolled = false;
@@ -32,6 +37,8 @@ struct Nest {
   /// The outer axes, the rows and the columns.
   SmallVector<Axis, 4> axes;
   Int channels = 1;
+  /// The dimension of the op that the channels stand for, but only if the
+  /// epilogue asks for the position on it.
   std::optional<int64_t> channelsDim;
   /// Whether each column directly follows the one before in every array.
   bool denseRows = true;
@@ -40,20 +47,25 @@ struct Nest {
   /// are not constant are unknown unless there is a builder.
   static Nest get(ReduceWindowOp op, IRBuilder *builder);
 
-  /// With a column stride of 1, a row of `c` channels pools like a row of one
-  /// channel that is `c` times as long and as dilated. Does nothing where the
-  /// op needs to know a tap's or an output's column.
+  /// Lets vectors span several columns when there are few channels. With a
+  /// stride of 1 along the columns, a row with `c` channels pools just like a
+  /// row with one channel whose length, dilation and pads are `c` times as
+  /// large. Does nothing if the op needs to know the column of a tap or of an
+  /// output.
   void foldChannelsIntoColumns(ReduceWindowOp op);
-  /// Makes the channels the columns, and so the columns the rows.
+  /// Treats the channels as columns that are not pooled. The columns then
+  /// become the rows.
   void turnChannelsIntoColumns();
-  /// Lays rows that pass through end to end, if each is a whole number of
-  /// strides and no window leaves it.
+  /// Lets vectors span several rows when rows are short, by laying the rows end
+  /// to end as one. Does nothing unless the rows are not pooled, each is a
+  /// whole number of strides long, and no window reaches into the padding.
   void foldRowsIntoColumns(ReduceWindowOp op);
 
   /// For estimates: a copy with typical sizes in place of the unknown ones.
   Nest withTypicalSizes() const;
 
-  /// The elements of the input or of the output.
+  /// The number of elements in the input or the output: `size` is
+  /// `&Axis::input` or `&Axis::output`.
   Int count(Int AxisGeometry::*size) const;
 
   const Axis &rows() const { return axes[axes.size() - 2]; }
@@ -65,7 +77,8 @@ struct Nest {
 /// The most taps that one stretch of straight-line code visits.
 inline constexpr int64_t kMaxUnrolledTaps = 32;
 
-/// Sets `Axis::unrolled` for loops over the windows of `axes`, one in another.
+/// Sets `Axis::unrolled` on as many of the innermost `axes` as have at most
+/// `kMaxUnrolledTaps` taps together.
 void chooseUnrolledAxes(MutableArrayRef<Axis> axes);
 
 } // namespace mlir::pool

@@ -11,7 +11,9 @@ namespace mlir::pool {
 struct Planes {
   Int count, positions, channels;
 
-  /// The neighbouring dimensions `dims` make a plane.
+  /// Reads the sizes of `array`, whose neighbouring dimensions `dims` make a
+  /// plane. Those before them count the planes, and those after them are the
+  /// channels.
   static Planes get(Evaluator evaluator, Value array, ArrayRef<int64_t> dims) {
     Extents sizes = evaluator.getDims(array);
     ArrayRef<Int> all = sizes;

@@ -33,7 +33,8 @@ Value Shares::getWeight(Int window) const {
   taps.include(axis, window, /*inside=*/false);
   Int count =
       max(op.getCountIncludePad() ? taps.inPaddedInput : taps.inInput, 1);
-  // Not every GPU converts an i64.
+  // The count is converted from an i32 where it fits, since not every GPU has
+  // i64.
   bool isNarrow = llvm::isInt<32>(axis.window.constantOr(kMaxExtent));
   return b.createOrFold<arith::DivFOp>(
       createFloatSplat(b, sumType, 1),

@@ -1,4 +1,7 @@
-// What a `pool.spread` adds up for each of its outputs.
+// The arithmetic of `pool.spread`, which is the gradient of an average along
+// one axis. Each input element belongs to a window of that average, and gives
+// an equal share of its value to each tap of the window. Each output element is
+// a tap, and adds up the shares of the windows that it is in.
 
 #ifndef POOL_LIB_CODEGEN_COMMON_SHARES_H
 #define POOL_LIB_CODEGEN_COMMON_SHARES_H
@@ -11,11 +14,11 @@ class Shares {
 public:
   Shares(IRBuilder &b, SpreadOp op);
 
-  /// Whether all windows have one weight.
+  /// Whether all windows have the same divisor.
   bool areEqual() const;
   /// The reciprocal of a window's divisor.
   Value getWeight(Int window) const;
-  /// The windows that span the output at `place`.
+  /// The windows that reach over the output element at `place`.
   Interval getWindows(Int place) const;
 
   /// Sums `load(window)` times `weigh(window)` over those of `windows` that
@@ -24,7 +27,8 @@ public:
   Value sum(Interval windows, Int place, int64_t lanes,
             function_ref<Value(Int)> load,
             function_ref<Value(Int)> weigh) const;
-  /// The same for one output.
+  /// Computes the one output element at `place`, where `load(window)` reads an
+  /// input element.
   Value sum(Int place, function_ref<Value(Int)> load) const;
 
   const AxisGeometry axis;

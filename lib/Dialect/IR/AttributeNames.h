@@ -1,5 +1,5 @@
-// The discardable `pool.*` attributes by which passes speak to later passes.
-// The dialect refuses any name that is neither here nor in its public header.
+// The internal `pool.*` attributes, which one pass leaves for a later one. The
+// dialect refuses any such name that is neither here nor in Pool.h.
 
 #ifndef POOL_LIB_DIALECT_IR_ATTRIBUTENAMES_H
 #define POOL_LIB_DIALECT_IR_ATTRIBUTENAMES_H
@@ -8,10 +8,12 @@
 
 namespace mlir::pool {
 
-/// On an op whose CPU schedule the compiler chose, and not the user.
+/// On an op whose CPU schedule the compiler chose, and not the user. Such a
+/// schedule may be chosen again if the op changes.
 inline constexpr llvm::StringLiteral kScheduleChosenAttrName =
     "pool.schedule_chosen";
-/// On an op whose GPU schedule the compiler chose, and not the user.
+/// On an op whose GPU schedule the compiler chose, and not the user. Such a
+/// schedule may be chosen again if the op changes.
 inline constexpr llvm::StringLiteral kGpuScheduleChosenAttrName =
     "pool.gpu_schedule_chosen";
 
@@ -23,7 +25,8 @@ inline constexpr llvm::StringLiteral kOverlapTestAttrName = "pool.overlap_test";
 /// they are outlined to.
 inline constexpr llvm::StringLiteral kTasksAttrName = "pool.tasks";
 
-/// On a function that follows the calling convention.
+/// On a function that `--pool-create-entry-points` made. It returns a status,
+/// and never aborts.
 inline constexpr llvm::StringLiteral kEntryPointAttrName = "pool.entry_point";
 
 /// On an argument of an entry point that receives a result.

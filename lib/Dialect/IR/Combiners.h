@@ -25,8 +25,10 @@ inline bool ignoresNaN(Combiner combiner) {
   return combiner == Combiner::MaxNumF || combiner == Combiner::MinNumF;
 }
 
-/// Whether an order that makes `combiner` a plain maximum or minimum has NaN as
-/// its greatest value, and not as its least.
+/// A float maximum or minimum can be computed on integers that sort like the
+/// floats. This says at which end of that order the NaNs must lie: at the
+/// winning end if `combiner` propagates them, and at the losing end if it
+/// ignores them.
 inline bool hasNaNsOnTop(Combiner combiner) {
   return isMax(combiner) != ignoresNaN(combiner);
 }

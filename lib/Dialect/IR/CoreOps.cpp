@@ -56,7 +56,8 @@ LogicalResult detail::verifyCoreOp(Operation *op) {
          << "only tensors or only memrefs, found both";
 }
 
-/// Requires `array` to have the sizes of `input`, but on the `free` dimensions.
+/// Requires `array` to have the sizes of `input`, except on the dimensions in
+/// `free`.
 static LogicalResult checkSizes(Evaluator &evaluator, Value input, Value array,
                                 ArrayRef<int64_t> free) {
   Extents sizes = evaluator.getDims(input);

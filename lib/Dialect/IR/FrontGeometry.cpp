@@ -20,7 +20,8 @@ getSpatialDims(Evaluator &evaluator, ShapedType type, StringRef what,
   return llvm::to_vector<3>(llvm::seq(end - spatialRank, end));
 }
 
-/// A geometry with the input's sizes alone.
+/// Starts a geometry: finds the spatial dimensions of `input`, and fills in
+/// their sizes.
 static FailureOr<Geometry> readInput(Evaluator &evaluator, Value input,
                                      int64_t spatialRank, bool channelsFirst) {
   if (failed(evaluator.require(spatialRank <= 3, "spatial-rank",
@@ -73,7 +74,9 @@ static LogicalResult inferAxis(Evaluator &evaluator, AxisGeometry &axis,
   return checkLargestExtent(evaluator, axis.output, "an output size", index);
 }
 
-/// The `inputSize`, if there is one, takes the place of the input's own.
+/// Checks the window operands, and returns the geometry that they give. A
+/// gradient passes the spatial sizes of the forward op's input as `inputSize`,
+/// since its own input has the sizes of that op's output.
 static FailureOr<Geometry> inferWindows(Evaluator &evaluator,
                                         const WindowOperands &operands,
                                         Value inputSize) {

@@ -7,7 +7,9 @@
 
 namespace mlir::pool {
 
-/// What decides the output shape of a windowed op.
+/// The operands and options that decide the output shape of an op with a
+/// window. They are read from an op or from its adaptor, so that the verifier
+/// and shape inference share their code.
 struct WindowOperands {
   Value input, kernel, stride, pad, dilation;
   bool channelsFirst, ceilMode, allowEmptyWindows;
@@ -20,9 +22,11 @@ struct WindowOperands {
   }
 };
 
-/// What decides the shape of the gradient of a windowed op.
+/// The operands that decide the result shape of the gradient of an op with a
+/// window.
 struct GradientOperands {
-  /// Its input is the gradient of the output.
+  /// Those of the forward op, except that `input` is the gradient of its
+  /// output.
   WindowOperands window;
   /// The forward op's input, or a shape with the spatial sizes of that.
   Value source;
@@ -33,7 +37,8 @@ struct GradientOperands {
   }
 };
 
-/// What decides the output shape of an op that is given its output size.
+/// The operands that decide the output shape of an op that is given its output
+/// size.
 struct SizeOperands {
   Value input, size;
   bool channelsFirst;
@@ -49,8 +54,8 @@ FailureOr<Geometry> inferGeometry(Evaluator &evaluator,
                                   const WindowOperands &operands);
 FailureOr<Geometry> inferGeometry(Evaluator &evaluator,
                                   const SizeOperands &operands);
-/// The axes run from the op's input to its result: the forward op's, with their
-/// input and output sizes swapped.
+/// The geometry of a gradient runs from the op's input to its result. So its
+/// axes are the forward op's, with their input and output sizes swapped.
 FailureOr<Geometry> inferGeometry(Evaluator &evaluator,
                                   const GradientOperands &operands);
 
@@ -58,12 +63,13 @@ FailureOr<Geometry> inferGeometry(Evaluator &evaluator,
 LogicalResult checkShape(Evaluator &evaluator, Value tensor,
                          ArrayRef<Int> shape, StringRef label, StringRef what);
 
-/// Checks `shape` against a result's `type`, and takes over the sizes that only
-/// that knows.
+/// Checks the inferred `shape` against the `type` of a result. Where only the
+/// type has a static size, copies that into `shape`.
 LogicalResult joinResultShape(Evaluator &evaluator, ShapedType type,
                               ArrayRef<int64_t> spatialDims, Extents &shape);
 
-/// Does that for `geometry` and all results of `op`.
+/// Applies `joinResultShape` to the output shape of `geometry` and each result
+/// of `op`.
 LogicalResult joinResultTypes(Evaluator &evaluator, FrontOpInterface op,
                               Geometry &geometry);
 
@@ -78,8 +84,9 @@ LogicalResult verifyAttributesAndResultType(Operation *op);
 FailureOr<Extents> computeExtents(ShapeArithmeticInterface op,
                                   Evaluator &evaluator);
 
-/// The geometry of `op` for a lowering: with nothing unknown, and with run-time
-/// checks emitted through `b`. Fails on an unranked operand.
+/// The geometry of `op` for a lowering. Each size is a constant or an IR value,
+/// and what the verifier could not check is checked at run time, by ops that
+/// are emitted through `b`. Fails on an unranked operand.
 FailureOr<Geometry> emitGeometry(IRBuilder &b, FrontOpInterface op);
 
 /// The input's and the output's zero point, each null where `op` has none.

@@ -72,7 +72,8 @@ LogicalResult verifyAttributesAndResultType(Operation *op) {
   return success();
 }
 
-/// What every front op requires. `allowed` describes the op's element types.
+/// Checks what every front op requires. `allowed` names the element types that
+/// this op takes, for the error message.
 static LogicalResult verifyFrontOp(FrontOpInterface op, bool isAllowedType,
                                    StringRef allowed) {
   Type element = op.getInput().getType().getElementType();
@@ -141,7 +142,9 @@ static LogicalResult verifyAverage(OpT op) {
   return success();
 }
 
-/// More would overflow the 64 bits in which an average's divisor is scaled.
+/// The most taps that an integer average may have. TOSA's division shifts 2^30
+/// + 1 left by the log2 of the count, and with more taps that would overflow 64
+/// bits.
 static constexpr int64_t kMostIntegerTaps = int64_t(1) << 33;
 
 /// The least and the greatest value of `type`.
@@ -175,7 +178,9 @@ static FailureOr<Geometry> computeAverageGeometry(OpT op,
             "a zero point from {} to {}, found {}", {least, most, zeroPoint})))
       return failure();
 
-  // An unknown zero point is taken at its best: the run time checks the rest.
+  // For a zero point that is not a constant, the verifier assumes the middle of
+  // the range, which allows the most taps. The same check is made again at run
+  // time with the real one.
   Int center = inputZeroPoint.isUnknown() ? (least + most) / 2 : inputZeroPoint;
   bool sumsInI32 = op.getAccType().has_value();
   Int limit = sumsInI32 ? getMostTapsInI32(type, center) : kMostIntegerTaps;

@@ -41,13 +41,14 @@ struct PoolInlinerInterface : DialectInlinerInterface {
   }
 };
 
-/// Bytecode without a version has the first.
+/// Writes the dialect's version into bytecode, and refuses one that is newer.
+/// Bytecode that has no version counts as version 1.
 struct PoolBytecodeInterface : BytecodeDialectInterface {
   explicit PoolBytecodeInterface(Dialect *dialect)
       : BytecodeDialectInterface(dialect) {}
 
-  /// To be raised, with an `upgradeFromVersion`, by any change to an existing
-  /// op's form.
+  /// A change to the operands or attributes of an existing op must raise this,
+  /// and add an `upgradeFromVersion` that converts the older form.
   static constexpr uint64_t kVersion = 1;
 
   void writeVersion(DialectBytecodeWriter &writer) const final {
@@ -98,7 +99,8 @@ Operation *PoolDialect::materializeConstant(OpBuilder &builder, Attribute value,
   return arith::ConstantOp::materialize(builder, value, type, loc);
 }
 
-/// A misspelled attribute would otherwise be ignored.
+/// Refuses a `pool.*` attribute that the dialect does not know. A misspelled
+/// one would otherwise be ignored in silence.
 static LogicalResult verifyAttributeName(Operation *op, StringRef name) {
   if (name == kScheduleAttrName || name == kGpuScheduleAttrName ||
       llvm::is_contained(kInternalAttrNames, name))

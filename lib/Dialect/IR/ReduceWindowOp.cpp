@@ -179,7 +179,8 @@ LogicalResult ReduceWindowOp::verify() {
   return checkGeometry(evaluator);
 }
 
-/// Returns the type that `region` makes of `arguments[0]`.
+/// Checks a prologue or an epilogue, whose block must have `arguments`, and
+/// returns the type that it yields.
 static FailureOr<Type> verifyScalarRegion(Operation *op, Region &region,
                                           StringRef name,
                                           ArrayRef<Type> arguments) {

@@ -1,4 +1,4 @@
-// The schedules that a user puts on an op follow it through conversions.
+// Copies the schedules that a user has put on an op to the op that replaces it.
 
 #ifndef POOL_LIB_DIALECT_IR_SCHEDULES_H
 #define POOL_LIB_DIALECT_IR_SCHEDULES_H

@@ -8,7 +8,8 @@
 
 namespace mlir::pool {
 
-/// The input's sizes, without the dimension of its parts if it is complex.
+/// The sizes of `input`. For a complex input that leaves out the last
+/// dimension, which holds the real and the imaginary part.
 static FailureOr<Extents> readSizes(Evaluator &evaluator, Value input,
                                     bool isComplex, ArrayRef<int64_t> axes) {
   Extents sizes = evaluator.getDims(input);

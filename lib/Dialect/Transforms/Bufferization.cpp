@@ -18,6 +18,8 @@ struct CoreOpModel
     : DstBufferizableOpInterfaceExternalModel<CoreOpModel<OpT>, OpT> {
   bool bufferizesToMemoryRead(Operation *op, OpOperand &operand,
                               const AnalysisState &) const {
+    // A destination is read only by an op that accumulates, or by a transform
+    // that works in place.
     auto reduction = dyn_cast<ReduceWindowOp>(op);
     auto fourier = dyn_cast<FourierOp>(op);
     return !cast<OpT>(op).isDpsInit(&operand) ||
@@ -52,6 +54,10 @@ struct CoreOpModel
     return success();
   }
 
+  /// `buffer` with a row-major type, copied if need be. Only
+  /// `pool.reduce_window` takes strided buffers. Where the strides are dynamic,
+  /// upstream's helper would cast a view whose rows have gaps, so that case is
+  /// always copied.
   static FailureOr<Value> makeRowMajor(OpBuilder &b, Value buffer,
                                        const BufferizationOptions &options) {
     auto type = cast<MemRefType>(buffer.getType());

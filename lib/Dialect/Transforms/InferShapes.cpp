@@ -1,5 +1,7 @@
-// Refines types in one sweep. A refined value is cast back for its users, and
-// the users that can do with the refined one look through that cast.
+// Makes the types of tensors as static as their ops allow, in one walk over the
+// IR. A result that gets a more static type is cast back to the old one for its
+// users. A user that can take the new type then looks through that cast, and
+// casts without users are erased at the end.
 
 #include "pool/Dialect/Transforms/Passes.h"
 
@@ -16,7 +18,7 @@ namespace mlir::pool {
 #define GEN_PASS_DEF_INFERSHAPESPASS
 #include "pool/Dialect/Transforms/Passes.h.inc"
 
-/// The value that `value` is cast from, as far as that has a more static type.
+/// Follows `value` back through the casts that only forget sizes.
 static Value lookThroughCasts(Value value) {
   while (auto cast = value.getDefiningOp<tensor::CastOp>()) {
     TensorType source = cast.getSource().getType();

@@ -9,7 +9,9 @@
 
 namespace mlir::pool {
 
-/// Narrows `axis` to `outputs`, and returns the inputs that it then covers.
+/// Changes `axis` to that of the tile that computes `outputs`, and returns the
+/// inputs that the tile reads. With `needsPlace`, the axis also records where
+/// the tile lies in the whole op.
 static Interval narrow(AxisGeometry &axis, Interval outputs, bool needsPlace) {
   Int last = outputs.end - 1;
   Int first = axis.getStart(outputs.begin);
@@ -18,7 +20,8 @@ static Interval narrow(AxisGeometry &axis, Interval outputs, bool needsPlace) {
   Interval inputs{first, end};
   if (axis.hasBorder()) {
     inputs = {clamp(first, 0, axis.input), clamp(end, 0, axis.input)};
-    // Windows may lie in the padding alone. It then all counts as the low pad.
+    // If the tile's windows lie in the padding alone, all that they cover
+    // counts as the low pad.
     Int padded = max(min(end, axis.input + axis.padHigh) - first, 0);
     Int low = select(inputs.size() == 0, padded, inputs.begin - first);
     axis.padHigh = padded - low - inputs.size();

@@ -58,7 +58,8 @@ void checkTosaTransform(SpectralOpInterface op, tosa::TargetEnvAttr target,
                      "({0}), got {1} on axis {2}",
                      level.MAX_KERNEL, length, axis));
   }
-  // Each part is a tensor of its own there. No result is larger than the input.
+  // In TOSA, the real and the imaginary parts are two tensors, and the limit is
+  // on each. The results need no check, since none is larger than the input.
   checkTensorLevel(input.clone(input.getShape().drop_back(isa<FftOp>(op))),
                    "operand", level, report);
 }

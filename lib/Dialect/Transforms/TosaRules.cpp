@@ -132,7 +132,8 @@ void checkTensorLevel(Type type, StringRef role, const tosa::TosaLevel &level,
   if (!tensor.hasRank())
     return report("[tosa-level] failed level check: " + role +
                   " is an unranked tensor");
-  // No op that TOSA has can reach MAX_RANK. A dynamic dimension counts as 1.
+  // A dynamic dimension counts as 1. There is no check of MAX_RANK, which no
+  // pooling or transform of TOSA's can reach.
   APInt bytes(512, tensor.getElementTypeBitWidth() / 8);
   for (int64_t size : tensor.getShape())
     bytes *= ShapedType::isDynamic(size) ? 1 : size;

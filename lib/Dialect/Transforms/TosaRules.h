@@ -36,7 +36,8 @@ void checkTosaForm(FrontOpInterface op, const Geometry &geometry,
 void checkTosaTarget(FrontOpInterface op, const Geometry &geometry,
                      tosa::TargetEnvAttr target, ReportViolation report);
 
-/// Both of those, for a spectral op.
+/// Reports each way in which the spectral op `op` goes beyond TOSA, or beyond
+/// `target`.
 void checkTosaTransform(SpectralOpInterface op, tosa::TargetEnvAttr target,
                         ReportViolation report);
 

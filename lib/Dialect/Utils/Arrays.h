@@ -11,8 +11,9 @@ SmallVector<OpFoldResult> getFoldResults(IRBuilder &b, ArrayRef<Int> values);
 
 Value createEmpty(IRBuilder &b, ArrayRef<Int> shape, Type element);
 
-/// Upstream's verifier refuses an empty slice at the end of `array`, unless its
-/// offset is an operand.
+/// `offsets` in the form that a slice op takes. An offset at the very end of
+/// `array`, as an empty slice can have, becomes an operand: upstream's verifier
+/// refuses it as an attribute.
 SmallVector<OpFoldResult> getSliceOffsets(IRBuilder &b, Value array,
                                           ArrayRef<Int> offsets);
 
@@ -23,9 +24,9 @@ Value createSlice(IRBuilder &b, Value array, ArrayRef<Int> offsets,
 /// Casts a tensor or a memref to `type`, if it has another.
 Value castArray(IRBuilder &b, Value array, Type type);
 
-/// Whether only the run time knows the distance between some of the rows of a
-/// row-major memref of this shape. Upstream takes a cast to such a type for
-/// safe even from a view whose rows have gaps.
+/// Whether a row-major memref of this shape has a dynamic stride. Upstream
+/// accepts a cast to such a type even from a view whose rows have gaps, so the
+/// caller has to copy that view.
 bool hasDynamicRowMajorStrides(ArrayRef<int64_t> shape);
 
 /// A new row-major buffer with the contents of `memref`.
@@ -35,24 +36,29 @@ Value copyToNewBuffer(IRBuilder &b, Value memref);
 /// tensor is copied, and a memref is viewed.
 Value createTranspose(IRBuilder &b, Value array, ArrayRef<int64_t> permutation);
 
-/// An all-parallel generic with identity maps. `body` gets the elements of
-/// `inputs` and `outputs`, and uses `b`.
+/// Emits a `linalg.generic` that computes each element of `outputs` from the
+/// elements at the same position. `body` gets those of `inputs` and then of
+/// `outputs`, and emits its ops through `b`.
 SmallVector<Value>
 emitElementwise(IRBuilder &b, ValueRange inputs, ValueRange outputs,
                 function_ref<SmallVector<Value>(ValueRange)> body);
 
-/// A new tensor of `shape`, whose elements `pick` makes from those of `inputs`,
-/// each read through `map`.
+/// Emits a `linalg.generic` that makes a new tensor of `shape`. For each
+/// position, `map` gives the position that is read in all `inputs`, and `pick`
+/// makes the result of the elements there.
 Value emitGather(IRBuilder &b, ValueRange inputs, AffineMap map,
                  ArrayRef<Int> shape, function_ref<Value(ValueRange)> pick);
 
-/// A reshape that moves no data: each dimension of the result merges as many
-/// neighbouring dimensions as its entry says, where 0 makes a unit dimension.
+/// A reshape that moves no data. `groups` has an entry for each dimension of
+/// the result: the number of neighbouring dimensions that merge into it. An
+/// entry of 0 inserts a dimension of size 1. So {2, 0, 1} reshapes 2x3x4 to
+/// 6x1x4.
 struct Regrouping {
   SmallVector<int64_t> groups;
 
-  /// A strided memref may have gaps between the dimensions of a group. And
-  /// upstream gives an invalid memref type to a merge of sizes 0 and `?`.
+  /// Whether `apply` works on `array`. It does not on a strided memref with
+  /// gaps between the dimensions of a group. Nor does it where a size of 0
+  /// merges with a dynamic one, to which upstream gives an invalid type.
   bool isPossibleOn(Value array) const;
   Value apply(IRBuilder &b, Value array) const;
   /// Gives `tensor` the shape of `original` again.

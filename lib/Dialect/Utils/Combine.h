@@ -14,8 +14,9 @@ namespace mlir::pool {
 Value createCombinerOp(ImplicitLocOpBuilder &b, Combiner combiner, Value lhs,
                        Value rhs);
 
-/// Emits the test for whether `later` takes the place of `earlier` in a minimum
-/// or maximum that finds zeros equal.
+/// Emits the test for whether the tap `later` replaces `earlier` as the winner
+/// of a maximum or minimum. -0 and +0 count as equal, and `ties` decides
+/// between equal taps.
 Value createBeats(IRBuilder &b, Combiner combiner, Ties ties, Value later,
                   Value earlier);
 
@@ -29,8 +30,9 @@ TypedAttr getEmptyResult(ReduceWindowOp op);
 /// times.
 Value addPadding(IRBuilder &b, ReduceWindowOp op, Value value, Int count);
 
-/// Makes an output of the reduction of a window's taps: adds the padding and
-/// the old output, which `loadOld` gives, and applies the epilogue.
+/// Turns `value`, the reduction of a window's taps in the input, into an output
+/// element. It combines the pad value for the taps in the padding, then the old
+/// output from `loadOld` if the op accumulates, and applies the epilogue.
 Value finishWindow(IRBuilder &b, ReduceWindowOp op, Value value,
                    const TapCounts &taps, function_ref<Value()> loadOld,
                    function_ref<Int(int64_t)> getPosition);

@@ -1,5 +1,5 @@
-// The verifiers let an affine expression divide by zero or less, but upstream's
-// lowerings crash on it.
+// Finds affine expressions that divide by zero or by a negative number. They
+// verify, but upstream's lowerings crash on them.
 
 #ifndef POOL_LIB_DIALECT_UTILS_DIVISORS_H
 #define POOL_LIB_DIALECT_UTILS_DIVISORS_H

@@ -11,14 +11,16 @@ Value BitOps::constant(Value like, int64_t x) const {
   return createIntSplat(b, like.getType(), x);
 }
 
-/// The bits of the greatest number that is no NaN.
+/// The bits of infinity, or of the largest number in a type that has no
+/// infinity. Any greater magnitude is a NaN.
 static int64_t getGreatestBits(FloatType type) {
   const llvm::fltSemantics &semantics = type.getFloatSemantics();
   return APFloat::getLargest(semantics).bitcastToAPInt().getSExtValue() +
          APFloat::semanticsHasInf(semantics);
 }
 
-/// Flips the magnitude of negative floats, which orders their bits as integers.
+/// Inverts all bits but the sign of each negative float. Compared as signed
+/// integers, the results are then in the order of the floats.
 static Value flipNegatives(IRBuilder &b, Value bits) {
   BitOps ops{b};
   unsigned width = getElementTypeOrSelf(bits).getIntOrFloatBitWidth();
@@ -27,7 +29,9 @@ static Value flipNegatives(IRBuilder &b, Value bits) {
       bits, ops.apply<arith::AndIOp>(sign, llvm::maxIntN(width)));
 }
 
-/// Flipped bits have NaNs at both ends. Adding this wraps one group around.
+/// After `flipNegatives`, the negative NaNs are the least integers and the
+/// positive NaNs the greatest. Adding this number makes one of those groups
+/// wrap around and join the other.
 static int64_t getRotation(FloatType type, bool nansOnTop) {
   int64_t nansPerSign = llvm::maxIntN(type.getWidth()) - getGreatestBits(type);
   return nansOnTop ? -nansPerSign : nansPerSign;
@@ -61,7 +65,9 @@ Value truncateFromF32(IRBuilder &b, Value wide, FloatType type) {
   Value bits = bitcast(b, wide, b.getI32Type());
   Value magnitude = ops.apply<arith::AndIOp>(bits, INT32_MAX);
 
-  // Adding just under half a step, and the last bit that stays, rounds to even.
+  // Round to the nearest, ties to even: add just under half of the last place
+  // that is kept, and 1 more if that place is odd. The same addition changes
+  // the exponent's bias to that of `type`.
   Value odd = ops.apply<arith::AndIOp>(
       ops.apply<arith::ShRUIOp>(magnitude, dropped), 1);
   Value rounded = ops.apply<arith::AddIOp>(
@@ -73,12 +79,13 @@ Value truncateFromF32(IRBuilder &b, Value wide, FloatType type) {
       ops.apply<arith::ShRUIOp>(rounded, dropped), overflow);
 
   if (!type.isBF16()) {
-    // A float addition rounds, next to a number whose last bit is the least
-    // step.
+    // A subnormal result is rounded by the hardware. `anchor` is a float whose
+    // last place is worth the least subnormal of `type`, so adding the
+    // magnitude to it leaves the result in the low bits of the sum.
     int64_t anchor = powerOfTwo(leastExponent + dropped);
+    Value absolute = bitcast(b, magnitude, b.getF32Type());
     Value sum = arith::AddFOp::create(
-        b, bitcast(b, magnitude, b.getF32Type()),
-        bitcast(b, ops.constant(bits, anchor), b.getF32Type()));
+        b, absolute, bitcast(b, ops.constant(bits, anchor), b.getF32Type()));
     Value subnormal =
         ops.apply<arith::SubIOp>(bitcast(b, sum, b.getI32Type()), anchor);
     result = arith::SelectOp::create(
@@ -114,13 +121,18 @@ Value extendToF32(IRBuilder &b, Value narrow) {
   Value magnitude =
       ops.apply<arith::AndIOp>(bits, llvm::maxIntN(type.getWidth()));
   Value shifted = ops.apply<arith::ShLIOp>(magnitude, dropped);
+  // A subnormal is its bits, as an integer, times the least subnormal.
+  Value count = arith::SIToFPOp::create(b, f32, magnitude);
   Value subnormal = arith::MulFOp::create(
-      b, arith::SIToFPOp::create(b, f32, magnitude),
+      b, count,
       createFloatSplat(b, f32, std::ldexp(1, leastExponent + dropped - 23)));
+  Value subnormalBits = bitcast(b, subnormal, b.getI32Type());
+  // Any other number needs only the bias of its exponent changed.
+  Value normalBits =
+      ops.apply<arith::AddIOp>(shifted, powerOfTwo(leastExponent - 1));
   Value result = arith::SelectOp::create(
-      b, ops.compare(CmpIPredicate::ult, shifted, 1 << 23),
-      bitcast(b, subnormal, b.getI32Type()),
-      ops.apply<arith::AddIOp>(shifted, powerOfTwo(leastExponent - 1)));
+      b, ops.compare(CmpIPredicate::ult, shifted, 1 << 23), subnormalBits,
+      normalBits);
   int64_t largest =
       APFloat::getLargest(semantics).bitcastToAPInt().getSExtValue();
   result = arith::SelectOp::create(

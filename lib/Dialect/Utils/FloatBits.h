@@ -1,5 +1,6 @@
-// Work on floats that is done with integers, where the hardware lacks the type
-// or cannot be trusted with NaN, signed zeros and subnormals.
+// Compares and converts floats with integer ops. That is for hardware that
+// lacks a float type, or that cannot be trusted with NaN, signed zeros and
+// subnormals.
 
 #ifndef POOL_LIB_DIALECT_UTILS_FLOATBITS_H
 #define POOL_LIB_DIALECT_UTILS_FLOATBITS_H
@@ -14,12 +15,13 @@ namespace mlir::pool {
 Value toOrderedBits(IRBuilder &b, Value floats, bool nansOnTop);
 Value fromOrderedBits(IRBuilder &b, Value bits, Type floatType, bool nansOnTop);
 
-/// Converts between f32 and a narrower float. Rounds to the nearest, ties to
-/// even. Overflow gives infinity, or else NaN.
+/// Convert between f32 and a narrower float. Truncation rounds to the nearest,
+/// ties to even. An overflow gives infinity, or NaN in a type that has no
+/// infinity.
 Value truncateFromF32(IRBuilder &b, Value wide, FloatType type);
 Value extendToF32(IRBuilder &b, Value narrow);
 
-/// Integer ops with a constant on the right.
+/// Emits integer ops, on scalars or vectors, whose right operand is a constant.
 struct BitOps {
   IRBuilder &b;
 

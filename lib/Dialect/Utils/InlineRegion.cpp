@@ -48,8 +48,9 @@ Value inlineRegion(IRBuilder &b, Region &region, ValueRange arguments,
                   gather(b, load, ValueRange(operands).drop_front(), lanes));
       continue;
     }
-    // One condition for the whole op makes a branch, and the other side is not
-    // computed.
+    // A select whose condition comes from outside the op is the same in all
+    // lanes. It becomes a branch, into which a later pass sinks the work for
+    // each side, so that only one side is computed.
     if (isa<arith::SelectOp>(scalarOp) && isVector &&
         !mapping.contains(scalarOp.getOperand(0))) {
       Value chosen =

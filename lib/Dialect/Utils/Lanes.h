@@ -21,13 +21,14 @@ Int createIndexVector(IRBuilder &b, int64_t lanes,
 /// The width of a scalar, or of the elements of a shaped type. An `index` has
 /// 64 bits.
 unsigned getElementWidth(Type type);
-/// The same in bytes, rounded up.
+/// `getElementWidth` in bytes, rounded up.
 int64_t getElementBytes(Type type);
 
 /// The bits of an integer or a float.
 APInt getBits(Attribute constant);
 
-/// `like`, a scalar or a vector type, with elements of type `element`.
+/// If `like` is a vector type, returns a vector of as many `element`s.
+/// Otherwise returns `element`.
 Type withElement(Type like, Type element);
 
 /// A constant of the scalar or vector type `type`, filled with `element`.
@@ -41,7 +42,7 @@ Value bitcast(IRBuilder &b, Value value, Type element);
 /// Widens or rounds each float in `value` to an `element`.
 Value castFloat(IRBuilder &b, Value value, Type element);
 
-/// The lanes, out of `lanes`, whose numbers are in `active`.
+/// A mask of `lanes` lanes, of which those with a number in `active` are set.
 Bool getLaneMask(IRBuilder &b, Interval active, int64_t lanes);
 
 } // namespace mlir::pool

@@ -1,5 +1,6 @@
-// Structured control flow over `Int`s. Each helper emits no control flow where
-// the constants decide it.
+// Emits `scf` loops and branches whose bounds and conditions are `Int`s and
+// `Bool`s. Where those are constants that leave no choice, such as a loop of
+// one iteration, a helper emits just the body.
 
 #ifndef POOL_LIB_DIALECT_UTILS_LOOPS_H
 #define POOL_LIB_DIALECT_UTILS_LOOPS_H
@@ -11,39 +12,45 @@ namespace mlir::pool {
 
 using Values = SmallVector<Value, 2>;
 
-/// for i in range step step: body(i)
+/// Emits a loop that runs `body(i)` for each `i` in `range`, in steps of
+/// `step`.
 void forEach(IRBuilder &b, Interval range, Int step,
              function_ref<void(Int)> body);
 
-/// for i in range step step: state = body(i, state)
+/// Like `forEach`, but each iteration does `state = body(i, state)`. Returns
+/// the last state.
 Values accumulate(IRBuilder &b, Interval range, Int step, ValueRange state,
                   function_ref<Values(Int, ValueRange)> body);
 
-/// Covers `range` with calls of `body(first, count)`, where `count` is the
-/// constant `lanes` in all but the last. With `mayOverlap`, the last call backs
-/// up to be whole too where it can.
+/// Cuts `range` into vectors of `lanes` elements, and emits `body(first,
+/// count)` for them. Only the last may have a smaller `count`. With
+/// `mayOverlap`, the last starts earlier so that it is whole too, and some
+/// elements are done twice.
 void forEachVector(IRBuilder &b, Interval range, int64_t lanes, bool mayOverlap,
                    function_ref<void(Int, Int)> body);
 
-/// Like `forEachVector` on constant bounds, but `body` also learns whether its
-/// block lies in `interior`. Blocks at the ends get code of their own, and so
-/// constant positions.
+/// Like `forEachVector` for constant bounds and blocks of `step` elements. The
+/// third argument of `body` says whether the block lies wholly in `interior`.
+/// The blocks before and after the interior get their own copies of the body.
 void forEachBlock(IRBuilder &b, Interval range, int64_t step, Interval interior,
                   bool mayOverlap, function_ref<void(Int, Int, bool)> body);
 
-/// if condition: body(true) else: body(false)
+/// Emits `body(true)` for when `condition` holds, and `body(false)` for when it
+/// does not.
 void specialize(IRBuilder &b, Bool condition, function_ref<void(bool)> body);
 
-/// condition ? body(true) : body(false), which are of `types`.
+/// Like `specialize`, for a `body` that gives values of `types`. Returns those
+/// of the branch that is taken.
 Values choose(IRBuilder &b, Bool condition, TypeRange types,
               function_ref<Values(bool)> body);
 
-/// if condition: body()
+/// Emits `body()` so that it runs only if `condition` holds.
 void when(IRBuilder &b, Bool condition, function_ref<void()> body);
 
-/// Visits `0 .. count` in an `scf.forall` that the CPU back end may run on
-/// threads. Items that move `bytesPerItem` each are grouped into tasks that are
-/// worth a thread's while.
+/// Emits `body(i)` for each item `i` from 0 up to `count`, in an `scf.forall`
+/// that may run on threads. `bytesPerItem` is the memory traffic of one item.
+/// One iteration of the `scf.forall` takes enough items to be worth waking a
+/// thread.
 void forEachInParallel(IRBuilder &b, Int count, Int bytesPerItem,
                        function_ref<void(Int)> body);
 

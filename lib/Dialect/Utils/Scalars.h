@@ -10,7 +10,8 @@
 
 namespace mlir::pool {
 
-/// The range of a value that the caller knows more about than its op tells.
+/// Lets a caller supply the range of a value that it knows more about than the
+/// op that defines it shows. It returns nothing for other values.
 using KnownRanges = function_ref<std::optional<ConstantIntRanges>(Value)>;
 
 /// Bounds the integer `value`, by following the `arith` ops of `block`.
@@ -24,20 +25,21 @@ ConstantIntRanges getIndexRange(int64_t size);
 bool mayTrap(Operation *op);
 /// Whether `op` may still trap, given the ranges that its operands can have.
 bool mayTrapInRange(Operation *op, KnownRanges known = nullptr);
-/// Emits the test that such an op neither divides by zero nor overflows.
+/// Emits the test that the division `op` neither divides by zero nor overflows.
 Value isDivisionDefined(IRBuilder &b, Operation *op);
-/// Makes such an op divide by 1 where that test fails, as it may in an idle
-/// lane.
+/// Makes the division `op` divide by 1 wherever it would trap. A vector lane
+/// that holds no element may have any divisor.
 void defuseDivision(IRBuilder &b, Operation *op);
 
-/// Calls `visit` on `value` and all that it is computed from inside `block`,
-/// and on the values from outside that those use. Where it returns false, goes
-/// no further.
+/// Calls `visit` on `value`, and then on the operands of the op that defines
+/// it, and so on back to the values from outside `block`. It does not go past a
+/// value for which `visit` returns false.
 void walkSources(Value value, Block *block, function_ref<bool(Value)> visit);
 bool dependsOn(Value value, Value source, Block *block);
 
-/// Copies the ops of `block` that compute `value`, down to what `mapping`
-/// holds.
+/// Copies the ops of `block` that compute `value`, and returns the copy of
+/// that. A value that is in `mapping` is taken from there, and not computed
+/// again.
 Value cloneComputation(OpBuilder &b, Value value, Block *block,
                        IRMapping &mapping);
 

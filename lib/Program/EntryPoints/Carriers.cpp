@@ -55,8 +55,9 @@ Value readCarrier(IRBuilder &b, Value carrier, Type type) {
 
 void writeCarrier(IRBuilder &b, Value value, Value carrier) {
   if (isa<TensorType>(value.getType())) {
-    // With `restrict`, bufferization could keep some other tensor in the
-    // carrier, and would not see that this write destroys it.
+    // This is not marked `restrict`. That would let bufferization compute other
+    // tensors in the carrier, and it would not notice that this write destroys
+    // them.
     bufferization::MaterializeInDestinationOp::create(
         b, Type(), value, carrier, /*restrict=*/false, /*writable=*/true);
   } else if (isa<MemRefType>(value.getType())) {

@@ -1,4 +1,5 @@
-// The memrefs that arguments and results travel in.
+// An entry point takes each argument and each result as a memref, whatever its
+// type in the user's function. That memref is called its carrier.
 
 #ifndef POOL_LIB_PROGRAM_ENTRYPOINTS_CARRIERS_H
 #define POOL_LIB_PROGRAM_ENTRYPOINTS_CARRIERS_H
@@ -8,11 +9,13 @@
 
 namespace mlir::pool {
 
-/// The extents in a `!pool.shape`, or in the vector that one is lowered to.
+/// The number of extents in a `!pool.shape`, or in the vector that one is
+/// lowered to. Nothing for any other type.
 std::optional<int64_t> getShapeSize(Type type);
 
-/// The memref that an argument or a result of `type` travels in, or null if it
-/// cannot. A scalar has rank 0, and a shape is a list of `index`.
+/// The carrier of an argument or a result of `type`, or null if that type
+/// cannot be passed. A scalar travels in a memref of rank 0, and a shape in a
+/// memref of `index`.
 MemRefType getCarrierType(Type type);
 
 /// Loads the scalar or shape of `type` from its carrier, or views it as a

@@ -1,7 +1,8 @@
-// After bufferization, an entry point computes each result in a buffer of its
-// own, and ends by copying it to the caller's. Nothing else touches the
-// caller's buffer, so it can take the place of the allocation, whatever else
-// that holds on the way.
+// After bufferization, an entry point computes each result in a buffer that it
+// allocates, and ends by copying that to the caller's buffer. This pass uses
+// the caller's buffer in the place of the allocation, and removes the copy.
+// That is safe even if the allocation holds other values first, because nothing
+// else reads or writes the caller's buffer.
 
 #include "Program/Passes.h"
 
@@ -17,8 +18,9 @@ namespace mlir::pool {
 #define GEN_PASS_DEF_ELIDERESULTCOPIESPASS
 #include "Program/Passes.h.inc"
 
-/// Whether `op` is a view that has all the elements of its source, in their
-/// order. One that claims sizes for a dynamic source may turn out not to.
+/// Whether `op` is a view of all the elements of its source, in their order. A
+/// cast or an expansion that states sizes which its source leaves open does not
+/// count, since they may turn out wrong at run time.
 static bool viewsWholeSource(Operation *op) {
   if (auto cast = dyn_cast_if_present<memref::CastOp>(op))
     return memref::CastOp::canFoldIntoConsumerOp(cast);
@@ -27,7 +29,8 @@ static bool viewsWholeSource(Operation *op) {
   return isa_and_present<memref::CollapseShapeOp>(op);
 }
 
-/// The allocation, made once by bufferization, that `memref` is the whole of.
+/// The allocation of which `memref` views all elements, or null. It must be one
+/// that bufferization made, outside any loop or branch.
 static memref::AllocOp findAllocation(Value memref, Block *entryBlock) {
   while (viewsWholeSource(memref.getDefiningOp()))
     memref = memref.getDefiningOp()->getOperand(0);
@@ -56,7 +59,8 @@ static Value viewLike(memref::AllocOp alloc, Value buffer) {
 }
 
 static void elideCopyTo(BlockArgument result) {
-  // Each `return` has a copy of its own, and they may disagree.
+  // A function with several `return`s has a copy for each, from buffers that
+  // may differ. Those copies stay.
   auto copy = result.hasOneUse()
                   ? dyn_cast<memref::CopyOp>(*result.user_begin())
                   : nullptr;

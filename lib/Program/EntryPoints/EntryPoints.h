@@ -16,9 +16,14 @@
 
 namespace mlir::pool {
 
-/// The functions that get entry points. Those are named by the position in this
-/// list, so that no name of the user's becomes a symbol.
+/// The functions that get entry points. An entry point is named by its
+/// function's position in this list, so that no name of the user's becomes a
+/// symbol.
 SmallVector<func::FuncOp> getPublicFunctions(ModuleOp module);
+
+/// Whether a result has a dynamic size, so that the function needs a `sizes`
+/// entry point.
+bool hasDynamicResults(func::FuncOp function);
 
 std::string getSizesEntryName(size_t position);
 std::string getRunEntryName(size_t position);

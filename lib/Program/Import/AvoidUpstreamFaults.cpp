@@ -1,6 +1,6 @@
-// Upstream folds some ops wrongly, or crashes on them. Most passes fold, and so
-// do its own lowerings of these ops, so this pass has to come before all of
-// them.
+// Upstream folds some ops wrongly, or crashes on them. This pass rewrites those
+// ops to forms that are safe. It must run first, because most passes fold, and
+// that includes upstream's own lowerings of these ops.
 
 #include "Program/Passes.h"
 
@@ -8,6 +8,7 @@
 #include "Program/Import/StridedSlices.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 #include "pool/Dialect/IR/Pool.h"
 
 namespace mlir::pool {
@@ -20,8 +21,9 @@ static bool hasDynamicSize(Type type) {
   return tensor && !tensor.hasStaticShape();
 }
 
-/// `arith.xori %x, %x` would become a constant even where the tensor has a
-/// dynamic size, which no constant can have.
+/// Converts elementwise ops on tensors with dynamic sizes to linalg. Upstream
+/// would fold `arith.xori %x, %x` to a constant of such a type, and abort,
+/// since a constant must have a static shape.
 static void convertDynamicElementwiseOps(Operation *root) {
   SmallVector<Operation *> ops;
   root->walk([&](Operation *op) {
@@ -43,11 +45,12 @@ struct AvoidUpstreamFaults
     : impl::AvoidUpstreamFaultsPassBase<AvoidUpstreamFaults> {
   void runOnOperation() override {
     convertDynamicElementwiseOps(getOperation());
-    keepRankOfStridedSlices(getOperation());
-    // A pack of a constant with one value would lose its padding.
-    IRRewriter rewriter(&getContext());
-    getOperation()->walk(
-        [&](linalg::PackOp op) { decomposePack(rewriter, op); });
+    RewritePatternSet patterns(&getContext());
+    populateKeepRankOfStridedSlicesPatterns(patterns);
+    // Upstream folds a pack of a splat constant to a splat, without the
+    // padding.
+    patterns.add(decomposePack);
+    walkAndApplyPatterns(getOperation(), std::move(patterns));
   }
 };
 } // namespace

@@ -1,5 +1,5 @@
-// Rewrites ops that upstream lowers only by way of others, such as
-// `linalg.softmax`.
+// Rewrites the ops on tensors that upstream cannot bufferize and lower as they
+// are, such as `linalg.softmax`, to simpler ones.
 
 #include "Program/Passes.h"
 
@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 #include "pool/Dialect/IR/Pool.h"
 
 namespace mlir::pool {
@@ -15,13 +16,15 @@ namespace mlir::pool {
 #define GEN_PASS_DEF_DECOMPOSEPASS
 #include "Program/Passes.h.inc"
 
-/// Upstream's lowering would insert an empty slice, which its verifier may
-/// refuse.
-static void generatePadding(RewriterBase &rewriter, tensor::PadOp op) {
-  rewriter.setInsertionPoint(op);
+/// A pad of an empty tensor is all padding. Upstream's lowering would insert
+/// the empty tensor as a slice, which its own verifier may then refuse.
+static LogicalResult generatePadding(tensor::PadOp op,
+                                     PatternRewriter &rewriter) {
+  if (!llvm::is_contained(op.getSourceType().getShape(), 0))
+    return rewriter.notifyMatchFailure(op, "its source is not empty");
   ReifiedRankedShapedTypeDims shapes;
   if (failed(reifyResultShapes(rewriter, op, shapes)))
-    return;
+    return rewriter.notifyMatchFailure(op, "its sizes cannot be computed");
   SmallVector<Value> sizes;
   for (auto [dim, size] : llvm::enumerate(shapes.front()))
     if (op.getResultType().isDynamicDim(dim))
@@ -32,40 +35,49 @@ static void generatePadding(RewriterBase &rewriter, tensor::PadOp op) {
   rewriter.inlineRegionBefore(op.getRegion(), padding.getBody(),
                               padding.getBody().end());
   rewriter.replaceOp(op, padding);
+  return success();
 }
 
-/// Bufferization would make this copy, but a fold may come first and expose the
-/// caller's array.
-static void copyBeforeWriting(bufferization::ToBufferOp op) {
+/// Copies a tensor whose buffer the program may write to. Bufferization would
+/// make that copy, but a fold may come first and hand out the caller's array.
+static LogicalResult copyBeforeWriting(bufferization::ToBufferOp op,
+                                       PatternRewriter &rewriter) {
   Value tensor = op.getTensor();
   auto type = dyn_cast<RankedTensorType>(tensor.getType());
-  if (op.getReadOnly() || !type ||
-      tensor.getDefiningOp<bufferization::ToTensorOp>())
-    return;
-  OpBuilder b(op);
-  op.getTensorMutable().set(bufferization::AllocTensorOp::create(
-      b, op.getLoc(), type, ValueRange(), tensor));
+  if (op.getReadOnly() || !type)
+    return rewriter.notifyMatchFailure(op, "it is read-only or unranked");
+  if (tensor.getDefiningOp<bufferization::ToTensorOp>())
+    return rewriter.notifyMatchFailure(op, "the buffer is the program's own");
+  Value copy = bufferization::AllocTensorOp::create(rewriter, op.getLoc(), type,
+                                                    ValueRange(), tensor);
+  rewriter.modifyOpInPlace(op, [&] { op.getTensorMutable().set(copy); });
+  return success();
 }
 
 namespace {
+/// Applies the decomposition that an op such as `linalg.softmax` brings along.
+struct DecomposeAggregate
+    : OpInterfaceRewritePattern<linalg::AggregatedOpInterface> {
+  using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
+
+  LogicalResult matchAndRewrite(linalg::AggregatedOpInterface op,
+                                PatternRewriter &rewriter) const override {
+    if (op->getNumResults() == 0)
+      return rewriter.notifyMatchFailure(op, "it works on memrefs");
+    FailureOr<SmallVector<Value>> results = op.decomposeOperation(rewriter);
+    if (failed(results))
+      return rewriter.notifyMatchFailure(op, "upstream cannot decompose it");
+    rewriter.replaceOp(op, *results);
+    return success();
+  }
+};
+
 struct Decompose : impl::DecomposePassBase<Decompose> {
   void runOnOperation() override {
-    IRRewriter rewriter(&getContext());
-    getOperation()->walk(
-        [&](linalg::UnPackOp op) { decomposeUnpack(rewriter, op); });
-    getOperation()->walk([&](tensor::PadOp op) {
-      if (llvm::is_contained(op.getSourceType().getShape(), 0))
-        generatePadding(rewriter, op);
-    });
-    getOperation()->walk(copyBeforeWriting);
-    getOperation()->walk([&](linalg::AggregatedOpInterface op) {
-      if (op->getNumResults() == 0)
-        return;
-      if (FailureOr<SmallVector<Value>> results =
-              op.decomposeOperation(rewriter);
-          succeeded(results))
-        rewriter.replaceOp(op, *results);
-    });
+    RewritePatternSet patterns(&getContext());
+    patterns.add(decomposeUnpack).add(generatePadding).add(copyBeforeWriting);
+    patterns.add<DecomposeAggregate>(&getContext());
+    walkAndApplyPatterns(getOperation(), std::move(patterns));
   }
 };
 } // namespace

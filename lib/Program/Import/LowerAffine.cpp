@@ -30,8 +30,8 @@ LogicalResult lowerAffineOps(Operation *root) {
 }
 
 namespace {
-/// Upstream's inliner moves no affine op into an `scf` loop or branch. Tiling
-/// leaves such ops in a function, which could then not be called from one.
+/// Upstream's inliner moves no affine op into an `scf` loop or branch, so a
+/// function that has one, as tiling leaves behind, could not be inlined there.
 struct LowerAffineInCallees
     : impl::LowerAffineInCalleesPassBase<LowerAffineInCallees> {
   void runOnOperation() override {

@@ -1,4 +1,5 @@
-// The lowering of `affine` for IR in which nothing may be folded yet.
+// Lowers the `affine` dialect before the run-time checks are in place, when a
+// fold could still remove an op that has to be checked.
 
 #ifndef POOL_LIB_PROGRAM_IMPORT_LOWERAFFINE_H
 #define POOL_LIB_PROGRAM_IMPORT_LOWERAFFINE_H

@@ -26,16 +26,18 @@ static void checkTiles(IRBuilder &b, OpT op, Value plain, Value packed) {
   checkSameSizes(b, op, evaluator.getDims(packed), counts);
 }
 
-void decomposeUnpack(RewriterBase &rewriter, linalg::UnPackOp op) {
-  IRBuilder b(op.getLoc(), op, rewriter.getListener());
+LogicalResult decomposeUnpack(linalg::UnPackOp op, PatternRewriter &rewriter) {
+  IRBuilder b(op.getLoc(), rewriter);
   checkTiles(b, op, op.getDest(), op.getSource());
-  // If this fails, bufferization names the op.
+  // The checks are in place, so the pattern has succeeded either way. An op
+  // that upstream cannot lower stays, and bufferization then reports it.
   (void)linalg::lowerUnPack(rewriter, op,
                             /*lowerUnpadLikeWithExtractSlice=*/false);
+  return success();
 }
 
-void decomposePack(RewriterBase &rewriter, linalg::PackOp op) {
-  IRBuilder b(op.getLoc(), op, rewriter.getListener());
+LogicalResult decomposePack(linalg::PackOp op, PatternRewriter &rewriter) {
+  IRBuilder b(op.getLoc(), rewriter);
   checkTiles(b, op, op.getSource(), op.getDest());
   Evaluator evaluator(op, &b);
   Type element = op.getSourceType().getElementType();
@@ -43,7 +45,8 @@ void decomposePack(RewriterBase &rewriter, linalg::PackOp op) {
     return RankedTensorType::get(getStaticShape(sizes), element);
   };
 
-  // The destination's dimensions, with each tile next to the count of tiles.
+  // `split` has the sizes of the destination in the order of the source, where
+  // each tiled dimension is two: the number of tiles, and the size of a tile.
   PackingMetadata metadata;
   SmallVector<int64_t> toSplit = linalg::getPackInverseDestPerm(op, metadata);
   Extents split = evaluator.getDims(op.getDest());
@@ -65,6 +68,7 @@ void decomposePack(RewriterBase &rewriter, linalg::PackOp op) {
       metadata.reassociations, getFoldResults(b, split));
   Value packed = createTranspose(b, tiles, invertPermutationVector(toSplit));
   rewriter.replaceOp(op, castArray(b, packed, op.getDestType()));
+  return success();
 }
 
 } // namespace mlir::pool

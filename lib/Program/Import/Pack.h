@@ -1,4 +1,5 @@
-// `linalg.pack` and `linalg.unpack` as ops that bufferize.
+// Patterns that rewrite `linalg.pack` and `linalg.unpack` to ops that can be
+// bufferized and lowered.
 
 #ifndef POOL_LIB_PROGRAM_IMPORT_PACK_H
 #define POOL_LIB_PROGRAM_IMPORT_PACK_H
@@ -9,10 +10,10 @@ namespace mlir::pool {
 
 /// Replaces `op` with a pad, a reshape and a transpose. Upstream's `lowerPack`
 /// does that only where the sizes of the tiles are constants.
-void decomposePack(RewriterBase &rewriter, linalg::PackOp op);
+LogicalResult decomposePack(linalg::PackOp op, PatternRewriter &rewriter);
 
 /// Replaces `op` with a transpose, a reshape and a slice.
-void decomposeUnpack(RewriterBase &rewriter, linalg::UnPackOp op);
+LogicalResult decomposeUnpack(linalg::UnPackOp op, PatternRewriter &rewriter);
 
 } // namespace mlir::pool
 

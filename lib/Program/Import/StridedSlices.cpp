@@ -3,22 +3,24 @@
 #include "Dialect/Utils/Arrays.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/Utils/Utils.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::pool {
 
-static void keepRank(IRBuilder &b, tensor::ExtractSliceOp op) {
+static LogicalResult keepRank(tensor::ExtractSliceOp op,
+                              PatternRewriter &rewriter) {
+  IRBuilder b(op.getLoc(), rewriter);
   Value slice =
       tensor::ExtractSliceOp::create(b, op.getSource(), op.getMixedOffsets(),
                                      op.getMixedSizes(), op.getMixedStrides());
   Value reshaped =
       tensor::dropGivenUnitDims(b, b.getLoc(), slice, op.getDroppedDims());
-  op.replaceAllUsesWith(castArray(b, reshaped, op.getType()));
-  op.erase();
+  rewriter.replaceOp(op, castArray(b, reshaped, op.getType()));
+  return success();
 }
 
 template <typename InsertOpT>
-static void keepRank(IRBuilder &b, InsertOpT op) {
+static LogicalResult keepRank(InsertOpT op, PatternRewriter &rewriter) {
+  IRBuilder b(op.getLoc(), rewriter);
   Regrouping withUnitDims;
   llvm::SmallBitVector dropped = op.getDroppedDims();
   for (size_t dim : llvm::seq(dropped.size()))
@@ -26,20 +28,25 @@ static void keepRank(IRBuilder &b, InsertOpT op) {
   // Only insertions may stand in the terminator of an `scf.forall`.
   if (isa<tensor::ParallelInsertSliceOp>(*op))
     b.setInsertionPoint(op->getParentOp());
-  op.getSourceMutable().set(withUnitDims.apply(b, op.getSource()));
+  Value source = withUnitDims.apply(b, op.getSource());
+  rewriter.modifyOpInPlace(op, [&] { op.getSourceMutable().set(source); });
+  return success();
 }
 
-static void keepRank(IRBuilder &b, memref::SubViewOp op) {
+static LogicalResult keepRank(memref::SubViewOp op, PatternRewriter &rewriter) {
   MemRefType type = op.getType();
   std::optional<llvm::SmallDenseSet<unsigned>> dropped =
       computeRankReductionMask(op.getStaticSizes(), type.getShape());
   if (!dropped)
-    return;
+    return rewriter.notifyMatchFailure(op,
+                                       "its sizes do not show what it drops");
+  IRBuilder b(op.getLoc(), rewriter);
   auto view = memref::ExtractStridedMetadataOp::create(
       b, memref::SubViewOp::create(b, op.getSource(), op.getMixedOffsets(),
                                    op.getMixedSizes(), op.getMixedStrides()));
-  // The type may have dropped another unit dimension than the mask has, so its
-  // own strides count where it has them.
+  // Where several dimensions have size 1, `dropped` may name another one than
+  // the type has dropped. So a stride that the type states wins over the one
+  // that is computed here.
   auto choose = [&](int64_t stated, Value found) {
     return ShapedType::isStatic(stated) ? b.getIndexAttr(stated)
                                         : OpFoldResult(found);
@@ -52,32 +59,36 @@ static void keepRank(IRBuilder &b, memref::SubViewOp op) {
           choose(statedStrides[sizes.size()], view.getStrides()[dim]));
       sizes.push_back(size);
     }
-  op->replaceAllUsesWith(memref::ReinterpretCastOp::create(
-      b, type, view.getBaseBuffer(), choose(statedOffset, view.getOffset()),
-      sizes, strides));
-  op.erase();
+  rewriter.replaceOpWithNewOp<memref::ReinterpretCastOp>(
+      op, type, view.getBaseBuffer(), choose(statedOffset, view.getOffset()),
+      sizes, strides);
+  return success();
 }
 
-void keepRankOfStridedSlices(Operation *root) {
-  root->walk([](OffsetSizeAndStrideOpInterface slice) {
-    if (slice.hasUnitStride())
-      return;
-    IRBuilder b(slice.getLoc(), slice);
-    auto dropsDims = [&](ShapedType part) {
-      return static_cast<size_t>(part.getRank()) <
-             slice.getStaticSizes().size();
-    };
-    TypeSwitch<Operation *>(slice)
-        .Case<tensor::ExtractSliceOp, memref::SubViewOp>([&](auto op) {
-          if (dropsDims(op.getType()))
-            keepRank(b, op);
-        })
-        .Case<tensor::InsertSliceOp, tensor::ParallelInsertSliceOp>(
-            [&](auto op) {
-              if (dropsDims(op.getSourceType()))
-                keepRank(b, op);
-            });
-  });
+/// The type of the part that `op` extracts or inserts.
+template <typename OpT>
+static ShapedType getSliceType(OpT op) {
+  if constexpr (llvm::is_one_of<OpT, tensor::ExtractSliceOp,
+                                memref::SubViewOp>::value)
+    return op.getType();
+  else
+    return op.getSourceType();
+}
+
+template <typename OpT>
+static LogicalResult keepRankIfStrided(OpT op, PatternRewriter &rewriter) {
+  if (op.hasUnitStride())
+    return rewriter.notifyMatchFailure(op, "all its steps are 1");
+  if (getSliceType(op).getShape().size() == op.getStaticSizes().size())
+    return rewriter.notifyMatchFailure(op, "it drops no dimension");
+  return keepRank(op, rewriter);
+}
+
+void populateKeepRankOfStridedSlicesPatterns(RewritePatternSet &patterns) {
+  patterns.add(keepRankIfStrided<tensor::ExtractSliceOp>)
+      .add(keepRankIfStrided<tensor::InsertSliceOp>)
+      .add(keepRankIfStrided<tensor::ParallelInsertSliceOp>)
+      .add(keepRankIfStrided<memref::SubViewOp>);
 }
 
 } // namespace mlir::pool

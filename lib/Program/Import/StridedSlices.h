@@ -1,16 +1,17 @@
-// Upstream finds the dimensions that a subview drops by comparing its strides
-// with its source's, and crashes where a step other than 1 has changed them.
+// Avoids a crash on slices that have a step other than 1 and also drop a unit
+// dimension. Upstream finds out which dimensions a subview drops by comparing
+// its strides with its source's, and a step changes the strides.
 
 #ifndef POOL_LIB_PROGRAM_IMPORT_STRIDEDSLICES_H
 #define POOL_LIB_PROGRAM_IMPORT_STRIDEDSLICES_H
 
-#include "mlir/IR/Operation.h"
+#include "mlir/IR/PatternMatch.h"
 
 namespace mlir::pool {
 
-/// Splits each slice, insertion or subview that has such a step and drops
-/// dimensions into one that keeps them, and a reshape.
-void keepRankOfStridedSlices(Operation *root);
+/// Adds patterns that split such a slice, insertion or subview in two: one that
+/// keeps all dimensions, and a reshape that drops or adds the unit ones.
+void populateKeepRankOfStridedSlicesPatterns(RewritePatternSet &patterns);
 
 } // namespace mlir::pool
 

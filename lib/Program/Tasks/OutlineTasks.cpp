@@ -1,5 +1,10 @@
-// Replaces each of the emitters' parallel loops with `task(0, count,
-// captures...)`, a function that runs a range of the loop's iterations.
+// Moves the body of each parallel loop of a kernel into a function of its own,
+// called a task, that runs a range of the loop's iterations:
+//
+//   func @pool.task(begin, end, captures...)
+//
+// The loop becomes one call for the whole range. `--pool-call-runtime` can
+// later hand that call to the thread pool.
 
 #include "Program/Passes.h"
 
@@ -20,7 +25,9 @@ namespace mlir::pool {
 #define GEN_PASS_DEF_OUTLINETASKSPASS
 #include "Program/Passes.h.inc"
 
-/// The values that `region` uses from above, once it has its own constants.
+/// Gives `region` its own copies of constants, and returns the other values
+/// that it uses from above. Upstream's `makeRegionIsolatedFromAbove` will not
+/// do: it misses the uses inside the loops and branches of the region.
 static SmallVector<Value> getCaptures(Region &region) {
   SetVector<Value> used;
   getUsedValuesDefinedAbove(region, used);
@@ -36,8 +43,10 @@ static SmallVector<Value> getCaptures(Region &region) {
   return captures;
 }
 
-/// The emitters have unrolled what pays. Their other loops are often short, and
-/// LLVM's copies of them cost time both to compile and to run.
+/// The annotation that keeps LLVM from unrolling a loop whose trip count it
+/// does not know. The emitters have already unrolled what is worth it. The
+/// loops that remain are often short, so more copies only cost time, both to
+/// compile and to run.
 static LLVM::LoopAnnotationAttr getNoRuntimeUnrolling(Builder &b) {
   auto unroll = b.getAttr<LLVM::LoopUnrollAttr>(
       /*disable=*/BoolAttr(), /*count=*/IntegerAttr(),
@@ -73,16 +82,16 @@ static func::FuncOp outline(scf::ForallOp loop, SymbolTable &symbols) {
   for (auto [capture, argument] :
        llvm::zip_equal(captures, task.getArguments().drop_front(2)))
     replaceAllUsesInRegionWith(capture, argument, loop.getRegion());
-  Block &body = loop.getRegion().front();
-  body.getTerminator()->erase();
-  IRRewriter(b).inlineBlockBefore(&body, range.getBody()->getTerminator(),
-                                  range.getInductionVar());
-  loop.erase();
+  IRRewriter rewriter(b);
+  rewriter.eraseOp(loop.getTerminator());
+  rewriter.inlineBlockBefore(loop.getBody(), range.getBody()->getTerminator(),
+                             range.getInductionVar());
+  rewriter.eraseOp(loop);
 
   range.walk([&](scf::ForOp inner) {
     inner->setDiscardableAttr("llvm.loop_annotation", getNoRuntimeUnrolling(b));
   });
-  // In a loop, each iteration would take more of the stack.
+  // An `alloca` inside the loop would take more of the stack in each iteration.
   range.walk([&](memref::AllocaOp scratch) { scratch->moveBefore(range); });
   limitTaskScratch(task, range, call);
   return task;
@@ -97,7 +106,9 @@ struct OutlineTasks : impl::OutlineTasksPassBase<OutlineTasks> {
         loops.push_back(loop);
     });
     SymbolTableCollection symbols;
-    // Only in tasks: elsewhere it would take a `linalg.index` from its parent.
+    // Sinking ops into the branches that use them is done only in tasks.
+    // Elsewhere it could move a `linalg.index` out of the op that it belongs
+    // to.
     OpPassManager sink;
     sink.addPass(createControlFlowSinkPass());
     for (scf::ForallOp loop : loops) {

@@ -7,17 +7,20 @@
 
 namespace mlir::pool {
 
+/// The bytes of the user's own `memref.alloca`s that stay on the stack.
 static constexpr int64_t kMaxStackBytes = 4096;
-/// Leaves most of a 128 KiB stack to spilled registers and to the host.
+/// The scratch memory that a task may keep on the stack. This leaves most of a
+/// stack of 128 KiB to spilled registers and to the host.
 static constexpr int64_t kMaxTaskStackBytes = 48 << 10;
 
-/// Whether the bytes of `type` are a product of constants.
-static bool isPlain(MemRefType type) {
+/// Whether the size of `type` in bytes is known at compile time.
+static bool hasKnownSize(MemRefType type) {
   return type.hasStaticShape() && type.getLayout().isIdentity() &&
          type.getElementType().isIntOrIndexOrFloat();
 }
 
-/// Takes the bytes of a plain `type` from `room`, if they fit.
+/// Subtracts the bytes of `type` from `room`, if they fit. Its size must be
+/// known.
 static bool reserve(MemRefType type, int64_t &room) {
   if (type.getNumElements() > room / getElementBytes(type))
     return false;
@@ -25,7 +28,9 @@ static bool reserve(MemRefType type, int64_t &room) {
   return true;
 }
 
-/// What is not freed here is freed when the call ends.
+/// Replaces `op` with an allocation on the heap. In a loop or a branch that it
+/// cannot escape from, that is freed at the end of the block. Otherwise the
+/// runtime frees it when the call ends.
 static void moveToHeap(memref::AllocaOp op) {
   IRBuilder b(op.getLoc(), op);
   Value memory =
@@ -45,7 +50,7 @@ static void moveToHeap(memref::AllocaOp op) {
 void limitStackBuffers(func::FuncOp entry) {
   int64_t room = kMaxStackBytes;
   entry.walk([&](memref::AllocaOp op) {
-    if (op->getBlock() != &entry.front() || !isPlain(op.getType()) ||
+    if (op->getBlock() != &entry.front() || !hasKnownSize(op.getType()) ||
         !reserve(op.getType(), room))
       moveToHeap(op);
   });
@@ -55,9 +60,10 @@ static Int getAddress(IRBuilder &b, Value memory) {
   return {b, memref::ExtractAlignedPointerAsIndexOp::create(b, memory)};
 }
 
-/// Replaces a plain `op` by a view of new bytes on the heap, and returns those.
-/// An aligned `memref.alloc` would make its pointer from an integer, and LLVM
-/// could then not tell that a store to it leaves the task's input alone.
+/// Replaces `op` with an aligned view of a new buffer of bytes on the heap, and
+/// returns that buffer. A `memref.alloc` with an alignment would be simpler,
+/// but its lowering makes the pointer from an integer. LLVM could then not tell
+/// that a store to it leaves the task's input unchanged.
 static Value replaceWithHeapView(memref::AllocaOp op) {
   IRBuilder b(op.getLoc(), op);
   MemRefType type = op.getType();
@@ -74,10 +80,12 @@ static Value replaceWithHeapView(memref::AllocaOp op) {
   return bytes;
 }
 
-/// Gives `task` one more argument, a counter of its failures, and returns it.
-/// `call` is followed by a check that it stays 0.
+/// Gives `task` one more argument, in which its threads count failed
+/// allocations, and returns that argument. Adds a check after `call` that the
+/// count is 0.
 static Value addFailureCounter(func::FuncOp task, func::CallOp call) {
-  // In a loop, each iteration would take more of the stack.
+  // The counter is allocated outside all sequential loops, where an `alloca`
+  // would take more of the stack in each iteration.
   Operation *around = call->getParentOp();
   while (!around->hasTrait<OpTrait::IsIsolatedFromAbove>() &&
          !isa<scf::ForallOp, scf::ParallelOp>(around))
@@ -104,7 +112,7 @@ void limitTaskScratch(func::FuncOp task, scf::ForOp loop, func::CallOp call) {
   int64_t room = kMaxTaskStackBytes;
   SmallVector<Value> buffers;
   for (auto op : llvm::make_early_inc_range(task.getOps<memref::AllocaOp>()))
-    if (isPlain(op.getType()) && !reserve(op.getType(), room))
+    if (hasKnownSize(op.getType()) && !reserve(op.getType(), room))
       buffers.push_back(replaceWithHeapView(op));
   if (buffers.empty())
     return;

@@ -1,4 +1,6 @@
-// An overflow of the caller's stack could not be reported.
+// Moves large `memref.alloca`s to the heap. Compiled code runs on its caller's
+// stack, which may be small, and an overflow there is a crash that we could not
+// report as an error.
 
 #ifndef POOL_LIB_PROGRAM_TASKS_STACKBUFFERS_H
 #define POOL_LIB_PROGRAM_TASKS_STACKBUFFERS_H
@@ -8,8 +10,9 @@
 
 namespace mlir::pool {
 
-/// Moves each `memref.alloca` of an entry point to the heap, but for the first
-/// few small ones that run once.
+/// Moves the `memref.alloca`s of an entry point to the heap. Only small ones of
+/// a static size, outside any loop or branch, stay on the stack, up to 4 KiB in
+/// all.
 void limitStackBuffers(func::FuncOp entry);
 
 /// Moves the large `memref.alloca`s of `task`, which are in front of its

@@ -26,3 +26,32 @@ func.func @slice_with_a_step(%x: tensor<1x5x1xi32>) -> tensor<3x1xi32> {
   %y = tensor.extract_slice %x[0, 0, 0] [1, 3, 1] [1, 2, 1] : tensor<1x5x1xi32> to tensor<3x1xi32>
   return %y : tensor<3x1xi32>
 }
+
+// CHECK-LABEL: @insertion_with_a_step
+// CHECK: %[[EXPANDED:.*]] = tensor.expand_shape %arg0 {{.*}} into tensor<1x3xi32>
+// CHECK: tensor.insert_slice %[[EXPANDED]] into %arg1[0, 0] [1, 3] [1, 2]
+func.func @insertion_with_a_step(%x: tensor<3xi32>, %into: tensor<1x5xi32>) -> tensor<1x5xi32> {
+  %y = tensor.insert_slice %x into %into[0, 0] [1, 3] [1, 2] : tensor<3xi32> into tensor<1x5xi32>
+  return %y : tensor<1x5xi32>
+}
+
+// The second subview has no step, and stays.
+// CHECK-LABEL: @subview_with_a_step
+// CHECK: memref.subview {{.*}} to memref<1x3xi32, strided<[5, 2]>>
+// CHECK: memref.reinterpret_cast {{.*}} sizes: [3], strides: [2]
+// CHECK-NEXT: memref.subview {{.*}} to memref<3xi32, strided<[1]>>
+func.func @subview_with_a_step(%x: memref<1x5xi32>) {
+  %a = memref.subview %x[0, 0] [1, 3] [1, 2] : memref<1x5xi32> to memref<3xi32, strided<[2]>>
+  %b = memref.subview %x[0, 0] [1, 3] [1, 1] : memref<1x5xi32> to memref<3xi32, strided<[1]>>
+  return
+}
+
+// Upstream's `lowerPack` would refuse this.
+// CHECK-LABEL: @pack_with_a_dynamic_tile
+// CHECK: pool.check {{.*}} the size of a tile is not positive
+// CHECK: pool.check {{.*}} its sizes do not agree
+// CHECK: tensor.expand_shape {{.*}} into tensor<?x?xi32>
+func.func @pack_with_a_dynamic_tile(%x: tensor<?xi32>, %tile: index, %into: tensor<?x?xi32>) -> tensor<?x?xi32> {
+  %y = linalg.pack %x inner_dims_pos = [0] inner_tiles = [%tile] into %into : tensor<?xi32> -> tensor<?x?xi32>
+  return %y : tensor<?x?xi32>
+}

@@ -44,3 +44,24 @@ func.func @large(%n: index, %x: f32) {
   } {pool.tasks}
   return
 }
+
+// -----
+
+// The task takes the values that the loop uses, also in a branch, and has its own constants.
+
+// CHECK-LABEL: func.func @captures(
+// CHECK: call @pool.task(%c0, %arg0, %arg2, %arg1)
+// CHECK: func.func private @pool.task(%[[BEGIN:.*]]: index, %[[END:.*]]: index, %[[OUT:.*]]: memref<?xf32>, %[[STORES:.*]]: i1)
+// CHECK: scf.for %[[I:.*]] = %[[BEGIN]] to %[[END]]
+// CHECK: scf.if %[[STORES]]
+// CHECK: %[[ONE:.*]] = arith.constant 1.0
+// CHECK: memref.store %[[ONE]], %[[OUT]][%[[I]]]
+func.func @captures(%n: index, %stores: i1, %out: memref<?xf32>) {
+  %one = arith.constant 1.0 : f32
+  scf.forall (%i) in (%n) {
+    scf.if %stores {
+      memref.store %one, %out[%i] : memref<?xf32>
+    }
+  } {pool.tasks}
+  return
+}

@@ -8,8 +8,11 @@
 
 namespace mlir::pool {
 
-/// Without a builder, whatever is not constant is unknown and goes unchecked.
-/// With one, it is computed and checked by the IR that the evaluator emits.
+/// Turns the operands of an op into `Int`s, and checks conditions on them. It
+/// has two modes. Without a builder, as in a verifier, whatever is not a
+/// constant is unknown, and a condition on it goes unchecked. With a builder,
+/// as in a lowering, such a number is an IR value, and a condition on it
+/// becomes a `pool.check`.
 class Evaluator {
 public:
   /// Reports errors on `op`, and emits IR through `builder` if there is one.
@@ -19,7 +22,7 @@ public:
   explicit Evaluator(std::optional<Location> location = std::nullopt)
       : location(location) {}
 
-  /// An `index` or a signed integer.
+  /// Reads an `index` or a signed integer.
   Int getInt(OpFoldResult value);
   Int getDim(Value array, int64_t dim);
   Extents getDims(Value array);
@@ -29,7 +32,9 @@ public:
   /// in the message stands for one of `values`. docs/spec.md lists the labels.
   LogicalResult require(Bool condition, StringRef label, const Twine &message,
                         ArrayRef<Int> values = {});
-  /// Like `require`, for a condition that is computed from a tensor's elements.
+  /// Like `require`, for a condition that is computed from the elements of a
+  /// tensor. Such a check is left out when only the sizes of the results are
+  /// asked for.
   void requireOfElements(Bool condition, StringRef label, const Twine &message,
                          ArrayRef<Int> values);
 
@@ -48,9 +53,11 @@ std::string describePosition(Location location);
 /// The message of a run-time check on `op`: its name, its position and
 /// `problem`.
 std::string describeFailure(Operation *op, StringRef problem);
-/// Emits a check with that message, unless `condition` is known to hold.
+/// Emits a run-time check of `condition` with the message of `describeFailure`,
+/// unless the condition is known to hold.
 void emitCheck(IRBuilder &b, Operation *op, Bool condition, StringRef problem);
-/// Emits the check that `op` has the `expected` sizes where it has `found`.
+/// Emits a run-time check that each of the sizes `found` equals the one in
+/// `expected`.
 void checkSameSizes(IRBuilder &b, Operation *op, ArrayRef<Int> found,
                     ArrayRef<Int> expected);
 inline constexpr StringLiteral kDivisionFailure =

@@ -1,5 +1,6 @@
-// The size and window formulas behind the verifiers, shape inference and every
-// lowering. Only the reference interpreter has its own.
+// The formulas for sizes and windows. The verifiers, shape inference and every
+// lowering use these, and only the reference has its own. docs/glossary.md
+// explains words such as tap and bin.
 
 #ifndef POOL_DIALECT_IR_GEOMETRY_H
 #define POOL_DIALECT_IR_GEOMETRY_H
@@ -8,19 +9,21 @@
 
 namespace mlir::pool {
 
-/// The limit on a size, a stride, a pad and a dilated window. It leaves the
-/// formulas room not to overflow.
+/// The limit on a size, a stride, a pad and a dilated window. It is low enough
+/// that no formula here overflows 64 bits.
 inline constexpr int64_t kMaxExtent = int64_t(1) << 48;
-/// The limit on a product of such numbers.
+/// The limit on a product of sizes, such as the number of taps in a window.
 inline constexpr int64_t kMaxProduct = int64_t(1) << 62;
 
-/// Where an axis of a tile lies in the whole op.
+/// For an op that is one tile of a larger op: where the tile's input and output
+/// start on this axis, and the sizes of the whole op's input and output.
 struct TilePlace {
   Int inputOrigin, wholeInput, outputOrigin, wholeOutput;
 };
 
-/// How the outputs of one axis map to its inputs. The defaults pass it through.
-/// Tap `t` of output `o` is the input at `getStart(o) + t * dilation`.
+/// How the outputs along one axis map to its inputs. Tap `t` of the output at
+/// position `o` is the input at `getStart(o) + t * dilation`. With the default
+/// values, each output reads just the input at its own position.
 struct AxisGeometry {
   Int input;
   Int output;
@@ -31,38 +34,46 @@ struct AxisGeometry {
   Int padHigh = 0;
   /// Whether the last window may reach past the high pad.
   bool overhang = false;
-  /// Whether the axis is cut into bins. `window` is then the largest bin's
-  /// bound.
+  /// Whether the axis is cut into `output` bins, in the place of a sliding
+  /// window. `window` is then an upper bound on the size of a bin.
   bool bins = false;
   std::optional<TilePlace> tile = std::nullopt;
 
   static AxisGeometry getBins(Int input, Int output,
                               std::optional<TilePlace> tile = std::nullopt);
 
-  /// If this axis has bins that are known to be of one size, the same axis with
-  /// a plain window. Nothing for a tile.
+  /// If this axis has bins that are known to be of one size, returns the same
+  /// axis with a plain window. The axis of a tile never counts as even.
   std::optional<AxisGeometry> getEvenBinsAsWindow() const;
 
+  /// Where this axis lies in the whole op. An op that is no tile is its own
+  /// whole.
   TilePlace getPlace() const {
     return tile.value_or(TilePlace{0, input, 0, output});
   }
 
   /// The distance from a window's first tap to its last, inclusive.
   Int getExtent() const { return dilation * (window - 1) + 1; }
-  /// The inputs that the windows of `outputs` neighbours cover.
+  /// The number of inputs that the windows of `outputs` neighbouring outputs
+  /// cover together.
   Int getSpan(Int outputs) const {
     return (outputs - 1) * stride + getExtent();
   }
+  /// The place in the input of the first tap of the window at `position`. It is
+  /// negative if that tap lies in the low pad.
   Int getStart(Int position) const;
-  /// The taps of a window that lie in the input.
+  /// The numbers of those taps of the window at `position` that lie in the
+  /// input, and not in the padding.
   Interval getTapsInInput(Int position) const;
   /// The number of a window's taps that lie in the input or its padding.
   Int countTapsInPaddedInput(Int position) const;
-  /// The outputs for which `reach` inputs from the window's start all exist.
+  /// The outputs whose code needs no care at the borders: it can read `reach`
+  /// inputs from the start of the window without leaving the input.
   Interval getInterior(Int reach) const;
 
-  /// The outputs whose windows span the input at `place`, as if there were
-  /// outputs without end on both sides. For a whole axis, not for a tile.
+  /// The outputs whose windows reach over the input at `place`. The result is
+  /// not clipped to the outputs that exist. The axis must not be that of a
+  /// tile.
   Interval getWindowsAround(Int place) const;
 
   /// Whether a window may have a tap outside the input.
@@ -71,13 +82,15 @@ struct AxisGeometry {
   bool mayHaveEmptyWindows() const;
 };
 
-/// The taps of a window that lie in the input, and in the padded input.
+/// How many taps of one window lie in the input, and how many in the input or
+/// its padding.
 struct TapCounts {
   Int inInput = 1;
   Int inPaddedInput = 1;
 
-  /// Takes in one more axis. `inside` promises that the window stays in the
-  /// input.
+  /// Multiplies both counts by those along `axis`, for the window at
+  /// `position`. With `inside`, the caller knows that the window stays in the
+  /// input there.
   void include(const AxisGeometry &axis, Int position, bool inside);
 };
 
@@ -118,10 +131,12 @@ LogicalResult checkProduct(Evaluator &evaluator, ArrayRef<Int> factors,
 LogicalResult checkFit(Evaluator &evaluator, const AxisGeometry &axis,
                        int64_t index);
 
-/// The number of windows, which may be below 1. It rounds up with `overhang`.
+/// The number of windows that fit on `axis`, rounded up if it has `overhang`.
+/// It is below 1 if the window is larger than the padded input.
 Int countWindows(const AxisGeometry &axis);
 
-/// The low and the high pad that give `ceil(input / stride)` windows.
+/// The low and the high pad that give `ceil(input / stride)` windows. If their
+/// sum is odd, the high pad is the larger, or with `lower` the low one.
 std::pair<Int, Int> getSamePads(const AxisGeometry &axis, bool lower);
 
 } // namespace mlir::pool

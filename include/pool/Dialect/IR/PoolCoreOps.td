@@ -102,13 +102,13 @@ def Pool_ReduceWindowOp
     }
     /// The type that the combiner works on.
     ::mlir::Type getAccumulatorType();
-    /// Which of equal taps wins, if that shows in a result.
+    /// Which of two equal taps wins. Nothing if no result could tell them apart.
     ::std::optional<Ties> getTieRule() {
       return getIndices() ? getTies().value_or(Ties::First) : getTies();
     }
-    /// Internal. Replaces the op's dimensions, windows and tile.
+    /// Replaces the op's dimensions, windows and tile.
     void setGeometry(const Geometry &geometry);
-    /// Internal. Reads the op's geometry without checking it.
+    /// Reads the op's geometry without checking it. Geometry.h has the type.
     Geometry getGeometry(Evaluator &evaluator);
   }];
 }

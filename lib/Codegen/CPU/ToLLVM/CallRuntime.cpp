@@ -1,13 +1,16 @@
-// Ties code in the LLVM dialect to the functions of lib/Runtime/Runtime.h.
+// The last step of the CPU pipelines. It makes code in the LLVM dialect call
+// the functions of lib/Runtime/Threads/Runtime.h: tasks go to the thread pool,
+// and in an entry point, checks and allocations return a status if they fail.
 
 #include "Codegen/CPU/Passes.h"
 
+#include "Codegen/CPU/ToLLVM/ProbeStacks.h"
 #include "Dialect/IR/AttributeNames.h"
 #include "Dialect/Utils/Loops.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "pool/Dialect/IR/Pool.h"
-#include "llvm/TargetParser/Triple.h"
 
 namespace mlir::pool {
 
@@ -18,48 +21,55 @@ namespace {
 class RuntimeCalls {
 public:
   explicit RuntimeCalls(ModuleOp module)
-      : symbols(module), b(module.getLoc(), module.getContext()),
+      : module(module), b(module.getLoc(), module.getContext()),
         pointer(b.getType<LLVM::LLVMPointerType>()) {}
 
-  /// Gives the range of a call of a task to the thread pool.
+  /// Replaces `call`, which runs all iterations of a task, with a call of the
+  /// thread pool.
   void parallelize(LLVM::CallOp call);
-  /// Makes `op`, in the entry point `function`, fail with a status.
+  /// If `op` is a check, a `malloc` or a `free` in the entry point `function`,
+  /// replaces it with calls of the runtime, and a `return` on failure.
   void guard(Operation *op, LLVM::LLVMFuncOp function);
 
-  SymbolTable symbols;
+  SymbolTable &getSymbols() { return tables.getSymbolTable(module); }
+  /// Whether the module declares a function of the runtime with another type.
+  /// That has been reported.
+  bool hasConflict() const { return conflict; }
 
 private:
   /// Calls a function of the runtime. `result` is null for none.
   Value callRuntime(StringRef name, Type result, ValueRange arguments);
-  /// Stores `values` in a struct on the stack, for as long as `use` needs its
-  /// address. All such structs of a function can then share their memory.
+  /// Stores `values` in a struct on the stack, and calls `use` with its
+  /// address. The struct lives only that long, so LLVM can give all such
+  /// structs of a function the same memory.
   void spill(ValueRange values, Block &allocateIn,
              function_ref<void(Value)> use);
   LLVM::LLVMStructType getStructType(ValueRange values);
   LLVM::LLVMFuncOp createTrampoline(LLVM::CallOp call);
   Value getString(StringRef text);
-  /// Splits the block before `op`, and unless `condition` holds, returns a
-  /// failure after `report`.
+  /// Emits this in front of `op`: if not `condition`, then `report()` and
+  /// return a failure.
   void failUnless(Value condition, Operation *op, function_ref<void()> report);
 
+  ModuleOp module;
+  SymbolTableCollection tables;
   IRBuilder b;
   Type pointer;
+  unsigned messageCounter = 0;
+  bool conflict = false;
 };
 } // namespace
 
 Value RuntimeCalls::callRuntime(StringRef name, Type result,
                                 ValueRange arguments) {
-  auto function = symbols.lookup<LLVM::LLVMFuncOp>(name);
-  if (!function) {
-    OpBuilder detached(b.getContext());
-    function = LLVM::LLVMFuncOp::create(
-        detached, b.getLoc(), name,
-        LLVM::LLVMFunctionType::get(result ? result
-                                           : b.getType<LLVM::LLVMVoidType>(),
-                                    llvm::to_vector(arguments.getTypes())));
-    symbols.insert(function);
-  }
-  return LLVM::CallOp::create(b, function, arguments).getResult();
+  FailureOr<LLVM::LLVMFuncOp> function = LLVM::lookupOrCreateFn(
+      b, module, name, llvm::to_vector(arguments.getTypes()),
+      result ? result : b.getType<LLVM::LLVMVoidType>(), /*isVarArg=*/false,
+      /*isReserved=*/true, &tables);
+  if (succeeded(function))
+    return LLVM::CallOp::create(b, *function, arguments).getResult();
+  conflict = true;
+  return result ? LLVM::PoisonOp::create(b, result) : Value();
 }
 
 LLVM::LLVMStructType RuntimeCalls::getStructType(ValueRange values) {
@@ -83,7 +93,9 @@ void RuntimeCalls::spill(ValueRange values, Block &allocateIn,
   LLVM::LifetimeEndOp::create(b, address);
 }
 
-/// (begin, end, captures *) -> task(begin, end, captures...)
+/// Makes the function that the thread pool calls. It has the fixed signature
+/// `(begin, end, pointer to the captures)`, and calls the task of `call` with
+/// the captures unpacked.
 LLVM::LLVMFuncOp RuntimeCalls::createTrampoline(LLVM::CallOp call) {
   OpBuilder::InsertionGuard guard(b);
   b.clearInsertionPoint();
@@ -92,7 +104,7 @@ LLVM::LLVMFuncOp RuntimeCalls::createTrampoline(LLVM::CallOp call) {
       LLVM::LLVMFunctionType::get(b.getType<LLVM::LLVMVoidType>(),
                                   {b.getI64Type(), b.getI64Type(), pointer}),
       LLVM::Linkage::Internal);
-  symbols.insert(trampoline);
+  getSymbols().insert(trampoline);
   b.setInsertionPointToStart(trampoline.addEntryBlock(b));
   LLVM::LLVMStructType type =
       getStructType(call.getArgOperands().drop_front(2));
@@ -118,15 +130,11 @@ void RuntimeCalls::parallelize(LLVM::CallOp call) {
 }
 
 Value RuntimeCalls::getString(StringRef text) {
-  std::string terminated = text.str() + '\0';
-  OpBuilder detached(b.getContext());
-  auto global = LLVM::GlobalOp::create(
-      detached, b.getLoc(),
-      LLVM::LLVMArrayType::get(b.getI8Type(), terminated.size()),
-      /*isConstant=*/true, LLVM::Linkage::Private, "pool.message",
-      b.getStringAttr(terminated));
-  symbols.insert(global);
-  return LLVM::AddressOfOp::create(b, global);
+  auto name = SymbolTable::generateSymbolName<32>(
+      "pool.message", [&](StringRef name) { return getSymbols().lookup(name); },
+      messageCounter);
+  return LLVM::createGlobalString(b.getLoc(), b, name, text.str() + '\0',
+                                  LLVM::Linkage::Private);
 }
 
 void RuntimeCalls::failUnless(Value condition, Operation *op,
@@ -169,7 +177,9 @@ void RuntimeCalls::guard(Operation *op, LLVM::LLVMFuncOp function) {
   op->erase();
 }
 
-/// The translation to LLVM IR would report some op next to the culprit.
+/// Reports the first op that is not in the LLVM dialect. The translation to
+/// LLVM IR would fail too, but it would name a cast next to the op and not the
+/// op itself.
 static LogicalResult verifyLowered(ModuleOp module) {
   WalkResult result =
       module.walk<WalkOrder::PreOrder>([&](Operation *op) -> WalkResult {
@@ -179,27 +189,6 @@ static LogicalResult verifyLowered(ModuleOp module) {
         return op->emitOpError("has no lowering to CPU code");
       });
   return failure(result.wasInterrupted());
-}
-
-/// Makes each function touch every page of its frame, so that an overflow hits
-/// the stack's guard page and not the memory beyond it. Code for Windows always
-/// does that, and LLVM would take the attribute for a function to call.
-static void probeStacks(ModuleOp module) {
-  if (auto triple = module->getAttrOfType<StringAttr>(
-          LLVM::LLVMDialect::getTargetTripleAttrName());
-      triple && llvm::Triple(triple.getValue()).isOSWindows())
-    return;
-  Builder b(module);
-  Attribute probe = b.getStrArrayAttr({"probe-stack", "inline-asm"});
-  for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
-    if (function.isExternal())
-      continue;
-    // Of two attributes with one name, LLVM takes the later: the user's.
-    SmallVector<Attribute> attributes = {probe};
-    if (ArrayAttr others = function.getPassthroughAttr())
-      llvm::append_range(attributes, others);
-    function.setPassthroughAttr(b.getArrayAttr(attributes));
-  }
 }
 
 namespace {
@@ -216,7 +205,7 @@ struct CallRuntime : impl::CallRuntimePassBase<CallRuntime> {
     for (Operation *op : ops) {
       auto call = dyn_cast<LLVM::CallOp>(op);
       Operation *callee =
-          call ? runtime.symbols.lookup(call.getCallee().value_or(""))
+          call ? runtime.getSymbols().lookup(call.getCallee().value_or(""))
                : nullptr;
       auto function = op->getParentOfType<LLVM::LLVMFuncOp>();
       if (threads && callee && callee->hasAttr(kTasksAttrName))
@@ -225,7 +214,7 @@ struct CallRuntime : impl::CallRuntimePassBase<CallRuntime> {
         runtime.guard(op, function);
     }
     probeStacks(getOperation());
-    if (failed(verifyLowered(getOperation())))
+    if (runtime.hasConflict() || failed(verifyLowered(getOperation())))
       signalPassFailure();
   }
 };

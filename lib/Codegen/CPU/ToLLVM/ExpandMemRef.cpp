@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 #include "pool/Dialect/IR/Int.h"
 
 namespace mlir::pool {
@@ -12,26 +13,29 @@ namespace mlir::pool {
 #define GEN_PASS_DEF_EXPANDMEMREFPASS
 #include "Codegen/CPU/Passes.h.inc"
 
-/// Only a copy between row-major buffers becomes `memcpy`. Others would call a
-/// slow function of the runner's library.
-static void expandCopy(memref::CopyOp copy) {
+/// Upstream lowers only a copy between row-major buffers to `memcpy`. Any other
+/// would call a slow function of `mlir-runner`'s library, so it becomes loops.
+static LogicalResult expandStridedCopy(memref::CopyOp copy,
+                                       PatternRewriter &rewriter) {
   auto source = dyn_cast<MemRefType>(copy.getSource().getType());
   auto target = dyn_cast<MemRefType>(copy.getTarget().getType());
-  if (!source || !target ||
-      (source.getLayout().isIdentity() && target.getLayout().isIdentity()))
-    return;
-  OpBuilder b(copy);
-  linalg::CopyOp::create(b, copy.getLoc(), copy.getSource(), copy.getTarget());
-  copy.erase();
+  if (!source || !target)
+    return rewriter.notifyMatchFailure(copy, "a buffer has no rank");
+  if (source.getLayout().isIdentity() && target.getLayout().isIdentity())
+    return rewriter.notifyMatchFailure(copy, "both buffers are row-major");
+  rewriter.replaceOpWithNewOp<linalg::CopyOp>(copy, copy.getSource(),
+                                              copy.getTarget());
+  return success();
 }
 
-/// `--expand-strided-metadata` crashes where one dimension becomes several
-/// dynamic ones.
-static void expandExpansion(memref::ExpandShapeOp op) {
+/// Upstream's `--expand-strided-metadata` crashes where one dimension is split
+/// into several dynamic ones, so this computes the strides itself.
+static LogicalResult expandDynamicSplit(memref::ExpandShapeOp op,
+                                        PatternRewriter &rewriter) {
   MemRefType type = op.getResultType();
   if (type.getNumDynamicDims() < 2 || !type.isStrided())
-    return;
-  IRBuilder b(op.getLoc(), op);
+    return rewriter.notifyMatchFailure(op, "upstream can lower it");
+  IRBuilder b(op.getLoc(), rewriter);
   auto metadata = memref::ExtractStridedMetadataOp::create(b, op.getSrc());
   SmallVector<OpFoldResult> sizes = op.getMixedOutputShape();
   auto [staticStrides, staticOffset] = type.getStridesAndOffset();
@@ -50,17 +54,17 @@ static void expandExpansion(memref::ExpandShapeOp op) {
   OpFoldResult offset = ShapedType::isStatic(staticOffset)
                             ? b.getIndexAttr(staticOffset)
                             : OpFoldResult(metadata.getOffset());
-  op.replaceAllUsesWith(memref::ReinterpretCastOp::create(
-                            b, type, op.getSrc(), offset, sizes, strides)
-                            .getResult());
-  op.erase();
+  rewriter.replaceOpWithNewOp<memref::ReinterpretCastOp>(
+      op, type, op.getSrc(), offset, sizes, strides);
+  return success();
 }
 
 namespace {
 struct ExpandMemRef : impl::ExpandMemRefPassBase<ExpandMemRef> {
   void runOnOperation() override {
-    getOperation()->walk(expandCopy);
-    getOperation()->walk(expandExpansion);
+    RewritePatternSet patterns(&getContext());
+    patterns.add(expandStridedCopy).add(expandDynamicSplit);
+    walkAndApplyPatterns(getOperation(), std::move(patterns));
   }
 };
 } // namespace

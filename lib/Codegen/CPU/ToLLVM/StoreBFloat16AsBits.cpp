@@ -1,6 +1,8 @@
-// Where a CPU lacks bf16, LLVM moves such values as f32 and rounds them back
-// with a library call that few systems have. A function that only moves them,
-// as all do once their arithmetic is emulated, can move i16 instead.
+// Changes the type of bf16 values to i16. Where a CPU lacks bf16, LLVM widens
+// such a value to f32 even just to move it, and rounds it back with a library
+// call that few systems have. By this stage all arithmetic on bf16 has been
+// rewritten to f32, so a function only moves these values, and i16 does that as
+// well.
 
 #include "Codegen/CPU/Passes.h"
 

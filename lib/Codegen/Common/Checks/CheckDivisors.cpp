@@ -1,3 +1,6 @@
+// Refuses affine expressions that divide by zero or by a negative number. They
+// verify, but upstream's lowerings crash on them.
+
 #include "Codegen/Common/Passes.h"
 
 #include "Dialect/Utils/Divisors.h"

@@ -1,4 +1,5 @@
-// The time of upstream's lowerings grows with about the cube of a rank.
+// Refuses arrays of a very high rank. The time that upstream's lowerings take
+// grows with about the cube of the rank, so these would seem to hang.
 
 #include "Codegen/Common/Passes.h"
 

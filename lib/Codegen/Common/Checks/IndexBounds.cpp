@@ -7,8 +7,8 @@
 
 namespace mlir::pool {
 
-/// Bounds `index`, both inclusive, where each loop runs from 0 to its entry in
-/// `last`.
+/// A lower and an upper bound of `index`, both inclusive, where each loop runs
+/// from 0 to its entry in `last`.
 static std::pair<Int, Int> getBounds(AffineExpr index, ArrayRef<Int> last) {
   if (auto loop = dyn_cast<AffineDimExpr>(index))
     return {0, last[loop.getPosition()]};
@@ -32,7 +32,9 @@ static std::pair<Int, Int> getBounds(AffineExpr index, ArrayRef<Int> last) {
   return {divide(least), divide(most)};
 }
 
-/// Whether `index` is sure to reach what `getBounds` gives for it.
+/// Whether some iteration is sure to reach each bound that `getBounds` gives
+/// for `index`. That fails if a loop appears twice, since the bounds treat the
+/// two as independent.
 static bool hasTightBounds(AffineExpr index) {
   llvm::SmallDenseSet<AffineExpr> loops;
   bool isTight = true;
@@ -51,7 +53,8 @@ static Bool fitsAt(IRBuilder &b, AffineExpr index, Int size, ValueRange point) {
   return Interval{0, size}.contains(value);
 }
 
-/// Tries `index` in all iterations whose first loops are at `outer`.
+/// Emits loops that test `index` in every iteration. `outer` has the positions
+/// of the loops that are already open.
 static Value fitsEverywhere(IRBuilder &b, AffineExpr index, Int size,
                             ArrayRef<Int> last, const Values &outer) {
   size_t loop = outer.size();
@@ -83,12 +86,12 @@ IndexBounds::IndexBounds(IRBuilder &b, linalg::LinalgOp op)
   if (computed.empty())
     return;
 
-  Bool isIdle = false;
+  Bool hasNoIterations = false;
   for (Int end : last)
-    isIdle = isIdle | (end < 0);
+    hasNoIterations = hasNoIterations | (end < 0);
   for (auto [index, size] : computed) {
     auto [least, most] = getBounds(index, last);
-    Bool isSure = isIdle | ((least >= 0) & (most < size));
+    Bool isSure = hasNoIterations | ((least >= 0) & (most < size));
     if (!isSure.isTrue())
       (hasTightBounds(index) ? regular : irregular)
           .push_back({index, size, isSure});

@@ -1,5 +1,6 @@
-// Upstream's check of an indexing map tries only the first and the last
-// iteration, where an index that subtracts or wraps need not have its extremes.
+// Checks that the indexing maps of a linalg op stay inside its operands.
+// Upstream's check tries only the first and the last iteration, but an index
+// that subtracts or takes a remainder may have its extremes in between.
 
 #ifndef POOL_LIB_CODEGEN_COMMON_CHECKS_INDEXBOUNDS_H
 #define POOL_LIB_CODEGEN_COMMON_CHECKS_INDEXBOUNDS_H

@@ -1,4 +1,6 @@
-// Adds the run-time checks of all but the front ops, which bring their own.
+// Adds a run-time check in front of each op whose behaviour would otherwise be
+// undefined, such as an access out of bounds or a division by zero. The front
+// ops get theirs from `--pool-to-core`.
 
 #include "Codegen/Common/Passes.h"
 
@@ -25,8 +27,9 @@ namespace mlir::pool {
 #define GEN_PASS_DEF_INSERTCHECKSPASS
 #include "Codegen/Common/Passes.h.inc"
 
-/// An `index` has 32 bits in a GPU's kernel, so the values that become one must
-/// fit: those from the host, and those that are cast from an i64.
+/// In a GPU's kernel an `index` has 32 bits. Checks that the values which
+/// become one there fit: the scalars that `kernel` takes from the host, and the
+/// i64 values that it casts.
 static void checkIndexWidths(IRBuilder &b, Operation *kernel) {
   auto requireFit = [&](Value value) {
     BitOps ops{b};
@@ -97,16 +100,21 @@ struct InsertChecks : impl::InsertChecksPassBase<InsertChecks> {
         signalPassFailure();
   }
 
+  /// The pass runs twice. Views and copies of memrefs wait for the second run,
+  /// after bufferization, which adds many more of them.
   bool needsChecks(Operation *op) const {
-    // `--pool-expose-failures` has left nothing there that can fail.
+    // `--pool-expose-failures` has moved all that can fail out of the regions
+    // of this op.
     if (op->getParentOfType<ReduceWindowOp>())
       return false;
     bool isView = isa<memref::CastOp, memref::CopyOp, memref::ExpandShapeOp,
                       memref::ReshapeOp, memref::SubViewOp>(op);
     if (!bufferized)
       return !isView;
-    // An op may have got its buffer from what a later op claims about sizes,
-    // and so use it before that claim is checked. A GPU clamps scalar loads.
+    // Accesses are checked a second time. Folding may have sized an op's buffer
+    // by what a later cast claims, so that the op would use the buffer before
+    // that cast is checked. A GPU needs no check of scalar loads, which it
+    // clamps.
     return isView || isa<linalg::LinalgOp, CoreOpInterface>(op) ||
            (!forGpu && isa<memref::LoadOp, memref::StoreOp>(op));
   }
@@ -139,7 +147,8 @@ struct InsertChecks : impl::InsertChecksPassBase<InsertChecks> {
     if (!forGpu) {
       emitCheck(b, op, bounds.testIrregularIndicesInLoops(), kProblem);
     } else if (!bufferized) {
-      // A GPU's manifest cannot hold a loop.
+      // The host side of a GPU program cannot have loops, so each thread tests
+      // its own iteration.
       b.setInsertionPointToStart(op.getBlock());
       emitCheck(b, op, bounds.testIrregularIndicesInBody(), kProblem);
     }

@@ -1,5 +1,6 @@
-// Makes each check a `pool.check` in an entry point, which returns a status,
-// and a `cf.assert` elsewhere.
+// Decides how each run-time check fails. In an entry point it becomes a
+// `pool.check`, which returns an error to the caller. In any other function it
+// becomes a `cf.assert`, which aborts.
 
 #include "Codegen/Common/Passes.h"
 
@@ -16,7 +17,9 @@ namespace mlir::pool {
 #define GEN_PASS_DEF_LOWERCHECKSPASS
 #include "Codegen/Common/Passes.h.inc"
 
-/// Upstream's lowering lets the size of an allocation wrap around.
+/// Checks that `alloc` has a sane size, since upstream's lowering lets the
+/// product of its sizes wrap around. The product is taken in f64, which cannot
+/// wrap.
 static void checkAllocationSize(memref::AllocOp alloc) {
   IRBuilder b(alloc.getLoc(), alloc);
   Value elements = createFloatSplat(b, b.getF64Type(), 1);

@@ -14,7 +14,8 @@ struct ShapeChecker {
   Operation *op;
   Evaluator evaluator{op, &b};
 
-  /// The result's type may state sizes that follow from dynamic operands.
+  /// Checks the static sizes in the result's type against `sizes`, which follow
+  /// from the operands.
   void checkResultType(ArrayRef<Int> sizes) {
     Extents stated(sizes);
     for (auto [size, known] : llvm::zip_equal(
@@ -98,9 +99,10 @@ struct ShapeChecker {
 
   void checkCopy(bufferization::MaterializeInDestinationOp copy) {
     if (copy.getSource().getType().hasRank() &&
-        cast<ShapedType>(copy.getDest().getType()).hasRank())
-      checkSameSizes(b, op, evaluator.getDims(copy.getSource()),
-                     evaluator.getDims(copy.getDest()));
+        cast<ShapedType>(copy.getDest().getType()).hasRank()) {
+      Extents sourceSizes = evaluator.getDims(copy.getSource());
+      checkSameSizes(b, op, sourceSizes, evaluator.getDims(copy.getDest()));
+    }
   }
 };
 } // namespace

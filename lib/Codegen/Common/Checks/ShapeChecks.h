@@ -1,5 +1,6 @@
-// Checks on the sizes of the ops for which upstream has none, or too few. They
-// cannot wait for bufferization, whose rewrites take those sizes on trust.
+// Run-time checks on the sizes of tensor and memref ops for which upstream has
+// no checks, or too few. They must be in place before bufferization, whose
+// rewrites assume that the sizes agree.
 
 #ifndef POOL_LIB_CODEGEN_COMMON_CHECKS_SHAPECHECKS_H
 #define POOL_LIB_CODEGEN_COMMON_CHECKS_SHAPECHECKS_H
