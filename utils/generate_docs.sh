@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Writes the op and pass references from TableGen, into docs or the given folder.
+# Writes the op and pass references from TableGen, and the IR of the walk-through from pool-opt,
+# into docs or the given folder.
 set -euo pipefail
 source "$(dirname "$0")/environment.sh"
 
@@ -23,3 +24,5 @@ tablegen -gen-dialect-doc -dialect=pool include/pool/Dialect/IR/PoolOps.td |
     tablegen -gen-pass-doc lib/$library/Passes.td
   done
 } >"$folder/internal-passes.md"
+walkthrough=$(python utils/run_console_blocks.py docs/walkthrough.md)
+echo "$walkthrough" >"$folder/walkthrough.md"

@@ -10,7 +10,7 @@ ruff format --quiet --check
 mypy
 mkdir -p build/docs
 utils/generate_docs.sh build/docs
-for page in ops.md passes.md internal-passes.md; do
+for page in ops.md passes.md internal-passes.md walkthrough.md; do
   diff docs/$page build/docs/$page || { echo "Run utils/generate_docs.sh." >&2; exit 1; }
 done
 python utils/check_layers.py build

@@ -12,6 +12,7 @@
 #include "Dialect/Utils/FloatBits.h"
 #include "Dialect/Utils/Scalars.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "Dialect/Utils/EmittedOps.h"
 
 namespace mlir::pool {
 
@@ -55,6 +56,7 @@ static Value emitFailureFlag(IRBuilder &b, Operation *division, Value tap) {
 /// windows. An element that is in no window must cause no error.
 static void checkTaps(ReduceWindowOp op, Operation *division) {
   IRBuilder b(op.getLoc(), op);
+  EmittedOps emitted(b);
   Evaluator evaluator(op, &b);
   Geometry geometry = op.getGeometry(evaluator);
   withTemporary(b, op, geometry, b.getI8Type(), [&](Value flags) {
@@ -69,6 +71,7 @@ static void checkTaps(ReduceWindowOp op, Operation *division) {
       return SmallVector<Value>(flag);
     });
   });
+  emitted.sort();
 }
 
 /// Whether the epilogue may divide by zero or, with `includeLookups`, read
@@ -108,6 +111,7 @@ static bool epilogueMayFail(ReduceWindowOp op, bool includeLookups) {
 /// applies it.
 static void splitOffEpilogue(ReduceWindowOp op) {
   IRBuilder b(op.getLoc(), op);
+  EmittedOps emitted(b);
   Evaluator evaluator(op, &b);
   Geometry geometry = op.getGeometry(evaluator);
   auto reduceInto = [&](Value destination) {
@@ -129,6 +133,7 @@ static void splitOffEpilogue(ReduceWindowOp op) {
     reduceInto(op.getOutput());
   else
     withTemporary(b, op, geometry, op.getAccumulatorType(), reduceInto);
+  emitted.sort();
   op.erase();
 }
 

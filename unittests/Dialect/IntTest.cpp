@@ -111,7 +111,7 @@ TEST_F(IntInIR, BroadcastsAScalarThatMeetsAVector) {
 }
 
 TEST_F(IntInIR, EmittedOpsAreSortedByTheirUses) {
-  EmittedOps emitted(last);
+  EmittedOps emitted(b);
   // As GCC would evaluate `x * y + x / 3`, with an op that nothing uses.
   Int right = x / 3;
   min(x, y);
@@ -119,8 +119,7 @@ TEST_F(IntInIR, EmittedOpsAreSortedByTheirUses) {
   Value sum = (left + right).get(b);
   EXPECT_EQ(listOps(), "constant divui minsi muli addi ");
 
-  IRRewriter rewriter(b);
-  emitted.sort(rewriter, sum);
+  emitted.sort(sum);
   EXPECT_EQ(listOps(), "muli constant divui addi ");
 }
 

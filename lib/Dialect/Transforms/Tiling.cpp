@@ -6,6 +6,7 @@
 #include "Dialect/Utils/Arrays.h"
 #include "mlir/Interfaces/TilingInterface.h"
 #include "pool/Dialect/IR/Geometry.h"
+#include "Dialect/Utils/EmittedOps.h"
 
 namespace mlir::pool {
 
@@ -63,6 +64,7 @@ struct ReduceWindowTiling
                          ArrayRef<OpFoldResult> tileSizes) const {
     auto whole = cast<ReduceWindowOp>(op);
     IRBuilder b(op->getLoc(), builder);
+    EmittedOps emitted(b);
     Evaluator evaluator(op, &b);
     auto read = [&](OpFoldResult x) { return evaluator.getInt(x); };
     Extents offsets = llvm::map_to_vector<6>(tileOffsets, read);
@@ -103,6 +105,7 @@ struct ReduceWindowTiling
       position.replaceAllUsesWith((inTile + offsets[position.getDim()]).get(b));
       position.erase();
     }
+    emitted.sort();
     return TilingResult{
         {tile}, tile.getResults(), llvm::map_to_vector(slices, [](Value slice) {
           return slice.getDefiningOp();

@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/IR/PatternMatch.h"
 
 namespace mlir::pool {
 
@@ -22,67 +23,78 @@ static bool isSortable(Operation *op) {
 }
 
 namespace {
-/// Sorts the ops of one block.
+/// Sorts neighbouring ops of one block.
 class BlockSorter {
 public:
-  explicit BlockSorter(RewriterBase &rewriter) : rewriter(rewriter) {}
+  BlockSorter(RewriterBase &rewriter, Block &block, Block::iterator begin, Block::iterator end)
+      : rewriter(rewriter), block(block), end(end),
+        ops(llvm::make_pointer_range(llvm::make_range(begin, end))) {}
 
-  /// Sorts `ops`, which are neighbours, and the blocks inside them. The
-  /// `results` that they do not use go in front of `next`.
-  void sort(ArrayRef<Operation *> ops, ValueRange results, Operation *next);
+  /// Sorts the ops, and the blocks inside them.
+  void sort(ValueRange results);
 
 private:
-  /// Moves the op that defines `value` in front of `user`, after those that it
-  /// needs, unless it has its place already.
-  void place(Value value, Operation *user);
+  /// Moves the op that defines `value` in front of `position`, after the ops
+  /// that it needs, unless it has its place already.
+  void place(Value value, Block::iterator position);
+  /// Places what `user` and the ops inside it use.
+  void placeOperands(Operation *user);
 
   RewriterBase &rewriter;
+  Block &block;
+  Block::iterator end;
+  SmallVector<Operation *> ops;
   DenseSet<Operation *> unplaced;
 };
 } // namespace
 
-void BlockSorter::place(Value value, Operation *user) {
+void BlockSorter::place(Value value, Block::iterator position) {
   Operation *op = value.getDefiningOp();
   if (!op || !unplaced.erase(op))
     return;
   for (Value operand : op->getOperands())
-    place(operand, user);
-  rewriter.moveOpBefore(op, user);
+    place(operand, position);
+  rewriter.moveOpBefore(op, &block, position);
 }
 
-void BlockSorter::sort(ArrayRef<Operation *> ops, ValueRange results,
-                       Operation *next) {
+void BlockSorter::placeOperands(Operation *user) {
+  user->walk<WalkOrder::PreOrder>([&](Operation *inner) {
+    for (Value operand : inner->getOperands())
+      place(operand, user->getIterator());
+  });
+}
+
+void BlockSorter::sort(ValueRange results) {
   for (Operation *op : ops) {
     if (isSortable(op)) {
       unplaced.insert(op);
       continue;
     }
     for (Region &region : op->getRegions())
-      for (Block &block : region)
-        BlockSorter(rewriter).sort(
-            llvm::to_vector(llvm::make_pointer_range(block)), {}, nullptr);
-    op->walk<WalkOrder::PreOrder>([&](Operation *inner) {
-      for (Value operand : inner->getOperands())
-        place(operand, op);
-    });
+      for (Block &inner : region)
+        BlockSorter(rewriter, inner, inner.begin(), inner.end()).sort({});
+    placeOperands(op);
   }
   for (Value result : results)
-    place(result, next);
-  // What is still used is used by an op that was there before, and stays.
+    place(result, end);
+  // A lowering may also have given new operands to the op that it lowers.
+  if (end != block.end())
+    placeOperands(&*end);
   for (Operation *op : llvm::reverse(ops))
     if (unplaced.contains(op) && op->use_empty())
       rewriter.eraseOp(op);
 }
 
-void EmittedOps::sort(RewriterBase &rewriter, ValueRange results) const {
-  SmallVector<Operation *> ops;
-  Operation *first =
-      previous ? previous->getNextNode() : &op->getBlock()->front();
-  for (Operation *next = first; next != op; next = next->getNextNode())
-    ops.push_back(next);
-  SmallVector<Value> used(results);
-  llvm::append_range(used, op->getOperands());
-  BlockSorter(rewriter).sort(ops, used, op);
+EmittedOps::EmittedOps(const OpBuilder &b) : builder(b) {
+  if (b.getInsertionPoint() != b.getInsertionBlock()->begin())
+    previous = &*std::prev(b.getInsertionPoint());
+}
+
+void EmittedOps::sort(ValueRange results) const {
+  IRRewriter rewriter(builder);
+  Block &block = *builder.getInsertionBlock();
+  Block::iterator begin = previous ? std::next(previous->getIterator()) : block.begin();
+  BlockSorter(rewriter, block, begin, builder.getInsertionPoint()).sort(results);
 }
 
 } // namespace mlir::pool

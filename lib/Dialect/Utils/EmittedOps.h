@@ -10,25 +10,26 @@
 #ifndef POOL_LIB_DIALECT_UTILS_EMITTEDOPS_H
 #define POOL_LIB_DIALECT_UTILS_EMITTEDOPS_H
 
-#include "mlir/IR/PatternMatch.h"
+#include "mlir/IR/Builders.h"
 
 namespace mlir::pool {
 
-/// The ops that a lowering emits in front of the op that it replaces.
+/// The ops that a lowering emits at one place.
 class EmittedOps {
 public:
-  /// Call this before emitting anything in front of `op`.
-  explicit EmittedOps(Operation *op) : previous(op->getPrevNode()), op(op) {}
+  /// Starts to watch the insertion point of `b`.
+  explicit EmittedOps(const OpBuilder &b);
 
   /// Moves each constant, and each op that computes an `index` or an `i1`, in
   /// front of the first op that uses it, and erases those that nothing uses.
-  /// `results` count as used. Call this before erasing any op that was there
-  /// before.
-  void sort(RewriterBase &rewriter, ValueRange results = {}) const;
+  /// `results` count as used. The ops on both sides of the insertion point must
+  /// still exist, so call this before replacing the op that was lowered.
+  void sort(ValueRange results = {}) const;
 
 private:
-  Operation *previous;
-  Operation *op;
+  OpBuilder builder;
+  /// The op in front of the emitted ones, if there is any.
+  Operation *previous = nullptr;
 };
 
 } // namespace mlir::pool

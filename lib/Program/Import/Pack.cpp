@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "Dialect/Utils/EmittedOps.h"
 
 namespace mlir::pool {
 
@@ -12,6 +13,7 @@ namespace mlir::pool {
 /// op's verifier nor its decomposition relates sizes that are dynamic.
 template <typename OpT>
 static void checkTiles(IRBuilder &b, OpT op, Value plain, Value packed) {
+  EmittedOps emitted(b);
   Evaluator evaluator(op, &b);
   Extents counts = evaluator.getDims(plain), tiles;
   for (auto [dim, given] :
@@ -24,6 +26,7 @@ static void checkTiles(IRBuilder &b, OpT op, Value plain, Value packed) {
     applyPermutationToVector(counts, op.getOuterDimsPerm());
   counts.append(tiles);
   checkSameSizes(b, op, evaluator.getDims(packed), counts);
+  emitted.sort();
 }
 
 LogicalResult decomposeUnpack(linalg::UnPackOp op, PatternRewriter &rewriter) {
@@ -39,6 +42,7 @@ LogicalResult decomposeUnpack(linalg::UnPackOp op, PatternRewriter &rewriter) {
 LogicalResult decomposePack(linalg::PackOp op, PatternRewriter &rewriter) {
   IRBuilder b(op.getLoc(), rewriter);
   checkTiles(b, op, op.getSource(), op.getDest());
+  EmittedOps emitted(b);
   Evaluator evaluator(op, &b);
   Type element = op.getSourceType().getElementType();
   auto getType = [&](ArrayRef<Int> sizes) {
@@ -67,6 +71,7 @@ LogicalResult decomposePack(linalg::PackOp op, PatternRewriter &rewriter) {
       b, getType(split), castArray(b, source, getType(padded)),
       metadata.reassociations, getFoldResults(b, split));
   Value packed = createTranspose(b, tiles, invertPermutationVector(toSplit));
+  emitted.sort();
   rewriter.replaceOp(op, castArray(b, packed, op.getDestType()));
   return success();
 }

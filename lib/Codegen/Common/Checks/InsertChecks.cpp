@@ -21,6 +21,7 @@
 #include "mlir/Transforms/RegionUtils.h"
 #include "pool/Dialect/IR/Evaluator.h"
 #include "pool/Dialect/IR/Pool.h"
+#include "Dialect/Utils/EmittedOps.h"
 
 namespace mlir::pool {
 
@@ -95,9 +96,13 @@ struct InsertChecks : impl::InsertChecksPassBase<InsertChecks> {
       if (op != getOperation() && needsChecks(op))
         ops.push_back(op);
     });
-    for (Operation *op : ops)
-      if (failed(insertChecks(op)))
+    for (Operation *op : ops) {
+      IRBuilder b(op->getLoc(), op);
+      EmittedOps emitted(b);
+      if (failed(insertChecks(b, op)))
         signalPassFailure();
+      emitted.sort();
+    }
   }
 
   /// The pass runs twice. Views and copies of memrefs wait for the second run,
@@ -119,8 +124,7 @@ struct InsertChecks : impl::InsertChecksPassBase<InsertChecks> {
            (!forGpu && isa<memref::LoadOp, memref::StoreOp>(op));
   }
 
-  LogicalResult insertChecks(Operation *op) const {
-    IRBuilder b(op->getLoc(), op);
+  LogicalResult insertChecks(IRBuilder &b, Operation *op) const {
     Evaluator evaluator(op, &b);
     if (forGpu && !bufferized && isa<linalg::LinalgOp, ReduceWindowOp>(op))
       checkIndexWidths(b, op);
@@ -150,7 +154,9 @@ struct InsertChecks : impl::InsertChecksPassBase<InsertChecks> {
       // The host side of a GPU program cannot have loops, so each thread tests
       // its own iteration.
       b.setInsertionPointToStart(op.getBlock());
+      EmittedOps emitted(b);
       emitCheck(b, op, bounds.testIrregularIndicesInBody(), kProblem);
+      emitted.sort();
     }
   }
 };
