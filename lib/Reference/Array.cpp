@@ -27,7 +27,8 @@ void Array::setBits(int64_t i, const APInt &bits) const {
 }
 
 double Array::getFloat(int64_t i) const {
-  // APFloat would do, but makes a check of a whole layer take seconds.
+  // f32 has a fast path, because decoding every element with `APFloat` makes
+  // the check of a whole network layer take seconds.
   if (element.isF32())
     return getBits(i).bitsToFloat();
   return APFloat(getSemantics(element), getBits(i)).convertToDouble();

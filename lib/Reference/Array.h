@@ -1,4 +1,4 @@
-// A row-major array in someone else's memory, read and written by value.
+// The arrays that the reference loops read and write.
 
 #ifndef POOL_LIB_REFERENCE_ARRAY_H
 #define POOL_LIB_REFERENCE_ARRAY_H
@@ -8,6 +8,9 @@
 
 namespace mlir::pool::reference {
 
+/// A row-major array that does not own its memory. Its methods name an element
+/// by its row-major number `i`, and convert between the element type and
+/// `double` or an integer, so that one loop serves every element type.
 struct Array {
   Type element;
   SmallVector<int64_t> shape;
@@ -18,15 +21,16 @@ struct Array {
   int64_t getSize() const { return ShapedType::getNumElements(shape); }
 
   double getFloat(int64_t i) const;
-  /// Signless integers are signed.
+  /// Reads element `i` of an integer array. A signless type counts as signed.
   llvm::APSInt getInteger(int64_t i) const;
 
-  /// Rounds to the nearest. A type without infinities has NaN for what is too
-  /// large.
+  /// Stores `value`, rounded to the nearest number of the element type. If it
+  /// is too large for a type that has no infinity, the element becomes NaN.
   void setFloat(int64_t i, double value) const;
-  /// Clamps to the type's range.
+  /// Stores `value`, clamped to the range of the integer element type.
   void setInteger(int64_t i, int64_t value) const;
-  /// Sets -inf, or the least value of a type that lacks it.
+  /// Stores -inf, or the least value of an element type that has no infinity.
+  /// That is the maximum of an empty window.
   void setLeast(int64_t i) const;
   void copy(int64_t i, const Array &source, int64_t sourceIndex) const;
 

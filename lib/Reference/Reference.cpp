@@ -97,7 +97,9 @@ int64_t getDivisor(const Box &box, const Average &average) {
   return average.divisor.value_or(count);
 }
 
-/// TOSA's `apply_scale_32` with its `reciprocal_scale` of `count`.
+/// Divides `sum` by `count` as TOSA's integer average does, with a fixed-point
+/// multiplier and a shift. TOSA's specification calls the two steps
+/// `reciprocal_scale` and `apply_scale_32`.
 static int64_t divideAsTosa(int64_t sum, int64_t count) {
   unsigned log2 = llvm::Log2_64_Ceil(count);
   uint64_t multiplier = (((uint64_t(1) << 30) + 1) << log2) / count;
@@ -172,7 +174,9 @@ void lpPoolGrad(const Pooling &pooling, double p, const Array &gradient,
   }
 }
 
-/// Calls `visit(element, the one that it points at)` where the index is not -1.
+/// Calls `visit(element, target)` for each index other than -1. `element` is
+/// the row-major number of the index itself, and `target` is that of the
+/// element which it points at in the other array.
 static void forEachIndex(const Indexing &indexing,
                          function_ref<void(int64_t, int64_t)> visit) {
   const auto &[indices, layout, otherPlaneSize] = indexing;

@@ -6,7 +6,8 @@ namespace mlir::pool::reference {
 
 using llvm::seq;
 
-/// exp(2 pi i turns / n), for any whole number of turns.
+/// Returns a function that looks up the root of unity exp(2 pi i turns / n) for
+/// any integer `turns`, which may be negative or greater than `n`.
 static auto tabulateRoots(int64_t n) {
   std::vector<std::complex<double>> roots;
   for (int64_t k : seq(n))
@@ -80,7 +81,9 @@ void Spectrum::resample(int64_t axis, int64_t size, bool transposed) {
   mapLines(axis, size, [&](const Line &x) {
     Line y(size);
     for (int64_t frequency : llvm::seq_inclusive(-(least / 2), least / 2)) {
-      // An input's highest frequency is both the positive and the negative one.
+      // An input of even length has one coefficient for both its highest
+      // positive and its highest negative frequency (the Nyquist frequency).
+      // This loop visits both, so each gets half of it.
       bool isShared =
           2 * std::abs(frequency) == pooledFrom && pooledFrom <= pooledTo;
       std::complex<double> amplitude;

@@ -137,7 +137,8 @@ LogicalResult Frame::run(const BlockCode &block) {
   return success();
 }
 
-/// Which of its successors a `cf` terminator goes to.
+/// Returns the number of the successor that the `cf` branch `terminator` jumps
+/// to.
 static unsigned chooseSuccessor(Frame &frame, Operation *terminator) {
   if (auto branch = dyn_cast<cf::CondBranchOp>(terminator))
     return frame.getIndex(branch.getCondition()) ? 0 : 1;

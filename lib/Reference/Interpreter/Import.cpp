@@ -27,7 +27,8 @@ static bool hasTosaOps(ModuleOp module) {
 }
 
 /// Lowers `affine`, `complex` and the vector ops that are made of simpler ones.
-/// Upstream's passes for this would also fold the ops of other dialects.
+/// It applies upstream's patterns and not its passes, because those would also
+/// fold the ops of other dialects, which the interpreter must see as written.
 static LogicalResult lowerCompositeOps(ModuleOp module) {
   MLIRContext *context = module.getContext();
   context->loadDialect<arith::ArithDialect, math::MathDialect,
@@ -60,8 +61,9 @@ LogicalResult importOps(ModuleOp module) {
   populateInliningPasses(pm);
   pm.addPass(createInferShapesPass());
   pm.addPass(createCheckRanksPass());
-  // These passes fold all ops, as the compiler does, so they run only if they
-  // must.
+  // The passes that import TOSA also fold every other op, as the compiler does,
+  // so a wrong fold would go unnoticed. They run only on a module that needs
+  // them.
   if (hasTosaOps(module))
     populateTosaImportPasses(pm);
   pm.addPass(createInferShapesPass());
@@ -70,7 +72,8 @@ LogicalResult importOps(ModuleOp module) {
 
   IRRewriter rewriter(module.getContext());
   module.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
-    // The compiler drops these before it adds checks, so they cannot fail.
+    // The compiler erases dead ops before it inserts run-time checks, so a dead
+    // op cannot fail there. It must not fail in the interpreter either.
     if (op->getNumResults() > 0 && isOpTriviallyDead(op))
       return rewriter.eraseOp(op);
     auto softmax = dyn_cast<linalg::SoftmaxOp>(op);

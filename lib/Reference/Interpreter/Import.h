@@ -1,4 +1,4 @@
-// The few rewrites that come before the interpreter.
+// Rewrites a module so that it holds fewer kinds of op for the interpreter.
 
 #ifndef POOL_LIB_REFERENCE_INTERPRETER_IMPORT_H
 #define POOL_LIB_REFERENCE_INTERPRETER_IMPORT_H
@@ -7,9 +7,10 @@
 
 namespace mlir::pool::interpreter {
 
-/// Inlines calls, infers shapes, drops unused ops, and rewrites those that
-/// upstream defines in terms of others: TOSA, `affine`, complex arithmetic and
-/// softmax. The rest runs as it is written.
+/// Prepares `module` for the interpreter. It inlines calls, infers shapes and
+/// erases dead ops. It also lowers the ops that upstream MLIR defines in terms
+/// of simpler ones: TOSA, `affine`, complex arithmetic, softmax and some vector
+/// ops. The interpreter runs every other op as it is written.
 LogicalResult importOps(ModuleOp module);
 
 } // namespace mlir::pool::interpreter

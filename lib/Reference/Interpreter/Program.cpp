@@ -9,8 +9,10 @@
 
 namespace mlir::pool::interpreter {
 
-/// Puts the `pool.check`s of the specification before a pool op, and notes the
-/// sizes of its results where it has no operand that gives them.
+/// If `op` is a pool op, inserts before it the `pool.check`s for its
+/// constraints in docs/spec.md. Front ops and spectral ops have no destination
+/// operand to give the sizes of their results, so those sizes are recorded in
+/// `state`.
 static LogicalResult emitGeometryChecks(Operation *op, ModuleState &state) {
   IRBuilder b(op->getLoc(), op);
   Evaluator evaluator(op, &b);

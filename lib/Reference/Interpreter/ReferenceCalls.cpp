@@ -17,13 +17,15 @@ struct Operands {
     return arrays[llvm::find(op->getOperands(), operand) - op->operand_begin()];
   }
 
-  /// Element `i` of `operand`, or `absent` if the op lacks that operand.
+  /// Returns element `i` of the integer operand `operand`, or `absent` if that
+  /// is an optional operand which the op does not have.
   int64_t get(Value operand, int64_t i = 0, int64_t absent = 0) const {
     return operand ? getArray(operand).getInteger(i).getExtValue() : absent;
   }
 
   reference::Layout getLayout(const Array &array) {
-    // The first shape has an extent for each spatial axis.
+    // An op's first `!pool.shape` operand, its kernel or its size, has one
+    // extent for each spatial axis.
     auto shape = llvm::find_if(op->getOperandTypes(), llvm::IsaPred<ShapeType>);
     return reference::Layout::get(
         array.shape, cast<ShapeType>(*shape).getSize(), op.getChannelsFirst());
@@ -31,7 +33,9 @@ struct Operands {
 };
 } // namespace
 
-/// `bins` has the number of bins on an axis, for an op that has no window.
+/// Returns the windows of an op over `input`. If the op has no kernel, as the
+/// `*_to_size` ops do not, `bins(axis)` gives the number of bins on each
+/// spatial axis.
 static reference::Pooling getPooling(Operands operands, const Array &input,
                                      function_ref<int64_t(int64_t)> bins) {
   reference::Pooling pooling{input, operands.getLayout(input), {}};

@@ -14,7 +14,8 @@ static APFloat convertToNearest(APFloat value, const llvm::fltSemantics &to) {
   return value;
 }
 
-// `APFloat` would do for f32 and f64 too, but is several times slower.
+// f32 and f64 have fast paths, because converting with `APFloat` is several
+// times slower.
 double FloatFormat::decode(const APInt &bits) const {
   if (semantics == &APFloat::IEEEsingle())
     return bits.bitsToFloat();
@@ -37,7 +38,9 @@ std::optional<Doubt::Choices> getChoices(const Scalar &integer) {
     return std::nullopt;
   if (!integer.doubt)
     return Doubt::Choices{integer.bits.getSExtValue()};
-  // The choices may be those of a store through a view of another type.
+  // Through a `memref.view`, the doubt may have been stored for a value of
+  // another type. So the choices are used only if they include this integer's
+  // value and fit its width.
   const auto *choices = std::get_if<Doubt::Choices>(&integer.doubt->values);
   if (choices && llvm::is_contained(*choices, integer.bits.getSExtValue()) &&
       llvm::isIntN(integer.bits.getBitWidth(), choices->front()) &&
@@ -81,7 +84,7 @@ Range getRange(const Scalar &scalar, Type type, bool isUnsigned) {
 
 static DoubtPtr doubtWithinIntegers(Range range, const APInt &bits,
                                     bool isUnsigned) {
-  // Beyond this, a double does not tell neighbouring integers apart.
+  // Above 2^53, a double cannot represent every integer.
   constexpr double kLargestExact = 0x1p53;
   Scalar anything{bits, Doubt::get(Doubt::Anything())};
   Range possible = getIntegerRange(anything, isUnsigned);
@@ -105,7 +108,8 @@ DoubtPtr doubtWithin(Range range, const APInt &bits, Type type,
     return doubtWithinIntegers(range, bits, isUnsigned);
   }
   range.include(getRange({bits}, type));
-  // A zero keeps its doubt, which is about its sign.
+  // A range of a single number needs no doubt, unless that number is zero: then
+  // the doubt records that the sign may differ.
   bool isOneNumber = range.low == range.high && range.low != 0;
   if (range.mayBeNaN ? !range.hasNumbers() : isOneNumber)
     return nullptr;

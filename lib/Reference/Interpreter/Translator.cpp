@@ -42,8 +42,10 @@ static bool isKnownType(Type type) {
          (isNumber(element) && getBitWidth(element) > 0);
 }
 
-/// Whether `op` lets an element of an array out as something that may become a
-/// size. What is read inside a pooling or a linalg op only ends in elements.
+/// Whether `op` may turn an element of an array into a size, or into a scalar
+/// that a size could be computed from, as `tensor.extract` does. A read in the
+/// body of a pooling or of a linalg op does not count, since its value can only
+/// flow into the elements of that op's results.
 static bool mayTurnElementsIntoSizes(Operation *op) {
   if (op->getParentOfType<linalg::LinalgOp>() ||
       op->getParentOfType<ReduceWindowOp>() ||

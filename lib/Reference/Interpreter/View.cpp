@@ -133,7 +133,9 @@ void View::copyFrom(const View &source) const {
 View View::slice(ArrayRef<int64_t> origin, ArrayRef<int64_t> sizes,
                  ArrayRef<int64_t> steps) const {
   View part{buffer, locate(origin), Indices(sizes), strides};
-  // Only a dimension of one element or none can have a step that overflows.
+  // An overflow of the stride is harmless, and is ignored. In a slice that
+  // stays in bounds, only a dimension of at most one element can have so large
+  // a step, and its stride is never used.
   for (auto [step, stride] : llvm::zip_first(steps, part.strides))
     llvm::MulOverflow(stride, step, stride);
   return part;

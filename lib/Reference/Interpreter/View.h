@@ -1,4 +1,6 @@
-// The interpreter's arrays.
+// The interpreter's arrays. A `Buffer` holds elements, and a `View` arranges
+// them in dimensions. Each element may have a *doubt*, the error bound that
+// Scalar.h defines.
 
 #ifndef POOL_LIB_REFERENCE_INTERPRETER_VIEW_H
 #define POOL_LIB_REFERENCE_INTERPRETER_VIEW_H
@@ -12,25 +14,30 @@ namespace mlir::pool::interpreter {
 
 using Indices = SmallVector<int64_t, 4>;
 
-/// A row of elements in memory.
+/// A flat array of elements of one type, with the doubt of each. An element is
+/// named by its *place*: its number in the buffer.
 class Buffer {
 public:
-  /// `owner` keeps `data` alive, unless that is someone else's job.
+  /// Wraps `size` elements at `data`. The buffer holds on to `owner` to keep
+  /// that memory alive. Without an owner, the caller must keep it alive.
   Buffer(Type element, int64_t size, void *data,
          std::shared_ptr<void> owner = nullptr);
-  /// The elements of `bytes` from `first` on, taken as another type.
+  /// Reinterprets `count` bytes of the i8 buffer `bytes`, starting at byte
+  /// `first`, as elements of type `element`. This implements `memref.view`.
   Buffer(Type element, std::shared_ptr<Buffer> bytes, int64_t first,
          int64_t count);
-  /// Full of zeros, or null if there is no memory.
+  /// Returns a new buffer of `size` zeros, or null if the allocation fails.
   static std::shared_ptr<Buffer> allocate(Type element, int64_t size);
   static int64_t getElementBytes(Type element);
 
   Scalar load(int64_t i) const;
   void store(int64_t i, const Scalar &scalar);
-  /// Sets the `count` elements from `i` on to those of `source` from `j` on.
+  /// Copies `count` elements, with their doubts, from place `j` of `source` to
+  /// place `i` of this buffer.
   void copy(int64_t i, const Buffer &source, int64_t j, int64_t count);
   void setDoubt(int64_t i, DoubtPtr doubt);
-  /// Says that the element may be anything in `range`.
+  /// Sets the doubt of element `i`, so that it may be its stored value or any
+  /// value in `range`.
   void setRange(int64_t i, const Range &range);
   DoubtPtr getDoubt(int64_t i) const;
   bool hasDoubts() const {
@@ -46,15 +53,19 @@ private:
   int64_t elementBytes;
   char *data;
   std::shared_ptr<void> owner;
-  /// Empty until an element has a doubt.
+  /// The doubt of each element. The list stays empty until the first element
+  /// gets one, so a run without error bounds needs no memory for it.
   std::vector<DoubtPtr> doubts;
-  /// If set, this has the doubts instead, each at its element's first byte.
+  /// The i8 buffer that this one reinterprets, or null. If there is one, the
+  /// doubts are stored there, each at the first byte of its element, so that
+  /// all views of that memory share them.
   std::shared_ptr<Buffer> bytes;
 };
 
-/// A tensor, a memref, a vector or a shape. Memrefs may share a buffer. Each of
-/// the others is a whole buffer in row-major order, which is never written once
-/// its op is done.
+/// The run-time value of a tensor, a memref, a vector or a `!pool.shape`: a
+/// strided view of a buffer. Several memrefs may view the same buffer. A value
+/// of the other types covers a whole buffer in row-major order, and is never
+/// written after the op that defines it.
 struct View {
   std::shared_ptr<Buffer> buffer;
   int64_t offset = 0;
@@ -70,7 +81,8 @@ struct View {
   bool isRowMajor() const;
   bool contains(ArrayRef<int64_t> position) const;
 
-  /// Where the element at `position` is in the buffer.
+  /// Returns the place in the buffer of the element at `position`. It does not
+  /// check the bounds.
   int64_t locate(ArrayRef<int64_t> position) const {
     int64_t place = offset;
     for (size_t dim = 0; dim < position.size(); ++dim)
@@ -84,16 +96,20 @@ struct View {
     buffer->store(locate(position), scalar);
   }
   void fill(const Scalar &scalar) const;
-  /// `source` has the same sizes.
+  /// Copies every element of `source`, which must have the same sizes as this
+  /// view.
   void copyFrom(const View &source) const;
 
-  /// The part of `sizes` that starts at `origin`, and takes every `steps`th
-  /// element. Without `steps` it has no gaps.
+  /// Returns the subview of shape `sizes` that starts at the position `origin`.
+  /// On each dimension `d` it takes every `steps[d]`th element, or every
+  /// element if `steps` is empty.
   View slice(ArrayRef<int64_t> origin, ArrayRef<int64_t> sizes,
              ArrayRef<int64_t> steps = {}) const;
-  /// Has dimension `order[i]` of this as its dimension `i`.
+  /// Returns a view whose dimension `i` is dimension `order[i]` of this one.
+  /// Dimensions that `order` leaves out are dropped.
   View permute(ArrayRef<int64_t> order) const;
-  /// For a view of a whole buffer in row-major order.
+  /// Presents the elements to the loops in Reference.h, without copying them.
+  /// The view must be row-major and have no gaps.
   reference::Array asArray() const;
 
   /// The product of `sizes`, or -1 if one is negative or the product overflows.
@@ -104,8 +120,8 @@ inline SmallVector<reference::Array> asArrays(ArrayRef<View> views) {
   return llvm::map_to_vector(views, std::mem_fn(&View::asArray));
 }
 
-/// All positions in an array of some sizes, in row-major order:
-/// `for (ArrayRef<int64_t> position : Positions(sizes))`.
+/// Iterates over every position in an array of the given sizes, in row-major
+/// order: `for (ArrayRef<int64_t> position : Positions(sizes))`.
 class Positions {
 public:
   explicit Positions(ArrayRef<int64_t> sizes)

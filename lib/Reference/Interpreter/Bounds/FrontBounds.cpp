@@ -1,3 +1,6 @@
+// Bounds the results of a front op by repeating its computation in interval
+// arithmetic. Scalar.h defines `Range` and *doubt*, and Contest.h *contest*.
+
 #include "Reference/Interpreter/Bounds/FrontBounds.h"
 
 #include "Reference/Interpreter/Bounds/Contest.h"
@@ -21,7 +24,8 @@ static Range divideRange(const Range &range, int64_t divisor) {
   return divisor < 0 ? -quotient : quotient;
 }
 
-/// `abs(base)` to the power of `exponent`.
+/// Returns the range of `abs(base)` to the power of `exponent`, widened by the
+/// error that compiled code may make in computing that power.
 static Range raiseRange(const Range &base, double exponent,
                         const Rounding &rounding) {
   Range power = mapRanges(
@@ -32,8 +36,10 @@ static Range raiseRange(const Range &base, double exponent,
   if (exponent == 2 || exponent == 0.5)
     return rounding.round(power,
                           exponent == 2 ? 1 : rounding.getDivisionUlps());
-  // By multiplying, each factor rounds. By way of a logarithm, that and the
-  // exponent are rounded, which matters more the further the power is from 1.
+  // Allow for both ways to compute a power. Repeated multiplication rounds once
+  // for each factor, so its error grows with the exponent. exp(exponent *
+  // log(base)) magnifies the rounding of its argument, so its error grows with
+  // the logarithm of the result.
   double logarithm = 0;
   for (double end : {power.low, power.high})
     if (end > 0 && std::isfinite(end))
@@ -43,7 +49,9 @@ static Range raiseRange(const Range &base, double exponent,
 }
 
 namespace {
-/// For the ops that have windows or bins, and their gradients.
+/// Computes the error bounds of a pooling that has windows or bins, or of the
+/// gradient of one. Each `bound*` method handles one kind of op, and stores the
+/// bounds in the op's results.
 class WindowBounds {
 public:
   WindowBounds(FrontOpInterface op, Device device, ArrayRef<View> operands,
@@ -81,7 +89,9 @@ private:
 void WindowBounds::boundMaximum(bool ignoresNaN) {
   Type type = output.element;
   bool hasIndices = results.size() > 1;
-  // Without indices, a zero may have either sign. Its range says so.
+  // A maximum without indices may return a zero of either sign. Setting an
+  // empty range gives each zero a doubt that allows this, and leaves other
+  // elements exact.
   if (isa<FloatType>(type) && !hasIndices)
     for (int64_t i : llvm::seq(output.size))
       output.setRange(i, Range());
@@ -117,7 +127,9 @@ void WindowBounds::boundAverage() {
     int64_t divisor = getDivisor(box, average);
     if (!divisor)
       return;
-    // A divisor of over 24 bits is rounded as well.
+    // The `round` calls below cover a correctly rounded division. A GPU's
+    // division may be less exact, and a divisor of over 24 bits costs one more
+    // ulp, because its conversion to f32 rounds.
     double ulps = (device == Device::Gpu ? wide.getDivisionUlps() : 0) +
                   (llvm::isInt<25>(divisor) ? 0 : 1);
     output.setRange(i, narrow.round(wide.round(
@@ -125,8 +137,10 @@ void WindowBounds::boundAverage() {
   });
 }
 
-// It is exact, and never falls when a tap rises. So it is run on the low ends
-// of the taps, and on their high ends.
+// An integer average has no rounding error to allow for, and it is monotonic:
+// raising a tap never lowers the result. So running the reference on the lower
+// bounds of all taps gives the lower bound of each output, and running it on
+// their upper bounds gives the upper bound.
 void WindowBounds::boundIntegerAverage() {
   if (!input.buffer->hasDoubts())
     return;
@@ -169,7 +183,8 @@ void WindowBounds::boundLp(double p) {
 
 void WindowBounds::boundAverageGradient() {
   Rounding narrow(output.element, device), wide = narrow.getAtLeastF32();
-  // There is one division for each axis.
+  // The compiled gradient divides once for each spatial axis, where the
+  // reference divides once in all. Each of those divisions adds its error.
   double ulps =
       static_cast<double>(pooling.axes.size()) * (wide.getDivisionUlps() + 0.5);
   std::vector<Sum> sums(output.size);
@@ -185,7 +200,8 @@ void WindowBounds::boundAverageGradient() {
 void WindowBounds::boundLpGradient(double p) {
   Rounding narrow(output.element, device), wide = getPowerRounding(p);
   const View &point = operands.back();
-  // Where `test` is 0, so is the result, even if `value` is not a number.
+  // Returns the range of `test == 0 ? 0 : value`. The specification defines the
+  // gradient as 0 in several cases where its formula could give NaN.
   auto unlessZero = [](const Range &test, Range value) {
     if (test.low == 0 && test.high == 0 && !test.mayBeNaN)
       value = Range();
@@ -214,7 +230,10 @@ void WindowBounds::boundLpGradient(double p) {
   }
 }
 
-/// Runs the op again, by the functions that follow doubts.
+/// Computes the error bounds of `max_unpool`, `max_pool_grad` or
+/// `max_unpool_grad`. It runs the op a second time with the functions of
+/// Scatter.h, which unlike the reference loops carry the doubts of the values
+/// and the indices into `result`.
 static void boundIndexedOp(Frame &frame, FrontOpInterface op,
                            ArrayRef<View> operands, const View &result) {
   int64_t end = result.getRank() - !op.getChannelsFirst();

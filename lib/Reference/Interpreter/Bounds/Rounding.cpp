@@ -4,7 +4,10 @@
 
 namespace mlir::pool::interpreter {
 
-/// The points of `range` at which a function may have its extremes.
+/// Returns the points of `range` at which `mapRanges` evaluates its function,
+/// because the function may have an extreme there. They are the two ends and,
+/// as far as `range` holds them, NaN, both zeros and their neighbours, 1, -1,
+/// and the ends of the `others`.
 static SmallVector<double> getTurningPoints(const Range &range,
                                             ArrayRef<Range> others) {
   SmallVector<double> points;
@@ -51,7 +54,7 @@ Range mapRanges(function_ref<double(ArrayRef<double>)> function,
 
 Rounding::Rounding(Type type, Device device) : type(type), device(device) {
   FloatFormat format(type);
-  // The bounds are doubles, and so cannot be finer than those.
+  // A `Range` holds doubles, so f80 and f128 get the bounds of f64.
   if (format.isWiderThanDouble())
     format.semantics = &APFloat::IEEEdouble();
   const llvm::fltSemantics &semantics = *format.semantics;
@@ -102,8 +105,10 @@ Range Rounding::allowFlushing(Range range) const {
   return range;
 }
 
-// A CPU's gradients multiply by a rounded reciprocal. Vulkan allows 2.5 last
-// places, twice over for a square root, and in f64 they are still those of f32.
+// On a CPU, the gradient ops divide by multiplying with a rounded reciprocal,
+// which rounds twice. Vulkan allows 2.5 ulps for a division, and twice that for
+// a square root. It promises no more than the precision of f32 even in f64, so
+// the count is scaled up for that type.
 double Rounding::getDivisionUlps() const {
   if (device == Device::Cpu)
     return 1.5;

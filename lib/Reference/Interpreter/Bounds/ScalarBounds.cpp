@@ -1,3 +1,7 @@
+// An op on floats is bounded by interval arithmetic, and an op on integers by
+// trying every possible value of its operands. Scalar.h defines `Range`,
+// *doubt* and the *choices* of an integer.
+
 #include "Reference/Interpreter/Bounds/ScalarBounds.h"
 
 #include "Reference/Interpreter/Bounds/Rounding.h"
@@ -12,10 +16,14 @@ static bool hasDoubts(ArrayRef<Scalar> operands) {
   return llvm::any_of(operands, [](const Scalar &x) { return bool(x.doubt); });
 }
 
-/// An op on integers is exact, so it is run on all choices of its operands.
+/// Returns the doubt of the result of an integer op or a bit cast, which was
+/// computed as `bits`. Such an op adds no error of its own, so its possible
+/// results are found by running it on every combination of the possible values
+/// of its operands.
 static DoubtPtr tryAllChoices(const BitFunction &compute, Type type,
                               ArrayRef<Scalar> operands, const APInt &bits) {
-  // More combinations than this take too long for one element.
+  // An element whose operands have more combinations than this gets no bound,
+  // because trying them all would take too long.
   constexpr int64_t kMaxCombinations = 4 * Doubt::kMaxChoices;
   if (!hasDoubts(operands))
     return nullptr;
@@ -46,7 +54,8 @@ static DoubtPtr tryAllChoices(const BitFunction &compute, Type type,
 }
 
 namespace {
-/// The arguments of `Rounding::round`.
+/// The error that an op may have before its result is rounded: a relative part
+/// in ulps, and an absolute part. `Rounding::round` takes the two.
 struct Accuracy {
   double ulps = 0;
   double margin = 0;
@@ -60,15 +69,18 @@ static bool neverRounds(Operation *op) {
              math::RoundEvenOp, math::TruncOp>(op);
 }
 
-/// For a GPU, this follows the table of precisions in Vulkan's specification.
+/// Returns the error that the float op `op` may have. For a GPU, the figures
+/// follow the table of precisions in Vulkan's specification.
 static Accuracy getAccuracy(Operation *op, const Rounding &rounding) {
   bool isGpu = rounding.device == Device::Gpu;
   auto flagged = dyn_cast<arith::ArithFastMathInterface>(op);
   bool isFast =
       flagged && flagged.getFastMathFlagsAttr() &&
       flagged.getFastMathFlagsAttr().getValue() != arith::FastMathFlags::none;
-  // Rounding outwards covers these, but not where the bounds themselves are no
-  // finer than the type.
+  // These ops are correctly rounded, and `Rounding::round` already allows for
+  // that by rounding each end of the range outwards. One more ulp is needed
+  // with fast-math flags, and for f64 and wider types, where the doubles that
+  // the range is computed in have a rounding error as large as the op's own.
   if (isa<arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::TruncFOp,
           arith::SIToFPOp, arith::UIToFPOp, math::FmaOp, vector::FMAOp>(op) ||
       (isa<arith::RemFOp>(op) && !isGpu))
@@ -87,11 +99,14 @@ static Accuracy getAccuracy(Operation *op, const Rounding &rounding) {
   return {256 * scale, 0x1p-20};
 }
 
-/// What `mapRanges` misses of an op that turns or jumps between its points.
+/// Widens `found`, the range that `mapRanges` gave for `op` on the operands
+/// `x`, if the op is periodic. `sin`, `cos`, `tan` and `remf` can peak or jump
+/// between the few points that `mapRanges` evaluates.
 static Range allowTurns(Operation *op, ArrayRef<Range> x, Range found) {
   double width = x[0].high - x[0].low;
   if (isa<math::SinOp, math::CosOp, math::SincosOp>(op) && width > 0) {
-    // The second derivative is at most 1.
+    // The second derivative of sin and cos is at most 1 in magnitude, so they
+    // stray at most width^2 / 8 from the straight line between two points.
     double sag = width * width / 8;
     return {std::max(found.low - sag, -1.0), std::min(found.high + sag, 1.0),
             found.mayBeNaN};
@@ -109,7 +124,9 @@ static Range allowTurns(Operation *op, ArrayRef<Range> x, Range found) {
 }
 
 namespace {
-/// For an op that takes or gives floats.
+/// Computes the error bound of an elementwise op that has a float operand or
+/// result. It finds the range of the exact result over the ranges of the
+/// operands, and widens that by the op's own rounding error.
 class RealBound {
 public:
   RealBound(OpResult result, RealFunction function);
@@ -124,9 +141,11 @@ private:
   Type type;
   SmallVector<Type, 3> operandTypes;
   bool isUnsigned;
-  /// Whether exact operands always give one result.
+  /// Whether the op has only one correct result when its operands are exact. It
+  /// then needs no bound unless an operand is in doubt.
   bool isExact;
-  /// By device. Empty if the op does not round.
+  /// The rounding of the result type and the accuracy of the op, indexed by
+  /// `Device`. The list is empty if the op never rounds its result.
   SmallVector<std::pair<Rounding, Accuracy>, 2> errors;
 };
 } // namespace
@@ -140,8 +159,9 @@ RealBound::RealBound(OpResult result, RealFunction function)
     for (Device device : {Device::Cpu, Device::Gpu})
       errors.emplace_back(Rounding(type, device),
                           getAccuracy(op, Rounding(type, device)));
-  // A float that the integer cannot hold converts to anything, and `maxnumf`
-  // may give either of two zeros.
+  // Some ops have several correct results though they never round. Converting a
+  // float that is out of the integer's range may give any value, and `maxnumf`
+  // and `minnumf` may return either of +0 and -0.
   isExact = errors.empty() && !isa<arith::FPToSIOp, arith::FPToUIOp,
                                    arith::MaxNumFOp, arith::MinNumFOp>(op);
 }
@@ -154,7 +174,9 @@ Range RealBound::getExactRange(ArrayRef<Scalar> operands, Device device) const {
       x.back() =
           errors[llvm::to_underlying(device)].first.allowFlushing(x.back());
   }
-  // Both sides of `x * x` or of `x != x` are the same number, whichever it is.
+  // In `x * x` or `x != x`, both operands are the same number. Letting them
+  // vary independently would allow impossible results, such as a negative
+  // square.
   if (x.size() == 2 && op->getOperand(0) == op->getOperand(1))
     return mapRanges([&](ArrayRef<double> y) { return function({y[0], y[0]}); },
                      x[0]);
@@ -168,7 +190,8 @@ DoubtPtr RealBound::operator()(ArrayRef<Scalar> operands, const APInt &bits,
   Range range = getExactRange(operands, device);
   if (!errors.empty()) {
     auto [rounding, accuracy] = errors[llvm::to_underlying(device)];
-    // A GPU may round the product of a multiply-add.
+    // A GPU may run an fma as a multiplication and an addition, so allow for
+    // the rounding of the product, which is the result minus the addend.
     if (operands.size() == 3 && device == Device::Gpu && range.hasNumbers()) {
       Range addend = getRange(operands[2], type);
       accuracy.margin = rounding.epsilon * std::max({range.high - addend.low,

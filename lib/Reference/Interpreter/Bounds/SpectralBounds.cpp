@@ -1,5 +1,9 @@
-// A transform spreads each error over all of its outputs, so they share one
-// bound. No single output errs by more than the L2 norm of all their errors.
+// The error bounds of the Fourier transforms and of spectral pooling.
+//
+// A transform spreads each error over all of its outputs, so they all get the
+// same absolute bound. That bound limits the L2 norm of the errors of all the
+// outputs, which the error of a single output cannot exceed. A *doubt* is the
+// error bound of one number, which Scalar.h defines.
 
 #include "Reference/Interpreter/Bounds/FrontBounds.h"
 
@@ -11,17 +15,20 @@
 
 namespace mlir::pool::interpreter {
 
-/// The relative L2 error that docs/spectral.md promises, in last places.
+/// The relative L2 error that docs/spectral.md promises for f32, in ulps so
+/// that it carries over to f64.
 static constexpr double kSpectralUlps = 1e-5 / FLT_EPSILON;
 
-/// The most that `op` multiplies the L2 norm of its input by.
+/// Returns an upper bound on the ratio of the L2 norm of the output of `op` to
+/// that of its input. An error in the input grows by at most this factor.
 static double getGain(SpectralOpInterface op, const View &input,
                       const View &output) {
   double from = 1, to = 1, folds = 1;
   for (int64_t dim : getTransformedDims(op)) {
     from *= static_cast<double>(input.sizes[dim]);
     to *= static_cast<double>(output.sizes[dim]);
-    // The highest positive and negative frequencies may be added up.
+    // Spectral pooling may add the highest positive and negative frequencies of
+    // an axis into one, which at most doubles the squared norm.
     folds *= 2;
   }
   if (isa<SpectralPoolOp>(op))
@@ -29,7 +36,8 @@ static double getGain(SpectralOpInterface op, const View &input,
   if (isa<SpectralPoolGradOp>(op))
     return std::sqrt(folds * from / to);
 
-  // `irfft` takes most of its frequencies twice.
+  // `irfft` uses most of its input frequencies twice, as themselves and as
+  // their conjugates, which at most doubles the squared norm.
   double length = isa<IrfftOp>(op) ? to : from;
   double gain = std::sqrt(isa<IrfftOp>(op) ? 2 * length : length);
   Scaling scaling =
@@ -41,10 +49,13 @@ static double getGain(SpectralOpInterface op, const View &input,
 }
 
 namespace {
-/// The elements of an array that take part in one transform.
+/// The elements of an array that belong to one transform of a batch, listed by
+/// their places in the array's buffer.
 struct Transform {
-  /// `position` is 0 on the transformed dimensions, and has none for the parts
-  /// of a complex number.
+  /// `position` selects the transform by its indices on the batch dimensions,
+  /// and is 0 on the transformed dimensions `dims`. It leaves out the last
+  /// dimension of a complex array, so that both parts of each number are
+  /// listed.
   Transform(const View &array, ArrayRef<int64_t> position,
             ArrayRef<int64_t> dims) {
     Indices sizes = array.sizes;
@@ -84,7 +95,9 @@ void boundSpectralOp(SpectralOpInterface op, Device device, const View &input,
       doubtNorm = std::hypot(doubtNorm, radius);
       magnitudes += std::abs(value) + radius;
     }
-    // Subnormals have no relative accuracy.
+    // The relative bound does not hold for subnormal numbers, so an absolute
+    // error is added for them: their spacing, or on a GPU, which may flush them
+    // to zero, the least normal f32.
     double underflow =
         device == Device::Gpu ? FLT_MIN : wide.leastNormal * wide.epsilon;
     double margin = gain * (kSpectralUlps * wide.epsilon * norm + doubtNorm);
@@ -92,11 +105,14 @@ void boundSpectralOp(SpectralOpInterface op, Device device, const View &input,
     if (norm > 0)
       margin += kSpectralUlps * underflow * static_cast<double>(places.size());
 
-    // A NaN, an infinity or an overflow may reach every output.
+    // If the input may hold a NaN or an infinity, or its sum may overflow, that
+    // can spread to every output of the transform. None of them then has a
+    // bound.
     bool isFinite = magnitudes < wide.largest / 2;
     for (int64_t place : places) {
       double value = format.decode(output.buffer->load(place).bits);
-      // The reference's own result has been rounded to the type.
+      // The range is centred on the reference's result, which was itself
+      // rounded to the element type, so it needs half an ulp more.
       double rounded =
           narrow.epsilon / 2 * std::max(std::abs(value), narrow.leastNormal);
       output.buffer->setRange(

@@ -12,16 +12,20 @@ void Sum::add(const Range &term, int64_t times) {
     positive += factor * term.high;
   if (term.low < 0 && std::isfinite(term.low))
     negative -= factor * term.low;
-  // Equal terms are one product, which rounds once more than a single term.
+  // Repeated terms are the padding taps of a window, which compiled code adds
+  // as a single product. So a huge padding must not count as a huge number of
+  // additions, which would make the bound useless.
   count += std::min<int64_t>(times, 1024);
   mayBeNaN |= term.mayBeNaN;
 }
 
 Range Sum::getRangeAtDepth(const Rounding &rounding, double depth) const {
-  // Each addition errs by at most half a last place of its result. Either count
-  // the additions, whose results are at most the largest partial sum, or count
-  // how many of them each term takes part in.
+  // Each addition has an error of at most half an ulp of its result. That gives
+  // two bounds on the total error, and the smaller one is used. The first is
+  // the number of additions times the error of the largest partial sum. The
+  // second is `depth` times the error of the sum of all magnitudes.
   auto additions = static_cast<double>(std::max<int64_t>(count - 1, 0));
+  // The relative error that `steps` roundings in a row can build up.
   auto grow = [](double steps, double epsilon) {
     return steps * epsilon < 1e-3 ? 0.501 * steps * epsilon
                                   : std::expm1(steps * epsilon / 2);
@@ -32,13 +36,14 @@ Range Sum::getRangeAtDepth(const Rounding &rounding, double depth) const {
     error = std::min(grow(additions, rounding.epsilon) *
                          std::max(positive, negative),
                      grow(depth, rounding.epsilon) * magnitude) +
-            // The sums of the ends have been rounded too.
+            // `low` and `high` were summed in doubles, which round too.
             grow(additions, DBL_EPSILON) * magnitude;
   if (rounding.device == Device::Gpu && magnitude > 0)
     error += 2 * additions * FLT_MIN;
 
-  // An end is NaN if one term is surely infinite, and another may be so with
-  // the opposite sign.
+  // `low` or `high` is NaN if it has summed infinities of both signs. That
+  // happens if one term is certainly infinite and another may be the opposite
+  // infinity. The total may then be NaN.
   Range exact{std::isnan(low) ? kInfinity : low,
               std::isnan(high) ? -kInfinity : high,
               mayBeNaN || std::isnan(low) || std::isnan(high)};
@@ -58,12 +63,15 @@ Range Sum::getRangeUnsplit(const Rounding &rounding) const {
 }
 
 Range Sum::getRange(const Rounding &rounding) const {
-  // A driver may undo the blocks.
+  // A GPU driver may reorder the additions, so the blocks guarantee nothing
+  // there.
   if (rounding.device == Device::Gpu)
     return getRangeUnsplit(rounding);
-  // On each axis, a CPU adds blocks of 256 terms, and then the blocks. Where
-  // the length is not constant there are at most 2048, which grow instead. The
-  // constant leaves room for two axes, and for adding up the lanes of vectors.
+  // The CPU back end sums each axis in blocks of 256 terms, and then sums the
+  // blocks (see `kSumBlock`). An axis of dynamic length has at most 2048
+  // blocks, which get longer instead. So a term goes through the additions of
+  // its own block, and then one for each block. The 640 covers blocks of 256 on
+  // two axes, and the final sum over the lanes of a vector.
   auto terms = static_cast<double>(count);
   return getRangeAtDepth(rounding,
                          640 + std::min(terms / 256, 2048.0) + terms / 2048);
@@ -79,7 +87,7 @@ void SumInOrder::add(const Scalar &term, Type type) {
 
 Range SumInOrder::getRange(const Rounding &rounding) const {
   Range range = anyOrder.getRange(rounding);
-  // A sum that is surely NaN has no ends.
+  // A sum that is certainly NaN has an empty interval, which must stay empty.
   if (!range.hasNumbers())
     return range;
   range.include(Range::of(low));

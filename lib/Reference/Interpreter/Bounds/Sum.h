@@ -1,4 +1,5 @@
-// What a sum of floats may come to, in any order.
+// The error bound of a sum of floats, whose terms a compiler may add in any
+// order. Scalar.h defines `Range`.
 
 #ifndef POOL_LIB_REFERENCE_INTERPRETER_BOUNDS_SUM_H
 #define POOL_LIB_REFERENCE_INTERPRETER_BOUNDS_SUM_H
@@ -7,31 +8,42 @@
 
 namespace mlir::pool::interpreter {
 
+/// Collects the terms of a float sum, each of which is known to lie in a range,
+/// and gives the range of the rounded total over all orders of addition.
 class Sum {
 public:
-  /// Adds `times` terms that each lie in `term`.
+  /// Adds `times` terms to the sum, each of which lies in the range `term`.
   void add(const Range &term, int64_t times = 1);
   bool isEmpty() const { return count == 0; }
 
-  /// For a pooling, which sums a long window in blocks.
+  /// Returns the range of the total for a pooling. On a CPU, a pooling sums a
+  /// long window in blocks, which keeps its error below that of one long chain
+  /// of additions.
   Range getRange(const Rounding &rounding) const;
-  /// For a sum that may also add all its terms one after another.
+  /// Returns the range of the total for a sum that need not be split into
+  /// blocks. It allows for the worst order, which adds all the terms one after
+  /// another.
   Range getRangeUnsplit(const Rounding &rounding) const;
 
 private:
-  /// `depth` is the most additions that any one term goes through.
+  /// Returns the range of the total if no term goes through more than `depth`
+  /// additions on its way into it.
   Range getRangeAtDepth(const Rounding &rounding, double depth) const;
 
-  /// The sums of the terms' ends.
+  /// The sum of the terms' lower bounds, and the sum of their upper bounds.
   double low = 0, high = 0;
-  /// The sums of the magnitudes of the finite ends above and below 0. No
-  /// partial sum lies beyond them.
+  /// `positive` sums the terms' upper bounds that are above 0, and `negative`
+  /// the magnitudes of their lower bounds that are below 0. Infinities are left
+  /// out. In any order, a finite partial sum lies between `-negative` and
+  /// `positive`.
   double positive = 0, negative = 0;
   int64_t count = 0;
   bool mayBeNaN = false;
 };
 
-/// A sum that a compiler may take for a pooling, or else runs as it is written.
+/// Bounds a float sum in a linalg op. The compiler may convert that op to a
+/// pooling, which reorders the sum, or run its loops in their written order.
+/// The range covers both.
 class SumInOrder {
 public:
   void add(const Scalar &term, Type type);
@@ -40,8 +52,10 @@ public:
 
 private:
   Sum anyOrder;
-  /// Rounding to the nearest is monotonic, so the ends can be summed like any
-  /// two lists of terms.
+  /// The bounds of the sum in its written order: the terms' lower bounds and
+  /// their upper bounds, each added up with a rounding after every addition.
+  /// Rounding is monotonic, so any other choice of terms gives a sum between
+  /// these two.
   double low = 0, high = 0;
 };
 

@@ -17,17 +17,21 @@ double getTypicalMagnitude(const View &array) {
 }
 
 namespace {
-/// How one element compares with the reference's.
+/// The outcome of comparing one element of a compiled result with the
+/// reference's element.
 struct Finding {
   bool isEqual;
   bool isAllowed;
   bool hasUsefulBound;
-  /// The most that a float may differ by.
+  /// How far the error bound lets a float lie from the reference's value.
   double tolerance = 0;
 };
 } // namespace
 
-/// NaNs are equal, and so are zeros.
+/// Compares a float with the reference's value and error bound. Any two NaNs
+/// count as equal, and so do +0 and -0. A bound is useful if it allows no
+/// error, or less than the greater of the value's magnitude and
+/// `typicalMagnitude`.
 static Finding compareFloats(const Scalar &found, const Scalar &expected,
                              Type type, double typicalMagnitude) {
   double value = FloatFormat(type).decode(found.bits);
@@ -53,7 +57,8 @@ static Finding compareIntegers(const Scalar &found, const Scalar &expected) {
           choices.has_value()};
 }
 
-/// As in "1.5 (from 1.49 to 1.51)" and "7 (one of 7, 9)".
+/// Formats the reference's value and its error bound for a message, as in "1.5
+/// (from 1.49 to 1.51)" for a float, or "7 (one of 7, 9)" for an integer.
 static std::string describeExpected(const Scalar &expected, Type type) {
   std::string text;
   llvm::raw_string_ostream stream(text);

@@ -1,4 +1,5 @@
-// Reads and writes single elements of tensors and memrefs.
+// Interprets the ops that read or write a single element of a tensor or a
+// memref. Frame.h defines *step*, *slot* and *frame*, and Scalar.h *doubt*.
 
 #include "Reference/Interpreter/Translator.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -6,7 +7,8 @@
 
 namespace mlir::pool::interpreter {
 
-/// Where in the buffer of `array` the element at `indices` is.
+/// Returns the place in the buffer of the element of `array` at `indices`.
+/// Fails the call if the indices are out of bounds.
 static FailureOr<int64_t> locateElement(Frame &frame, Operation *op,
                                         const View &array,
                                         ArrayRef<int64_t> indices) {
@@ -16,7 +18,10 @@ static FailureOr<int64_t> locateElement(Frame &frame, Operation *op,
   return failure();
 }
 
-/// Adds to the doubt about `element` all that indices in doubt may name.
+/// Handles a load whose indices have several correct values, such as the index
+/// of a maximum of rounded numbers. Returns the loaded `element`, with its
+/// doubt widened to include every element of `array` that the indices may
+/// select.
 static Scalar allowOtherElements(Frame &frame, const View &array,
                                  ArrayRef<Slot> indices, Scalar element) {
   SmallVector<Doubt::Choices> choices;
@@ -82,7 +87,9 @@ static void runInsert(Frame &frame, tensor::InsertOp op) {
     frame.getView(op).buffer->store(*place, frame[op.getScalar()].scalar);
 }
 
-/// Replaces an element with what `update` makes of it, and gives `op` the old.
+/// Runs the atomic read-modify-write `op`: replaces the element that it
+/// addresses with `update` of that element, and sets its result to the old
+/// value.
 template <typename Op>
 static void updateElement(Frame &frame, Op op,
                           function_ref<Scalar(const Scalar &)> update) {
@@ -103,7 +110,8 @@ static void runGenericAtomic(Frame &frame, memref::GenericAtomicRMWOp op) {
 }
 
 static Step translateAtomic(Translator &translator, memref::AtomicRMWOp op) {
-  // All kinds but these are named after their `arith` ops.
+  // Each atomic kind other than `assign` has the name of the `arith` op that it
+  // applies, except that the four integer minima and maxima lack the final "i".
   StringRef kind = stringifyEnum(op.getKind());
   bool lacksSuffix = llvm::is_contained({"maxs", "maxu", "mins", "minu"}, kind);
   ScalarFunction combine;

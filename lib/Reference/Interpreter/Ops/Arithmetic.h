@@ -10,20 +10,27 @@
 
 namespace mlir::pool::interpreter {
 
-/// Gives nothing for an integer division that is undefined.
+/// Computes the bits of one result of an elementwise op from its operands.
+/// Returns nothing if the op is undefined on them, as a division by zero or an
+/// overflowing signed division is.
 using BitFunction = std::function<std::optional<APInt>(ArrayRef<Scalar>)>;
-/// A function of real numbers, before any rounding. A truth value is 0 or 1.
+/// The mathematical function of a float op, evaluated in `double` and not yet
+/// rounded to the result type. A comparison returns 0 or 1.
 using RealFunction = std::function<double(ArrayRef<double>)>;
 
-// Each of these is null for an op that it does not know.
-
-/// For an op on integers alone, and for bit casts.
+/// Returns the function that computes `result`, if its op is a supported op on
+/// integers or a bit cast. Returns null for any other op.
 BitFunction getIntegerFunction(OpResult result);
-/// For an op that takes or gives a float.
+/// Returns the function that computes `result`, if its op is a supported op
+/// with a float operand or result. Returns null for any other op.
 BitFunction getFloatFunction(OpResult result);
+/// Returns the unrounded function that the error bounds of `result` are
+/// computed from. Returns null unless its op is a supported op with a float
+/// operand or result.
 RealFunction getRealFunction(OpResult result);
 
-/// Whether `op` converts between floats and integers without a sign.
+/// Whether `op` converts between a float and an unsigned integer, in either
+/// direction.
 bool convertsUnsigned(Operation *op);
 
 } // namespace mlir::pool::interpreter

@@ -1,4 +1,5 @@
-// Constants and globals.
+// Interprets constants and `memref.get_global`. Frame.h defines *step*, *slot*
+// and *frame*.
 
 #include "Reference/Interpreter/Translator.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
@@ -20,7 +21,8 @@ static Scalar readNumber(Attribute attribute) {
   return {cast<IntegerAttr>(attribute).getValue()};
 }
 
-/// Fills `buffer`, and returns whether `elements` are in a form that it knows.
+/// Copies the constant `elements` into `buffer`. Returns false if they cannot
+/// be read, as when the data of a resource is missing.
 static bool readElements(ElementsAttr elements, Buffer &buffer) {
   if (auto resource = dyn_cast<DenseResourceElementsAttr>(elements)) {
     ArrayRef<char> bytes = resource.getData();
@@ -31,7 +33,9 @@ static bool readElements(ElementsAttr elements, Buffer &buffer) {
     return true;
   }
   int64_t next = 0;
-  // Asking for attributes would leave each element in the context for good.
+  // Read the elements as `APInt` or `APFloat` where possible. Reading them as
+  // attributes would intern each one in the `MLIRContext`, which never frees
+  // them.
   if (auto integers = elements.tryGetValues<APInt>())
     for (const APInt &value : *integers)
       buffer.store(next++, {value});
@@ -44,7 +48,8 @@ static bool readElements(ElementsAttr elements, Buffer &buffer) {
   return next == buffer.size;
 }
 
-/// Without `elements`, the array holds zeros.
+/// Allocates the array of a constant or a global, and fills it with `elements`,
+/// or with zeros if that is null. If it cannot, it reports an error at `op`.
 static FailureOr<View> makeConstantArray(Translator &translator, Operation *op,
                                          ShapedType type,
                                          ElementsAttr elements) {
@@ -80,7 +85,9 @@ static Step translateGlobal(Translator &translator, memref::GetGlobalOp op) {
     }
     address = memory.buffer->getAddress(0);
   }
-  // The elements outlive a call, but the doubts about them do not.
+  // A global's memory lasts from call to call, but the error bounds of its
+  // elements belong to one call. So each call wraps the memory in a `Buffer` of
+  // its own.
   return [=, result = translator.getSlot(op)](Frame &frame) {
     View &view = frame.globals[address];
     if (!view.buffer)

@@ -1,4 +1,6 @@
-// The ops of `scf`, and assertions. Parallel loops run in order.
+// Interprets the ops of `scf`, and assertions. The iterations of a parallel
+// loop run one after another, in row-major order. Frame.h defines *step*,
+// *slot* and *frame*, and Scalar.h *doubt*.
 
 #include "Reference/Interpreter/Ops/Slices.h"
 #include "Reference/Interpreter/Translator.h"
@@ -10,7 +12,8 @@
 
 namespace mlir::pool::interpreter {
 
-/// Gives `op` what `region`, which may be empty, yields.
+/// Runs `region`, and sets the results of `op` to the values that it yields. An
+/// empty region, such as an absent `else`, does nothing.
 static void runBranch(Frame &frame, Operation *op, Region &region) {
   if (region.empty())
     return;
@@ -18,7 +21,9 @@ static void runBranch(Frame &frame, Operation *op, Region &region) {
     frame.set(op->getResults(), *yielded);
 }
 
-/// Adds to the doubt about the results of `op` what its other branch gives.
+/// Handles an `scf.if` whose condition could go either way because of rounding.
+/// It runs the branch that was not taken, `other`, on a copy of the frame, and
+/// widens the doubt of each result to include what that branch yields.
 static void allowOtherBranch(Frame &frame, scf::IfOp op, Region &other) {
   Frame trial = frame;
   FailureOr<Data> yielded = trial.call(other);
@@ -96,8 +101,9 @@ static void runWhile(Frame &frame, scf::WhileOp op) {
   }
 }
 
-/// Runs the body of a loop over several variables, and `finish` after each
-/// iteration.
+/// Runs the body of an `scf.parallel` or an `scf.forall` for each value of its
+/// induction variables. After each iteration it calls `finish`, which does the
+/// work of the body's terminator.
 static void forEachIteration(Frame &frame, LoopLikeOpInterface loop,
                              function_ref<void()> finish) {
   Indices begins = frame.getIndices(*loop.getLoopLowerBounds());
@@ -136,8 +142,9 @@ static void runParallel(Frame &frame, scf::ParallelOp op) {
   frame.set(op.getResults(), totals);
 }
 
-// Every iteration reads the outputs as they were before the loop, and inserts
-// its slices into the results.
+// The results of an `scf.forall` start as copies of its shared outputs, and
+// each iteration inserts its slices into those copies. So every iteration reads
+// the outputs as they were before the loop.
 static void runForall(Frame &frame, scf::ForallOp op) {
   frame.set(op.getRegionIterArgs(), frame.get(op.getOutputs()));
   for (auto [result, output] : llvm::zip(op.getResults(), op.getOutputs()))

@@ -1,5 +1,9 @@
-// The core ops, by their descriptions in docs/ops.md. The checks on their
-// operands have run before them.
+// Interprets `pool.reduce_window`, `pool.scatter` and `pool.scatter_add`,
+// following their descriptions in docs/ops.md. Their operands are valid here,
+// because `Program::load` puts `pool.check`s before each of them.
+//
+// Frame.h defines *step* and *frame*, Scalar.h *doubt*, and Bounds/Contest.h
+// *contest*.
 
 #include "Reference/Interpreter/Bounds/Contest.h"
 #include "Reference/Interpreter/Bounds/Sum.h"
@@ -18,8 +22,8 @@ public:
   Reduction(Frame &frame, ReduceWindowOp op, const ScalarFunction &combine);
 
   void restart();
-  /// Takes in `count` taps of one value. `index` is what the op reports if they
-  /// win.
+  /// Adds `count` taps that all have the value `tap`. Only padding has a count
+  /// above 1. `index` is the index that the op reports if this tap wins.
   void add(const Scalar &tap, int64_t index = -1, int64_t count = 1);
   Scalar getValue() const;
   Scalar getIndex() const;
@@ -33,15 +37,19 @@ private:
   Combiner combiner;
   Type type;
   Contest::Rules rules;
-  /// Whether one tap wins, and is not merely combined with the others.
+  /// Whether it matters which tap is the maximum or the minimum, because the op
+  /// returns indices or has a rule for ties. The taps are then compared here,
+  /// instead of being folded with `combine`.
   bool picksTap;
   bool isUnsigned;
 
-  /// For all but a sum of floats.
+  /// The result of the taps so far, or nothing before the first. A sum of
+  /// floats uses `total` instead.
   std::optional<Scalar> best;
   int64_t bestIndex = -1;
   Contest contest;
-  /// For a sum of floats, which is rounded once.
+  /// The running total of a sum of floats. It is kept in a double, and rounded
+  /// to the accumulator type only at the end.
   double total = 0;
   Sum sum;
 };
@@ -147,7 +155,9 @@ namespace {
 /// One pooled dimension of a `pool.reduce_window`.
 struct PooledAxis {
   std::function<reference::Window(int64_t output)> getWindow;
-  /// Where the input starts in that of the whole op, and the size of that.
+  /// If the op is one tile of a larger op, the offset of its input in the whole
+  /// input on this dimension, and the size of the whole input. Indices refer to
+  /// the whole input. Without tiling, they are 0 and the input's size.
   int64_t origin, wholeSize;
 };
 } // namespace
@@ -261,7 +271,8 @@ Step translateCoreOp(Translator &translator, Operation *op) {
                    windowed.getAccumulatorType())](Frame &frame) {
       reduceWindows(frame, windowed, combine);
     };
-  // The op around it sets its result.
+  // `pool.position` has nothing to do, because `reduceWindows` sets its result
+  // before each run of the epilogue.
   if (isa<PositionOp>(op))
     return [](Frame &) {};
   return dispatch(op, runScatter);

@@ -1,4 +1,5 @@
-// Runs an op on scalars, or on each element of its tensors or vectors.
+// Interprets the elementwise ops: on scalars, or on each element of tensors or
+// vectors. Frame.h defines *step*, *slot* and *frame*, and Scalar.h *doubt*.
 
 #include "Reference/Interpreter/Bounds/ScalarBounds.h"
 #include "Reference/Interpreter/Ops/Arithmetic.h"
@@ -8,7 +9,10 @@
 
 namespace mlir::pool::interpreter {
 
-/// The ops that only move their operands, along with any doubt about them.
+/// Returns the function of an op that passes operands on without computing:
+/// `arith.select`, `complex.create`, `complex.re` or `complex.im`. The operands
+/// keep their doubts, and a select whose condition is in doubt may give either
+/// value. Returns null for any other op.
 static ScalarFunction getMovingFunction(Operation *op) {
   if (isa<arith::SelectOp>(op))
     return [type = getElementTypeOrSelf(op->getResult(0))](Frame &,

@@ -1,8 +1,13 @@
-// Calls functions of the host's process, such as those of the C library.
+// Interprets a call of an external function, such as one of the C library, by
+// calling the symbol of that name in this process.
 //
-// On x86-64 and AArch64, integers and floats travel in separate registers, and
-// a function ignores arguments beyond its own. So a single C type, with room
-// for many of each, can call every function that has no float on the stack.
+// The callee's signature is known only at run time. On x86-64 and AArch64,
+// integer and float arguments are passed in separate registers, and a function
+// ignores any arguments beyond its own. So one C function type, with many
+// integer and eight float parameters, can call every function that takes no
+// float on the stack.
+//
+// Frame.h defines *step* and *frame*, and Scalar.h *doubt*.
 
 #include "Reference/Interpreter/Translator.h"
 
@@ -16,7 +21,8 @@ static constexpr size_t kMaxFloats = 8;
 namespace {
 struct Registers {
   std::array<int64_t, kMaxWords> words{};
-  /// An f32 is in the lower half of the bits.
+  /// The float arguments. An f32 is not converted: its bits go in the lower
+  /// half of the double, where the callee reads them from the register.
   std::array<double, kMaxFloats> floats{};
 };
 } // namespace
@@ -44,7 +50,8 @@ static Registers readOperands(Frame &frame, func::CallOp op) {
   double *real = registers.floats.data();
   for (Value operand : op.getOperands()) {
     const auto &[scalar, view] = frame[operand];
-    // Nothing is known of what the function makes of a doubt.
+    // The interpreter cannot tell how an external function responds to an
+    // inexact argument, so passing one makes all error bounds unreliable.
     frame.hasLostBounds |=
         view.buffer ? view.buffer->hasDoubts() : scalar.doubt != nullptr;
     if (view.buffer) {

@@ -13,7 +13,8 @@ bool convertsUnsigned(Operation *op) {
   return isa<arith::UIToFPOp, arith::FPToUIOp>(op);
 }
 
-/// Gives NaN for any NaN, and takes -0 for less than 0.
+/// Computes `arith.maximumf`: the result is NaN if either operand is, and -0
+/// counts as less than +0.
 static double maximumOfReals(double a, double b) {
   if (std::isnan(a) || std::isnan(b))
     return a + b;
@@ -129,7 +130,9 @@ RealFunction getRealFunction(OpResult result) {
                                    : getBinaryFunction(name);
 }
 
-/// By way of `double`, a conversion could round twice.
+/// Returns the function of a conversion to or from a float type, or null if
+/// `op` is not one. It converts directly with `APFloat`, because going through
+/// a `double` could round twice and give a different result.
 static BitFunction getConversion(Operation *op, Type from, Type to) {
   bool isUnsigned = convertsUnsigned(op);
   if (isa<arith::SIToFPOp, arith::UIToFPOp>(op))
@@ -150,7 +153,7 @@ static BitFunction getConversion(Operation *op, Type from, Type to) {
   if (!isa<arith::ExtFOp, arith::TruncFOp>(op))
     return nullptr;
 
-  // In the order of `arith::RoundingMode`.
+  // LLVM's rounding modes, indexed by the value of `arith::RoundingMode`.
   constexpr llvm::RoundingMode kModes[] = {
       APFloat::rmNearestTiesToEven, APFloat::rmTowardNegative,
       APFloat::rmTowardPositive, APFloat::rmTowardZero,
@@ -168,7 +171,9 @@ static BitFunction getConversion(Operation *op, Type from, Type to) {
   };
 }
 
-/// The basic ops on f80 and f128, in their full precision.
+/// Returns a function that computes `op` with `APFloat`, or null if `op` is not
+/// one of the basic ops below. It serves f80 and f128, which would lose
+/// precision in a `double`.
 static BitFunction getWideFunction(Operation *op, FloatFormat format) {
   using Wide = const APFloat &;
   auto onFloats = [=](auto function) -> BitFunction {
@@ -222,8 +227,10 @@ BitFunction getFloatFunction(OpResult result) {
       wide && format.isWiderThanDouble())
     return wide;
 
-  // A double has more than twice the digits of any narrower float, so rounding
-  // a sum, a product, a quotient or a root twice does no harm.
+  // Compute in `double`, and round to the result type. For f32 and narrower
+  // types that rounds twice, but a double has more than twice their precision,
+  // so a sum, a product, a quotient or a square root still comes out correctly
+  // rounded.
   return [=, isTest = to.isInteger(1),
           hasIntegerExponent = isa<math::FPowIOp>(op)](ArrayRef<Scalar> x) {
     std::array<double, 3> reals{};

@@ -1,5 +1,8 @@
-// Shapes, and the ops that `lib/Reference` defines. The checks on their
-// operands have run before them.
+// Interprets the ops on `!pool.shape`, and the front ops and spectral ops,
+// which run as the loops in Reference/Reference.h and Reference/Spectral.h.
+// Their operands are valid here, because `Program::load` puts `pool.check`s
+// before each of them. Frame.h defines *step* and *frame*, and Scalar.h
+// *doubt*.
 
 #include "Reference/Interpreter/Bounds/FrontBounds.h"
 #include "Reference/Interpreter/ReferenceCalls.h"
@@ -63,7 +66,8 @@ static void runShapeArithmetic(Frame &frame, ShapeArithmeticInterface op) {
   defineShape(frame, op, extents);
 }
 
-/// Every operand of `op` as an array: a scalar has rank 0.
+/// Returns every operand of `op` as an array, which is how the reference loops
+/// take them. A scalar becomes an array of rank 0.
 static FailureOr<SmallVector<View>> getOperandArrays(Frame &frame,
                                                      Operation *op) {
   SmallVector<View> arrays;
@@ -77,7 +81,8 @@ static FailureOr<SmallVector<View>> getOperandArrays(Frame &frame,
     } else {
       return failure();
     }
-    // Only the elements of tensors have their doubts followed.
+    // The error bounds of a front op allow for inexact tensor elements only. An
+    // inexact shape or zero point makes them unreliable.
     frame.hasLostBounds |= !isa<TensorType>(operand.getType()) &&
                            arrays.back().buffer->hasDoubts();
   }

@@ -136,7 +136,8 @@ BitFunction getIntegerFunction(OpResult result) {
   if (isa<arith::ExtUIOp, arith::TruncIOp, arith::IndexCastUIOp, index::CastUOp,
           arith::BitcastOp, tensor::BitcastOp>(op))
     return onBits([=](Bits a) { return a.zextOrTrunc(width); });
-  // TOSA's lowerings use this to drop the signedness of a type.
+  // Upstream's lowerings of TOSA use `unrealized_conversion_cast` to convert
+  // between unsigned and signless integers of one width, which keeps the bits.
   if (isa<UnrealizedConversionCastOp>(op) && op->getNumOperands() == 1 &&
       getElementTypeOrSelf(op->getOperand(0)).isInteger(width))
     return onBits([](Bits a) { return a; });

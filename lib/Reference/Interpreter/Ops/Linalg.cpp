@@ -1,4 +1,6 @@
-// Runs a structured op as the plain loops that define it, in their order.
+// Interprets linalg ops. A structured op runs as the loop nest that defines it,
+// with the loops in their written order. Frame.h defines *step*, *slot* and
+// *frame*.
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "Reference/Interpreter/Bounds/Sum.h"
@@ -7,10 +9,13 @@
 
 namespace mlir::pool::interpreter {
 
-/// From the loops' counters to an index of an operand.
+/// Evaluates one result of an indexing map: it takes the counters of all the
+/// loops, and returns an index into one dimension of an operand.
 using IndexFunction = std::function<int64_t(ArrayRef<int64_t>)>;
 
-/// Divisors are positive constants, as `importOps` has made sure.
+/// Returns a function that evaluates `expr`. It need not check for a division
+/// by zero, because `importOps` has refused any divisor that is not a positive
+/// constant.
 static IndexFunction translateIndex(AffineExpr expr) {
   if (auto dim = dyn_cast<AffineDimExpr>(expr))
     return [i = dim.getPosition()](ArrayRef<int64_t> x) { return x[i]; };
@@ -37,8 +42,9 @@ static IndexFunction translateIndex(AffineExpr expr) {
   }
 }
 
-/// If all that `op` does with the old element of `output` is to add a float to
-/// it, that float. A compiler may add those terms in any order.
+/// If `op` reduces into `output` by a float sum, returns the term that each
+/// iteration adds, and otherwise null. Such an output needs the error bound of
+/// a whole sum, because a compiler may add the terms in any order.
 static Value getSummedTerm(linalg::LinalgOp op, OpOperand &output) {
   Value old = op.getMatchingBlockArgument(&output);
   auto sum =
@@ -61,7 +67,8 @@ private:
     AffineMap map;
     SmallVector<IndexFunction> indices;
     bool isRead;
-    /// For an output that is a sum of floats.
+    /// If this operand is an output that accumulates a float sum, the slot of
+    /// the term that each iteration adds.
     std::optional<Slot> term;
   };
 
@@ -72,7 +79,8 @@ private:
   Operation *op;
   size_t numLoops, numInputs;
   SmallVector<Operand> operands;
-  /// The result of each `linalg.index`, and its loop.
+  /// For each `linalg.index` in the body, the slot of its result and the number
+  /// of the loop whose counter it reads.
   SmallVector<std::pair<Slot, size_t>> counters;
 };
 } // namespace
@@ -93,7 +101,9 @@ LoopNest::LoopNest(Translator &translator, linalg::LinalgOp op)
     counters.emplace_back(translator.getSlot(index), index.getDim());
 }
 
-/// Each loop runs over the dimensions that its counter indexes by itself.
+/// Returns the trip count of each loop. That is the size of any operand
+/// dimension whose index is the loop's counter alone. Fails the call if two
+/// such dimensions differ in size.
 FailureOr<Indices> LoopNest::countIterations(Frame &frame,
                                              ArrayRef<View> arrays) const {
   Indices counts(numLoops, -1);
@@ -119,7 +129,9 @@ FailureOr<Indices> LoopNest::countIterations(Frame &frame,
 void LoopNest::runLoops(Frame &frame, ArrayRef<View> arrays,
                         ArrayRef<int64_t> counts) const {
   const BlockCode &body = frame.getCode(op->getRegion(0).front());
-  // For each output that is a sum, the terms so far of each of its elements.
+  // `sums[i][place]` collects the terms that are added to one element of
+  // operand `i`, for its error bound. It is used only for outputs that are
+  // float sums.
   std::vector<std::vector<SumInOrder>> sums(operands.size());
   Indices position, places(operands.size());
   for (ArrayRef<int64_t> iteration : Positions(counts)) {
@@ -177,8 +189,9 @@ void LoopNest::operator()(Frame &frame) const {
     runLoops(frame, arrays, *counts);
 }
 
-/// Calls `visit(position in the packed array, position in the plain one)` for
-/// each element of `packed`. The second may lie in the padding.
+/// Calls `visit(position in packed, position in plain)` for each element of
+/// `packed`, the tiled array of a `linalg.pack` or `linalg.unpack`. For the
+/// padding of a partial tile, the second position lies outside `plain`.
 template <typename Op>
 static void
 forEachPacked(Frame &frame, Op op, const View &packed, const View &plain,
@@ -245,7 +258,8 @@ Step translateLinalgOp(Translator &translator, Operation *op) {
       return translator.refuse(op, "it has a vector, or a symbol in a map");
     return LoopNest(translator, structured);
   }
-  // The loop nest around it sets its result.
+  // `linalg.index` has nothing to do, because `LoopNest::runLoops` sets its
+  // result before each iteration.
   if (isa<linalg::IndexOp>(op))
     return [](Frame &) {};
   return dispatch(op, runPack, runUnpack);

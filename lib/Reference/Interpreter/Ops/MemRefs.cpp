@@ -1,5 +1,6 @@
-// The ops that only memrefs have. A buffer lives as long as any view of it, so
-// freeing one does nothing.
+// Interprets the ops on memrefs that have no counterpart on tensors. Buffers
+// are reference-counted, and live as long as any view of them, so a
+// deallocation does nothing. Frame.h defines *step* and *frame*.
 
 #include "Reference/Interpreter/Translator.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -34,7 +35,8 @@ static void runClone(Frame &frame, bufferization::CloneOp op) {
 }
 
 static void runToBuffer(Frame &frame, bufferization::ToBufferOp op) {
-  // The way there and back ends at the same memref.
+  // `to_buffer(to_tensor(m))` is the memref `m` itself and not a copy, as it is
+  // after upstream's folding. A write through the result must reach `m`.
   if (auto there = op.getTensor().getDefiningOp<bufferization::ToTensorOp>())
     return frame.define(op, frame.getView(there.getBuffer()));
   defineCopy(frame, op);
@@ -97,7 +99,8 @@ static void runView(Frame &frame, memref::ViewOp op) {
 
 static void runMetadata(Frame &frame, memref::ExtractStridedMetadataOp op) {
   const View &source = frame.getView(op.getSource());
-  // An empty buffer has no element for a view of rank 0 to name.
+  // The base buffer is a memref of rank 0, and so has one element. An empty
+  // source has no element for it to view, so a new one is allocated.
   FailureOr<View> base = source.buffer->size > 0
                              ? View::getRowMajor(source.buffer, {})
                              : frame.allocate(op, source.getElementType(), {});

@@ -5,11 +5,14 @@
 namespace mlir::pool::interpreter {
 
 namespace {
-/// The elements that one index may name, as places in a buffer.
+/// The elements that one index may select, as places in a buffer. An index
+/// outside its plane gives `std::nullopt`.
 struct Targets {
-  /// By the index as it is.
+  /// The element selected by the value that the interpreter computed for the
+  /// index.
   std::optional<int64_t> named;
-  /// If the index is in doubt, by any of its choices.
+  /// If the index has several correct values, the element that each of them
+  /// selects. The list is empty if the index is exact, or has no known bound.
   SmallVector<std::optional<int64_t>> possible;
 };
 } // namespace

@@ -1,4 +1,7 @@
-// Sends elements to their indices, or fetches them from there.
+// Scatters elements to their indices, or gathers them from there. These loops
+// serve the core scatter ops, and the error bounds of the front ops that take
+// indices. They allow for values and indices that are *in doubt*, which means
+// that they have several correct values; see `Doubt` in Scalar.h.
 
 #ifndef POOL_LIB_REFERENCE_INTERPRETER_OPS_SCATTER_H
 #define POOL_LIB_REFERENCE_INTERPRETER_OPS_SCATTER_H
@@ -7,8 +10,10 @@
 
 namespace mlir::pool::interpreter {
 
-/// `indices` hold row-major positions in the planes of another array, which
-/// span `dims`. An index outside its plane names no element.
+/// Indices into the planes of another array. A plane is the part of that array
+/// that spans the dimensions `dims`, and each index is a row-major position in
+/// it. On the other dimensions, an index has the same coordinates as its
+/// target. An index outside the plane, such as -1, selects no element.
 struct PlaneIndices {
   View indices;
   Indices dims;
@@ -17,10 +22,12 @@ struct PlaneIndices {
 /// Zeroes `output`, then writes each element of `input` at its index.
 void scatter(Frame &frame, const PlaneIndices &places, const View &input,
              const View &output);
-/// Like `scatter`, but adds up the floats that have the same index.
+/// Sets each element of `output` to the sum of the floats of `input` whose
+/// index selects it, or to 0 if there is none.
 void scatterAdd(Frame &frame, const PlaneIndices &places, const View &input,
                 const View &output);
-/// Gives each element of `output` the one of `input` at its index, or 0.
+/// Sets each element of `output` to the element of `input` that its index
+/// selects, or to 0 if the index selects none.
 void gather(Frame &frame, const PlaneIndices &places, const View &input,
             const View &output);
 

@@ -1,4 +1,5 @@
-// The slices that ops describe by offsets, sizes and strides.
+// Helpers for the ops that describe a slice of an array by offsets, sizes and
+// strides, such as `tensor.insert_slice` and `memref.subview`.
 
 #ifndef POOL_LIB_REFERENCE_INTERPRETER_OPS_SLICES_H
 #define POOL_LIB_REFERENCE_INTERPRETER_OPS_SLICES_H
@@ -8,12 +9,14 @@
 
 namespace mlir::pool::interpreter {
 
-/// The part of `whole` that `op` describes, in the rank of `whole`. Fails if it
-/// reaches outside.
+/// Returns the slice of `whole` that `op` describes. It keeps the rank of
+/// `whole`, even if `op` drops dimensions. Fails the call if the slice is out
+/// of bounds.
 FailureOr<View> getSlice(Frame &frame, OffsetSizeAndStrideOpInterface op,
                          const View &whole);
 
-/// `view` without the dimensions in `dropped`, which have the size 1.
+/// Returns `view` without the dimensions in `dropped`, each of which must have
+/// size 1.
 View dropDims(const View &view, const llvm::SmallBitVector &dropped);
 
 /// Copies `source` into the slice of `whole` that `op` describes.

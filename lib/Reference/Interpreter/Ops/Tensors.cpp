@@ -1,4 +1,5 @@
-// The ops that build tensors.
+// Interprets the ops that build a tensor, such as `tensor.pad` and
+// `tensor.concat`. Frame.h defines *step* and *frame*.
 
 #include "Reference/Interpreter/Ops/Slices.h"
 #include "Reference/Interpreter/Translator.h"

@@ -1,11 +1,14 @@
-// The basic ops of `vector`.
+// Interprets the basic ops of the `vector` dialect. `importOps` has already
+// lowered contractions, outer products, gathers and multi-reductions to simpler
+// ops. A *lane* is one element of a vector. Frame.h defines *step* and *frame*.
 
 #include "Reference/Interpreter/Translator.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::pool::interpreter {
 
-/// Gives the vector `result` the element `make(position)` at each position.
+/// Sets `result` to a new vector whose lane at each position is
+/// `make(position)`.
 static void defineLanes(Frame &frame, Value result,
                         function_ref<Scalar(ArrayRef<int64_t>)> make) {
   FailureOr<View> lanes =
@@ -59,7 +62,8 @@ static void runConstantMask(Frame &frame, vector::ConstantMaskOp op) {
   defineMask(frame, op, op.getMaskDimSizes());
 }
 
-/// The elements of `whole` whose positions start with `position`.
+/// Returns the subvector of `whole` whose leading indices are `position`, as
+/// `vector.extract` selects it. Fails the call if `position` is out of bounds.
 static FailureOr<View> getSubvector(Frame &frame, Operation *op,
                                     const View &whole,
                                     ArrayRef<int64_t> position) {
@@ -131,7 +135,8 @@ static void runShuffle(Frame &frame, vector::ShuffleOp op) {
   const View &second = frame.getView(op.getV2());
   int64_t count = first.sizes.empty() ? 1 : first.sizes[0];
   defineLanes(frame, op, [&](ArrayRef<int64_t> position) {
-    // A negative row stands for poison, for which any will do.
+    // A negative entry in the mask makes the result poison. Any value is then
+    // correct, so row 0 is used.
     int64_t row = std::max<int64_t>(op.getMask()[position[0]], 0);
     Indices from(position);
     from[0] = row < count ? row : row - count;
@@ -141,18 +146,22 @@ static void runShuffle(Frame &frame, vector::ShuffleOp op) {
 }
 
 namespace {
-/// Where the lanes of a load or a store lie in an array.
+/// Describes a vector load, store or transfer: which element of `array` each
+/// lane reads or writes.
 struct Access {
   Operation *op;
   View array;
   Indices origin;
-  /// From the array's dimensions to the vector's.
+  /// The permutation map, which says along which dimension of the array each
+  /// dimension of the vector runs.
   AffineMap map;
   Value mask;
-  /// Whether a lane outside the array is left out, and no error.
+  /// Whether a lane that falls outside the array is skipped, as in a transfer
+  /// op. If this is false, such a lane is an error.
   bool mayLeaveArray;
 
-  /// Nothing for a lane that is left out.
+  /// Returns the position in the array that `lane` accesses, or nothing if the
+  /// lane is masked off or out of bounds.
   std::optional<Indices> locate(Frame &frame, ArrayRef<int64_t> lane) const {
     Indices position = origin;
     Indices inMask;
@@ -184,7 +193,9 @@ static Access describeAccess(Frame &frame, Op op, Value mask) {
   return {op, frame.getView(op.getBase()), origin, map, mask, bool(transfer)};
 }
 
-/// `others` is a scalar or a vector, for the lanes that are left out.
+/// Runs the vector load that `access` describes. A lane that is masked off or
+/// out of bounds takes its value from `others`, which is a padding scalar or a
+/// pass-through vector.
 static void loadLanes(Frame &frame, const Access &access, const Datum &others) {
   defineLanes(frame, access.op->getResult(0), [&](ArrayRef<int64_t> lane) {
     if (std::optional<Indices> position = access.locate(frame, lane))
@@ -235,7 +246,8 @@ static void runWrite(Frame &frame, vector::TransferWriteOp op) {
 }
 
 static Step translateReduction(Translator &translator, vector::ReductionOp op) {
-  // The kinds are named after the `arith` ops, but some lack the last letter.
+  // Each combining kind has the name of the `arith` op that it applies, except
+  // that add, mul, and, or and xor lack the final "f" or "i".
   std::string name = stringifyEnum(op.getKind()).str();
   if (name.size() <= 3)
     name += isa<FloatType>(op.getType()) ? "f" : "i";

@@ -1,6 +1,8 @@
-// The ops that give the same elements in another arrangement. Each has one form
-// for memrefs, which shares the elements, and one for tensors, which copies
-// them.
+// Interprets slices, casts and reshapes, which present the same elements in
+// another arrangement, and the ops that read a size or a rank. One function
+// serves both the memref and the tensor form of an op, because `Frame::define`
+// lets a memref alias the elements and gives a tensor a copy. Frame.h defines
+// *step* and *frame*.
 
 #include "Reference/Interpreter/Ops/Slices.h"
 #include "Reference/Interpreter/Translator.h"
@@ -44,8 +46,10 @@ View dropDims(const View &view, const llvm::SmallBitVector &dropped) {
 
 template <typename Op>
 static void runSlice(Frame &frame, Op op) {
-  // A subview's own `getDroppedDims` crashes on some steps. Any choice among
-  // the unit dimensions gives the same elements.
+  // Find the dimensions that a rank-reducing slice drops from the shapes alone,
+  // because upstream's `SubViewOp::getDroppedDims` crashes on some strides. If
+  // there is a choice among dimensions of size 1, any of them gives the same
+  // elements.
   llvm::SmallBitVector dropped(op.getStaticSizes().size());
   for (unsigned dim :
        computeRankReductionMask(op.getStaticSizes(), op.getType().getShape())
