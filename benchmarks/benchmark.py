@@ -1,6 +1,7 @@
-"""Times mlir-pool next to its peers. docs/performance.md gives the method."""
+"""Times mlir-pool against other pooling libraries. docs/performance.md gives the method."""
 
-# PyTorch comes first: it needs its own C++ library, not the system's.
+# PyTorch is imported first, so that the process loads the C++ standard library that PyTorch needs
+# and not the system's.
 import torch  # noqa: F401
 
 # isort: split

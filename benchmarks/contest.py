@@ -1,4 +1,9 @@
-"""Times our kernels and their peers on the same cases."""
+"""Times our kernels and other libraries on the same cases.
+
+A *peer* is another library. A *contender* is anything that is timed: our kernel, a peer, stock MLIR
+or the *floor*, which is a loop that only reads the input and writes the output. A contender may
+have several *routes*, or ways to compute a case, each of which is a `Runner`.
+"""
 
 import functools
 import importlib
@@ -21,9 +26,9 @@ from timing import ROUNDS, format_table, time_turn, wait_until_idle
 from workloads import Case, Runner
 
 OURS, FLOOR = "ours", "floor"
-#: Speedups are over the fastest of these.
+#: The main peers. A speedup is the time of the fastest of them divided by ours.
 PEERS = ("PyTorch", "onnxruntime", "oneDNN")
-#: These are timed where they install.
+#: Optional peers, which are timed if they can be loaded. They do not count towards the speedup.
 FURTHER_PEERS = ("OpenVINO", "XNNPACK", "IREE")
 
 Contender = Callable[[Case, int], Iterator[Runner]]
@@ -33,7 +38,7 @@ Contender = Callable[[Case, int], Iterator[Runner]]
 class Row:
     name: str
     layout: str
-    #: In seconds, for each contender that has the case.
+    #: The time of one call in seconds, for each contender that supports this case.
     times: dict[str, float]
 
     @property
@@ -73,7 +78,10 @@ def find_contenders(isa: str) -> dict[str, Contender]:
 
 
 def is_right(case: Case, runner: Runner) -> bool:
-    """Peers round integer averages in their own ways, so those may be off by one."""
+    """Runs `runner` once, and returns whether its result agrees with the reference.
+
+    An integer average may be off by one, because each library rounds it in its own way.
+    """
     runner.run()
     if runner.read is None:
         return True
@@ -84,7 +92,10 @@ def is_right(case: Case, runner: Runner) -> bool:
 
 
 def measure(case: Case, contenders: dict[str, Contender], threads: int) -> Row:
-    """The time of each contender's fastest route, over turns that alternate."""
+    """Times every contender on `case`, and keeps the time of its fastest route.
+
+    The routes take turns, so that a change in the machine's speed affects them all alike.
+    """
     label = f"{case.workload.name}, channels {case.layout}"
     entries: list[tuple[str, Runner, list[float]]] = []
     for name, prepare in contenders.items():
@@ -96,7 +107,8 @@ def measure(case: Case, contenders: dict[str, Contender], threads: int) -> Row:
     for _ in range(ROUNDS):
         fastest = min((min(t) for name, _, t in entries if t and name in PEERS), default=math.inf)
         for name, runner, times in entries:
-            # One turn is enough to rule out a route that is far behind.
+            # To save time, another contender's route gets no more turns once it is three times as
+            # slow as the fastest main peer.
             if name == OURS or not times or min(times) < 3 * fastest:
                 if threads > 1:
                     wait_until_idle()
@@ -110,7 +122,7 @@ def measure(case: Case, contenders: dict[str, Contender], threads: int) -> Row:
 
 
 def format_rows(rows: list[Row], contenders: list[str]) -> str:
-    """A table and a summary for each layout."""
+    """Returns Markdown with a table of times for each layout, and a summary of its speedups."""
     parts = []
     for layout in dict.fromkeys(row.layout for row in rows):
         own = [row for row in rows if row.layout == layout]

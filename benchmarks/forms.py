@@ -1,6 +1,7 @@
-"""Times other ways to write each workload, relative to its static pool op.
+"""Times other ways to write each workload, relative to a pool op with static sizes.
 
-It needs no peers: run it with .venv/bin/python.
+The forms are dynamic sizes, a run-time window, and linalg. This needs none of the libraries that we
+compare with, so run it with .venv/bin/python.
 """
 
 import argparse
@@ -17,7 +18,8 @@ import mlir_pool as mp
 from timing import compare_in_turns, format_table
 from workloads import WORKLOADS, Case, Runner, read_cases, shaped_type
 
-#: A source, and the arguments that follow the input.
+#: One way to write a case: its MLIR text, and the arguments that its function takes after the
+#: input. It is None if the case cannot be written that way.
 Form = tuple[str, list[list[int]]] | None
 
 
@@ -36,7 +38,10 @@ def with_run_time_window(case: Case) -> Form:
 
 
 def in_linalg(case: Case) -> Form:
-    """A pad, a fill, a generic, and for an average a division by the number of taps."""
+    """Writes `case` as a front end would in linalg: a pad, a fill and a `linalg.generic`.
+
+    An average gets a second generic, which divides by the number of taps.
+    """
     w, window = case.workload, case.window()
     if not window or w.op not in ("max", "avg") or w.dtype != "f32" or w.dilation:
         return None
@@ -132,7 +137,7 @@ def measure(case: Case) -> dict[str, float]:
 class Row:
     name: str
     layout: str
-    #: Each form's time over that of the static one.
+    #: For each form, its time divided by that of the static pool op.
     ratios: dict[str, float]
 
 

@@ -17,7 +17,10 @@ from workloads import Runner
 
 
 def load_networks() -> Iterator[tuple[str, Any, int]]:
-    """Each with the side of its input. Only ResNet-18 has trained weights."""
+    """Yields each network's name, the network, and the height and width of its square input.
+
+    Only ResNet-18 has trained weights. The others have random ones.
+    """
     torch.manual_seed(0)
     resnet = models.resnet18()
     weights = huggingface_hub.hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors")
@@ -28,7 +31,7 @@ def load_networks() -> Iterator[tuple[str, Any, int]]:
 
 
 def measure(network: Any, side: int, layout: Any) -> Iterator[float]:
-    """The original's time over the converted one's, on one thread and on two."""
+    """Yields the speedup of the converted network over the original, on one thread and on two."""
     original = network.eval().to(memory_format=layout)
     converted = mlir_pool.torch.convert(copy.deepcopy(original))
     x = torch.randn(1, 3, side, side).contiguous(memory_format=layout)

@@ -1,4 +1,4 @@
-"""Packs the GPU benchmark into a folder that needs no MLIR."""
+"""Writes the GPU benchmark, compiled, to a folder that runs on a machine without MLIR."""
 
 import argparse
 import dataclasses

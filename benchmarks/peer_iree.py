@@ -1,4 +1,4 @@
-"""IREE, on the linalg that `--pool-to-linalg` makes of a case."""
+"""Runs a benchmark case in IREE, which compiles the output of `--pool-to-linalg`."""
 
 import functools
 import subprocess
@@ -21,7 +21,8 @@ def _get_device(threads: int) -> object:
 
 def prepare(case: Case, threads: int) -> Iterator[Runner]:
     w = case.workload
-    if w.dtype in ("bf16", "ui8"):  # Its Python interface does not take these.
+    # IREE's Python interface does not accept arrays of these types.
+    if w.dtype in ("bf16", "ui8"):
         return
     command = ["pool-opt", "--pool-infer-shapes", "--pool-to-linalg"]
     text = subprocess.check_output(command, input=case.source(), text=True)

@@ -1,4 +1,8 @@
-"""oneDNN and the memory floor, from Peers.cpp. PyTorch's set-up sizes their OpenMP."""
+"""Runs a benchmark case in oneDNN, or as the memory floor, through the C++ in Peers.cpp.
+
+The floor is a loop that only reads the input and writes the output. Both use OpenMP, and ignore
+`threads`: `torch.set_num_threads` in peer_pytorch.py has already set OpenMP's thread count.
+"""
 
 import ctypes
 import functools
@@ -16,7 +20,7 @@ _library = ctypes.CDLL(str(Path(__file__).parents[1] / "build/lib/libpeers.so"))
 _library.createPooling.argtypes = [c_int, c_int, c_bool, c_bool, c_int, *[c_void_p] * 3]
 _library.createPooling.restype = c_void_p
 
-# From dnnl_types.h.
+# The values of oneDNN's enums for pooling algorithms and data types, from dnnl_types.h.
 _MAX, _AVG_INCLUDE_PADDING, _AVG_EXCLUDE_PADDING = 0x1FF, 0x2FF, 0x3FF
 _TYPES = {"f16": 1, "bf16": 2, "f32": 3, "i8": 5, "ui8": 6}
 

@@ -1,4 +1,7 @@
-"""onnxruntime, with I/O binding, with and without its blocked layout."""
+"""Runs a benchmark case in onnxruntime, with I/O binding so that no array is copied.
+
+Each case is tried at two optimization levels, since only the higher uses a blocked channel layout.
+"""
 
 import functools
 from collections.abc import Iterator
@@ -11,7 +14,7 @@ from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKern
 
 from workloads import Case, Runner
 
-#: From opset 19 on, AveragePool is far slower.
+#: The ONNX opset of the models. From opset 19 on, onnxruntime's AveragePool is far slower.
 _OPSET = 12
 
 
@@ -31,7 +34,11 @@ def _make_node(case: Case, outputs: list[str]) -> Any:
 
 
 def _make_best_node(case: Case, outputs: list[str]) -> Any:
-    """Bytes have ops of onnxruntime's own, which take either layout."""
+    """Returns the ONNX node that onnxruntime should run for `case`, or None if there is none.
+
+    For 8-bit integers it uses onnxruntime's own `com.microsoft` ops where it needs them, which also
+    support channels last. Other types have only the standard ops, with channels first.
+    """
     w, node = case.workload, _make_node(case, outputs)
     if node is None or w.dtype not in ("i8", "ui8"):
         return None if case.channels_last or w.dtype == "bf16" else node
@@ -73,5 +80,5 @@ def prepare(case: Case, threads: int) -> Iterator[Runner]:
         binding.bind_cpu_input("x", case.input)
         for name, y in outputs.items():
             binding.bind_output(name, "cpu", 0, y.dtype, y.shape, y.ctypes.data)
-        # `read` also keeps the bound arrays alive.
+        # The session holds only raw pointers to the outputs, so the lambda also keeps them alive.
         yield Runner(functools.partial(session.run_with_iobinding, binding), lambda: outputs["y0"])

@@ -1,4 +1,7 @@
-"""OpenVINO's CPU plugin. Transposes around the op are how a model says channels last."""
+"""Runs a benchmark case in OpenVINO's CPU plugin.
+
+Its pooling ops take channels first, so a case with channels last gets a transpose on each side.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -26,7 +29,8 @@ def _pool(case: Case, x: Any) -> Any:
 
 
 def prepare(case: Case, threads: int) -> Iterator[Runner]:
-    if case.workload.dtype == "bf16":  # NumPy's buffers cannot carry it.
+    # bf16 is no native NumPy type, so its arrays cannot be shared with OpenVINO.
+    if case.workload.dtype == "bf16":
         return
     axes = list(range(case.input.ndim))
     parameter = ops.parameter(case.input.shape, case.input.dtype)
@@ -36,7 +40,7 @@ def prepare(case: Case, threads: int) -> Iterator[Runner]:
     else:
         results = _pool(case, parameter)
     settings = {"INFERENCE_NUM_THREADS": threads, "INFERENCE_PRECISION_HINT": "f32"}
-    # Pinning would move the calling thread for the other contenders too.
+    # Turn off CPU pinning, which would also pin the calling thread while other libraries are timed.
     settings |= {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
     model = _core.compile_model(openvino.Model(results, [parameter]), "CPU", settings)
     request = model.create_infer_request()

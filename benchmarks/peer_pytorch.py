@@ -1,4 +1,4 @@
-"""PyTorch, by each of its routes to a pooling."""
+"""Runs a benchmark case in PyTorch, by every function and tensor form that can compute it."""
 
 import contextlib
 import functools
@@ -20,7 +20,8 @@ def _inputs(case: Case) -> Iterator[Any]:
         tensor = torch.from_numpy(logical.view(np.int16)).view(torch.bfloat16)
     else:
         tensor = torch.from_numpy(logical)
-    # Only 2-D and 3-D pooling know about channels last.
+    # PyTorch has channels-last kernels only for 2-D and 3-D pooling, so a 1-D case is also tried as
+    # a 2-D one of height 1.
     for view in [tensor, tensor.unsqueeze(2)] if tensor.ndim == 3 else [tensor]:
         yield view
         if case.workload.dtype in ("i8", "ui8"):

@@ -1,4 +1,8 @@
-"""Stock MLIR: a padded copy, a named linalg op, loops and `-O3`, on one thread."""
+"""Runs a benchmark case with upstream MLIR alone, as a baseline.
+
+The input is copied into a padded buffer and pooled by a named linalg op, which is lowered to plain
+loops, compiled with `-O3` and run on one thread.
+"""
 
 import ctypes
 import functools

@@ -1,4 +1,4 @@
-"""XNNPACK, as Debian packages it, through its operator interface."""
+"""Runs a benchmark case in Debian's build of XNNPACK, through its C operator API."""
 
 import ctypes
 import functools
@@ -17,13 +17,14 @@ _library.pthreadpool_create.restype = c_void_p
 if _library.xnn_initialize(None) != 0:
     raise OSError("it does not support this CPU")
 
-#: The name of each type in max and in average pooling, and its range.
+#: For each element type: its suffix in the names of XNNPACK's max pooling and average pooling, and
+#: the limits to clamp the output to, which are the type's whole range.
 _TYPES: dict[str, tuple[str, str, list[object]]] = {
     "f32": ("f32", "f32", [c_float(-math.inf), c_float(math.inf)]),
     "i8": ("s8", "qs8", [c_int(-128), c_int(127)]),
     "ui8": ("u8", "qu8", [c_int(0), c_int(255)]),
 }
-#: XNN_EXTRA_BYTES: kernels read this far past the input.
+#: XNNPACK's kernels may read this many bytes past the end of their input (XNN_EXTRA_BYTES).
 _SLACK = 16
 
 
@@ -33,7 +34,11 @@ def _get_pool(threads: int) -> c_void_p:
 
 
 def _describe(case: Case) -> tuple[str, list[object], list[int]] | None:
-    """The operator's name, the arguments that make it, and the sizes that set it up."""
+    """Maps `case` to an XNNPACK operator, or returns None if there is none for it.
+
+    Returns the operator's name, the arguments of its `xnn_create_*` function, and the spatial sizes
+    for its `xnn_setup_*` function.
+    """
     w, window = case.workload, case.window()
     if window is None or w.dtype not in _TYPES or w.has_indices:
         return None
@@ -66,7 +71,7 @@ def prepare(case: Case, threads: int) -> Iterator[Runner]:
     arrays = (padded, output)
     pointers = [array.ctypes.data_as(c_void_p) for array in arrays]
     counts = [c_size_t(size) for size in (case.workload.shape[0], *sizes)]
-    # `read` also keeps the arrays alive.
+    # XNNPACK holds only raw pointers to the arrays, so the lambda also keeps them alive.
     runner = Runner(functools.partial(_library.xnn_run_operator, operator, pool), lambda: arrays[1])
     weakref.finalize(runner, _library.xnn_delete_operator, operator)
     if _library[f"xnn_setup_{name}"](operator, *counts, *pointers, pool) == 0:

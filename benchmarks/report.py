@@ -24,7 +24,7 @@ _LISTS = {"main": WORKLOADS, "other": OTHER_WORKLOADS}
 _PACKAGES = {"PyTorch": "torch", "onnxruntime": "onnxruntime"}
 _PACKAGES |= {"OpenVINO": "openvino", "IREE": "iree-base-compiler"}
 
-#: By the list's name and the number of threads.
+#: The measured rows, keyed by the name of the workload list and the number of threads.
 Results = dict[tuple[str, int], list[Row]]
 
 
@@ -82,7 +82,11 @@ def _format_ratios(header: str, ratios: Iterator[scaling.Ratio]) -> str:
 
 
 def write(folder: Path, contenders: dict[str, contest.Contender], only: str) -> None:
-    """Writes performance.md and its chart. With `only`, they go in a subfolder, without scaling."""
+    """Runs the benchmarks, and writes performance.md and its chart to `folder`.
+
+    If `only` selects some workloads, the files go to the subfolder "partial", and the slow
+    measurements of how time grows with the window and the input are skipped.
+    """
     folder = folder / "partial" if only else folder
     results: Results = {(name, threads): [] for name in _LISTS for threads in (1, 2)}
     for name, path in _LISTS.items():

@@ -16,11 +16,12 @@ import mlir_pool as mp
 from timing import compare_in_turns, time_turn
 from workloads import Case, Runner, Workload
 
-#: What was measured, and a ratio of times.
+#: One row of a table: a description of what was measured, and the ratio of two times.
 Ratio = tuple[str, float]
 
 _LAYOUTS = (False, True)
-#: The reference checks this much of each spatial axis, since all would take minutes.
+#: Results are checked only on a corner of the last plane, of this height and width, because the
+#: reference would take minutes on the whole input.
 _CHECKED_SIZE = 80
 
 
@@ -51,14 +52,17 @@ def _compare_pair(small: Workload, large: Workload, channels_last: bool) -> Rati
 
 
 def compare_windows() -> Iterator[Ratio]:
-    """A 63x63 window over a 7x7 one."""
+    """Yields how many times as long a 63x63 window takes as a 7x7 one, on several inputs."""
     shapes = ([1, 16, 96, 96], [1, 64, 224, 224], [1, 3, 512, 512])
     for op, shape, layout in itertools.product(("max", "avg"), shapes, _LAYOUTS):
         yield _compare_pair(_square(op, shape, 7, 1), _square(op, shape, 63, 1), layout)
 
 
 def compare_sizes() -> Iterator[Ratio]:
-    """Ten times an input of 100 MB, over that input: with more images, and with larger ones."""
+    """Yields how many times as long an input of 1 GB takes as one of 100 MB.
+
+    The input grows once by having more images, and once by having larger ones.
+    """
     for layout in _LAYOUTS:
         stems = (_square("max", [batch, 64, 112, 112], 3, 2) for batch in (32, 320))
         yield _compare_pair(next(stems), next(stems), layout)
@@ -76,7 +80,10 @@ def time_compiles(cases: Iterable[Case]) -> list[float]:
 
 
 def time_tiny_calls() -> tuple[float, float]:
-    """A cached call of `max_pool` on 16 elements, and PyTorch's, with their allocations."""
+    """Returns the seconds that a max pooling of 16 elements takes in mlir-pool and in PyTorch.
+
+    That is the overhead of a call whose kernel is cached, including the allocation of its result.
+    """
     x = np.zeros((1, 1, 4, 4), np.float32)
     calls = [
         functools.partial(mp.max_pool, x, 2),

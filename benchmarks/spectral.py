@@ -27,7 +27,10 @@ fftw = ctypes.CDLL(f"{sys.prefix}/lib/libfftw3f.so")
 
 
 def plan_with_fftw(x: Array, y: Array) -> Callable[[], Array]:
-    """By measuring, which overwrites both arrays."""
+    """Returns a function that transforms each item of the batch `x` into `y` with FFTW.
+
+    FFTW chooses its plan by timing trial runs, which overwrite both arrays. So fill `x` afterwards.
+    """
     sizes, batch = (ctypes.c_int * (x.ndim - 1))(*x.shape[1:]), len(x)
     is_real = x.dtype.kind == "f"
     make = fftw.fftwf_plan_many_dft_r2c if is_real else fftw.fftwf_plan_many_dft
@@ -43,7 +46,10 @@ def plan_with_fftw(x: Array, y: Array) -> Callable[[], Array]:
 
 
 def compare(calls: dict[str, Callable[[], Any]]) -> list[float]:
-    """Our time in microseconds, and then each other time over ours."""
+    """Checks that all `calls` agree with `calls["ours"]`, which must come first, and times them.
+
+    Returns our time in microseconds, followed by each other call's time divided by ours.
+    """
     ours = np.asarray(calls["ours"]())
     for name, call in calls.items():
         if np.linalg.norm(np.asarray(call()) - ours) > 1e-5 * np.linalg.norm(ours):
@@ -77,7 +83,7 @@ def time_transform(size: tuple[int, ...], is_real: bool) -> list[float]:
 
 
 def pool_with_torch(x: Any, size: list[int]) -> Any:
-    """One real transform, the lowest frequencies of it, and one inverse."""
+    """Computes spectral pooling with `torch.fft`: transforms, keeps low frequencies, inverts."""
     dims = list(range(2, x.dim()))
     y = torch.fft.rfftn(x, dim=dims, norm="forward")[..., : size[-1] // 2 + 1]
     for dim, m in zip(dims[:-1], size, strict=False):
@@ -110,7 +116,10 @@ def compare_prime(batch: int) -> float:
 
 
 def format_rows(rows: dict[str, list[float]], times: Sequence[int]) -> Iterator[list[str]]:
-    """The columns in `times` are microseconds, and the others ratios."""
+    """Yields the cells of each row, and then a row with the geometric means of the ratios.
+
+    The columns whose numbers are in `times` hold microseconds, and the others hold ratios.
+    """
     for name, row in rows.items():
         yield [name, *(f"{x:.0f}" if i in times else f"{x:.2f}" for i, x in enumerate(row))]
     means = map(statistics.geometric_mean, zip(*rows.values(), strict=True))

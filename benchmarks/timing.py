@@ -1,4 +1,8 @@
-"""What the benchmarks share."""
+"""Timing and table helpers for all the benchmarks.
+
+Code under comparison is timed in alternating *turns*, each a short burst of calls, so that a change
+in the machine's speed affects all of it alike. In a *round*, each runner has one turn.
+"""
 
 import statistics
 import time
@@ -12,7 +16,10 @@ SECONDS_TO_WARM_UP = 0.002
 
 
 def time_turn(runner: Runner) -> float:
-    """The median time of some calls in a row, after others to warm the caches and the cores."""
+    """Times one turn: returns the median time in seconds of up to 200 calls in a row.
+
+    Untimed calls come first, to warm up the caches and the cores.
+    """
     start = time.perf_counter()
     while time.perf_counter() - start < SECONDS_TO_WARM_UP:
         runner.run()
@@ -25,7 +32,10 @@ def time_turn(runner: Runner) -> float:
 
 
 def wait_until_idle() -> None:
-    """Waits, for a second at most, until no worker of any library spins."""
+    """Waits for about a second at most, until the process stops using the CPU.
+
+    The worker threads of some libraries spin after a call, which would slow down the next turn.
+    """
     for _ in range(200):
         before = time.process_time()
         time.sleep(0.005)
@@ -34,12 +44,12 @@ def wait_until_idle() -> None:
 
 
 def compare_in_turns(runners: dict[str, Runner], base: str) -> dict[str, float]:
-    """Each runner's time over that of `base`, in the median round."""
+    """Returns each runner's time divided by that of the runner `base`, as a median over rounds."""
     turns = [{name: time_turn(runner) for name, runner in runners.items()} for _ in range(ROUNDS)]
     return {name: statistics.median(turn[name] / turn[base] for turn in turns) for name in runners}
 
 
 def format_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """In Markdown, with all columns but the first set to the right."""
+    """Returns a Markdown table in which every column but the first is right-aligned."""
     rule = ["---", *["---:"] * (len(header) - 1)]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, rule, *rows))

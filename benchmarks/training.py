@@ -30,7 +30,7 @@ def pool(library: ModuleType, w: Workload, x: Any) -> Any:
 
 
 def measure(case: Case) -> list[float]:
-    """PyTorch's time over ours, on one thread and on two."""
+    """Returns our speedup over PyTorch for forward plus backward, on one thread and on two."""
     w = case.workload
     x = torch.randn(case.shape, generator=torch.manual_seed(0)).to(DTYPES[w.dtype])
     x = (x.movedim(-1, 1) if case.channels_last else x).requires_grad_()
@@ -40,7 +40,8 @@ def measure(case: Case) -> list[float]:
         return lambda: torch.autograd.grad(pool(library, w, x), x, dy)
 
     ours, theirs = step(mlir_pool.torch), step(functional)
-    # PyTorch rounds a narrow gradient after each addition.
+    # f16 and bf16 need a loose tolerance, because PyTorch rounds the gradient to that type after
+    # each addition.
     tolerance = 1e-4 if w.dtype == "f32" else 5e-2
     torch.testing.assert_close(ours(), theirs(), rtol=tolerance, atol=tolerance)
     speedups = []

@@ -1,4 +1,8 @@
-"""Pooling layers, each in one layout and with its data."""
+"""The pooling layers that the benchmarks time.
+
+A `Workload` is a layer as the JSON lists describe it. A `Case` is a workload in one layout, with
+its input and its expected results.
+"""
 
 import functools
 import json
@@ -53,7 +57,11 @@ class Workload:
 
 @dataclass(frozen=True)
 class Runner:
-    """One way to compute a case. `read` gives the last result, in the case's layout."""
+    """One way to compute a case, ready to be timed.
+
+    `run` computes it once. `read` returns the latest result in the case's layout, for checking, and
+    is None if the caller need not check it.
+    """
 
     run: Callable[[], object]
     read: Callable[[], Array] | None
@@ -68,7 +76,10 @@ def shaped_type(kind: str, shape: Sequence[object], element: str) -> str:
 
 
 def read_cases(path: Path, only: str) -> Iterator[tuple[Workload, bool]]:
-    """Each workload whose name matches `only`, with channels first and then with them last."""
+    """Yields `(workload, channels_last)` for each workload whose name matches the regex `only`.
+
+    All come with channels first, and then all again with channels last.
+    """
     workloads = [w for w in read_workloads(path) if re.search(only, w.name)]
     return ((w, channels_last) for channels_last in (False, True) for w in workloads)
 
@@ -113,7 +124,11 @@ class Case:
         return _arrays.empty(self.expected[position].shape, self.expected[position].dtype)
 
     def window(self) -> tuple[list[int], list[int], list[int], list[int]] | None:
-        """The kernel, stride, low and high pads in floor mode, or None for uneven bins."""
+        """Returns the kernel, stride, low pads and high pads, or None for adaptive bins.
+
+        For libraries that have no ceil mode, the high pads are enlarged to give the same output
+        size.
+        """
         w = self.workload
         if w.op == "adaptive_avg":
             return None
@@ -130,7 +145,7 @@ class Case:
         )
 
     def source(self) -> str:
-        """The case as a function @pool."""
+        """Returns the MLIR text of a function @pool that computes this case."""
         w = self.workload
         if w.kernel:
             op = "max_pool" if w.is_max else "avg_pool"

@@ -15,7 +15,10 @@ SECONDS_TO_SHRINK = 60
 
 
 def shrink(trial, outcome, callers):
-    """Takes any step after which the trial is valid and fails in the same way."""
+    """Returns the simplest variant of a failing `trial` that is found in time, and its outcome.
+
+    It keeps any simplification after which the trial is still valid and fails in the same way.
+    """
     deadline, steps = time.monotonic() + SECONDS_TO_SHRINK, iter(trial.simplify())
     while time.monotonic() < deadline and (smaller := next(steps, None)):
         if isolate(smaller.validate)[0] == "ok":

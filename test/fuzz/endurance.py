@@ -1,4 +1,4 @@
-"""What takes too much time or memory for CI: a huge tensor, and a process that lives for long."""
+"""Checks that are too slow or too large for CI: huge tensors, huge windows and memory leaks."""
 
 import itertools
 import os
@@ -18,7 +18,7 @@ def get_resident_bytes():
 
 
 def check_more_than_2_to_the_31_elements():
-    """In one plane, so that offsets and indices both need more than 32 bits."""
+    """Pools a single huge plane, so that both addresses and indices need more than 32 bits."""
     side = 2**16 + 2**10
     x = np.zeros((1, 1, side, side), np.int8)
     generator = np.random.default_rng(0)
@@ -63,7 +63,8 @@ def main():
     check_more_than_2_to_the_31_elements()
     x = np.ones((1, 4, 64, 64), np.float32)
     measure_growth("calls", lambda _: mp.max_pool(x, 3, return_indices=True), 100_000, 1000)
-    # Each divisor has a kernel of its own. The warm-up fills the cache.
+    # Each divisor compiles a new kernel. The warm-up fills the kernel cache, so any growth after it
+    # is a leak.
     measure_growth("kernels", lambda i: mp.avg_pool(x[0], [2], divisor=i + 1), 2000, 400)
 
 

@@ -1,4 +1,7 @@
-"""Runs many trials, each in a process that may crash or hang."""
+"""Runs a fuzzer's trials in child processes, so that a crash or a hang does not end the run.
+
+A trial is one random test, which its seed determines.
+"""
 
 import argparse
 import collections
@@ -41,9 +44,11 @@ def _start_child():
 
 
 def isolate(function, seconds=120):
-    """Returns `("ok", function())`, or a kind of failure and its description.
+    """Calls `function` in a child process, and returns `("ok", its result)` if all goes well.
 
-    One child serves until it dies, since a new one takes longer than most trials.
+    Otherwise it returns the kind of failure and a description. The kind is "crash", "hang" or the
+    name of an exception. The child is reused until it dies, because starting one takes longer than
+    most trials.
     """
     child, connection = _start_child()
     connection.send((function, seconds))
@@ -64,9 +69,11 @@ def make_parser(description):
 
 
 def run_all(options, trial, neighbours=1):
-    """`trial(seed)` returns what it counts as, and the text of a file if it failed.
+    """Runs `trial` on each seed in parallel, prints a summary, and exits with 1 if any failed.
 
-    So many `neighbours` among the seeds go to the same process.
+    `trial(seed)` returns a label to count the trial under, and a report that is None unless it
+    failed. Each report is saved as a .mlir file. Seeds are handed to the worker processes in runs
+    of `neighbours`, so that consecutive trials can share work.
     """
     counts = collections.Counter()
     seeds = range(options.seed, options.seed + options.count)

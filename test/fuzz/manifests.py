@@ -1,4 +1,4 @@
-"""Damages the manifests of random bundles. Each must run or give a message."""
+"""Damages the manifests of random GPU bundles. Each must still run, or fail with a message."""
 
 import json
 import os
@@ -17,7 +17,7 @@ from pool_vulkan import Array, Bundle, Device, VulkanError
 from pooling_cases import random_case
 
 VALUES = [0, 1, -1, 3, 64, 2**31, 2**62, -(2**63), 2**64, 0.5, "", "v0", "{}", None, True, [], {}]
-#: So many manifests are made from one bundle.
+#: The number of damaged manifests that are tried for each bundle.
 VARIANTS = 20
 
 
@@ -78,6 +78,7 @@ def run_trial(seed):
 
 if __name__ == "__main__":
     use_software_drivers()
-    # Users have no layers to stop a bad call before it reaches the driver.
+    # Test the runtime as users run it: without the validation layers, which would stop a bad Vulkan
+    # call before it reaches the driver.
     del os.environ["POOL_VULKAN_VALIDATE"]
     run_all(make_parser(__doc__).parse_args(), run_trial)

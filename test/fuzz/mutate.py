@@ -33,12 +33,14 @@ PIPELINES = [
     "--pool-to-core --pool-choose-gpu-schedule",
     "--pool-to-core --pool-lower-types --pool-bufferize --pool-insert-checks --pool-lower-checks",
     "any pass",
-    # These also take the passes of entry points and bundles, and the back ends.
+    # These compile in this process instead of running pool-opt. That also covers the passes that
+    # build entry points and bundles, and the back ends.
     "jit cpu",
     "jit reference",
     "jit vulkan",
 ]
-#: So many neighbouring seeds share a pipeline, and a run of pool-opt, which is slow to start.
+#: The number of consecutive seeds that share one pipeline and one run of pool-opt, which is slow to
+#: start.
 BATCH = 20
 NUMBERS = [
     0,
@@ -67,7 +69,7 @@ SECONDS = 60
 
 @functools.cache
 def read_examples():
-    """Each function of the tests that needs no other part of its file."""
+    """Returns the functions in the lit tests that stand alone: they use no alias and no callee."""
     paths = sorted((ROOT / "test").rglob("*.mlir"))
     text = re.sub(r"//.*", "", "\n".join(path.read_text() for path in paths))
     functions = re.findall(r"^func\.func .*?^}$", text, re.M | re.S)
@@ -96,7 +98,10 @@ def mutate(draw, text):
         return f"{text[: found.start()]}{new}{text[found.end() :]}"
 
     def retype():
-        """A change to one type wherever it stands is far more often valid."""
+        """Changes the shape of one tensor or memref type, everywhere that the type occurs.
+
+        Changing a single occurrence would nearly always give IR that does not even parse.
+        """
         old = pick(r"(tensor|memref)<[^>]*>")[0]
         sizes = re.findall(r"[\d?]+x", old)
         new = draw.choice(["?x", "?x", "", "*x", "1x1x", f"{abs(draw.choice(NUMBERS))}x"])
@@ -142,7 +147,7 @@ def choose_pipeline(batch):
 
 
 def run(source, flags):
-    """Returns None if there is no answer in time."""
+    """Runs pool-opt on `source`, and returns the finished process, or None if it times out."""
     leaks = os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=1"
     environment = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1", "ASAN_OPTIONS": leaks}
     command = [TOOLS / "pool-opt", "--mlir-disable-threading", *flags.split()]
@@ -157,12 +162,19 @@ def has_crashed(result):
 
 
 def judge_refusal(source, messages):
-    """Returns what the outcome counts as, and a description if it is a fault."""
+    """Decides whether the diagnostics `messages` are a proper way to reject `source`.
+
+    Returns a label for the outcome, and a description of the bug or None. It is a bug to fail
+    without a diagnostic, or because a pass has created invalid IR.
+    """
     if "error:" not in messages:
         return "silent failure", "no diagnostic"
-    # The verifier names the op. If that is not in the input, a pass has made it.
+    # A verifier error names the invalid op. If the input has no op of that name, a pass has created
+    # it, which is a bug in the pass.
     culprit = re.search(r"error: '((?!pool\.)\w+\.[\w.]+)' op (?!cannot run|has no low)", messages)
-    # The parser makes ops too, and upstream checks an expansion's sizes only on memrefs.
+    # Two cases are the input's fault after all. The parser adds implicit ops, so the input must
+    # verify by itself. And upstream verifies the sizes of an `expand_shape` only on memrefs, so a
+    # bad one on tensors shows only after bufferization.
     is_new = culprit and culprit[1] not in source and "invalid output shape" not in messages
     if is_new and run(source, "").returncode == 0:
         return "invalid IR", messages[:3000]
@@ -190,7 +202,10 @@ def judge(source, flags):
 
 @functools.lru_cache(1)
 def screen(batch):
-    """Runs a batch at once, and returns what each input that gives no cause for doubt counts as."""
+    """Runs all the inputs of a batch through one pool-opt process, as a fast first check.
+
+    Returns the label of each seed that clearly passed. The caller runs any other seed by itself.
+    """
     flags, separator = choose_pipeline(batch), "\n// -----\n"
     sources = {seed: draw_input(seed) for seed in range(batch * BATCH, (batch + 1) * BATCH)}
     if flags.startswith("jit"):
@@ -202,7 +217,8 @@ def screen(batch):
     for (seed, source), output in zip(
         sources.items(), result.stdout.split("// -----"), strict=True
     ):
-        # A diagnostic names the line of the separator before its input.
+        # With --split-input-file, a diagnostic starts with the line number of the separator that
+        # precedes its input. That tells which input it belongs to.
         messages = "\n".join(
             re.findall(rf"^within split at <stdin>:{line} .*", result.stderr, re.M)
         )

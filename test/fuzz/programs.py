@@ -12,7 +12,11 @@ from whole_programs.trials import TARGETS, Trial, describe_arguments, draw_trial
 
 
 def symptom(kind: str, description: str) -> str:
-    """What must stay the same while a failure is shrunk, so that it does not turn into another."""
+    """Returns a signature of a failure: its kind and, for a compile error, the message.
+
+    Shrinking must keep the signature, so that it does not drift to another bug. Types and numbers
+    are removed from the message, because they change as the program shrinks.
+    """
     message = re.search(r"error: (.*)", description) if kind == "Refusal" else None
     return f"{kind}: {re.sub(r'<.*>|[0-9]+', '_', message[1])}" if message else kind
 

@@ -1,4 +1,7 @@
-"""An op on one way through the compiler, and smaller ones like it."""
+"""The trials of compare.py. Each compiles one op in one way, and checks its results.
+
+A trial can also list simpler variants of itself, which are used to shrink a failure.
+"""
 
 import copy
 import dataclasses
@@ -19,7 +22,8 @@ from pool_opt import pool_opt, tile
 from pooling_cases import assert_agrees
 from spectral_cases import TOLERANCES, SpectralCase, assert_close
 
-#: What a case may be turned down with.
+#: Fragments of the error messages for documented limits. A case that is rejected with one of them
+#: does not count as a failure.
 _REFUSALS = (
     "cannot run with",
     "blocked strategy takes",
@@ -38,9 +42,10 @@ class Trial:
     seed: int
     case: object
     is_gradient: bool
-    #: "pool", "linalg", "tosa", "tiled", "python", "onnx", "object" or "metal".
+    #: How the op reaches the compiler: as it is ("pool"), after a rewrite ("linalg", "tosa",
+    #: "tiled"), through an API ("python", "onnx"), or through pool-compile ("object", "metal").
     way: str
-    #: "cpu", a Vulkan device, or for an object file its machine.
+    #: Where the op runs: "cpu", a Vulkan device, or the architecture of an object file.
     target: str
     isa: str
     label: str
@@ -52,12 +57,16 @@ class Trial:
         return Gradient(self.seed, self.case.op, case=copy.deepcopy(self.case))
 
     def expect(self):
-        """The arguments, the right results, and the test of a result against one of those."""
+        """Returns the arguments, the expected results, and a function that compares two results.
+
+        That function is called as `compare(found, expected)`, and raises if they disagree.
+        """
         case = self.case
         if isinstance(case, SpectralCase):
             x = case.input(self.seed)
             truth, tolerance = case.truth(x), TOLERANCES[case.element]
-            # The rounding errors are those of the input's size, which a few outputs may not have.
+            # The tolerance is relative to the norm of the output, but the rounding errors follow
+            # that of the input. An output of few elements may be much smaller by chance.
             tolerance *= 1 if truth.size > 16 else 30
             return [x], [truth.astype(x.dtype)], lambda y, _: assert_close(y, truth, tolerance)
         if self.is_gradient:
@@ -88,7 +97,10 @@ class Trial:
         return mp.compile(source, self.target, isa=self.isa).f
 
     def check(self, callers):
-        """Returns False if the compiler has a right to turn the case down, and does."""
+        """Runs the trial. Returns True if its results are right, and raises if they are wrong.
+
+        Returns False if the compiler rejects the case because of a documented limit.
+        """
         try:
             arguments, expected, compare = self.expect()
             if self.way == "object":
@@ -111,7 +123,7 @@ class Trial:
         return True
 
     def simplify(self):
-        """Yields trials that are simpler in one way. Not all are valid."""
+        """Yields variants of this trial that each have one simpler setting. Some are invalid."""
         if self.way in ("linalg", "tosa", "tiled", "python", "onnx"):
             yield dataclasses.replace(self, way="pool")
         for name, value in vars(self.case).items():
@@ -123,7 +135,7 @@ class Trial:
 
 @dataclasses.dataclass
 class GenericTrial:
-    """These are small as they are."""
+    """A trial of a random `linalg.generic`. It is small already, so it is never shrunk."""
 
     text: str = dataclasses.field(repr=False)
     shapes: list
@@ -157,7 +169,8 @@ class TorchTrial:
         return ""
 
     def check(self, _):
-        import test_torch  # Only here, as it takes seconds.
+        # Imported here, because loading PyTorch takes seconds and most trials do not need it.
+        import test_torch
 
         name = test_torch.FUNCTIONS[self.seed // 1000 % len(test_torch.FUNCTIONS)]
         test_torch.test_values_gradients_layouts_and_errors(name, self.seed)
@@ -219,7 +232,8 @@ def _call_onnx(case, x):
     op = {"max_pool": "MaxPool", "avg_pool": "AveragePool", "lp_pool": "LpPool"}[case.op]
     node = onnx.helper.make_node(op, ["x"], ["y", "i"][: 1 + case.indices], **attributes)
     y, *indices = mp.onnx.Backend.run_node(node, [x])
-    # ONNX counts through the whole input.
+    # ONNX's indices are positions in the whole input, and ours are positions in one plane. So
+    # subtract the start of each plane.
     plane = math.prod(case.spatial)
     starts = np.arange(math.prod(x.shape[:2])).reshape(*x.shape[:2], *[1] * (x.ndim - 2)) * plane
     return [y, *(np.where(i < 0, i, i - starts) for i in indices)]

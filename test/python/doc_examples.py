@@ -10,7 +10,11 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def find_examples(language, with_peers=False):
-    """Those that import PyTorch or ONNX need the peers' environment."""
+    """Returns the code blocks in `language` of the README and the docs, as pytest parameters.
+
+    Blocks that import PyTorch or ONNX need the virtual environment that has those libraries. With
+    `with_peers`, only those blocks are returned, and otherwise only the others.
+    """
     return [
         pytest.param(text, id=page.name)
         for page in PAGES

@@ -1,4 +1,4 @@
-"""The two software drivers that the tests run on, under the validation layers."""
+"""Runs the GPU tests on two software Vulkan drivers, Lavapipe and SwiftShader."""
 
 import os
 import platform
@@ -15,7 +15,10 @@ _DRIVERS = (
 
 
 def use_software_drivers():
-    """Any finding of the layers then fails its call, and so does their absence."""
+    """Makes Vulkan see only the software drivers, and turns on its validation layers.
+
+    A call then fails if the layers report a problem, or if they are not installed.
+    """
     os.environ |= {"VK_ICD_FILENAMES": ":".join(_DRIVERS), "POOL_VULKAN_VALIDATE": "1"}
 
 

@@ -1,4 +1,4 @@
-"""The gradient of a front op, as IR and as arguments."""
+"""Test cases for the gradient ops: the IR of one op, and arguments to call it with."""
 
 import math
 
@@ -20,7 +20,11 @@ GRADIENTS = {
 
 
 class Gradient:
-    """A function @f, for the gradient of a random forward case, and its arguments."""
+    """The gradient of a forward `Case`, which is drawn from `seed` unless it is given.
+
+    `source` is the IR of a function @f that holds the gradient op, and `arguments` are random
+    arguments for it.
+    """
 
     def __init__(self, seed, op, element=None, case=None):
         case = self.case = case or random_case(seed, op, element or FLOATS[seed % len(FLOATS)])
@@ -74,5 +78,5 @@ class Gradient:
 
     @property
     def summed(self):
-        """About how large the sums may get."""
+        """A rough size of the sums in this gradient, which scales the comparison's tolerance."""
         return 4 * math.sqrt(math.prod(self.case.shapes.get("kernel", [16])))

@@ -1,4 +1,4 @@
-"""Arrays that touch a page on which any access is a crash."""
+"""Places arrays next to inaccessible memory pages, so that an out-of-bounds access crashes."""
 
 import ctypes
 import math
@@ -17,7 +17,10 @@ def _protect(address, size, protection):
 
 
 def guarded(values, side, writable=False):
-    """A copy of `values` whose first or last byte is next to a guard page."""
+    """Returns a copy of `values` with a guard page right at its `side`, "start" or "end".
+
+    Unless it is `writable`, a write to the copy itself crashes too.
+    """
     inner = math.ceil(values.nbytes / mmap.PAGESIZE) * mmap.PAGESIZE
     memory = mmap.mmap(-1, inner + 2 * mmap.PAGESIZE)
     address = np.frombuffer(memory, np.uint8).ctypes.data
@@ -32,6 +35,6 @@ def guarded(values, side, writable=False):
 
 
 def junk_like(array, side):
-    """A guarded destination whose bytes are all 0x5A."""
+    """Returns a guarded output like `array`, filled with 0x5A so that a missed write shows."""
     junk = np.full(array.nbytes, 0x5A, np.uint8).view(array.dtype).reshape(array.shape)
     return guarded(junk, side, writable=True)

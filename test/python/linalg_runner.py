@@ -1,4 +1,4 @@
-"""Runs functions on made-up arguments, to compare forms of one program."""
+"""Checks that several forms of one function give the same results on random arguments."""
 
 import numpy as np
 
@@ -16,7 +16,10 @@ def only_function(source, target="cpu"):
 
 
 def run(function, arrays, side):
-    """Returns the results, and the arguments that are memrefs."""
+    """Calls `function` on guarded copies of `arrays`.
+
+    Returns its results, followed by its memref arguments as the call left them.
+    """
     memrefs = function._memrefs
     copies = [guarded(x, side, writable=i in memrefs) for i, x in enumerate(arrays)]
     results = function(*copies)
@@ -36,7 +39,11 @@ def make_arguments(function, generator, shapes=None):
 
 
 def assert_same_meaning(original, *others, shapes=None, is_sum=None, finite=False, target="cpu"):
-    """Upstream's plain loops run `original`; `target` runs it and `others`."""
+    """Asserts that `original` and `others`, compiled for `target`, agree with the reference.
+
+    The expected results are those of the reference interpreter on `original`. With `is_sum`, floats
+    may differ by rounding. With `finite`, the inputs hold no NaN or infinity.
+    """
     print(original, *others, sep="\n// -----\n")
     reference = only_function(original, "reference")
     functions = [only_function(source, target) for source in (original, *others)]

@@ -1,4 +1,4 @@
-"""Follows a manifest as docs/gpu.md describes it, without any of the project's runtime."""
+"""Runs a GPU bundle's manifest as docs/gpu.md describes it, without the project's runtime."""
 
 import math
 import operator
@@ -44,7 +44,10 @@ def make_buffer(size, data=b""):
 
 
 def run_function(function, arguments, launch):
-    """`launch` takes a kernel's number, the workgroups, the buffers and the push constants."""
+    """Runs the steps of `function`, an entry of a manifest, and returns its results.
+
+    For each kernel launch, it calls `launch(kernel number, workgroups, buffers, push constants)`.
+    """
     arrays = [np.asarray(argument) for argument in arguments]
     buffers = {i: make_buffer(x.nbytes, x.tobytes()) for i, x in enumerate(arrays)}
     ops = OPS | {

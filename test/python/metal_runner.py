@@ -1,4 +1,7 @@
-"""Compiles Metal source as C++ against a stand-in header, and launches it from its manifest."""
+"""Runs generated Metal kernels on the CPU, for tests on machines that have no Metal.
+
+The source is compiled as C++ against test/Inputs/MetalStandIn.h, which imitates Metal's library.
+"""
 
 import ctypes
 import json
@@ -14,7 +17,10 @@ from pool_opt import ROOT
 
 
 def _wrap_kernel(name, source, threads):
-    """The source in a namespace, and a C function that dispatches it."""
+    """Returns C++ that holds one kernel's `source`, and a C function `name` that launches it.
+
+    The source goes in a namespace of its own, so that many kernels can share one library.
+    """
     entry, parameters = re.search(r"kernel void (\w+)\((.*)\)\n", source).groups()
     arguments = []
     for parameter in parameters.split(", "):
@@ -36,7 +42,11 @@ def _launch(library, name, kernel, workgroups, buffers, pushed):
 
 
 def compile_for_metal(sources, folder):
-    """Returns a function of a list of arguments for each of `sources`, a dict."""
+    """Compiles each MLIR text in the dict `sources` to Metal, and loads the kernels.
+
+    Returns a dict with the same keys. Each value takes a list of arguments, runs the first function
+    of its module, and returns the results.
+    """
     manifests, kernels = {}, []
     for name, source in sources.items():
         pool_compile(source, folder / name, "metal")
@@ -44,7 +54,7 @@ def compile_for_metal(sources, folder):
         for i, kernel in enumerate(manifests[name]["kernels"]):
             text = (folder / name / kernel["file"]).read_text()
             kernels.append(_wrap_kernel(f"{name}{i}", text, kernel["workgroup_size"][0]))
-    # As in Metal, math is fast by default, and there are no doubles.
+    # Imitate Metal's compiler, which uses fast math by default and takes literals as f32.
     flags = "-std=c++20 -w -shared -fPIC -fno-strict-aliasing -O1 -ffast-math -xc++ -"
     flags += " -Xclang -cl-single-precision-constant"
     header, path = ROOT / "test/Inputs/MetalStandIn.h", folder / "kernels.so"

@@ -12,13 +12,14 @@ import mlir_pool as mp
 from gpu_devices import pool_compile
 from pool_opt import ROOT
 
-#: A preloaded AddressSanitizer maps terabytes, which an emulator cannot keep track of.
+#: This prefix keeps a preloaded AddressSanitizer out of QEMU, which cannot keep track of the
+#: terabytes of address space that the sanitizer maps.
 _UNSANITIZED = ["env", "-u", "LD_PRELOAD"]
 EMULATORS = {
     "x86_64": [*_UNSANITIZED, "qemu-x86_64"],
     "aarch64": [*_UNSANITIZED, "qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"],
 }
-#: What starts a program of each machine.
+#: The command prefix that runs a program of each architecture. The host is taken to be x86-64.
 MACHINES = {"x86_64": [], "aarch64": EMULATORS["aarch64"]}
 
 
@@ -33,7 +34,10 @@ def build_caller(machine, folder):
 
 
 def flatten(values, parameters):
-    """The C arguments: each array and its dynamic sizes. Sizes and scalars are NumPy's."""
+    """Yields the arguments of an object file's C function: each array, then its dynamic sizes.
+
+    Sizes and scalar arguments are yielded as NumPy scalars, which tells them apart from arrays.
+    """
     for value, parameter in zip(values, parameters, strict=True):
         array = np.asarray(value, parameter.dtype, order="C")
         yield array[()] if parameter.kind == "scalar" else array
@@ -42,7 +46,11 @@ def flatten(values, parameters):
 
 
 def run_object(machine, caller, source, arguments, like, flags=()):
-    """Returns results of the shapes and types in `like`. `flags` go to pool-compile."""
+    """Compiles `source` for the architecture `machine`, runs it, and returns its results.
+
+    `caller` is the command from `build_caller`. The arrays in `like` give the shapes and types of
+    the results. `flags` are passed to pool-compile.
+    """
     reference = mp.compile(source, "reference").f
     values = [*arguments, *map(np.ones_like, like)]
     values = list(flatten(values, reference._arguments + reference._results))

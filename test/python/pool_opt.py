@@ -6,7 +6,7 @@ from pathlib import Path
 import mlir_pool
 
 ROOT = Path(__file__).parents[2]
-#: The build that the package is from.
+#: The build directory that `mlir_pool` was imported from, so that the tools match the package.
 BUILD = Path(mlir_pool.__file__).parents[2]
 TOOLS = BUILD / "bin"
 
@@ -17,7 +17,10 @@ def pool_opt(source, *flags, check=True):
 
 
 def tile(source, op, sizes, script="fuse"):
-    """Runs upstream's `transform.structured.<script>` on each `op`."""
+    """Returns `source` with each op named `op` tiled by `sizes`, using the transform dialect.
+
+    `script` names the op of `transform.structured` that does the tiling.
+    """
     loops = ", ".join(["!transform.any_op"] * (1 + sum(size != 0 for size in sizes)))
     module = f"""module attributes {{transform.with_named_sequence}} {{
       transform.named_sequence @__transform_main(%root: !transform.any_op) {{

@@ -1,4 +1,4 @@
-"""One front op with all its settings, as IR; and seeded random ones."""
+"""Test cases for the front ops: `Case` describes one op, and `random_case` draws one."""
 
 import math
 import random
@@ -27,20 +27,24 @@ def tensor_type(shape, element):
 
 @dataclass
 class Case:
+    """One front op with all its settings, which can write its own IR and random arguments."""
+
     op: str
     element: str
     spatial: list
     batch: int | None = 1
     channels: int = 1
     channels_first: bool = False
-    #: kernel, stride, pad and dilation; or size.
+    #: The `!pool.shape` operands by name: "kernel", "stride", "pad" and perhaps "dilation" for an
+    #: op with a window, and otherwise "size".
     shapes: dict = field(default_factory=dict)
-    #: input_zp and output_zp.
+    #: The zero points that the op has, by name: "input_zp" and "output_zp".
     zero_points: dict = field(default_factory=dict)
     flags: list = field(default_factory=list)
     p: float | None = None
     indices: bool = False
-    #: The operands that are arguments, and the input dimensions that are `?`.
+    #: `run_time` names the shapes and zero points that are function arguments instead of constants.
+    #: `dynamic_dims` numbers the dimensions of the input that are written as `?`.
     run_time: set = field(default_factory=set)
     dynamic_dims: set = field(default_factory=set)
     schedule: str = ""
@@ -55,7 +59,10 @@ class Case:
         return self.arrange(self.batch, self.channels, self.spatial)
 
     def source(self):
-        """A function @f. Its results are left for inference to fill in."""
+        """Returns the IR of a function @f that holds the op.
+
+        All sizes of its results are written as `?`, so that shape inference has to find them.
+        """
         dims = ["?" if i in self.dynamic_dims else size for i, size in enumerate(self.shape)]
         types = {"x": tensor_type(dims, self.element)}
         if self.op == "max_unpool":
@@ -92,7 +99,10 @@ class Case:
 
     @property
     def summed(self):
-        """About how large a sum of this case may get, or None if it has none."""
+        """A rough size of a float result, which scales the comparison's tolerance.
+
+        It is None for the max ops, which add nothing up and so must match exactly.
+        """
         if "max" in self.op:
             return None
         if not any("divisor" in flag for flag in self.flags):
@@ -109,7 +119,10 @@ class Case:
 
 
 def random_array(generator, shape, element, any_bits=False):
-    """Values with ties, and often with zeros of both signs, NaNs and infinities."""
+    """Returns a random array that often has ties, zeros of both signs, NaNs and infinities.
+
+    With `any_bits`, a float array sometimes holds arbitrary bit patterns instead.
+    """
     dtype = DTYPES[element]
     style = generator.integers(4)
     if not is_float(dtype) or (any_bits and style == 0):
@@ -131,7 +144,10 @@ def random_array(generator, shape, element, any_bits=False):
 
 
 def _add_window(case, draw):
-    """Draws an input and a window for each axis; the last axis is the longest."""
+    """Gives `case` a random window and an input size that fits it, on each spatial axis.
+
+    The last axis can be much longer than the others, so that it fills several vectors.
+    """
     rank = len(case.spatial)
     allow_empty, ceil_mode, dilated = draw.random() < 0.2, draw.random() < 0.4, draw.random() < 0.3
     shapes = {"kernel": [], "stride": [], "pad": [], "dilation": []}
@@ -155,7 +171,7 @@ def _add_window(case, draw):
 
 
 def random_case(seed, op=None, element=None, dynamic=None):
-    """A valid case. Whatever is not given is drawn."""
+    """Returns a valid case, fixed by `seed`. Each setting that is None is drawn at random."""
     draw = random.Random(f"{seed} {op} {element} {dynamic}")
     op = op or draw.choice([*TYPES, "max_pool", "max_pool", "avg_pool", "avg_pool"])
     case = Case(
@@ -211,7 +227,8 @@ def stretch(case, draw):
     dilation = min(dilation, max(2 ** (bits + 2) // kernel, 1))
     extent, size = dilation * (kernel - 1) + 1, case.spatial[axis]
     padding = max(extent + stride * draw.choice([0, 1, 4]) + draw.randrange(stride) - size, 0)
-    # Most often, some tap of some window is in the input.
+    # Choose the low pad so that one tap of one of the first two windows usually lands inside the
+    # input. Otherwise nearly every window would hold only padding.
     tap = (
         draw.choice([0, kernel - 1, draw.randrange(kernel)]) * dilation
         + draw.randint(0, 1) * stride
@@ -225,7 +242,10 @@ def stretch(case, draw):
 
 
 def enlarge(case, draw, taps=4_000_000):
-    """Grows a case until it has several tiles and tasks, and about that many taps."""
+    """Grows the input of `case` until its size times that of a window is about `taps`.
+
+    The compiled kernel then has several tiles, and work for several threads.
+    """
     case.batch, case.channels = case.batch and 1, case.channels or 1
     volume = math.prod(case.shapes.get("kernel", [4]))
     while math.prod(n or 1 for n in case.shape) * volume * 2 < taps:
@@ -238,18 +258,24 @@ def enlarge(case, draw, taps=4_000_000):
 
 
 def assert_agrees(found, expected, summed=None):
-    """Demands equality, or for a float sum of terms about as large as `summed`, closeness."""
+    """Asserts that `found` equals `expected`, or is close to it if the results are float sums.
+
+    `summed` is None for results that must be exact. Otherwise it is the rough size of the sums,
+    which scales the absolute tolerance, since a sum that cancels keeps the error of its terms.
+    """
     assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
     if not is_float(expected.dtype):
         np.testing.assert_array_equal(found, expected)
         return
     limits = ml_dtypes.finfo(expected.dtype)
-    with np.errstate(invalid="ignore"):  # Signalling NaNs
+    # Converting a signalling NaN would raise NumPy's "invalid value" warning.
+    with np.errstate(invalid="ignore"):
         found, expected = found.astype(np.float64), expected.astype(np.float64)
     if summed is None:
         np.testing.assert_array_equal(found, expected)
         return
-    # One rounding to the type, and a few in the accumulator.
+    # Allow one ulp for the rounding to the result type, and 32 ulps of the accumulator, which is at
+    # least f32, for the order of the additions.
     noise = 32 * min(float(limits.eps), 2**-23)
     np.testing.assert_allclose(
         found,

@@ -1,4 +1,4 @@
-"""One spectral op with all its settings, as IR and by NumPy and SciPy; and seeded random ones."""
+"""Test cases for the spectral ops, each with its IR and the result that NumPy or SciPy gives."""
 
 import math
 import random
@@ -31,7 +31,7 @@ def _to_parts(x):
 class SpectralCase:
     op: str
     element: str
-    #: Without the dimension of the parts.
+    #: The input's shape, without the last dimension of 2 that a complex input has.
     shape: list
     #: The dimensions that are transformed or pooled.
     axes: list

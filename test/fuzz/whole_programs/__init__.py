@@ -1,9 +1,14 @@
 """Random programs of several ops, with the results that NumPy gives for them.
 
+A program is built from *steps*. A step is a function that takes the `Builder` and adds one op, or a
+few related ops, both as MLIR text and as NumPy code that computes the same. Each random decision is
+a named *question* to `Choices`. A *trial* is a program with its *route*: the passes that it goes
+through, and the target that runs it.
+
 | Module | Job |
 |---|---|
 | `choices` | Random decisions that can be changed one at a time |
-| `values`, `builder` | Writing a function's text along with its NumPy twin |
+| `values`, `builder` | Writing a function's text along with the equivalent NumPy code |
 | `arithmetic`, `windows` | What the ops mean, in NumPy |
 | `operands`, `*_ops`, `control_flow` | One function for each kind of step in a program |
 | `generate` | Whole programs from those steps |

@@ -6,12 +6,16 @@ import numpy as np
 
 from .values import Type
 
-#: Every exact float is a multiple of 2^-FRACTION_BITS, which keeps f16 clear of subnormals.
+#: A float counts as exact only if it is a multiple of 2^-FRACTION_BITS. That rules out the
+#: subnormals of f16.
 FRACTION_BITS = 10
 
 
 class NoSingleAnswer(Exception):
-    """The program rounds, makes a NaN or is undefined, so another one is drawn."""
+    """The program would round, make a NaN or have undefined behaviour.
+
+    Its results could then differ between correct compilers, so another program is drawn instead.
+    """
 
 
 def widen(x: np.ndarray) -> np.ndarray:
@@ -26,7 +30,7 @@ def _fraction_bits(x: np.ndarray) -> int:
 
 
 def narrow(x: np.ndarray, dtype: np.dtype) -> np.ndarray:
-    """Integers wrap around. Floats must fit."""
+    """Converts `x` to `dtype`. Integers wrap, and an inexact float raises `NoSingleAnswer`."""
     result = np.asarray(x).astype(dtype)
     if dtype.kind == "f":
         _fraction_bits(x)
@@ -50,7 +54,7 @@ def conversion_op(source: Type, result: Type) -> str:
 
 
 def add_up(terms: np.ndarray) -> np.ndarray:
-    """The sum along the last axis, where no order of the additions would round."""
+    """Sums the last axis. Raises `NoSingleAnswer` if some order of the additions could round."""
     wide = widen(terms)
     if terms.dtype.kind == "f":
         most = np.where(np.isfinite(wide), abs(wide), 0).sum(-1).max()
@@ -60,16 +64,18 @@ def add_up(terms: np.ndarray) -> np.ndarray:
 
 
 def _divide(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Rounds towards zero."""
+    """Divides integers as `arith.divsi` does, rounding towards zero where `//` rounds down."""
     return (a - np.fmod(a, b)) // b
 
 
 def _unsigned(choose: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]:
-    # Extending the sign keeps the order of unsigned numbers.
+    # The operands were sign-extended to 64 bits. That keeps their unsigned order, so they can be
+    # compared as uint64 whatever their own width.
     return lambda a, b: choose(a.astype(np.uint64), b.astype(np.uint64)).astype(np.int64)
 
 
-#: For each operation: its op in `arith` on floats and on integers, and its meaning.
+#: For each binary operation: the name of its `arith` op on floats, that on integers (None where
+#: there is no such op), and the NumPy function that computes it.
 BINARY = {
     "add": ("addf", "addi", np.add),
     "sub": ("subf", "subi", np.subtract),
@@ -99,7 +105,7 @@ def apply(operation: str, a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def combine(operation: str, terms: np.ndarray) -> np.ndarray:
-    """Reduces the last axis."""
+    """Reduces the last axis of `terms` with `operation`, which is a key of `BINARY`."""
     if operation == "add":
         return add_up(terms)
     result = terms[..., 0]
@@ -109,7 +115,7 @@ def combine(operation: str, terms: np.ndarray) -> np.ndarray:
 
 
 def identity(operation: str, type: Type) -> float:
-    """The init with which a front end starts such a reduction."""
+    """Returns the neutral element of `operation`, the usual initial value of its reduction."""
     if operation in ("max", "maxnum"):
         return -np.inf if type.is_float else np.iinfo(type.dtype).min
     if operation == "min":

@@ -1,4 +1,7 @@
-"""Writes the text of a function along with the NumPy code that computes the same."""
+"""Writes the text of a function along with the NumPy code that computes the same.
+
+The package's docstring defines *step* and *question*.
+"""
 
 import contextlib
 import itertools
@@ -12,19 +15,20 @@ import numpy as np
 from .choices import Choices, T
 from .values import Type, Value, join
 
-#: What each value holds while NumPy runs the program. A memref is a view that is written.
+#: The contents of each SSA value while NumPy runs the program. The array of a memref is a view of
+#: its buffer, and ops write to it in place.
 Arrays = dict[Value, np.ndarray]
 
 
 class DoesNotApply(Exception):
-    """The step has nothing to work on, and is left out."""
+    """Raised by a step that finds no suitable operand. The program goes on without that step."""
 
 
 @dataclass
 class Block:
     lines: list[str] = field(default_factory=list)
     actions: list[Callable[[Arrays], None]] = field(default_factory=list)
-    #: What later steps may take as operands.
+    #: The values of this block that later steps may use as operands.
     offered: list[Value] = field(default_factory=list)
 
     def text(self, terminator: str) -> str:
@@ -36,18 +40,24 @@ class Block:
 
 
 class Builder:
-    """Its questions and the names of its values start with the path of the current step."""
+    """Collects the ops of a program as the steps add them, and makes their random decisions.
+
+    `path` locates the current step within the program. It is part of the name of each question and
+    each SSA value, so that dropping one step leaves the names, and thus the answers, of the others
+    unchanged.
+    """
 
     def __init__(self, choices: Choices, for_gpu: bool, for_upstream: bool) -> None:
         self.choices, self.for_gpu = choices, for_gpu
-        #: Whether upstream's passes get the program first, so that it must avoid their faults.
+        #: Whether the program will go through upstream's passes. It must then avoid the patterns
+        #: that those passes are known to get wrong.
         self.for_upstream = for_upstream
         self.path: tuple[str | int, ...] = ()
         self.blocks = [Block()]
         self.values: dict[str, Value] = {}
-        #: The arguments of the entry function, and what is passed for them.
+        #: The arguments of the entry function, each with the data that is passed for it.
         self.arguments: Arrays = {}
-        #: The text of the other functions.
+        #: The text of each function that a `call` step has added to the module.
         self.functions: list[str] = []
         self.has_dynamic_sizes = choices.chance("dynamic", 0.25)
 
@@ -61,11 +71,11 @@ class Builder:
         return self.choices.chance(self.key(name), probability)
 
     def order(self, name: str, count: int) -> list[int]:
-        """A permutation of the numbers below `count`."""
+        """Returns a random permutation of `range(count)`."""
         return self.choices.shuffle(self.key(name), range(count))
 
     def data(self, type: Type, low: int = -4, high: int = 6) -> np.ndarray:
-        """Small integers, so that float arithmetic on them is exact."""
+        """Returns random data for `type`: small integers, so that float arithmetic is exact."""
         generator = np.random.default_rng(self.choices.number(self.key("data")))
         return np.asarray(generator.integers(low, high + 1, type.shape), type.dtype)
 
@@ -91,7 +101,11 @@ class Builder:
         return [v for v in values if v.type.kind == kind and v.contents in contents]
 
     def pick_value(self, name: str, candidates: Sequence[Value]) -> Value:
-        """Favours recent values, which makes chains, but not so much that there are no diamonds."""
+        """Picks an operand from `candidates`, or raises `DoesNotApply` if there is none.
+
+        Recent values are favoured, so that ops form chains. Older ones are still picked often
+        enough that some values have several users.
+        """
         if not candidates:
             raise DoesNotApply
         return self.pick(name, {value: 1.7**value.position for value in candidates})
@@ -116,7 +130,10 @@ class Builder:
     def emit(
         self, text: str, types: Sequence[Type], run: Callable[[Arrays], Sequence[Any]]
     ) -> list[Value]:
-        """Adds an op with any number of results, which `run` computes."""
+        """Adds the op `text`, and returns its results, which have the given `types`.
+
+        When NumPy runs the program, `run(arrays)` computes the contents of those results.
+        """
         results = [self.new_value(type) for type in types]
 
         def action(arrays: Arrays) -> None:
@@ -130,15 +147,18 @@ class Builder:
         return results
 
     def helper(self, text: str, type: Type, compute: Callable[..., Any], *operands: Any) -> Value:
-        """Adds an op with one result. `compute` gets the array of each operand that is a value."""
+        """Adds an op with one result, which is not offered to later steps as an operand.
+
+        NumPy computes the result as `compute(*operands)`, with each `Value` replaced by its array.
+        """
         return self.emit(text, [type], lambda arrays: [compute(*look_up(arrays, operands))])[0]
 
     def define(self, text: str, type: Type, compute: Callable[..., Any], *operands: Any) -> Value:
-        """Like `helper`, and later steps may use the result."""
+        """Adds an op with one result, as `helper` does, and offers that result to later steps."""
         return self.offer(self.helper(text, type, compute, *operands))
 
     def effect(self, text: str, update: Callable[..., Any], *operands: Any) -> None:
-        """Adds an op that writes to memory."""
+        """Adds an op without results. `update(*operands)` does its write to memory in NumPy."""
         self.emit(text, [], lambda arrays: update(*look_up(arrays, operands)) or [])
 
     def opaque(self, text: str) -> str:

@@ -8,31 +8,36 @@ T = TypeVar("T")
 
 
 class Choices:
-    """Answers each named question from the seed and the name alone.
+    """Makes random decisions, each of which depends only on the seed and the decision's name.
 
-    A stream of random numbers would change every later answer when a step is dropped. Here the
-    rest of the program stays as it was, which is what lets a failure be shrunk.
+    A named decision is called a question. With a stream of random numbers, dropping one op from a
+    program would change every later answer. Here the rest of the program stays as it was, which is
+    what lets a failure be shrunk.
     """
 
     def __init__(self, seed: str, overrides: Mapping[str, int]) -> None:
         self.seed = seed
-        #: The position of the option to take, for the questions that are not left to chance.
+        #: Forced answers, which shrinking sets: for a question's name, the index of its option.
         self.overrides = overrides
-        #: The position of the option that was taken, for each question so far.
+        #: The answers so far: for each question's name, the index of the option that was taken.
         self.taken: dict[str, int] = {}
 
     def number(self, key: str) -> int:
-        """64 random bits."""
+        """Returns 64 random bits that depend only on the seed and `key`."""
         digest = hashlib.blake2b(f"{self.seed} {key}".encode(), digest_size=8).digest()
         return int.from_bytes(digest)
 
     def pick(self, key: str, options: Iterable[T] | Mapping[T, float]) -> T:
-        """One of `options`, which start with the simplest. A mapping gives their weights."""
+        """Answers the question `key` with one of `options`. A mapping gives each a weight.
+
+        List the simplest option first, because shrinking moves towards the start of the list.
+        """
         weights = options if isinstance(options, Mapping) else dict.fromkeys(options, 1)
         listed = list(weights)
 
         def score(option: T) -> float:
-            # Each option draws for itself, so the winner stays when another one goes.
+            # Each option gets a random score of its own, and the highest wins. So the answer stays
+            # the same when shrinking removes one of the other options.
             uniform = self.number(f"{key}={getattr(option, '__name__', option)}") / 2**64
             return uniform ** (1 / weights[option])
 

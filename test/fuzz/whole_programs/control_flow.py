@@ -1,4 +1,7 @@
-"""Sequences of steps, and the steps that hold others: branches, loops and calls."""
+"""Adds sequences of steps, and the steps that contain others: branches, loops and calls.
+
+The package's docstring defines *step*.
+"""
 
 import contextlib
 import re
@@ -11,15 +14,19 @@ from . import memref_ops, operands
 from .builder import Arrays, Block, Builder, DoesNotApply
 from .values import Type, Value, join, parameters, scalar, typed, types_of
 
-#: Regions inside one another, with the function's body.
+#: The deepest nesting of regions in a program. The function's body counts as the first level.
 MAX_DEPTH = 3
 
 
 @dataclass
 class Steps:
-    """What one kind of program is made of. The mappings give weights."""
+    """The steps that one kind of program is drawn from, each with the weight of its chance.
 
-    #: "tensor" or "memref".
+    A `plain` step adds ops to the current block. A `nested` one is control flow, and gets this
+    object too, so that it can draw further steps and operands.
+    """
+
+    #: The kind of array that the program works on: "tensor" or "memref".
     kind: str
     plain: Mapping[Callable[[Builder], None], float]
     nested: Mapping[Callable[[Builder, "Steps"], None], float]
@@ -38,14 +45,14 @@ class Steps:
             step(b)
 
     def carried(self, b: Builder, name: str) -> Value:
-        """A value to pass through control flow."""
+        """Picks an array for a select, a branch, a loop or a call to pass on."""
         with b.part(name):
             if self.kind == "tensor":
                 return operands.some_tensor(b)
             return memref_ops.interchangeable_view(b)
 
     def alternative(self, b: Builder, name: str, type: Type) -> Value:
-        """A value of exactly the type of a carried one."""
+        """Finds or makes an array of exactly `type`, such as the other branch must yield."""
         if type.layout:
             return operands.cast(b, memref_ops.view_like(b, name, type), type)
         same = [x for x in b.visible(self.kind) if x.type.static() == type.static()]
@@ -125,7 +132,10 @@ def loop(b: Builder, steps: Steps) -> None:
 
 
 def call(b: Builder, steps: Steps) -> None:
-    """A new function, whose parameters are the values that it uses, and one or two calls of it."""
+    """Adds a function with a random body, and one or two calls of it.
+
+    Its parameters are the values from outside that the body turns out to use.
+    """
     outer = set(b.values.values())
     with b.region("in") as body:
         steps.add(b, b.pick("length", range(1, 3)))

@@ -1,4 +1,4 @@
-"""Steps that work on each element of a tensor."""
+"""Steps that add elementwise ops on tensors. The package's docstring defines *step*."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,8 @@ from .values import Type, Value
 OPERATIONS = {"add": 5, "sub": 3, "mul": 3, "max": 3, "min": 1, "xor": 1}
 OPERATIONS |= {"div": 3, "rem": 1, "floordiv": 1}
 NAMED = ("add", "sub", "mul", "max", "min")
-#: Gives an operand of a scalar op for all positions at once.
+#: Computes a scalar in the body of a `linalg.generic` for all iterations at once, as a NumPy array
+#: that broadcasts to the op's shape.
 Getter = Callable[[Arrays], np.ndarray]
 
 
@@ -114,7 +115,7 @@ def _generic(b: Builder, x: Value) -> Value:
 
 
 def _binary(b: Builder, x: Value) -> Value:
-    """`arith` on tensors, `linalg.map` or a named op."""
+    """Adds a binary op on `x`, written as `arith` on tensors, `linalg.map` or a named op."""
     operation = draw_operation(b, x.type)
     if operation in DIVISIONS:
         with b.part("divisor"):
@@ -132,7 +133,7 @@ def _binary(b: Builder, x: Value) -> Value:
         return b.define(f"{op} {first}, {second} : {x.type}", x.type, apply, operation, *pair)
     out = operands.destination(b, x.type)
     if form == "map":
-        # Its verifier wants the same sizes to be dynamic in all operands.
+        # The verifier of `linalg.map` requires the same dimensions to be dynamic in all operands.
         pair = [operands.cast(b, operand, out.type) for operand in pair]
         text = f"linalg.map {{{op}}} {linalg_text.arrays(pair, out)}"
     else:
@@ -163,7 +164,11 @@ def elementwise(b: Builder) -> None:
 
 
 def sum_and_difference(b: Builder) -> None:
-    """One op with two results, whose inits it reads. They are often the same tensor."""
+    """Adds a `linalg.generic` with two results, `first + x` and `second - x`.
+
+    `first` and `second` are its inits, and are often the same tensor. Bufferization must then not
+    update both in place.
+    """
     x = operands.some_tensor(b)
     first, second = (operands.tensor_like(b, name, x.type) for name in ("first", "second"))
     loops, element = [f"d{i}" for i in range(x.type.rank)], x.type.element
@@ -182,7 +187,7 @@ def sum_and_difference(b: Builder) -> None:
 
 
 def broadcast(b: Builder) -> None:
-    """Makes a tensor of the shape of another, from fewer of its axes."""
+    """Adds a `linalg.broadcast` whose result has the shape of an existing tensor."""
     type = operands.some_tensor(b, lambda type: type.rank > 1).type
     added = sorted(b.order("axes", type.rank)[: b.pick("count", range(1, type.rank))])
     out = operands.destination(b, type)

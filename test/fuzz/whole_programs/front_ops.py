@@ -1,4 +1,7 @@
-"""Steps that pool with the front ops of `pool`, or with TOSA's."""
+"""Steps that add front ops of `pool`, or TOSA's poolings.
+
+The package's docstring defines *step*.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,13 +22,20 @@ def is_poolable(type: Type) -> bool:
 
 
 def draw_axes(b: Builder, type: Type) -> Shape:
-    """The spatial axes. Most ops of a program share a layout, as in a network."""
+    """Draws a layout, and returns the spatial axes of `type` in it.
+
+    Most ops of one program get the same layout, as they do in a real network.
+    """
     channels_first = b.choices.chance("channels_first", 0.35) != b.chance("other_layout", 0.1)
     return tuple(range(1 + channels_first, type.rank - 1 + channels_first))
 
 
 def draw_window(b: Builder, axis: int, size: int, padded: bool) -> Window:
-    """Ops often share a window, since results of one shape can share an init or be combined."""
+    """Draws a window that fits an axis of `size` elements.
+
+    Half of the ops reuse one window that is drawn for the whole program. Their results then often
+    have the same shape, so that they can share an init or be operands of one op.
+    """
     prefix = f"window{axis}" if b.chance("usual_window", 0.5) else b.key(f"window{axis}")
 
     def pick(name: str, options: Sequence[int] | dict[int, int]) -> int:
@@ -44,7 +54,10 @@ def draw_window(b: Builder, axis: int, size: int, padded: bool) -> Window:
 
 
 def _shape(b: Builder, extents: Sequence[int], is_passed: bool = False) -> tuple[str, str]:
-    """The name and the type of a `!pool.shape`."""
+    """Adds a `!pool.shape` of `extents`, and returns its SSA name and its type.
+
+    With `is_passed`, the extents are function arguments instead of constants.
+    """
     type = f"!pool.shape<{len(extents)}>"
     if is_passed:
         passed = [b.argument(scalar("index"), extent) for extent in extents]
@@ -53,7 +66,7 @@ def _shape(b: Builder, extents: Sequence[int], is_passed: bool = False) -> tuple
 
 
 class FrontOp:
-    """The geometry of an op with windows or bins, and the text that says so."""
+    """Draws the layout and the windows or bins of a front op on `x`, and writes its text."""
 
     def __init__(self, b: Builder, x: Value, has_bins: bool) -> None:
         self.b, self.x, self.suffix = b, x, "_to_size" if has_bins else ""
@@ -171,7 +184,11 @@ def unpool(b: Builder) -> None:
 
 
 def _tosa_window(b: Builder, axis: int, size: int) -> Window:
-    """TOSA has no dilation, and its windows must end exactly where the padding does."""
+    """Draws a window that TOSA accepts.
+
+    It has no dilation, its pads are smaller than its kernel, and the last window ends exactly at
+    the end of the padded input.
+    """
     w = draw_window(b, axis, size, padded=True)
     w = Window(w.kernel, w.stride, 1, min(w.low, w.kernel - 1), min(w.high, w.kernel - 1))
     return replace(w, stride=1) if (size + w.low + w.high - w.kernel) % w.stride else w

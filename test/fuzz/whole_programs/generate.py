@@ -1,4 +1,7 @@
-"""Whole programs, with their arguments and what must come of them."""
+"""Generates whole programs, with their arguments and their expected results.
+
+The package's docstring defines *step*.
+"""
 
 import re
 from dataclasses import dataclass
@@ -19,7 +22,7 @@ from .choices import Choices
 from .control_flow import Steps
 from .values import Type, Value, parameters, typed, types_of
 
-#: What docs/gpu.md promises.
+#: The steps of a program for a GPU: only ops that docs/gpu.md lists under "What compiles".
 GPU_STEPS = Steps(
     "tensor",
     {
@@ -73,7 +76,7 @@ MEMREF_STEPS = Steps(
 @dataclass
 class Argument:
     type: Type
-    #: Its elements are those of `Program.buffers[buffer]` from `start` on.
+    #: The argument's elements are those of `Program.buffers[buffer]`, from the index `start` on.
     buffer: int
     start: int = 0
 
@@ -90,12 +93,13 @@ class Result:
 
 @dataclass
 class Program:
-    """A module whose entry is `@f`."""
+    """A generated module, with the arguments and the expected results of its function `@f`."""
 
     source: str
     arguments: list[Argument]
     results: list[Result]
-    #: The memory of the arguments before the call, and after it. Only memrefs share a buffer.
+    #: The memory behind the arguments before the call, and what it must hold after the call.
+    #: Several memref arguments may lie in one buffer. Any other argument has its own.
     buffers: list[np.ndarray]
     buffers_after: list[np.ndarray]
 
@@ -112,7 +116,7 @@ def _draw_type(b: Builder, kind: str) -> Type:
         element = b.pick("element", {"f32": 8, "i32": 4, "i8": 3, "f16": 2, "i16": 1})
         rank = b.pick("rank", {3: 10, 4: 10, 5: 0.5})
         channels, sizes = {1: 4, 2: 3, 3: 3, 4: 2, 8: 1, 17: 1}, range(2, 5 if rank == 5 else 10)
-        # Only these are worth several threads.
+        # A few inputs are large, because the compiled code runs small ones on a single thread.
         if rank == 4 and b.chance("large", 0.05):
             channels, sizes = {16: 1, 24: 1}, range(36, 44)
     spatial = [b.pick(f"size{axis}", sizes) for axis in range(rank - 2)]
@@ -124,7 +128,10 @@ def _draw_type(b: Builder, kind: str) -> Type:
 
 
 def _add_memref_arguments(b: Builder, type: Type) -> tuple[dict[Value, Argument], list[np.ndarray]]:
-    """Some of them are the same memory, or overlap."""
+    """Adds one to three memref arguments of `type`, some of which alias or overlap.
+
+    Returns where each argument lies, and the buffers that they lie in.
+    """
     shared, buffers = {}, []
     for i in range(b.pick("memrefs", {1: 4, 2: 4, 3: 1})):
         with b.part(f"m{i}"):
@@ -137,7 +144,11 @@ def _add_memref_arguments(b: Builder, type: Type) -> tuple[dict[Value, Argument]
 
 
 def _draw_results(b: Builder) -> list[Value]:
-    """Most values that nothing uses, and some others. The rest are dead, or intermediate."""
+    """Chooses the tensors that the function returns, in a random order.
+
+    It takes most of those that no op uses, and some of the others, a few of them twice. An unused
+    value that is not returned stays in the program as dead code.
+    """
     text = "\n".join(b.blocks[0].lines)
     values = b.visible("tensor", ["exact", "rounded"])
     results = []
@@ -152,7 +163,10 @@ def _draw_results(b: Builder) -> list[Value]:
 
 
 def generate(choices: Choices, steps: Steps, for_upstream: bool) -> Program:
-    """Raises `NoSingleAnswer` for some choices."""
+    """Builds the program that `choices` determine, and runs it in NumPy for its expected results.
+
+    Raises `NoSingleAnswer` if the program rounds or has undefined behaviour.
+    """
     b = Builder(choices, steps is GPU_STEPS, for_upstream)
     type = _draw_type(b, steps.kind)
     if steps.kind == "memref":
@@ -184,7 +198,7 @@ def generate(choices: Choices, steps: Steps, for_upstream: bool) -> Program:
 
 
 def _renumber(source: str) -> str:
-    """The builder's names are stable, but too long to read."""
+    """Replaces the builder's long names of values and functions with short, numbered ones."""
     names: dict[str, str] = {}
     return re.sub(
         r"(%v|%arg|@g)\w+", lambda m: names.setdefault(m[0], f"{m[1]}{len(names)}"), source

@@ -1,4 +1,7 @@
-"""Steps that move the elements of tensors."""
+"""Steps that rearrange tensors: slices, pads, transposes, reshapes and packs.
+
+The package's docstring defines *step*.
+"""
 
 import math
 from collections.abc import Sequence
@@ -19,13 +22,13 @@ class Slice:
     text: str
 
     def of(self, x: np.ndarray, *offsets: int) -> np.ndarray:
-        """A view of `x`, given what the offsets are at run time."""
+        """Returns this slice of `x` as a NumPy view. `offsets` are the run-time offsets."""
         axes = zip(offsets, self.type.shape, self.strides, strict=True)
         return x[tuple(slice(at, at + (n - 1) * step + 1, step) for at, n, step in axes)]
 
 
 def place_slice(b: Builder, whole: Type, part: Type, at_end: bool = False) -> Slice:
-    """Draws where in `whole` the `part` lies."""
+    """Draws the offsets and strides of a slice of type `part` within an array of type `whole`."""
     offsets, strides = [], []
     for axis, (n, size) in enumerate(zip(whole.shape, part.shape, strict=True)):
         strides.append(1 + (1 < size <= (n + 1) // 2 and b.chance(f"strided{axis}", 0.4)))
@@ -36,8 +39,9 @@ def place_slice(b: Builder, whole: Type, part: Type, at_end: bool = False) -> Sl
 
 
 def draw_part(b: Builder, whole: Type) -> Type:
-    """A type that is smaller on some axes."""
-    # Views that are cut on many axes seldom overlap.
+    """Draws the type of a slice of `whole`, which is up to 3 elements shorter on each axis."""
+    # Memrefs are shortened on fewer axes than tensors. Their views should overlap, which they
+    # seldom do if they are cut on many axes.
     weights = {0: 5 if whole.kind == "tensor" else 9, 1: 2, 2: 1, 3: 1}
     cuts = [b.pick(f"cut{i}", weights) for i in range(whole.rank)]
     return whole.but(shape=tuple(max(1, n - cut) for n, cut in zip(whole.shape, cuts, strict=True)))
@@ -96,7 +100,7 @@ def update_slice(b: Builder) -> None:
 
 
 def concat(b: Builder) -> None:
-    """`tensor.concat`, or the insertions into an empty tensor that it stands for."""
+    """Adds a concatenation, as `tensor.concat` or as one `tensor.insert_slice` for each part."""
     first = operands.some_tensor(b)
     axis = b.pick("axis", range(first.type.rank))
 
@@ -161,7 +165,7 @@ def transpose(b: Builder) -> None:
 
 
 def _groups(rank: int, axis: int) -> list[list[int]]:
-    """The reassociation that pairs `axis` with the next of `rank` axes."""
+    """Returns the reassociation of a reshape that groups `axis` with `axis + 1`, of `rank` axes."""
     return [[i, i + 1] if i == axis else [i] for i in range(rank) if i != axis + 1]
 
 
@@ -202,7 +206,8 @@ def pack(b: Builder) -> None:
     x = operands.some_tensor(b, lambda type: type.rank < 5)
     axis, tile = b.pick("axis", range(x.type.rank)), b.pick("tile", [2, 1, 3, 4])
     if b.for_upstream:
-        # Upstream folds the pack of a constant with one value, and forgets the padding.
+        # Upstream folds the pack of a splat constant to a splat, which loses the padding value. So
+        # use a tile that divides the axis, and needs no padding.
         tile = math.gcd(tile, x.type.shape[axis])
     order, attributes = _draw_outer_order(b, x.type.rank)
     missing = -x.type.shape[axis] % tile

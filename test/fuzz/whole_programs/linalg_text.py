@@ -1,4 +1,4 @@
-"""How linalg's ops are spelled, on tensors and on memrefs."""
+"""Writes the text of linalg ops, on tensors and on memrefs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,8 @@ from .builder import Builder
 from .values import Shape, Value, join, typed, types_of
 from .windows import Window
 
-#: The combiners that have a named op, for the rank and the pooled axes of each layout.
+#: Linalg's named pooling ops. The key is the input's rank and its pooled axes. The value is the
+#: layout as the op's name spells it, and the combiners that have an op in that layout.
 NAMED_POOLINGS = {
     (3, (1,)): ("nwc", ["add", "max", "min", "max_unsigned", "min_unsigned"]),
     (3, (2,)): ("ncw", ["add", "max"]),
@@ -33,7 +34,11 @@ def generic(
     iterators: Sequence[str],
     body: Sequence[str],
 ) -> str:
-    """Loop `i` is `di` in `indices`. In `body`, the elements are `%in0`... and `%out0`..."""
+    """Returns the text of a `linalg.generic`.
+
+    `indices` has the results of each operand's indexing map, in which the loops are called `d0`,
+    `d1` and so on. In `body`, the block arguments are `%in0`, `%in1`, ... and `%out0`, `%out1`, ...
+    """
     loops = join(f"d{i}" for i in range(len(iterators)))
     maps = join(f"affine_map<({loops}) -> ({join(each)})>" for each in indices)
     kinds = join(f'"{kind}"' for kind in iterators)
@@ -53,7 +58,8 @@ def generic(
 def draw_combiner(b: Builder, x: Value) -> str:
     weights = {"add": 8, "max": 6, "min": 2, "maxnum": 1, "max_unsigned": 1, "min_unsigned": 1}
     if x.type.kind == "memref":
-        # A maximum often comes out the same whether or not it reads what it has written.
+        # Favour sums on memrefs, because they reveal a mishandled overlap of input and output. A
+        # maximum often gives the same result whether or not it reads what it has just written.
         weights["add"] *= 3
     return b.pick("combiner", {name: n for name, n in weights.items() if binary_op(name, x.type)})
 
@@ -63,11 +69,12 @@ class LinalgPooling:
     axes: Shape
     windows: Sequence[Window]
     combiner: str
-    #: From the outermost loop: the output's axes by their numbers, then those of the window.
+    #: The order of the loops, outermost first. The numbers below the rank stand for the axes of the
+    #: output, and those from the rank on for the axes of the window.
     loops: Sequence[int] = ()
 
     def draw_text(self, b: Builder, x: Value, window: Value, out: Value) -> str:
-        """Chooses between a named op and a generic, and sets `loops`."""
+        """Returns the pooling as a named op or as a `linalg.generic`, and sets `loops` to match."""
         rank = x.type.rank
         self.loops = range(rank + len(self.axes))
         layout, combiners = NAMED_POOLINGS.get((rank, self.axes), ("", []))
@@ -75,7 +82,8 @@ class LinalgPooling:
             return self._named(layout, x, window, out)
         if b.chance("interchanged", 0.4):
             self.loops = b.order("loops", len(self.loops))
-        # With its window's loops in another order, a select of floats is no pooling.
+        # A float maximum that is written as a compare and a select is recognized as a pooling only
+        # if the window's loops are in row-major order. A GPU could not run it otherwise.
         taps = [loop for loop in self.loops if loop >= rank]
         may_select = not (b.for_gpu and out.type.is_float and taps != sorted(taps))
         return self._generic(x, window, out, selects=may_select and b.chance("selects", 0.25))

@@ -1,4 +1,8 @@
-"""Steps on memrefs that may overlap. NumPy runs linalg's loops one iteration at a time."""
+"""Steps that add ops on memrefs, which may overlap. The package's docstring defines *step*.
+
+The result of an op on overlapping memrefs depends on the order of its loops, so NumPy runs those
+loops one iteration at a time.
+"""
 
 import itertools
 import math
@@ -14,12 +18,13 @@ from .front_ops import draw_axes, draw_window
 from .layout_ops import draw_part, fits_in, place_slice
 from .values import Type, Value, scalar
 
-#: Floats below this can be added in any order without rounding, in windows of up to 64 taps.
+#: The largest float that an op may store. A sum of up to 64 integers of this size is exact in f32,
+#: in any order.
 MAX_FLOAT = 2**17
 
 
 def _layout(type: Type) -> tuple[int | None, ...]:
-    """Spells out the strides and the offset of a row-major memref too."""
+    """Returns the strides and then the offset of a memref, even if its type omits them."""
     inner = [range(axis + 1, type.rank) for axis in range(type.rank)]
     strides = [
         None if type.dynamic & set(axes) else math.prod(type.shape[axis] for axis in axes)
@@ -48,7 +53,7 @@ def some_memref(b: Builder) -> Value:
 
 
 def view_like(b: Builder, name: str, type: Type) -> Value:
-    """A memref of this shape: one so far, or a part of one."""
+    """Returns a memref with the shape of `type`: an existing one, or a subview of a larger one."""
     with b.part(name):
         x = b.pick_value("base", [x for x in b.visible("memref") if fits_in(type, x.type)])
         return x if x.type.shape == type.shape else _subview(b, x, type)
@@ -59,7 +64,10 @@ def _with_any_layout(b: Builder, x: Value) -> Value:
 
 
 def interchangeable_view(b: Builder) -> Value:
-    """A memref whose type others can be cast to: an argument's, or one with any layout."""
+    """Returns a memref to pass through control flow, of a type that others can be cast to.
+
+    That is the type of a function argument, or one whose strides and offset are all dynamic.
+    """
     x = some_memref(b)
     if b.chance("part", 0.5):
         x = _subview(b, x, draw_part(b, x.type))
@@ -120,7 +128,10 @@ def linalg_pool(b: Builder) -> None:
 
 
 def _disguise(b: Builder, x: Value) -> Value:
-    """`x` at run time, though to the compiler it could as well be another buffer."""
+    """Returns an alias of `x` that the compiler cannot see through.
+
+    It comes out of a select, a branch or a loop that could also have yielded a copy of `x`.
+    """
     other = _clone(b, x)
     if x.type.layout:
         x, other = _with_any_layout(b, x), _with_any_layout(b, other)
@@ -142,7 +153,10 @@ def _disguise(b: Builder, x: Value) -> Value:
 
 
 def pool_into_itself(b: Builder) -> None:
-    """Overwrites elements that it has yet to read, which chance alone seldom brings about."""
+    """Adds a pooling whose output overlaps input elements that it has yet to read.
+
+    Operands that are drawn independently would seldom overlap in that way.
+    """
     x = b.pick("input", b.visible("memref"))
     with b.part("alias"):
         alias = _disguise(b, x)

@@ -1,4 +1,4 @@
-"""Finds an operand among the values so far, or else makes one."""
+"""Supplies the operands of new ops, by reusing a value of the program or by creating one."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,8 @@ import numpy as np
 from .builder import Builder
 from .values import Type, Value, join, scalar
 
-#: Larger arrays are passed in, which keeps the text of a program short.
+#: The most elements that a new constant tensor of random data may have. A larger one becomes a
+#: function argument, which keeps the text of a program short.
 MAX_CONSTANT_SIZE = 100
 
 
@@ -18,7 +19,7 @@ def constant(b: Builder, element: str, number: float) -> Value:
 
 
 def some_scalar(b: Builder, name: str, element: str, low: int, high: int) -> Value:
-    """A constant or an argument, from `low` to `high`."""
+    """Returns a scalar with a value from `low` to `high`, as a constant or a function argument."""
     with b.part(name):
         number = b.pick("number", sorted(range(low, high + 1), key=abs))
         if b.chance("passed", 0.35):
@@ -36,7 +37,10 @@ def condition(b: Builder) -> Value:
 
 
 def offset(b: Builder, name: str, most: int) -> int | Value:
-    """A position from 0 to `most`. In a loop, it may change with the iteration."""
+    """Returns an offset from 0 to `most`, as a Python int or as an SSA value.
+
+    Inside a loop, it may depend on the loop's counter.
+    """
     with b.part(name):
         if most and (counters := b.visible("scalar")) and b.chance("counts", 0.6):
             counter, limit = b.pick_value("counter", counters), constant(b, "index", most)
@@ -65,7 +69,7 @@ def dynamic_sizes_of(b: Builder, type: Type) -> str:
 
 
 def hide_sizes(b: Builder, type: Type) -> Type:
-    """Makes some sizes dynamic, in a program that has such sizes."""
+    """Returns `type` with random dimensions made dynamic, if this program uses dynamic sizes."""
     axes = range(type.rank) if b.has_dynamic_sizes else ()
     return type.but(dynamic=frozenset(i for i in axes if b.chance(f"dynamic{i}", 0.4)))
 
@@ -98,7 +102,10 @@ def empty(b: Builder, type: Type) -> Value:
 
 
 def destination(b: Builder, type: Type) -> Value:
-    """A tensor of this shape for an op to overwrite."""
+    """Returns a tensor with the shape of `type`, to be the init of an op that overwrites it.
+
+    It is often one that other ops use too, which bufferization has to notice.
+    """
     with b.part("out"):
         return (
             _shared(b, type, "undefined", 0.7) or _shared(b, type, "exact", 0.3) or empty(b, type)
@@ -112,21 +119,25 @@ def fill(b: Builder, type: Type, number: Value) -> Value:
 
 
 def dense_constant(b: Builder, type: Type, data: np.ndarray) -> Value:
-    """`data` is an array of the type's shape, or one number."""
+    """Adds a constant tensor. `data` is an array of the type's shape, or one number for a splat."""
     text = str(np.vectorize(type.literal)(data).tolist()).replace("'", "")
     array = np.full(type.shape, data, type.dtype)
     return b.define(f"arith.constant dense<{text}> : {type.static()}", type.static(), array.copy)
 
 
 def new_tensor(b: Builder, type: Type, low: int = -4, high: int = 6) -> Value:
-    """An argument or a constant, whose elements differ."""
+    """Adds a tensor of random elements from `low` to `high`, as an argument or a constant."""
     if type.size <= MAX_CONSTANT_SIZE and b.chance("constant", 0.4):
         return dense_constant(b, type, b.data(type, low, high))
     return b.offer(b.argument(type, b.data(type, low, high)))
 
 
 def tensor_like(b: Builder, name: str, type: Type, usual: float | None = None) -> Value:
-    """A tensor of this shape for an op to read. A new one is often filled with `usual`."""
+    """Returns a tensor with the shape of `type` and defined contents, for an op to read.
+
+    It is usually an existing tensor, if one fits. A new one is often filled with `usual`, such as
+    the neutral element of a reduction, if that is given.
+    """
     with b.part(name):
         if shared := _shared(b, type, "exact", 0.75):
             return shared

@@ -23,18 +23,21 @@ PASSES = {
     "--tosa-to-pool": 1,
     "--pool-to-core": 3,
 }
-#: The two conversions make loops, pads and slices, which a GPU does not take.
+#: The passes for a CPU program, with their weights. `--pool-to-linalg` and `--pool-to-tosa` are not
+#: used for a GPU, because they create loops, pads and slices, which its back end refuses.
 CPU_PASSES = PASSES | {"--pool-to-linalg": 2, "--pool-to-tosa": 1, "--pool-choose-cpu-schedule": 3}
 GPU_PASSES = PASSES | {"--pool-choose-gpu-schedule": 2}
-#: Only the core op on memrefs becomes vector code, and only with a schedule.
+#: A program on memrefs may also be lowered to vector code. `--pool-to-vector` takes only core ops
+#: on memrefs that have a schedule, so the two passes that provide those come with it.
 MEMREF_PASSES = CPU_PASSES | {"--linalg-to-pool --pool-choose-cpu-schedule --pool-to-vector": 3}
 TO_CORE = ("--tosa-to-pool", "--linalg-to-pool", "--pool-to-core")
-#: A tool that takes longer has hung. It is stopped before the process that waits for it.
+#: The time after which a tool counts as hung. It is less than the limit of `isolate`, so that the
+#: tool is killed before the process that waits for it is.
 SECONDS = 100
 
 
 class Refusal(Exception):
-    """A valid program got a diagnostic."""
+    """The compiler rejected a valid program with a diagnostic."""
 
 
 class ToolCrash(Exception):
@@ -42,7 +45,7 @@ class ToolCrash(Exception):
 
 
 def judge(result: subprocess.CompletedProcess[str]) -> str:
-    """Returns the output of a tool that has succeeded."""
+    """Returns a tool's standard output, or raises `ToolCrash` or `Refusal` if it failed."""
     if result.returncode not in (0, 1) or re.search("Sanitizer|runtime error:", result.stderr):
         raise ToolCrash(f"exit status {result.returncode}\n{result.stderr[:3000]}")
     if result.returncode:
@@ -71,7 +74,8 @@ def run_passes(source: str, flags: Sequence[str]) -> str:
     try:
         return run_tool([TOOLS / "pool-opt", "--mlir-disable-threading", *flags], source)
     except Refusal as refusal:
-        # That pass refuses what TOSA cannot express. The others are still worth a run.
+        # `--pool-to-tosa` rightly rejects ops that TOSA cannot express. In that case, run the other
+        # passes again without it.
         if "--pool-to-tosa" not in flags or not re.search("error: .*TOSA", str(refusal)):
             raise
     return run_passes(source, [flag for flag in flags if flag != "--pool-to-tosa"])
@@ -84,7 +88,8 @@ def draw_passes(choices: Choices, passes: dict[str, int]) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Tiling:
-    #: Whether it is the core op that is tiled, or linalg's poolings.
+    #: If true, the program is lowered to `pool.reduce_window`, and that op is tiled. Otherwise
+    #: linalg's named pooling ops are tiled.
     of_core: bool
     sizes: tuple[int, ...]
     fuses: bool
@@ -103,7 +108,8 @@ class Tiling:
             return source
         ranks = re.findall(rf"{ops[0]}\b.*?outs\([^:]*: tensor<((?:[\d?]+x)*)", source)
         sizes = list(self.sizes[: min(rank.count("x") for rank in ranks)])
-        # Fusion may erase one of several ops before its turn comes.
+        # Fuse only if there is a single op to tile. With several, fusing one may erase another that
+        # the transform script has yet to reach.
         script = "fuse" if self.fuses and len(ranks) == 1 else "tile_using_for"
         try:
             return tile(source, ops[0], sizes, script) if any(sizes) else source

@@ -1,4 +1,4 @@
-"""Steps that pool or reduce tensors with linalg."""
+"""Steps that pool or reduce tensors with linalg. The package's docstring defines *step*."""
 
 import numpy as np
 
@@ -17,7 +17,11 @@ def _accumulate(combiner: str, init: np.ndarray, terms: np.ndarray) -> np.ndarra
 
 
 def _draw_init(b: Builder, type: Type, axes: tuple[int, ...], combiner: str) -> Value:
-    """Linalg makes as many windows as the init has elements, so a smaller one will do."""
+    """Picks the init of a linalg pooling whose full result would have `type`.
+
+    The init's shape decides how many windows there are, so an existing tensor that is smaller on
+    the pooled `axes` is valid too.
+    """
 
     def fits(other: Type) -> bool:
         if (other.element, other.rank) != (type.element, type.rank):
@@ -31,7 +35,11 @@ def _draw_init(b: Builder, type: Type, axes: tuple[int, ...], combiner: str) -> 
 
 
 def pool_tensor(b: Builder, x: Value, combiner: str) -> Value:
-    """One pooling. Or two of one shape, of which the second has the first's init or its result."""
+    """Adds a linalg pooling of `x`, and returns the result of the last op that it adds.
+
+    Sometimes it adds a second pooling of the same shape, whose init is the init or the result of
+    the first.
+    """
     axes = draw_axes(b, x.type)
     windows = [draw_window(b, i, x.type.shape[axis], padded=False) for i, axis in enumerate(axes)]
     counts = [w.count(x.type.shape[axis]) for w, axis in zip(windows, axes, strict=True)]
@@ -65,7 +73,7 @@ def pool_tensor(b: Builder, x: Value, combiner: str) -> Value:
 
 
 def linalg_pool(b: Builder) -> None:
-    """A pooling, often with a consumer that the compiler could absorb."""
+    """Adds a linalg pooling, often with an elementwise user that the compiler could fuse in."""
     x = operands.some_tensor(b, is_poolable)
     y = pool_tensor(b, x, linalg_text.draw_combiner(b, x))
     if b.chance("consumed", 0.35):
@@ -74,7 +82,10 @@ def linalg_pool(b: Builder) -> None:
 
 
 def prepared_pool(b: Builder) -> None:
-    """A pad or a transpose, which the compiler could absorb, and one or two poolings of it."""
+    """Adds a pad or a transpose that the compiler could fold away, and a pooling of its result.
+
+    Sometimes a second pooling uses that result too, or another op follows the first pooling.
+    """
     x = operands.some_tensor(b, is_poolable)
     combiner = linalg_text.draw_combiner(b, x)
     with b.part("before"):
@@ -109,6 +120,6 @@ def reduce(b: Builder) -> None:
 
 
 def reduce_by_loops(b: Builder) -> None:
-    """A reduction that is no pooling."""
+    """Adds a reduction by xor or product. No pooling has those, so it is lowered to plain loops."""
     x = operands.some_tensor(b, lambda type: type.rank > 1 and not type.is_float)
     _reduce_tensor(b, x, b.pick("combiner", ["xor", "mul"]))

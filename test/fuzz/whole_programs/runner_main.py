@@ -1,4 +1,4 @@
-"""A `@main` for mlir-runner, which calls a program and prints the bits of what comes of it."""
+"""Wraps a program for mlir-runner, in a `@main` that calls it and prints its results as bits."""
 
 import numpy as np
 
@@ -21,7 +21,10 @@ class _Main:
         return name if source == type else self.add(f"{type.kind}.cast {name} : {source} to {type}")
 
     def print(self, name: str, type: Type) -> None:
-        """One line for each element. A wrong size gives a wrong number of lines."""
+        """Adds loops that print the bits of each element of the array `name`, one to a line.
+
+        The loops use the run-time sizes, so a wrong size shows as a wrong number of lines.
+        """
         zero, one, counters = self.index(0), self.index(1), []
         for axis in range(type.rank):
             size = self.add(f"{type.kind}.dim {name}, {self.index(axis)} : {type}")
@@ -42,7 +45,10 @@ def _dense(array: np.ndarray) -> str:
 
 
 def add_main(program: Program) -> str:
-    """It prints the results, and then each buffer that is not a scalar's."""
+    """Returns the source of `program`, with a `@main` that calls `@f` on its arguments.
+
+    `@main` prints the results, and then the buffers of the tensor and memref arguments.
+    """
     main, globals_, given = _Main(), [], []
     printed: dict[int, tuple[str, Type]] = {}
     for argument in program.arguments:
@@ -74,7 +80,7 @@ def add_main(program: Program) -> str:
 
 
 def read_output(program: Program, output: str) -> tuple[list[np.ndarray], list[np.ndarray]]:
-    """The results and the buffers."""
+    """Parses what `@main` printed. Returns the results, and the argument buffers after the call."""
     numbers, taken = np.array(output.split(), np.int64), 0
 
     def take(like: np.ndarray) -> np.ndarray:

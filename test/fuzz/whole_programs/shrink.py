@@ -1,4 +1,7 @@
-"""Makes a failing trial small."""
+"""Shrinks a failing trial by giving simpler answers to the questions that generated it.
+
+The package's docstring defines *trial*, *question* and *step*.
+"""
 
 import time
 from collections.abc import Callable
@@ -7,7 +10,10 @@ from .trials import Trial, vary_trial
 
 
 def _questions(trial: Trial) -> list[str]:
-    """Those whose answer could be simpler. Dropping a step or a result gains most, so is first."""
+    """Returns the names of the questions that have a simpler answer than the one taken.
+
+    Those that would drop a step or a result come first, because they shrink a program most.
+    """
     keys = [key for key, position in reversed(trial.choices.taken.items()) if position]
     return sorted(keys, key=lambda key: ("present" not in key, "returns" not in key))
 
@@ -15,7 +21,10 @@ def _questions(trial: Trial) -> list[str]:
 def shrink(
     trial: Trial, target: str, still_fails: Callable[[Trial], bool], seconds: float
 ) -> Trial:
-    """Takes a simpler answer to one question at a time, for as long as that keeps the failure."""
+    """Returns the smallest variant of `trial` that still fails and is found within `seconds`.
+
+    It simplifies one answer at a time, until no such change keeps the failure.
+    """
     deadline, before = time.monotonic() + seconds, None
     while trial is not before:
         before = trial

@@ -1,4 +1,7 @@
-"""Runs a program. Each function returns the results, and the buffers after the call."""
+"""Runs a program on each kind of target.
+
+Each `run_*` function returns the program's results, and its argument buffers after the call.
+"""
 
 import ctypes
 import re
@@ -22,7 +25,10 @@ Outcome = tuple[list[np.ndarray], list[np.ndarray]]
 
 
 def _guard_buffers(program: Program, side: str) -> list[np.ndarray]:
-    """A write to a tensor argument is a crash, even if the old value is put back."""
+    """Copies the argument buffers next to guard pages, and makes all but the memrefs read-only.
+
+    Any write to a tensor argument then crashes, even if the code would restore the old value.
+    """
     memrefs = {x.buffer for x in program.arguments if x.type.kind == "memref"}
     return [guarded(x, side, writable=i in memrefs) for i, x in enumerate(program.buffers)]
 
@@ -38,14 +44,19 @@ def run_in_python(
     buffers = _guard_buffers(program, side)
     views = [x.view(buffers) for x in program.arguments]
     arguments = [view if view.ndim else view.item() for view in views]
-    # Half of the calls let the function find the sizes of its results.
+    # Pass `out=` only when the guard pages are at the end, which is half of the time. The other
+    # calls test that the function computes the sizes of its results.
     out = [junk_like(result.expected, side) for result in program.results]
     results = function(*arguments, out=tuple(out) if out and side == "end" else None)
     return list(results or ()) if len(out) != 1 else [results], buffers
 
 
 def _c_arguments(header: str, name: str, type: Type, array: np.ndarray) -> Iterator[object]:
-    """The header says which sizes follow an array, since the compiler may infer some."""
+    """Yields the C arguments for one parameter: a scalar, or a pointer and its dynamic sizes.
+
+    Which sizes to pass is read from the generated `header`, because the compiler may have inferred
+    some that `type` leaves dynamic.
+    """
     if type.kind == "scalar":
         bits = array.view(np.uint16) if type.element == "f16" else array
         yield np.ctypeslib.as_ctypes_type(bits.dtype)(bits.item())
@@ -65,7 +76,11 @@ class _Context(ctypes.Structure):
 
 
 def run_object_file(program: Program, source: str, side: str) -> Outcome:
-    """Calls it in this process, since memref arguments must be able to overlap."""
+    """Compiles `source` to an object file with pool-compile, links it, and calls it.
+
+    The call is made in this process and not through `object_runner`, which copies each array
+    separately and so cannot pass memrefs that overlap.
+    """
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         run_tool([TOOLS / "pool-compile", "-", "--target", "cpu", "-o", folder], source)
@@ -85,7 +100,7 @@ def run_object_file(program: Program, source: str, side: str) -> Outcome:
 
 
 def run_mlir_runner(program: Program, source: str, isa: str, threads: int) -> Outcome:
-    """`source` has a `@main`."""
+    """Lowers `source` and runs it with mlir-runner. It must have the `@main` from `add_main`."""
     lowered = run_passes(source, [f"--pool-lower-to-cpu=isa={isa} threads={threads > 1}"])
     runner = Path(shutil.which("mlir-runner")).resolve()
     libraries = [

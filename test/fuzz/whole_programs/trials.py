@@ -1,4 +1,8 @@
-"""A program, the route that it takes, and the verdict."""
+"""Draws a trial, runs it, and compares its results with NumPy's.
+
+A trial is a random program with a route: the passes that it goes through, and the target that runs
+it.
+"""
 
 import itertools
 from collections.abc import Mapping
@@ -15,7 +19,8 @@ from .choices import Choices
 from .generate import Program
 from .runner_main import add_main
 
-#: The weights of the targets in a mixed run. Those that start processes are slow.
+#: The targets that `--target cpu` draws from, with their weights. "object" and "mlir-runner" are
+#: rare, because they start processes and so are slow.
 CPU_TARGETS = {"jit": 84, "reference": 8, "object": 4, "mlir-runner": 4}
 TARGETS = ("cpu", *CPU_TARGETS, "vulkan", "passes")
 
@@ -27,13 +32,14 @@ class WrongResult(Exception):
 @dataclass(frozen=True)
 class Route:
     target: str
-    #: For Vulkan the device, and for "passes" the pipeline that comes last.
+    #: If the target is "vulkan", the device. If it is "passes", the flag of the lowering pipeline
+    #: that runs after `passes`. Otherwise it is empty.
     detail: str
     passes: tuple[str, ...]
     tiling: passes.Tiling | None
     isa: str
     threads: int
-    #: The end of each array that touches a guard page.
+    #: Which side of each array touches a guard page: "start" or "end".
     side: str
 
     def __str__(self) -> str:
@@ -49,7 +55,11 @@ class Trial:
     choices: Choices
 
     def size(self) -> tuple[int, ...]:
-        """What shrinking makes smaller."""
+        """Returns the key by which shrinking compares trials.
+
+        It counts lines, results and passes first, then array elements, and last how far the random
+        answers are from the simplest ones.
+        """
         program, route = self.program, self.route
         steps = len(route.passes) + bool(route.tiling) + (route.target != "jit")
         return (
@@ -59,14 +69,14 @@ class Trial:
         )
 
     def excuse(self, refusal: str) -> str | None:
-        """Why the docs allow this refusal, if they do."""
+        """Returns the documented limit behind the error `refusal`, or None if it is a bug."""
         is_fused = "--linalg-fuse-elementwise-ops" in self.route.passes
         if is_fused and "it is neither a pooling nor elementwise" in refusal:
             return "a pooling that upstream's fusion has made into something else, on a GPU"
         return None
 
     def check(self) -> None:
-        """Raises an exception whose type is the kind of failure."""
+        """Compiles and runs the program. On failure, the exception's type tells what went wrong."""
         program, route = self.program, self.route
         source = add_main(program) if route.target == "mlir-runner" else program.source
         if route.tiling:
@@ -125,7 +135,8 @@ def _draw(choices: Choices, target: str) -> Trial:
     if for_gpu:
         steps, menu = generate.GPU_STEPS, passes.GPU_PASSES
     elif choices.chance("on_memrefs", 0.25):
-        # The reference does not know every op of the vector code.
+        # Programs for the reference skip `--pool-to-vector`, because the interpreter does not
+        # support every op that it emits.
         menu = passes.CPU_PASSES if target == "reference" else passes.MEMREF_PASSES
         steps = generate.MEMREF_STEPS
     else:
@@ -133,7 +144,8 @@ def _draw(choices: Choices, target: str) -> Trial:
     flags, tiling = (), None
     if target == "passes" or choices.chance("transformed", 0.2):
         flags = passes.draw_passes(choices, menu)
-    # Tiling changes the order of the loops, on which the result for overlapping memrefs depends.
+    # Only programs on tensors are tiled. Tiling reorders the loops, which would change the result
+    # of an op on overlapping memrefs.
     if steps is generate.TENSOR_STEPS and choices.chance("tiled", 0.08):
         tiling = passes.Tiling.draw(choices)
     threads, side = choices.pick("threads", [1, 4]), choices.pick("side", ["end", "start"])
@@ -148,7 +160,10 @@ def draw_trial(seed: int, target: str) -> Trial:
 
 
 def vary_trial(target: str, trial: Trial, overrides: Mapping[str, int]) -> Trial | None:
-    """The same trial but for some choices."""
+    """Generates `trial` again with the answers in `overrides` forced.
+
+    Returns None if the new program has no single correct result.
+    """
     choices = Choices(trial.choices.seed, {**trial.choices.overrides, **overrides})
     return _try_to_draw(choices, target)
 

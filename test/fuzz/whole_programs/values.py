@@ -70,12 +70,12 @@ class Type:
         return self.but(shape=tuple(new.get(i, n) for i, n in enumerate(self.shape)))
 
     def with_axes(self, axes: Sequence[int]) -> "Type":
-        """Keeps these axes, in this order."""
+        """Returns the type that has only the dimensions `axes` of this one, in that order."""
         dynamic = frozenset(i for i, axis in enumerate(axes) if axis in self.dynamic)
         return self.but(shape=tuple(self.shape[axis] for axis in axes), dynamic=dynamic)
 
     def literal(self, number: float) -> str:
-        """An element as MLIR spells it."""
+        """Returns `number` as an MLIR literal of the element type. Infinities are in hex."""
         if not self.is_float:
             return str(int(number))
         if math.isfinite(number):
@@ -91,11 +91,14 @@ def scalar(element: str) -> Type:
 class Value:
     name: str
     type: Type
-    #: Greater for the values of later steps.
+    #: Roughly how late in the program the value is defined. Later values are favoured as operands.
     position: int
-    #: "exact", "rounded" if a sum of them would depend on its order, or "undefined".
+    #: What is known of the elements. "exact" ones may be operands of any op. "rounded" ones, from
+    #: an inexact average, may only be returned, since a sum of them would depend on its order.
+    #: "undefined" ones, from `tensor.empty`, may only be overwritten.
     contents: str = "exact"
-    #: For the indices of a maximum: the pooled axes, and the type of its input.
+    #: If this value is the indices of a max pooling, that op's pooled axes and input type, which an
+    #: unpooling needs. Otherwise None.
     indexes: tuple[Shape, Type] | None = None
 
     def __str__(self) -> str:

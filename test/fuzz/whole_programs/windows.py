@@ -12,7 +12,7 @@ from .values import Shape, Type
 
 @dataclass(frozen=True)
 class Window:
-    """On one axis."""
+    """The window of a pooling on one axis. `low` and `high` are the pads."""
 
     kernel: int = 1
     stride: int = 1
@@ -32,20 +32,27 @@ class Window:
         return last + (last * self.stride - self.low < size)
 
     def taps(self, count: int) -> np.ndarray:
-        """The position of each tap, in a row for each of `count` outputs."""
+        """Returns the input position of each tap, with a row for each of `count` outputs."""
         starts = np.arange(count) * self.stride - self.low
         return starts[:, None] + np.arange(self.kernel) * self.dilation
 
 
 def bin_taps(size: int, count: int) -> np.ndarray:
-    """Like `Window.taps`. Short bins are filled up with a position outside the input."""
+    """Returns the input positions of `count` adaptive bins over `size` elements, a row for each.
+
+    Rows of shorter bins are filled up with -1, which lies outside the input.
+    """
     bins = [range(i * size // count, -(-(i + 1) * size // count)) for i in range(count)]
     longest = max(map(len, bins))
     return np.array([[*bin, *[-1] * (longest - len(bin))] for bin in bins])
 
 
 def _outer(taps: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """The taps of each axis, repeated to the shape (outputs on each axis..., all taps)."""
+    """Combines the tap positions of the separate axes into those of whole windows.
+
+    For each axis, it returns the coordinate on that axis of every tap of every window, in an array
+    of shape (outputs on each axis..., taps of a window).
+    """
     shaped = [
         np.expand_dims(rows, [j for j in range(2 * len(taps)) if j % len(taps) != i])
         for i, rows in enumerate(taps)
@@ -54,7 +61,7 @@ def _outer(taps: Sequence[np.ndarray]) -> list[np.ndarray]:
 
 
 class Pooling:
-    """Which elements of an input of `shape` belong to each output."""
+    """The windows of a pooling: which elements of an input of `shape` belong to each output."""
 
     def __init__(self, shape: Shape, axes: Shape, taps: Sequence[np.ndarray]) -> None:
         self.axes, self.sizes = axes, [len(rows) for rows in taps]
@@ -68,15 +75,18 @@ class Pooling:
         return functools.reduce(np.logical_and, each)
 
     def gather(self, x: np.ndarray, outside: float = 0) -> np.ndarray:
-        """An array of the shape (other axes..., outputs on each pooled axis..., taps)."""
+        """Returns the values of all taps of all windows of `x`, with `outside` for the padding.
+
+        The result has the shape (other axes..., outputs on each pooled axis..., taps).
+        """
         return np.where(self.inside, to_planes(x, self.axes)[..., self.indices], outside)
 
     def restore(self, y: np.ndarray) -> np.ndarray:
-        """Moves the pooled axes back from the end."""
+        """Moves the pooled axes of `y` from the end, where `gather` puts them, to their places."""
         return np.moveaxis(y, range(-len(self.axes), 0), self.axes)
 
     def maximum(self, x: np.ndarray, type: Type) -> list[np.ndarray]:
-        """The values and their indices."""
+        """Returns the maximum of each window of `x`, and the index of its first occurrence."""
         taps = self.gather(x, identity("max", type))
         best = taps.max(-1, keepdims=True)
         first = np.argmax((taps == best) & self.inside, -1, keepdims=True)
@@ -104,10 +114,11 @@ def to_planes(x: np.ndarray, axes: Shape) -> np.ndarray:
 def scatter(
     x: np.ndarray, indices: np.ndarray, axes: Shape, shape: Shape, adds: bool
 ) -> np.ndarray:
-    """`max_unpool`, or if it `adds`, `max_pool_grad`."""
+    """Computes `max_unpool` of `x` into an array of `shape`, or with `adds`, `max_pool_grad`."""
     x, indices = to_planes(x, axes), to_planes(indices, axes)
     if adds:
-        add_up(x)  # No part of a plane may round.
+        # Called only for its check: it raises if a sum of some elements of a plane could round.
+        add_up(x)
     sizes = [shape[axis] for axis in axes]
     planes = np.zeros((*x.shape[:-1], np.prod(sizes)), x.dtype)
     for position in np.ndindex(x.shape):
