@@ -128,7 +128,7 @@ def mutate(draw, text):
 
 @functools.cache
 def list_passes():
-    text = (ROOT / "docs/passes.md").read_text()
+    text = "".join(page.read_text() for page in sorted((ROOT / "docs").glob("*passes.md")))
     return [f"-{name}" for name in re.findall(r"^### `(-[\w-]+)`", text, re.M)]
 
 

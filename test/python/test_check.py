@@ -332,6 +332,25 @@ def test_what_mlir_leaves_undefined_has_no_bound():
     assert [(v.wrong, v.unbounded) for v in verdicts] == [(1, 2), (2, 1), (0, 3)]
 
 
+def test_poison_and_long_shifts_of_an_index_have_no_bound():
+    source = """!i = tensor<2xi64>
+    func.func @f(%x: !i) -> (!i, !i, !i) {
+      %c0 = arith.constant 0 : index
+      %c64 = arith.constant 64 : index
+      %shifted = index.shl %c64, %c64
+      %number = arith.index_cast %shifted : index to i64
+      %poison = ub.poison : i64
+      %scalars = tensor.from_elements %number, %poison : !i
+      %whole = ub.poison : !i
+      %lanes = vector.transfer_read %x[%c0], %number : !i, vector<2xi64>
+      %shuffled = vector.shuffle %lanes, %lanes [1, -1] : vector<2xi64>, vector<2xi64>
+      %half = vector.transfer_write %shuffled, %x[%c0] : vector<2xi64>, !i
+      return %scalars, %whole, %half : !i, !i, !i
+    }"""
+    verdicts = Trial(source, np.int64([1, 2])).judge(*np.full((3, 2), 77, np.int64))
+    assert [(v.wrong, v.unbounded) for v in verdicts] == [(0, 2), (0, 2), (1, 1)]
+
+
 def test_two_views_of_the_same_bytes_share_their_bounds():
     source = """!v = memref<2xf32>
     func.func @f(%x: !v, %y: !v) {

@@ -425,3 +425,19 @@ def test_vector_ops_that_are_made_of_simpler_ones():
     }"""
     found = mp.compile(source, "reference").f(np.int32([[1, 2], [3, 4]]), np.int32([5, 6, 7, 8]))
     assert found.tolist() == [3 * (8 + 12), 4 * (24 + 24)]
+
+
+def test_an_allocation_has_the_layout_of_its_type():
+    source = """!m = memref<2x3xf32, strided<[?, 2], offset: 5>>
+    func.func @f(%stride: index, %x: f32) -> (index, index, index, f32) {
+      %c1 = arith.constant 1 : index
+      %m = memref.alloc()[%stride] : !m
+      memref.store %x, %m[%c1, %c1] : !m
+      %base, %offset, %sizes:2, %strides:2 = memref.extract_strided_metadata %m
+          : !m -> memref<f32>, index, index, index, index, index
+      %one = memref.reinterpret_cast %base to offset: [17], sizes: [], strides: []
+          : memref<f32> to memref<f32, strided<[], offset: 17>>
+      %y = memref.load %one[] : memref<f32, strided<[], offset: 17>>
+      return %offset, %strides#0, %strides#1, %y : index, index, index, f32
+    }"""
+    assert mp.compile(source, "reference").f(10, 7.0) == (5, 10, 2, 7.0)

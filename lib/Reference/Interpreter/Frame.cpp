@@ -113,8 +113,12 @@ FailureOr<View> Frame::defineNew(Value result, ArrayRef<int64_t> sizes) {
 void Frame::defineUnset(Value result, ArrayRef<int64_t> sizes) {
   FailureOr<View> made = defineNew(result, sizes);
   if (succeeded(made) && boundsFor)
-    made->fill({APInt::getZero(getBitWidth(made->getElementType())),
-                Doubt::get(Doubt::Anything())});
+    made->fill(getUndefined(made->getElementType()));
+}
+
+Scalar Frame::getUndefined(Type type) const {
+  return {APInt::getZero(getBitWidth(type)),
+          boundsFor ? Doubt::get(Doubt::Anything()) : nullptr};
 }
 
 FailureOr<View> Frame::defineOutput(OpOperand &init) {

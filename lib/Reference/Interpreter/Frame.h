@@ -105,6 +105,9 @@ public:
   /// Sets the SSA value `result` to an uninitialized array, as `tensor.empty`
   /// makes. It holds zeros, but its error bounds accept any value.
   void defineUnset(Value result, ArrayRef<int64_t> sizes);
+  /// A number that MLIR leaves undefined, such as poison. It is zero here, and
+  /// a compiler may give any other value.
+  Scalar getUndefined(Type type) const;
   /// Returns the array that a destination-style op writes for its operand
   /// `init`. A memref is written in place. A tensor is copied, and the copy
   /// becomes the op's result.

@@ -6,6 +6,7 @@
 
 #include "Reference/Interpreter/Bounds/Rounding.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -206,7 +207,8 @@ BoundFunction getBoundFunction(OpResult result, const BitFunction &compute) {
   if (RealFunction function = getRealFunction(result))
     return RealBound(result, std::move(function));
   bool isShift =
-      isa<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp>(result.getOwner());
+      isa<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp, index::ShlOp,
+          index::ShrSOp, index::ShrUOp>(result.getOwner());
   return [=, type = getElementTypeOrSelf(result)](ArrayRef<Scalar> operands,
                                                   const APInt &bits, Device) {
     if (isShift && operands[1].bits.uge(bits.getBitWidth()))

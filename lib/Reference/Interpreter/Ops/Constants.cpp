@@ -115,8 +115,14 @@ Step translateConstant(Translator &translator, Operation *op) {
   Scalar scalar;
   if (isa<ub::PoisonAttr>(attribute) && isNumber(element) &&
       (!type || type.hasStaticShape())) {
-    scalar = {APInt::getZero(getBitWidth(element))};
-  } else if (auto splat = dyn_cast<SplatElementsAttr>(attribute)) {
+    return [=](Frame &frame) {
+      if (type)
+        frame.defineUnset(result, type.getShape());
+      else
+        frame[slot].scalar = frame.getUndefined(element);
+    };
+  }
+  if (auto splat = dyn_cast<SplatElementsAttr>(attribute)) {
     scalar = readNumber(splat.getSplatValue<Attribute>());
   } else if (isa<IntegerAttr, FloatAttr, ArrayAttr>(attribute)) {
     scalar = readNumber(attribute);

@@ -8,9 +8,43 @@
 
 namespace mlir::pool::interpreter {
 
+static void defineIfInBuffer(Frame &frame, Operation *op, const View &view) {
+  if (!staysInBuffer(view))
+    return frame.fail(op, "the view runs out-of-bounds of its buffer");
+  frame.define(op->getResult(0), view);
+}
+
 template <typename Op>
 static void runAlloc(Frame &frame, Op op) {
-  frame.defineUnset(op, frame.getSizes(op.getType(), op.getDynamicSizes()));
+  Indices sizes = frame.getSizes(op.getType(), op.getDynamicSizes());
+  auto layout = dyn_cast<StridedLayoutAttr>(op.getType().getLayout());
+  if (!layout)
+    return frame.defineUnset(op, sizes);
+
+  // The symbol operands give the dynamic parts of the layout, the offset first.
+  ValueRange symbols = op.getSymbolOperands();
+  auto read = [&](int64_t stated) {
+    if (ShapedType::isStatic(stated))
+      return stated;
+    Value given = symbols.front();
+    symbols = symbols.drop_front();
+    return frame.getIndex(frame[given].scalar);
+  };
+  View view{nullptr, read(layout.getOffset()), sizes, {}};
+  APInt last(256, view.offset, /*isSigned=*/true);
+  for (auto [stated, size] : llvm::zip_equal(layout.getStrides(), sizes)) {
+    view.strides.push_back(read(stated));
+    if (size > 0 && view.strides.back() > 0)
+      last += APInt(256, size - 1) * view.strides.back();
+  }
+  FailureOr<View> memory =
+      frame.allocate(op, op.getType().getElementType(),
+                     (last + 1).truncSSat(64).getSExtValue());
+  if (failed(memory))
+    return;
+  memory->fill(frame.getUndefined(memory->getElementType()));
+  view.buffer = memory->buffer;
+  defineIfInBuffer(frame, op, view);
 }
 
 static void runRealloc(Frame &frame, memref::ReallocOp op) {
@@ -68,12 +102,6 @@ static bool staysInBuffer(const View &view) {
       return false;
   }
   return first >= 0 && last < view.buffer->size;
-}
-
-static void defineIfInBuffer(Frame &frame, Operation *op, const View &view) {
-  if (!staysInBuffer(view))
-    return frame.fail(op, "the view runs out-of-bounds of its buffer");
-  frame.define(op->getResult(0), view);
 }
 
 static void runReinterpret(Frame &frame, memref::ReinterpretCastOp op) {

@@ -135,9 +135,10 @@ static void runShuffle(Frame &frame, vector::ShuffleOp op) {
   const View &second = frame.getView(op.getV2());
   int64_t count = first.sizes.empty() ? 1 : first.sizes[0];
   defineLanes(frame, op, [&](ArrayRef<int64_t> position) {
-    // A negative entry in the mask makes the result poison. Any value is then
-    // correct, so row 0 is used.
-    int64_t row = std::max<int64_t>(op.getMask()[position[0]], 0);
+    int64_t row = op.getMask()[position[0]];
+    // A negative entry in the mask stands for poison.
+    if (row < 0)
+      return frame.getUndefined(first.getElementType());
     Indices from(position);
     from[0] = row < count ? row : row - count;
     from.truncate(first.getRank());
