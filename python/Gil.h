@@ -1,9 +1,10 @@
-// Calls without the GIL, from threads that Python may abandon.
+// Releases the GIL around native calls, in a way that is safe when Python
+// exits.
 //
-// Python does not wait for daemon threads when it exits. One that is still in
-// native code would see LLVM's and the drivers' static objects being destroyed.
-// One that asks for the GIL is ended by `pthread_exit`, which unwinds its stack
-// and aborts the process at the first `noexcept` frame.
+// Python does not wait for daemon threads when it exits. A thread that is still
+// in native code would see LLVM's and the drivers' static objects being
+// destroyed. A thread that asks for the GIL is ended by `pthread_exit`, which
+// unwinds its stack and aborts the process at the first `noexcept` frame.
 
 #ifndef POOL_PYTHON_GIL_H
 #define POOL_PYTHON_GIL_H
@@ -19,12 +20,13 @@
 
 namespace gil {
 
-/// Rises only under the GIL, and so no more once Python has shut down.
+/// The number of calls that are running without the GIL. It is incremented only
+/// while the GIL is held, so it cannot rise once Python has shut down.
 inline std::atomic<int64_t> callsInFlight = 0;
 
-/// Runs `call`, which uses Python's C API and throws nothing. If Python ends
-/// the thread in there, it sleeps until the process is gone, as it does by
-/// itself from Python 3.14 on.
+/// Runs `call`, which uses Python's C API and throws nothing. If Python tries
+/// to end the thread during the call, the thread sleeps until the process is
+/// gone instead. From version 3.14 on, Python does the same by itself.
 template <typename Call>
 auto callPython(Call call) try {
   return call();
@@ -47,12 +49,12 @@ auto callWithout(const Call &call) {
 /// Makes the process wait for calls of `callWithout`, after Python has shut
 /// down and before static objects are destroyed.
 inline void waitForCallsAtExit() {
-  // A lock could be left held by a fork, so this polls.
+  // This polls, since a fork could leave the lock of a condition variable held.
   auto wait = [] {
     while (callsInFlight > 0)
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
   };
-  // Python has room for only 32 such functions.
+  // `Py_AtExit` fails once 32 functions are registered.
   if (Py_AtExit(wait) != 0)
     std::atexit(wait);
   // A forked child has none of the threads that made the calls.

@@ -1,5 +1,6 @@
-// The C API for Python, on objects with the buffer protocol. The package checks
-// element types, since that protocol cannot name bf16 or fp8.
+// Binds the C API of pool-c/Pool.h for Python. Arrays arrive through the buffer
+// protocol. That cannot name bf16 or fp8, so element types are checked by the
+// Python code that calls this.
 
 #include "Gil.h"
 #include "pool-c/Pool.h"
@@ -17,20 +18,28 @@ namespace nb = nanobind;
 
 static_assert(sizeof(Py_ssize_t) == sizeof(int64_t));
 
+/// `poolFunctionGetArgumentType` or `poolFunctionGetResultType`.
 using GetType = PoolKind (*)(const PoolFunction *, size_t, PoolArray *);
 
-/// Diagnostics quote the source, which may be anything.
+/// Diagnostics quote the source, which need not be valid UTF-8.
 static nb::object decode(const char *text) {
   return nb::bytes(text).attr("decode")("utf-8", "replace");
 }
 
-/// Raises `error`, if there is one, as a `ValueError`.
+/// Raises `error`, if there is one, as a `ValueError`. Its attribute `_fields`
+/// holds the error's fields, in the order of `Fields` in _errors.py.
 static void check(PoolError *error) {
   if (!error)
     return;
   std::unique_ptr<PoolError, void (*)(PoolError *)> owner(error,
                                                           poolErrorDestroy);
-  PyErr_SetObject(PyExc_ValueError, decode(poolErrorGetMessage(error)).ptr());
+  nb::object exception =
+      nb::handle(PyExc_ValueError)(decode(poolErrorGetMessage(error)));
+  exception.attr("_fields") = nb::make_tuple(
+      static_cast<int>(poolErrorGetKind(error)),
+      decode(poolErrorGetLabel(error)), decode(poolErrorGetDetail(error)),
+      poolErrorGetLine(error), poolErrorGetPosition(error));
+  PyErr_SetObject(PyExc_ValueError, exception.ptr());
   throw nb::python_error();
 }
 
@@ -39,7 +48,8 @@ static void checkWithoutGil(const Call &call) {
   check(gil::callWithout(call));
 }
 
-/// Null if `array` has none. It may be a property, which is Python code.
+/// The `dtype` of `array`, or null if it has none. Reading it may run Python
+/// code, since it may be a property.
 static nb::object getDtype(nb::handle array) {
   static PyObject *const name = PyUnicode_InternFromString("dtype");
   return nb::steal(gil::callPython([&] {
@@ -63,6 +73,7 @@ public:
       PyBuffer_Release(&view);
   }
 
+  /// Views `objects` as the `count` arguments or results of `function`.
   template <typename Objects>
   void hold(const Objects &objects, const PoolFunction *function,
             GetType getType, size_t count) {
@@ -97,6 +108,7 @@ struct Function {
   size_t getNumArguments() const { return poolFunctionGetNumArguments(handle); }
   size_t getNumResults() const { return poolFunctionGetNumResults(handle); }
 
+  /// The kind, the element type and the sizes of each argument or result.
   nb::list describe(GetType getType, size_t count) const {
     static constexpr const char *kKinds[] = {"tensor", "memref", "scalar",
                                              "shape"};
@@ -128,12 +140,16 @@ struct Function {
     return sizes;
   }
 
-  /// The quick way for arrays that need no adapting. Returns false, having
-  /// raised nothing, if one is not of its type in `dtypes` or anything else
-  /// goes wrong.
+  /// The fast path of a call, for arrays that the kernel can use as they are.
+  /// If an
+  /// array lacks its type in `dtypes`, or anything else goes wrong, this raises
+  /// nothing and returns false. The caller then converts the arrays and calls
+  /// `run`.
   bool tryRun(const nb::tuple &arguments, const nb::tuple &results,
               const nb::tuple &dtypes) const try {
-    // The slow way would run it again, and so hide the loss of a device.
+    // On a GPU, a failure here followed by a successful `run` would hide from
+    // the
+    // user that the device was lost.
     if (isOnDevice || arguments.size() != getNumArguments() ||
         results.size() != getNumResults())
       return false;
@@ -160,7 +176,8 @@ struct Function {
     });
   }
 
-  /// The verdicts on the results and the memrefs come first in the list.
+  /// Returns a verdict for each result and then for each memref argument. Any
+  /// further entries of the list are unused.
   nb::list judge(bool isGpu, const nb::list &arguments,
                  const nb::list &argumentsAfter,
                  const nb::list &results) const {
@@ -203,8 +220,20 @@ static std::vector<Function> compile(const nb::bytes &source,
   return functions;
 }
 
-/// If the type code of a fresh DLPack capsule is a key of `types`, makes it say
-/// unsigned integers, and returns that key's value. Otherwise returns None.
+static nb::str lowerOnnxOps(const std::string &source) {
+  std::string lowered;
+  auto receive = [](const char *text, size_t size, void *string) {
+    static_cast<std::string *>(string)->assign(text, size);
+  };
+  checkWithoutGil([&] {
+    return poolLowerOnnxOps(source.data(), source.size(), receive, &lowered);
+  });
+  return nb::str(lowered.data(), lowered.size());
+}
+
+/// NumPy refuses a DLPack tensor of bf16 or fp8. If the type code in `capsule`,
+/// which nothing has consumed yet, is a key of `types`, this changes it to that
+/// of unsigned integers and returns the key's value. Otherwise it returns None.
 static nb::object relabelAsUnsigned(const nb::capsule &capsule,
                                     const nb::dict &types) {
   struct Versioned {
@@ -226,8 +255,9 @@ static nb::object relabelAsUnsigned(const nb::capsule &capsule,
   return types[nb::int_(std::exchange(tensor->dtype.code, kUnsigned))];
 }
 
-/// `value` with its lists made tuples, if it nests only values that are equal
-/// just when they mean the same. A float is not one: 2.0 is no kernel size.
+/// Makes `value` usable as a cache key, by turning its lists into tuples. Gives
+/// nothing if it holds an object that could equal one with another meaning. A
+/// float is such an object: 2.0 equals 2, but is not a valid kernel size.
 static std::optional<nb::object> freeze(nb::handle value, int depth = 0) {
   PyObject *raw = value.ptr();
   if (PyLong_CheckExact(raw) || PyBool_Check(raw) || value.is_none() ||
@@ -249,7 +279,8 @@ static std::optional<nb::object> freeze(nb::handle value, int depth = 0) {
   return frozen;
 }
 
-/// `pool` is `torch_parallel_for`, of PyTorch's stable C interface.
+/// A `PoolParallelFor` on PyTorch's threads. `pool` is the address of
+/// `torch_parallel_for`, a function of PyTorch's stable C interface.
 static void runOnTorchThreads(void *pool, int64_t count, PoolTask task,
                               void *captures) {
   using ParallelFor = int32_t (*)(int64_t, int64_t, int64_t, PoolTask, void *);
@@ -284,6 +315,8 @@ NB_MODULE(_native, module) {
     return freeze(values).value_or(nb::none());
   });
   module.def("compile", compile);
+  module.def("lower_onnx_ops", lowerOnnxOps);
+  module.attr("ERROR_KIND_RESULT") = static_cast<int>(PoolErrorKindResult);
   module.def("set_num_threads", poolSetNumThreads);
   module.def("get_num_threads", poolGetNumThreads);
   module.def("use_torch_threads", [](uintptr_t address) {

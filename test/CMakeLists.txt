@@ -7,7 +7,7 @@ mlir_target_link_libraries(pool-matcher-example PRIVATE MLIRParser MLIRRegisterA
 set(tested pool-compile pool-lsp-server pool-matcher-example pool-opt)
 if(POOL_ENABLE_JIT)
   add_subdirectory(CAPI)
-  list(APPEND tested pool-bundle-example pool-capi-test pool-threads-test)
+  list(APPEND tested pool-bundle-example pool-capi-test pool-errors-test pool-threads-test)
   list(APPEND features jit)
 endif()
 if(TARGET _native)

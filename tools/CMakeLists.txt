@@ -5,9 +5,7 @@ mlir_target_link_libraries(pool-opt PRIVATE
 
 add_executable(pool-compile pool-compile/pool-compile.cpp)
 target_link_libraries(pool-compile PRIVATE
-  PoolCompileOptions MLIRPoolArtifact MLIRPoolBundle MLIRPoolObjectFile MLIRPoolPipelines)
-mlir_target_link_libraries(pool-compile PRIVATE
-  MLIRRegisterAllDialects MLIRRegisterAllExtensions)
+  PoolCompileOptions MLIRPoolArtifact MLIRPoolBundle MLIRPoolObjectFile)
 
 add_executable(pool-lsp-server pool-lsp-server/pool-lsp-server.cpp)
 target_link_libraries(pool-lsp-server PRIVATE PoolCompileOptions MLIRPoolPipelines)

@@ -19,7 +19,7 @@ tablegen -gen-dialect-doc -dialect=pool include/pool/Dialect/IR/PoolOps.td |
   echo
   echo "These are steps of the pipelines. They have names so that they can be tested and debugged,"
   echo "and may change in any release. [Passes](passes.md) has the public ones."
-  for library in Program Codegen/Common Codegen/CPU Codegen/GPU Codegen/GPU/SPIRV; do
+  for library in Conversion/OnnxToPool Program Codegen/Common Codegen/CPU Codegen/GPU Codegen/GPU/SPIRV; do
     printf '\n## `lib/%s`\n' $library
     tablegen -gen-pass-doc lib/$library/Passes.td
   done

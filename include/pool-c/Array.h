@@ -17,11 +17,11 @@ typedef struct PoolArray {
 
 /* What an array stands for in a function's signature. */
 typedef enum PoolKind {
-  /* Never written, if it is an argument. */
+  /* A tensor. A function never writes to a tensor argument. */
   PoolKindTensor,
-  /* May be written. */
+  /* A memref. A function may write to a memref argument. */
   PoolKindMemRef,
-  /* An array of rank 0. */
+  /* A scalar, which is passed as an array of rank 0. */
   PoolKindScalar,
   /* A `!pool.shape<N>`, which is an array of N "i64". */
   PoolKindShape

@@ -19,24 +19,67 @@ typedef struct PoolError PoolError;
 typedef struct PoolModule PoolModule;
 typedef struct PoolFunction PoolFunction;
 
+/* What went wrong. A later release may add kinds. */
+typedef enum PoolErrorKind {
+  /* The source does not compile, or the target or the isa is not known. */
+  PoolErrorKindCompile,
+  /* The code cannot be loaded: the process lacks a symbol that it uses, or the
+   * Vulkan device cannot be opened or cannot take its kernels. */
+  PoolErrorKindLoad,
+  /* An array that was passed as an argument does not fit the function, or the
+   * number of arguments is wrong. */
+  PoolErrorKindArgument,
+  /* An array that was passed for a result cannot take it, or the number of such
+   * arrays is wrong. */
+  PoolErrorKindResult,
+  /* The function failed while it ran: a run-time check failed, memory ran out,
+   * or the device was lost. */
+  PoolErrorKindRun
+} PoolErrorKind;
+
+/* The strings of an error are never null, and last until it is destroyed. */
+
+/* The whole message, for people. Its wording may change between releases. */
 POOL_EXPORT const char *poolErrorGetMessage(const PoolError *error);
+POOL_EXPORT PoolErrorKind poolErrorGetKind(const PoolError *error);
+/* The label of the constraint that failed, such as "kernel", or an empty
+ * string. docs/spec.md lists the labels. A constraint has the same label
+ * whether it fails at compile time or at run time. */
+POOL_EXPORT const char *poolErrorGetLabel(const PoolError *error);
+/* What is wrong, without the parts of the message that say where: for example
+ * "expected a kernel of at least 1 on spatial axis 0, found 0". If the message
+ * holds several diagnostics, this and the other fields describe the first
+ * error. */
+POOL_EXPORT const char *poolErrorGetDetail(const PoolError *error);
+/* The line of the op at fault in the source, counted from 1, or 0 if unknown.
+ */
+POOL_EXPORT int64_t poolErrorGetLine(const PoolError *error);
+/* The position of the argument or the result at fault, or -1 if there is none.
+ */
+POOL_EXPORT int64_t poolErrorGetPosition(const PoolError *error);
 POOL_EXPORT void poolErrorDestroy(PoolError *error);
 
-/* Compiles MLIR text or bytecode. `sourceName` appears in diagnostics. `target`
- * is "cpu", "reference", "vulkan", or "vulkan:" and the choice of a device.
- * `isa` is "host", or one that this CPU has of "sse4.2", "avx2", "avx512" and
- * "neon". Null means the first in each list. */
+/* Compiles MLIR text or bytecode, and loads it. `sourceName` appears in
+ * diagnostics, and may be null.
+ *
+ * `target` is "cpu", "reference", "vulkan", or "vulkan:" followed by a device's
+ * number or part of its name. Null means "cpu".
+ *
+ * `isa` limits CPU code to "sse4.2", "avx2", "avx512" or "neon", which this CPU
+ * must have. Null or "host" lets it use all that this CPU has. */
 POOL_EXPORT PoolError *poolModuleCompile(const char *source, size_t sourceSize,
                                          const char *sourceName,
                                          const char *target, const char *isa,
                                          PoolModule **module);
-/* Also ends the life of the module's functions, and of all that they return. */
+/* After this, the module's functions, and the names and types that they
+ * returned, must not be used. */
 POOL_EXPORT void poolModuleDestroy(PoolModule *module);
 
-/* The public functions, in the order of the source. Null past the last. */
+/* Returns the public function at `position`, counted in the order of the
+ * source, or null if there are not that many. */
 POOL_EXPORT const PoolFunction *poolModuleGetFunction(const PoolModule *module,
                                                       size_t position);
-/* Null if there is none of that name. */
+/* Returns the public function called `name`, or null if there is none. */
 POOL_EXPORT const PoolFunction *poolModuleFindFunction(const PoolModule *module,
                                                        const char *name);
 
@@ -61,24 +104,37 @@ POOL_EXPORT PoolError *poolFunctionGetResultSizes(const PoolFunction *function,
                                                   int64_t *sizes);
 
 /* Checks all the arrays and runs the function. A result must not overlap any
- * other array, and a memref only other memrefs. After an error, the contents of
- * the results are unspecified. */
+ * other array. A memref argument may overlap other memrefs, but nothing else.
+ * After an error, the contents of the results are unspecified. */
 POOL_EXPORT PoolError *poolFunctionRun(const PoolFunction *function,
                                        const PoolArray *arguments,
                                        size_t numArguments,
                                        const PoolArray *results,
                                        size_t numResults);
 
-/* Internal. How the elements of one array compare with the reference's. */
+/* Internal. Receives `size` bytes of text, which last until it returns. */
+typedef void (*PoolTextCallback)(const char *text, size_t size, void *userData);
+
+/* Internal. Lowers the helper ops that Python's ONNX backend writes to public
+ * ops, and on success calls `receive` once with the resulting MLIR text. */
+POOL_EXPORT PoolError *poolLowerOnnxOps(const char *source, size_t sourceSize,
+                                        PoolTextCallback receive,
+                                        void *userData);
+
+/* Internal. How the elements of one array compare with the reference's. Each
+ * element has an error bound: the values that a correct compiler may give. */
 typedef struct PoolVerdict {
+  /* The number of elements that differ from the reference's. */
   int64_t unequal;
-  /* Those outside their error bound. */
+  /* The number of elements that lie outside their error bound. */
   int64_t wrong;
-  /* Those whose bound is unknown, or as large as a typical element. */
+  /* The number of elements whose error bound is of no use, because it is
+   * unknown or as large as a typical element. */
   int64_t unbounded;
-  /* The most that any of the other floats may differ by. */
+  /* The widest error bound among the floats that have a useful one. */
   double tolerance;
-  /* If one is wrong: the row-major number of the first, and what it may be. */
+  /* If `wrong` is not 0: the row-major index of the first wrong element, and a
+   * description of the values that it may have. */
   int64_t firstWrong;
   char expected[128];
 } PoolVerdict;

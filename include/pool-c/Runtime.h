@@ -1,4 +1,5 @@
-/* The runtime's settings. The runtime does not depend on LLVM. */
+/* The thread pool that runs CPU kernels. Its library, libpool_runtime, does not
+ * depend on LLVM. */
 
 #ifndef POOL_C_RUNTIME_H
 #define POOL_C_RUNTIME_H
@@ -17,7 +18,8 @@ extern "C" {
 POOL_EXPORT void poolSetNumThreads(int64_t count);
 POOL_EXPORT int64_t poolGetNumThreads(void);
 
-/* Does the items from `begin` up to, but without, `end`. */
+/* A kernel's work on the items from `begin` up to, but not including, `end`.
+ * `captures` is the kernel's own data, which a thread pool passes on. */
 typedef void (*PoolTask)(int64_t begin, int64_t end, void *captures);
 
 /* A thread pool. It must call `task` on disjoint ranges that cover 0 to
@@ -25,12 +27,13 @@ typedef void (*PoolTask)(int64_t begin, int64_t end, void *captures);
 typedef void (*PoolParallelFor)(void *pool, int64_t count, PoolTask task,
                                 void *captures);
 
-/* The runtime's own thread pool. It ignores `pool`. */
+/* The runtime's own thread pool, as a `PoolParallelFor`. It ignores `pool`. */
 POOL_EXPORT void poolRunOnThreads(void *pool, int64_t count, PoolTask task,
                                   void *captures);
 
-/* Gives the host's thread pool the work of the JIT's kernels that this thread
- * calls from now on. Null goes back to the runtime's own. */
+/* Makes the JIT's kernels run on the host's thread pool, `parallelFor`, which
+ * is passed `pool`. This applies only to kernels that the current thread calls.
+ * A null `parallelFor` selects the runtime's own pool again. */
 POOL_EXPORT void poolSetThreadPool(PoolParallelFor parallelFor, void *pool);
 
 #ifdef __cplusplus

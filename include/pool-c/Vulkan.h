@@ -1,5 +1,6 @@
 /* Runs bundles from `pool-compile --target spirv` on Vulkan 1.1 or later. This
- * library, libpool_vulkan, needs no LLVM, and looks for Vulkan only when asked.
+ * library, libpool_vulkan, needs no LLVM, and loads Vulkan only when a device
+ * is opened.
  *
  * A function that can fail returns null on success, and otherwise a message
  * that lasts until the thread's next failure. Any number of threads may use a
@@ -35,7 +36,7 @@ POOL_EXPORT int poolVulkanIsDeviceLost(const PoolVulkanDevice *device);
 
 typedef struct PoolVulkanDeviceInfo {
   const char *name;
-  /* Whether a CPU does the work. */
+  /* Whether the device is a driver that runs on the CPU, such as lavapipe. */
   int isSoftware;
   int hasInt64;
   int hasFloat64;
@@ -46,22 +47,24 @@ typedef struct PoolVulkanDeviceInfo {
   int64_t maxBindingBytes;
 } PoolVulkanDeviceInfo;
 
-/* Lasts as long as the device. */
+/* The result is valid for as long as the device is open. */
 POOL_EXPORT const PoolVulkanDeviceInfo *
 poolVulkanGetDeviceInfo(const PoolVulkanDevice *device);
 
-/* Memory on the device. */
+/* Allocates `bytes` of memory on the device. */
 POOL_EXPORT const char *poolVulkanCreateBuffer(PoolVulkanDevice *device,
                                                size_t bytes,
                                                PoolVulkanBuffer **buffer);
 POOL_EXPORT void poolVulkanDestroyBuffer(PoolVulkanBuffer *buffer);
-/* Each of these moves the first `bytes` of a buffer. */
+/* Copies `bytes` from the host's `data` to the start of `buffer`. */
 POOL_EXPORT const char *poolVulkanWriteBuffer(PoolVulkanBuffer *buffer,
                                               const void *data, size_t bytes);
+/* Copies the first `bytes` of `buffer` to the host's `data`. */
 POOL_EXPORT const char *poolVulkanReadBuffer(const PoolVulkanBuffer *buffer,
                                              void *data, size_t bytes);
-/* `seconds`, here and below, may be null. It gets the time between the device's
- * timestamps, or NaN if the device has none. */
+/* Copies the first `bytes` of one buffer to another. Unless `seconds` is null,
+ * it gets the time by the device's timestamps, or NaN if the device has none.
+ */
 POOL_EXPORT const char *poolVulkanCopyBuffer(PoolVulkanBuffer *to,
                                              const PoolVulkanBuffer *from,
                                              size_t bytes, double *seconds);
@@ -70,16 +73,17 @@ POOL_EXPORT const char *poolVulkanCopyBuffer(PoolVulkanBuffer *to,
 POOL_EXPORT const char *poolVulkanLoadBundle(PoolVulkanDevice *device,
                                              const char *folder,
                                              PoolVulkanBundle **bundle);
-/* The same from memory, with the code of each kernel in the manifest's order.
- */
+/* Loads a bundle from memory: the text of its manifest, and the SPIR-V of each
+ * kernel in the manifest's order. */
 POOL_EXPORT const char *
 poolVulkanCreateBundle(PoolVulkanDevice *device, const char *manifest,
                        const void *const *kernels, const size_t *kernelBytes,
                        size_t numKernels, PoolVulkanBundle **bundle);
 POOL_EXPORT void poolVulkanDestroyBundle(PoolVulkanBundle *bundle);
 
-/* An argument or a result. With a `buffer`, a tensor or a memref is there.
- * Without, it is at `array.data`, and the call moves it. */
+/* An argument or a result. If `buffer` is null, the elements are on the host at
+ * `array.data`, and the call copies them to or from the device. Otherwise they
+ * are in `buffer`, which only a tensor or a memref may be. */
 typedef struct PoolVulkanArray {
   PoolArray array;
   PoolVulkanBuffer *buffer;
@@ -92,7 +96,8 @@ poolVulkanGetResultSizes(const PoolVulkanBundle *bundle, const char *function,
                          const PoolVulkanArray *arguments, size_t numArguments,
                          int64_t *sizes);
 
-/* Checks all the arrays and runs the function. The time leaves out moving data.
+/* Checks all the arrays and runs the function. Unless `seconds` is null, it
+ * gets the time of the kernels alone, or NaN if the device has no timestamps.
  * After an error, the contents of the results are unspecified. */
 POOL_EXPORT const char *poolVulkanRun(const PoolVulkanBundle *bundle,
                                       const char *function,

@@ -1,13 +1,18 @@
+// Implements pool-c/Pool.h on top of the execution engine.
+
 #include "pool-c/Pool.h"
 
+#include "ExecutionEngine/Errors.h"
 #include "ExecutionEngine/Executable.h"
 #include "ExecutionEngine/LargeStack.h"
 #include "Runtime/Threads/FloatMode.h"
 
 using namespace mlir::pool;
 
+static constexpr const char *kUnnamedSource = "<source>";
+
 struct PoolError {
-  std::string message;
+  ErrorFields fields;
 };
 
 static const Executable *unwrap(const PoolModule *module) {
@@ -22,8 +27,9 @@ static const PoolFunction *wrap(const Function *function) {
   return reinterpret_cast<const PoolFunction *>(function);
 }
 
+/// Returns null for a success.
 static PoolError *report(llvm::Error error) {
-  return error ? new PoolError{toString(std::move(error))} : nullptr;
+  return error ? new PoolError{takeFields(std::move(error))} : nullptr;
 }
 
 static PoolKind describe(const Parameter &parameter, PoolArray *type) {
@@ -34,25 +40,71 @@ static PoolKind describe(const Parameter &parameter, PoolArray *type) {
 }
 
 const char *poolErrorGetMessage(const PoolError *error) {
-  return error->message.c_str();
+  return error->fields.message.c_str();
+}
+
+PoolErrorKind poolErrorGetKind(const PoolError *error) {
+  return error->fields.kind;
+}
+
+const char *poolErrorGetLabel(const PoolError *error) {
+  return error->fields.cause.label.c_str();
+}
+
+const char *poolErrorGetDetail(const PoolError *error) {
+  return error->fields.cause.detail.c_str();
+}
+
+int64_t poolErrorGetLine(const PoolError *error) {
+  return error->fields.cause.line;
+}
+
+int64_t poolErrorGetPosition(const PoolError *error) {
+  return error->fields.position;
 }
 
 void poolErrorDestroy(PoolError *error) { delete error; }
+
+/// Runs `work`, which uses the compiler, whatever the state of the caller's
+/// thread.
+static PoolError *runCompiler(llvm::function_ref<llvm::Error()> work) {
+  return report(runOnLargeStack([&] {
+    // The compiler folds constants and fills tables with the host's arithmetic,
+    // which must round in the default way.
+    DefaultFloatMode floatMode;
+    return work();
+  }));
+}
 
 PoolError *poolModuleCompile(const char *source, size_t sourceSize,
                              const char *sourceName, const char *target,
                              const char *isa, PoolModule **module) {
   *module = nullptr;
-  return report(runOnLargeStack([&]() -> llvm::Error {
-    // Constants are folded, and tables computed, with the host's arithmetic.
-    DefaultFloatMode floatMode;
+  auto parsed =
+      ExecutionTarget::parse(target ? target : "cpu", isa ? isa : "host");
+  if (!parsed)
+    return report(parsed.takeError());
+  return runCompiler([&] {
     auto executable = Executable::compile(
-        {source, sourceSize}, sourceName ? sourceName : "<source>",
-        target ? target : "cpu", isa ? isa : "host");
+        {{source, sourceSize}, sourceName ? sourceName : kUnnamedSource},
+        *parsed);
     if (executable)
-      *module = reinterpret_cast<PoolModule *>(executable->release());
+      *module = reinterpret_cast<PoolModule *>(
+          new Executable(std::move(*executable)));
     return executable.takeError();
-  }));
+  });
+}
+
+PoolError *poolLowerOnnxOps(const char *source, size_t sourceSize,
+                            PoolTextCallback receive, void *userData) {
+  std::string text;
+  PoolError *error = runCompiler([&] {
+    return printImportedSource({{source, sourceSize}, kUnnamedSource})
+        .moveInto(text);
+  });
+  if (!error)
+    receive(text.data(), text.size(), userData);
+  return error;
 }
 
 void poolModuleDestroy(PoolModule *module) { delete unwrap(module); }
@@ -66,31 +118,31 @@ const PoolFunction *poolModuleGetFunction(const PoolModule *module,
 const PoolFunction *poolModuleFindFunction(const PoolModule *module,
                                            const char *name) {
   for (const Function &function : unwrap(module)->getFunctions())
-    if (function.name == name)
+    if (function.getSignature().name == name)
       return wrap(&function);
   return nullptr;
 }
 
 const char *poolFunctionGetName(const PoolFunction *function) {
-  return unwrap(function)->name.c_str();
+  return unwrap(function)->getSignature().name.c_str();
 }
 
 size_t poolFunctionGetNumArguments(const PoolFunction *function) {
-  return unwrap(function)->arguments.size();
+  return unwrap(function)->getSignature().arguments.size();
 }
 
 size_t poolFunctionGetNumResults(const PoolFunction *function) {
-  return unwrap(function)->results.size();
+  return unwrap(function)->getSignature().results.size();
 }
 
 PoolKind poolFunctionGetArgumentType(const PoolFunction *function,
                                      size_t position, PoolArray *type) {
-  return describe(unwrap(function)->arguments[position], type);
+  return describe(unwrap(function)->getSignature().arguments[position], type);
 }
 
 PoolKind poolFunctionGetResultType(const PoolFunction *function,
                                    size_t position, PoolArray *type) {
-  return describe(unwrap(function)->results[position], type);
+  return describe(unwrap(function)->getSignature().results[position], type);
 }
 
 PoolError *poolFunctionGetResultSizes(const PoolFunction *function,
@@ -117,10 +169,10 @@ PoolError *poolFunctionJudge(const PoolFunction *reference, int isGpu,
                              size_t numArguments, const PoolArray *results,
                              size_t numResults, PoolVerdict *verdicts) {
   DefaultFloatMode floatMode;
-  auto found = unwrap(reference)->judge(
-      isGpu ? interpreter::Device::Gpu : interpreter::Device::Cpu,
-      {arguments, numArguments}, {argumentsAfter, numArguments},
-      {results, numResults});
+  auto found = unwrap(reference)->judge({isGpu != 0,
+                                         {arguments, numArguments},
+                                         {argumentsAfter, numArguments},
+                                         {results, numResults}});
   if (found)
     llvm::copy(*found, verdicts);
   return report(found.takeError());

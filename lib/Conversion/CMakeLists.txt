@@ -1,4 +1,5 @@
 add_subdirectory(LinalgToPool)
+add_subdirectory(OnnxToPool)
 add_subdirectory(PoolToCore)
 add_subdirectory(PoolToLinalg)
 add_subdirectory(PoolToTosa)

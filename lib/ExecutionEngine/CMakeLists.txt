@@ -1,12 +1,14 @@
-# Loads compiled code into this process, and calls it.
+# Compiles a module for this process, loads the artifact, and calls its functions.
 
-if(MLIR_LINK_MLIR_DYLIB)
-  set(upstream_jit MLIRExecutionEngineShared)
-else()
-  set(upstream_jit MLIRExecutionEngine)
-endif()
+llvm_map_components_to_libnames(linker ExecutionEngine Object RuntimeDyld)
 add_pool_library(MLIRPoolExecutionEngine INTERNAL
   HEADERS pool-c/Pool.h
-  LINK MLIRPoolArtifact MLIRPoolBundle MLIRPoolInterpreter MLIRPoolObjectFile MLIRPoolPipelines
-       PoolRuntime PoolVulkan ${upstream_jit}
-  MLIR MLIRRegisterAllDialects MLIRRegisterAllExtensions)
+  LINK MLIRPoolArtifact MLIRPoolBundle MLIRPoolInterpreter MLIRPoolObjectFile PoolRuntime PoolVulkan
+       ${CMAKE_DL_LIBS}
+  MLIR ${linker})
+
+# Tells the unit tests whether they can open a device.
+get_property(found GLOBAL PROPERTY POOL_FOUND_FEATURES)
+if(vulkan IN_LIST found)
+  target_compile_definitions(MLIRPoolExecutionEngine INTERFACE POOL_HAS_VULKAN)
+endif()

@@ -1,75 +1,94 @@
-// A compiled module whose functions run on the caller's arrays.
+// A module whose functions run on the caller's arrays, and the two steps that
+// make one:
+//
+//   source --compileArtifact--> Artifact --Executable::load--> Executable
+//
+// Between them, the artifact may be stored and read back in another process
+// (Target/Artifact/Storage.h). Errors.h gives the fields of all errors here.
 
 #ifndef POOL_LIB_EXECUTIONENGINE_EXECUTABLE_H
 #define POOL_LIB_EXECUTIONENGINE_EXECUTABLE_H
 
-#include "ExecutionEngine/VulkanModule.h"
-#include "Program/EntryPoints/Signature.h"
-#include "Reference/Interpreter/Program.h"
-#include "mlir/ExecutionEngine/ExecutionEngine.h"
-#include "pool-c/Pool.h"
+#include "ExecutionEngine/Runner.h"
+#include "Target/Artifact/Artifact.h"
+
+#include <memory>
 
 namespace mlir::pool {
 
-class Function {
-public:
-  /// Checks the arguments, and gives the sizes of all results, one after
-  /// another.
-  llvm::Expected<SmallVector<int64_t, 8>>
-  getResultSizes(ArrayRef<PoolArray> values) const;
-  llvm::Error run(ArrayRef<PoolArray> values,
-                  ArrayRef<PoolArray> destinations) const;
-  /// See `poolFunctionJudge`.
-  llvm::Expected<std::vector<PoolVerdict>>
-  judge(interpreter::Device device, ArrayRef<PoolArray> values,
-        ArrayRef<PoolArray> valuesAfter, ArrayRef<PoolArray> found) const;
-
-  std::string name;
-  std::vector<Parameter> arguments;
-  std::vector<Parameter> results;
-
-private:
-  friend class Executable;
-  using Entry = void (*)(void **);
-
-  llvm::Error checkArguments(ArrayRef<PoolArray> values) const;
-  llvm::Error checkDestinations(ArrayRef<PoolArray> values,
-                                ArrayRef<PoolArray> destinations,
-                                ArrayRef<int64_t> sizes) const;
-  llvm::Error interpret(ArrayRef<PoolArray> values,
-                        ArrayRef<PoolArray> destinations) const;
-
-  /// Null where all results have static shapes.
-  Entry sizesEntry = nullptr;
-  Entry runEntry = nullptr;
-  /// Takes the place of both.
-  const VulkanModule *vulkan = nullptr;
-  /// So does this, for its function at `position`.
-  const interpreter::Program *reference = nullptr;
-  size_t position = 0;
+/// MLIR text or bytecode.
+struct SourceText {
+  StringRef contents;
+  /// What diagnostics call it.
+  StringRef name;
 };
 
+/// Where a module is to run.
+struct ExecutionTarget {
+  enum class Kind { Cpu, Vulkan, Reference };
+
+  /// Reads the arguments `target` and `isa` of `poolModuleCompile`.
+  static llvm::Expected<ExecutionTarget> parse(StringRef target,
+                                               StringRef isa = "host");
+
+  Kind kind = Kind::Cpu;
+  /// For the CPU: "host", or the instruction set to keep to.
+  std::string isa = "host";
+  /// For Vulkan: a device's number or part of its name, or empty for the
+  /// default.
+  std::string device;
+};
+
+/// Compiles for the CPU or for Vulkan. The reference has no artifact.
+llvm::Expected<Artifact> compileArtifact(SourceText source,
+                                         const ExecutionTarget &target);
+
+/// Returns the ops of `source` as text, after `--onnx-to-pool` has lowered the
+/// internal ones.
+llvm::Expected<std::string> printImportedSource(SourceText source);
+
+/// A public function of an `Executable`. Its methods check the caller's arrays.
+class Function {
+public:
+  Function(const Runner &runner, size_t position)
+      : runner(runner), position(position) {}
+
+  const FunctionSignature &getSignature() const {
+    return runner.getSignatures()[position];
+  }
+
+  llvm::Expected<ResultSizes>
+  getResultSizes(ArrayRef<PoolArray> arguments) const;
+  llvm::Error run(ArrayRef<PoolArray> arguments,
+                  ArrayRef<PoolArray> results) const;
+  /// See `poolFunctionJudge`.
+  llvm::Expected<std::vector<PoolVerdict>> judge(const JudgedCall &call) const;
+
+private:
+  const Runner &runner;
+  size_t position;
+};
+
+/// Any number of threads may call the functions of an executable at once.
 class Executable {
 public:
-  /// `source` is MLIR text or bytecode. An error holds MLIR's diagnostics.
-  static llvm::Expected<std::unique_ptr<Executable>>
-  compile(StringRef source, StringRef sourceName, StringRef target,
-          StringRef isa);
+  /// Loads object code into this process, or a bundle onto `vulkanDevice`. The
+  /// executable keeps no reference to `artifact`.
+  static llvm::Expected<Executable> load(const Artifact &artifact,
+                                         StringRef vulkanDevice = "");
 
+  /// Compiles and loads `source`, or for the reference, prepares to interpret
+  /// it.
+  static llvm::Expected<Executable> compile(SourceText source,
+                                            const ExecutionTarget &target);
+
+  /// The public functions, in the order of the source.
   ArrayRef<Function> getFunctions() const { return functions; }
 
 private:
-  LogicalResult build(ModuleOp module, StringRef isa);
-  LogicalResult buildForVulkan(ModuleOp module, StringRef device);
-  LogicalResult buildReference(OwningOpRef<ModuleOp> module);
-  LogicalResult lower(ModuleOp module, StringRef isa);
-  Function &addFunction(StringRef name, FunctionType type);
+  explicit Executable(std::unique_ptr<Runner> runner);
 
-  /// Kept only for the reference, which runs the IR itself.
-  std::unique_ptr<MLIRContext> context;
-  std::unique_ptr<interpreter::Program> reference;
-  std::unique_ptr<ExecutionEngine> jit;
-  VulkanModule vulkan;
+  std::unique_ptr<Runner> runner;
   std::vector<Function> functions;
 };
 

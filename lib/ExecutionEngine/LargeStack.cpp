@@ -1,5 +1,6 @@
 #include "ExecutionEngine/LargeStack.h"
 
+#include "ExecutionEngine/Errors.h"
 #include "llvm/ADT/bit.h"
 
 #include <optional>
@@ -7,8 +8,10 @@
 
 namespace mlir::pool {
 
+/// With this much stack left, the compiler runs on the caller's thread.
 static constexpr size_t kEnoughStackBytes = 2 << 20;
-/// What a main thread usually has.
+/// The stack of a thread that is started for the compiler. A process's main
+/// thread usually has as much.
 static constexpr size_t kLargeStackBytes = 8 << 20;
 
 /// The bytes left on this thread's stack, or 0 where that is not known.
@@ -23,7 +26,8 @@ static size_t getFreeStackBytes() {
   pthread_attr_destroy(&attributes);
   size_t left = llvm::bit_cast<uintptr_t>(__builtin_frame_address(0)) -
                 llvm::bit_cast<uintptr_t>(lowest);
-  // A coroutine runs on a stack that is not its thread's.
+  // If this frame lies outside the thread's stack, the caller is a coroutine,
+  // whose stack has a size that we cannot know.
   return left <= size ? left : 0;
 #else
   return 0;
@@ -51,8 +55,9 @@ llvm::Error runOnLargeStack(llvm::function_ref<llvm::Error()> work) {
   int status = pthread_create(&thread, &attributes, start, &job);
   pthread_attr_destroy(&attributes);
   if (status != 0)
-    return llvm::createStringError("this thread's stack is too small for the "
-                                   "compiler, and no other thread can start");
+    return createError(PoolErrorKindCompile,
+                       "this thread's stack is too small for the "
+                       "compiler, and no other thread can start");
   pthread_join(thread, nullptr);
   return std::move(*job.result);
 }

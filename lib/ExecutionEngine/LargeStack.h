@@ -1,4 +1,5 @@
-// MLIR and LLVM need far more stack than the kernels that they make.
+// Gives the compiler enough stack. MLIR and LLVM recurse deeply, and a host may
+// call us on a thread whose stack is enough only for running kernels.
 
 #ifndef POOL_LIB_EXECUTIONENGINE_LARGESTACK_H
 #define POOL_LIB_EXECUTIONENGINE_LARGESTACK_H

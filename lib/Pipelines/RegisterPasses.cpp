@@ -4,6 +4,7 @@
 #include "Codegen/Common/Passes.h"
 #include "Codegen/GPU/Passes.h"
 #include "Codegen/GPU/SPIRV/Passes.h"
+#include "Conversion/OnnxToPool/Passes.h"
 #include "Program/Passes.h"
 #include "pool/Conversion/Passes.h"
 #include "pool/Dialect/Transforms/Passes.h"
@@ -36,6 +37,7 @@ void registerInternalPasses() {
   registerPoolCodegenCPUPasses();
   registerPoolCodegenGPUPasses();
   registerPoolCodegenSPIRVPasses();
+  registerPoolOnnxPasses();
   registerPoolProgramPasses();
 }
 

@@ -6,7 +6,8 @@ The names in `__all__` are public, and so are the packages `torch` and `onnx`.
 import importlib
 from types import ModuleType
 
-# First, so that under conda the process gets its C++ library, and not the older one of the system.
+# NumPy is imported before our extension module. Under conda, the process then loads conda's C++
+# library, and not the older one of the system.
 import numpy  # noqa: F401
 
 try:

@@ -40,7 +40,10 @@ def per_axis(name: str, value: object, axes: int) -> tuple[int, ...]:
 
 
 def first_per_axis(name: str, value: object, rank: int) -> tuple[int, ...]:
-    """Like `per_axis`, for the argument that sets the number of spatial axes."""
+    """Returns one integer for each spatial axis, for the argument that decides their number.
+
+    A single number means all axes of an input of `rank` but the batch and the channel.
+    """
     items = _as_list(value)
     axes = max(rank - 2, 0) if items is None else len(items)
     if not 1 <= axes <= 3:

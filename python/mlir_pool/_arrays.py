@@ -1,4 +1,4 @@
-"""Arrays as users have them, and as the kernels need them."""
+"""Converts the arrays that users pass to the plain row-major arrays that kernels need."""
 
 import functools
 import math
@@ -27,10 +27,10 @@ DTYPES: dict[str, DType] = {
     **{f"ui{bits}": np.dtype(f"uint{bits}") for bits in (8, 16, 32, 64)},
 }
 
-#: The other way round.
+#: The MLIR element type of each NumPy type.
 ELEMENTS = {dtype: name for name, dtype in DTYPES.items()}
 
-#: By their codes in dlpack.h.
+#: The float types that NumPy cannot import through DLPack, by their type codes in dlpack.h.
 _DLPACK_NARROW_FLOATS = {4: DTYPES["bf16"], 10: DTYPES["f8E4M3FN"], 12: DTYPES["f8E5M2"]}
 
 _CACHE_LINE = 64
@@ -39,7 +39,7 @@ _LEAST_ALIGNED_BYTES = 16 << 10
 
 
 def is_float(dtype: DType) -> bool:
-    """Whether `dtype`, one of `DTYPES`, is a float. NumPy does not know for all."""
+    """Whether `dtype`, one of `DTYPES`, is a float. NumPy's `kind` is not 'f' for bf16 and fp8."""
     return dtype.kind not in "biu"
 
 
@@ -58,7 +58,7 @@ class _Exporter:
 
 def _from_dlpack(tensor: Any, copy: bool | None) -> Array:
     problem = f"cannot {'read' if copy is None else 'write to'} this {type(tensor).__name__}"
-    # PyTorch exports the memory of such a view without its sign.
+    # PyTorch can negate a view by setting a flag, which DLPack would silently drop.
     if hasattr(tensor, "is_neg") and tensor.is_neg():
         raise TypeError(f"{problem}: it is lazily negated, so call resolve_neg() first")
     exporter = _Exporter(tensor)
@@ -70,7 +70,10 @@ def _from_dlpack(tensor: Any, copy: bool | None) -> Array:
 
 
 def as_array(value: object, copy: bool | None = None) -> Array:
-    """Views `value` as an array. Unless `copy` is False, one without such memory is converted."""
+    """Returns `value` as a NumPy array, which shares its memory where that is possible.
+
+    With `copy=False`, a DLPack tensor that would have to be copied is an error.
+    """
     if type(value) is np.ndarray:
         return value
     if np.ma.is_masked(value):
@@ -81,6 +84,7 @@ def as_array(value: object, copy: bool | None = None) -> Array:
 
 
 def _may_overlap_itself(array: Array) -> bool:
+    """Whether the strides may give two elements the same address, as a broadcast does."""
     reach = array.itemsize
     for step, size in sorted(zip(map(abs, array.strides), array.shape, strict=True)):
         if size > 1 and step < reach:
@@ -115,7 +119,7 @@ def is_plain(array: Array, dtype: DType) -> bool:
 
 
 def empty(shape: Sequence[int], dtype: DType) -> Array:
-    """Like `np.empty`, but no vector that starts the array spans two cache lines."""
+    """Like `np.empty`, but aligns a large array to a cache line, which speeds up vector code."""
     size = math.prod(shape) * dtype.itemsize
     if size < _LEAST_ALIGNED_BYTES:
         return np.empty(shape, dtype)
@@ -126,7 +130,7 @@ def empty(shape: Sequence[int], dtype: DType) -> Array:
 
 
 def maker(shape: Sequence[int], dtype: DType) -> Callable[[], Array]:
-    """Returns the quickest way to call `empty` with these arguments."""
+    """Returns a function that does `empty(shape, dtype)` with as little overhead as possible."""
     is_small = math.prod(shape) * dtype.itemsize < _LEAST_ALIGNED_BYTES
     return functools.partial(np.empty if is_small else empty, tuple(shape), dtype)
 

@@ -1,32 +1,29 @@
-"""From the arguments of a pooling function to a call of a kernel."""
+"""Turns the arguments of a pooling function into a call of a compiled kernel."""
 
 import functools
-import re
 from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
-from mlir_pool import _arrays, _ir, _kernels, _native
+from mlir_pool import _arrays, _errors, _forms, _ir, _kernels, _native
 from mlir_pool._arrays import Array, DType
 from mlir_pool._module import CompileError
 
 Out = Array | tuple[Array, Array] | None
 
-CONSTRAINT = re.compile(r"\[[a-z-]+\] expected .*")
-_RESULT = re.compile(r"result (\d) of 'pool'")
-
 
 class Op(NamedTuple):
-    """What a function makes of its arguments."""
+    """The op that a pooling function's arguments ask for. `PoolingForm` explains the fields."""
 
     name: str
     #: The first is a shape with an extent for each spatial axis.
-    operands: list[_ir.Operand]
-    options: str = ""
+    operands: list[_forms.Operand]
+    options: _ir.Options = ()
     same: str = ""
     has_indices: bool = False
 
 
-#: Takes the input's rank and type, and then a function's own arguments.
+#: Checks a pooling function's arguments and returns their op. It is called with the input's rank
+#: and type, and then with the arguments that are particular to that function.
 Describe = Callable[..., Op]
 
 
@@ -50,18 +47,21 @@ def _make_request(
             f"{axes} spatial axes need an input of rank {axes + 2}, or {axes + 1} without a "
             f"batch axis, but its shape is {shape}"
         )
-    form = _ir.Form(
+    form = _forms.PoolingForm(
         op.name, element, len(shape), axes, bool(channels_last), op.options, op.has_indices, op.same
     )
     return _kernels.Request(target, form, tuple(op.operands), shape)
 
 
-# Checking the arguments takes longer than pooling a small array.
+# Checking the arguments takes longer than pooling a small array, so the outcome is cached.
 _recall_request = functools.lru_cache(4 * _kernels.MAX_KERNELS)(_make_request)
 
 
 def run(describe: Describe, arguments: tuple[Any, ...], out: Out, x: Array, *more: Array) -> Any:
-    """Pools `x`. `arguments` are the target, `channels_last` and those of `describe`."""
+    """Runs the op that `describe` gives on `x` and `more`.
+
+    `arguments` holds the target, `channels_last`, and then the arguments for `describe`.
+    """
     frozen = _native.freeze(arguments)
     if frozen is None:
         request = _make_request(describe, x.shape, x.dtype, arguments)
@@ -71,14 +71,19 @@ def run(describe: Describe, arguments: tuple[Any, ...], out: Out, x: Array, *mor
 
 
 def serve(request: _kernels.Request, out: Out, *arrays: Array) -> Any:
-    """Calls the kernel for `request`."""
+    """Calls the kernel for `request`.
+
+    The user never saw the IR, so errors name the op and `out`, and not lines and results.
+    """
     try:
         kernel, operands = _kernels.cache.get(request)
         return kernel(*arrays, *operands, out=out)
-    except (CompileError, TypeError, ValueError) as error:
-        # The user never saw the IR, so its positions mean nothing.
-        if constraint := CONSTRAINT.search(str(error)):
-            kind = TypeError if constraint[0].startswith("[element-type]") else ValueError
-            raise kind(f"{request.form.op}: {constraint[0]}") from None
-        name = r"out[\1]" if request.form.has_indices else "out"
-        raise type(error)(_RESULT.sub(name, str(error))) from None
+    except (CompileError, ValueError) as error:
+        fields = _errors.get_fields(error)
+        if fields.label:
+            exception = TypeError if fields.label == "element-type" else ValueError
+            raise exception(f"{request.form.op}: {fields.constraint}") from None
+        if fields.is_about_one_result:
+            name = _kernels.name_results(request.form)[fields.position]
+            raise ValueError(f"{name} {fields.detail}") from None
+        raise

@@ -1,4 +1,4 @@
-"""Whether a target's results lie within the error bounds that the reference finds."""
+"""Checks whether a target's results lie within the error bounds that the reference finds."""
 
 from dataclasses import dataclass
 
@@ -10,16 +10,21 @@ from mlir_pool._parameters import Parameter
 
 @dataclass(frozen=True)
 class Verdict:
-    """How the elements of one array compare. NaNs are equal, and so are zeros."""
+    """How the elements of one array compare with the reference's.
 
+    All NaNs count as equal, and so do 0.0 and -0.0.
+    """
+
+    #: The number of elements that differ from the reference's.
     unequal: int
-    #: Those outside their error bound.
+    #: The number of elements that lie outside their error bound.
     wrong: int
-    #: Those whose bound is unknown, or as large as a typical element.
+    #: The number of elements whose error bound is unknown, or as large as a typical element.
     unbounded: int
-    #: The most that any of the other floats may differ by.
+    #: The widest error bound among the floats that have a useful one.
     tolerance: float
-    #: If one is wrong: the row-major number of the first, and what it may be.
+    #: If `wrong` is not 0: the row-major index of the first wrong element, and the values that it
+    #: may have.
     first_wrong: int
     expected: str
 
@@ -33,7 +38,7 @@ def judge(
 ) -> list[Verdict]:
     """Gives a verdict on each of `outputs`, which `target` made of `inputs`.
 
-    They are its results, and then its memref arguments as it left them.
+    `outputs` holds the function's results, and then its memref arguments as the call left them.
     """
     count = len(reference._results)
     results = [

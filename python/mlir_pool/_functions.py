@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mlir_pool import _arguments, _arrays, _ir
+from mlir_pool import _arguments, _arrays, _forms, _ir
 from mlir_pool._arguments import Padding, PerAxis
 from mlir_pool._arrays import Array, DType
 from mlir_pool._calls import Op, Out, run
@@ -19,15 +19,17 @@ def _describe_window(name: str, rank: int, window: Window) -> Op:
     kernel, stride, padding, dilation, ceil_mode = window
     sizes = _arguments.first_per_axis("kernel", kernel, rank)
     axes = len(sizes)
-    operands: list[_ir.Operand] = [
+    operands: list[_forms.Operand] = [
         ("kernel", sizes),
         ("stride", sizes if stride is None else _arguments.per_axis("stride", stride, axes)),
         ("dilation", _arguments.per_axis("dilation", dilation, axes)),
     ]
-    options = "allow_empty_windows"
+    options = _ir.options(allow_empty_windows=True)
     if not isinstance(padding, str):
         pads = _arguments.pads(padding, axes)
-        return Op(name, [*operands, ("pad", pads)], options + " ceil_mode" * bool(ceil_mode))
+        return Op(
+            name, [*operands, ("pad", pads)], options + _ir.options(ceil_mode=bool(ceil_mode))
+        )
     if padding == "valid":
         return Op(name, [*operands, ("pad", (0, 0) * axes)], options)
     if padding in ("same_upper", "same_lower"):
@@ -41,7 +43,7 @@ def _describe_max(rank: int, _: DType, window: Window, indices: bool, nan_mode: 
     if nan_mode not in ("propagate", "ignore"):
         raise ValueError(f"nan_mode must be 'propagate' or 'ignore', but is {nan_mode!r}")
     op = _describe_window("max_pool", rank, window)
-    options = op.options + " ignore_nan" * (nan_mode == "ignore")
+    options = op.options + _ir.options(ignore_nan=nan_mode == "ignore")
     return op._replace(options=options, has_indices=bool(indices))
 
 
@@ -54,11 +56,12 @@ def describe_average(
     input_zero_point: int,
     output_zero_point: int,
 ) -> Op:
+    """Returns the op `avg_pool` for these arguments."""
     op = _describe_window("avg_pool", rank, window)
-    options = op.options + " count_include_pad" * bool(counts_pad)
     if divisor is not None:
-        options += f" divisor {_arguments.integer('divisor', divisor)}"
-    zero_points: list[_ir.Operand] = [
+        divisor = _arguments.integer("divisor", divisor)
+    options = op.options + _ir.options(count_include_pad=bool(counts_pad), divisor=divisor)
+    zero_points: list[_forms.Operand] = [
         ("input_zp", _arguments.integer("input_zero_point", input_zero_point, 32)),
         ("output_zp", _arguments.integer("output_zero_point", output_zero_point, 32)),
     ]
@@ -69,10 +72,11 @@ def describe_average(
 
 def _describe_lp(rank: int, _: DType, window: Window, exponent: str) -> Op:
     op = _describe_window("lp_pool", rank, window)
-    return op._replace(options=f"{exponent} {op.options}")
+    return op._replace(options=_ir.options(p=exponent) + op.options)
 
 
 def describe_size(rank: int, _: DType, name: str, size: PerAxis, indices: bool = False) -> Op:
+    """Returns the op `name`, whose one shape operand is the spatial size of its result."""
     operand = ("size", _arguments.first_per_axis("size", size, rank))
     return Op(name, [operand], has_indices=bool(indices))
 
@@ -91,7 +95,7 @@ def max_pool(
     out: Out = None,
     target: str = "cpu",
 ) -> Any:
-    """Returns the greatest element of each window, and with `return_indices` its place.
+    """Returns the greatest element of each window, and with `return_indices` also its index.
 
     `nan_mode` is "propagate", or "ignore" to skip NaNs.
     """
@@ -171,7 +175,7 @@ def avg_pool_to_size(
 
 
 def _pool_globally(op: str, x: object, channels_last: bool, out: Array | None, target: str) -> Any:
-    """Any number of spatial axes, none included, pool like a single one."""
+    """Pools whole planes. An op takes 1 to 3 spatial axes, so any other number is merged to one."""
     array = _arrays.as_array(x)
     if 3 <= array.ndim <= 5 and out is None:
         return run(describe_size, (target, channels_last, op, 1), None, array)

@@ -38,5 +38,5 @@ def sized_grad(
     out: Array | None = None,
     target: str = "cpu",
 ) -> object:
-    """A gradient op without a window. `arrays` are the gradient, and any indices."""
+    """Runs `op`, a gradient that needs no window. `arrays` holds the gradient and any indices."""
     return run(describe_size, (target, channels_last, op, size), out, *arrays)

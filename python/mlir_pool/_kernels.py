@@ -1,9 +1,9 @@
-"""Which kernel serves a call, and the bounded cache of compiled ones.
+"""Decides which kernel serves a call, and keeps a bounded cache of compiled kernels.
 
 A kernel for one shape and one window is the fastest, but takes about a tenth of a
 second to compile. So each form of op gets a few of those. Further shapes share a
 kernel for their window, and further windows share one that takes any. A call that
-keeps coming back earns a kernel of its own.
+is repeated often enough on a shared kernel gets a kernel of its own.
 """
 
 import math
@@ -13,19 +13,19 @@ from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from mlir_pool import _ir, _module
+from mlir_pool import _forms, _module
 
 MAX_KERNELS = 256
 SHAPES_PER_FORM = 16
 WINDOWS_PER_FORM = 8
-#: The input elements that take about as long to pool as a kernel takes to compile.
+#: Pooling this many input elements takes about as long as compiling a kernel.
 ELEMENTS_TO_EARN_A_KERNEL = 1 << 29
 
 Value = TypeVar("Value")
 
 
 class _Recent(Generic[Value]):
-    """A mapping that forgets what was used longest ago."""
+    """A mapping of bounded size, which drops the entry that was least recently used."""
 
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
@@ -54,17 +54,25 @@ class Form(Hashable, Protocol):
     def has_indices(self) -> bool: ...
 
     def make_source(
-        self, shape: tuple[int, ...] | None, operands: tuple[_ir.Operand, ...], constant: bool
+        self, shape: tuple[int, ...] | None, operands: tuple[_forms.Operand, ...], constant: bool
     ) -> str:
-        """Returns a function @pool, for inputs of `shape` or else of any that it can take."""
+        """Returns the function for inputs of `shape`, or of any shape if that is None."""
+
+
+def name_results(form: Form) -> list[str]:
+    """Returns the names by which the caller of a pooling function knows the kernel's results."""
+    return ["out[0]", "out[1]"] if form.has_indices else ["out"]
 
 
 class Request(NamedTuple):
-    """A call, or with None for what they leave open, the calls that a kernel serves."""
+    """One call, or the set of calls that a kernel serves.
+
+    In a set, `operands` or `shape` is None if the kernel takes any.
+    """
 
     target: str
     form: Form
-    operands: tuple[_ir.Operand, ...] | None
+    operands: tuple[_forms.Operand, ...] | None
     shape: tuple[int, ...] | None
 
 
@@ -73,12 +81,13 @@ class KernelCache:
 
     def __init__(self) -> None:
         self._kernels: _Recent[_module.Function] = _Recent(MAX_KERNELS)
-        #: Kernels compiled for each form, and elements pooled by each call without its own.
+        #: Two kinds of counters. Under (target, form, whether for any shape) is the number of
+        #: kernels compiled. Under a call is the number of elements it pooled on shared kernels.
         self._counts: _Recent[int] = _Recent(16 * MAX_KERNELS)
         self.reset_lock()
 
     def reset_lock(self) -> None:
-        """For a forked child, where the thread that held the lock is gone."""
+        """Makes a new lock. In a forked child, the old one may be held by a thread that is gone."""
         self._lock = threading.Lock()
 
     def get(self, call: Request) -> tuple[_module.Function, Sequence[object]]:
@@ -93,7 +102,8 @@ class KernelCache:
         is_constant = request.operands is not None
         if kernel is None:
             source = call.form.make_source(request.shape, call.operands, is_constant)
-            kernel = _module.compile(source, call.target)["pool"]
+            kernel = _module.compile(source, call.target)[_forms.FUNCTION]
+            kernel._label_results(name_results(call.form))
             with self._lock:
                 self._kernels.set(request, kernel)
                 self._add((call.target, call.form, request.shape is None), 1)
@@ -105,9 +115,10 @@ class KernelCache:
         return total
 
     def _generalize(self, call: Request, elements: int) -> Request:
+        """Returns the set of calls whose kernel is to serve `call`, which has no kernel yet."""
         if self._add((call.target, call.form, False), 0) < SHAPES_PER_FORM:
             return call
-        # Earlier calls count and this one does not, so a new shape never earns one.
+        # Only earlier calls count, so that a shape which is seen once is never compiled for.
         if self._add(call, elements) - elements >= ELEMENTS_TO_EARN_A_KERNEL:
             self._counts.set(call, 0)
             return call

@@ -1,5 +1,7 @@
 """Compiled modules and their functions."""
 
+import contextlib
+import dataclasses
 import itertools
 import os
 from collections.abc import Iterator
@@ -17,7 +19,19 @@ class CompileError(Exception):
     """The IR does not compile. The message holds MLIR's diagnostics."""
 
 
+@contextlib.contextmanager
+def raising_compile_errors() -> Iterator[None]:
+    """Turns the `ValueError` of the extension module into a `CompileError` with the same fields."""
+    try:
+        yield
+    except ValueError as error:
+        compile_error = CompileError(str(error))
+        vars(compile_error).update(vars(error))
+        raise compile_error from None
+
+
 def _unpack(results: tuple[object, ...]) -> Any:
+    """Returns a single result by itself, several as a tuple, and None for none."""
     return results[0] if len(results) == 1 else results or None
 
 
@@ -32,6 +46,7 @@ class Function:
         self._memrefs = [i for i, p in enumerate(self._arguments) if p.kind == "memref"]
         self._has_static_results = all(-1 not in p.shape for p in self._results)
         parameters = self._arguments + self._results
+        # Only tensors can go to the kernel as they are. Booleans may have to be normalized.
         self._may_skip_adapting = all(p.kind == "tensor" and p.dtype != bool for p in parameters)
         self._dtypes = tuple(p.dtype for p in parameters)
         self._makers = [_arrays.maker(p.shape, p.dtype) for p in self._results]
@@ -57,21 +72,30 @@ class Function:
                 return _unpack(given)
         return _unpack(self._adapt_and_run(arguments, given))
 
+    def _label_results(self, labels: list[str]) -> None:
+        """Sets what messages call the results, for a caller who knows them by other names."""
+        self._results = [
+            dataclasses.replace(result, label=label)
+            for result, label in zip(self._results, labels, strict=True)
+        ]
+
     def _adapt_and_run(
         self, arguments: tuple[object, ...], out: tuple[object, ...] | None
     ) -> tuple[object, ...]:
+        """The general path of a call. It copies each array that the kernel cannot use as it is."""
         if len(arguments) != len(self._arguments):
             raise TypeError(
                 f"'{self.name}' takes {len(self._arguments)} arguments, but got {len(arguments)}"
             )
         inputs = list(map(Parameter.to_input, self._arguments, arguments))
-        # Pairs of the caller's array and the plain one that the kernel writes.
+        # Each pair is an array of the caller's, and the array that the kernel writes in its place.
         written = [
             (self._arguments[i].to_destination(arguments[i]), inputs[i]) for i in self._memrefs
         ]
         for (first, copy), (second, _) in itertools.permutations(written, 2):
             if first is not copy and np.shares_memory(first, second):
                 raise ValueError(f"memrefs of '{self.name}' overlap, so they must be contiguous")
+        # A tensor must keep its values while the kernel writes to a memref.
         for i, parameter in enumerate(self._arguments):
             shares = (np.may_share_memory(inputs[i], plain) for _, plain in written)
             if parameter.kind != "memref" and any(shares):
@@ -140,7 +164,8 @@ class Module:
         return self.__functions[name]
 
     def __getattr__(self, name: str) -> Function:
-        # Through `vars`, so that a module that `copy` has not filled in yet ends here.
+        # `copy` and `pickle` look up attributes before `__init__` has run. Reading
+        # `self.__functions` would then call this method again, without end.
         functions: dict[str, Function] = vars(self).get("_Module__functions", {})
         if name not in functions:
             raise AttributeError(
@@ -171,15 +196,13 @@ def compile(
 
 
 def compile_bytes(source: bytes, name: bytes, target: str, isa: str = "host") -> Module:
-    """Like `compile`. `name` stands for the source in diagnostics."""
+    """Compiles MLIR text or bytecode. `name` stands for the source in diagnostics."""
     if target not in ("cpu", "reference") and str(target).partition(":")[0] != "vulkan":
         raise ValueError(
             f"expected the target to be 'cpu', 'vulkan' or 'reference', found {target!r}"
         )
     if not isinstance(isa, str):
         raise TypeError(f"isa must be a str, but is {isa!r}")
-    try:
+    with raising_compile_errors():
         functions = _native.compile(source, name, target, isa)
-    except ValueError as error:
-        raise CompileError(str(error)) from None
     return Module([Function(function) for function in functions])

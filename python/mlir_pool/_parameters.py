@@ -15,7 +15,7 @@ from mlir_pool._arrays import Array, DType
 class Parameter:
     """An argument or a result. A size is -1 where only the run time knows it."""
 
-    #: Says which one this is, in messages.
+    #: What messages call it, such as "argument 0 of 'f'".
     label: str
     #: "tensor", "memref", "scalar" or "shape".
     kind: str
@@ -27,7 +27,7 @@ class Parameter:
         if self.kind in ("scalar", "shape"):
             return self._from_numbers(value)
         array = _arrays.as_array(value)
-        # NumPy takes any byte but 0 for true, and a kernel only 1.
+        # In a boolean array, NumPy takes any nonzero byte for true, but a kernel expects 1.
         if array.dtype == self.dtype == bool and array.view(np.uint8).max(initial=0) > 1:
             array = np.asarray(array.view(np.uint8) != 0)
         if _arrays.is_plain(array, self.dtype):

@@ -149,7 +149,7 @@ def _benchmark(function: mlir_pool.Function, inputs: list[Array], target: str) -
 def _run(options: argparse.Namespace) -> None:
     if options.threads is not None:
         mlir_pool.set_num_threads(options.threads)
-    # A pipe can be read only once.
+    # The source is kept, since --check compiles it again and a pipe can be read only once.
     source = sys.stdin.buffer.read() if options.file == "-" else Path(options.file).read_bytes()
     compile_for = functools.partial(_module.compile_bytes, source, os.fsencode(options.file))
     function = _choose_function(compile_for(options.target), options.entry)

@@ -1,35 +1,10 @@
-"""Spectral pooling on arrays, and the calls of all spectral ops."""
+"""Spectral pooling on arrays, and the call that it shares with the Fourier transforms."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
-from mlir_pool import _arguments, _arrays, _calls, _ir, _kernels
+from mlir_pool import _arguments, _arrays, _calls, _forms, _ir, _kernels
 from mlir_pool._arguments import PerAxis
 from mlir_pool._arrays import Array
-
-
-class _Form(NamedTuple):
-    op: str
-    element: str
-    #: The input's sizes where they must be static, and otherwise "?".
-    lengths: tuple[int | str, ...]
-    result_rank: int
-    size: tuple[int, ...]
-    options: str
-    has_indices: bool = False
-
-    def make_source(
-        self, shape: tuple[int, ...] | None, operands: tuple[_ir.Operand, ...], constant: bool
-    ) -> str:
-        x = _ir.tensor_type(self.lengths if shape is None else shape, self.element)
-        y = _ir.tensor_type(("?",) * self.result_rank, self.element)
-        size = f"!pool.shape<{len(self.size)}>"
-        line = f"%y = pool.{self.op} %x {self.options} : ({x}) -> {y}"
-        if self.size:
-            line = (
-                f"%size = pool.const_shape {list(self.size)} : {size}\n"
-                f"%y = pool.{self.op} %x, %size {self.options} : ({x}, {size}) -> {y}"
-            )
-        return f"func.func @pool(%x: {x}) -> {y} {{\n{line}\nreturn %y : {y}\n}}"
 
 
 def run(
@@ -37,14 +12,19 @@ def run(
     x: Array,
     static: tuple[int, ...],
     size: tuple[int, ...],
-    options: str,
+    options: _ir.Options,
     out: Array | None,
     target: str,
 ) -> Array:
-    """Calls a spectral op. Its kernels never serve other sizes on the dimensions in `static`."""
-    lengths = tuple([length if dim in static else "?" for dim, length in enumerate(x.shape)])
+    """Calls a spectral op on `x`.
+
+    `static` lists the dimensions whose sizes the op needs as constants. Inputs may share a kernel
+    only if they agree on those. `size` is the op's operand of that name, or an empty tuple.
+    """
+    lengths = tuple([length if dim in static else None for dim, length in enumerate(x.shape)])
+    # A complex tensor has one more dimension than a real one, for its two parts.
     rank = x.ndim + (op == "rfft") - (op == "irfft")
-    form = _Form(op, _calls.get_element(x.dtype), lengths, rank, size, options)
+    form = _forms.SpectralForm(op, _calls.get_element(x.dtype), lengths, rank, size, options)
     result: Array = _calls.serve(_kernels.Request(target, form, (), x.shape), out, x)
     return result
 
@@ -55,7 +35,7 @@ def _resample(
     sizes = _arguments.first_per_axis("size", size, x.ndim)
     end = x.ndim - bool(channels_last)
     dims = tuple(range(end - len(sizes), end))
-    return run(op, x, dims, sizes, "" if channels_last else "channels_first", out, target)
+    return run(op, x, dims, sizes, _ir.options(channels_first=not channels_last), out, target)
 
 
 def spectral_pool(

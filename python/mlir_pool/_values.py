@@ -15,7 +15,7 @@ from mlir_pool import _arrays
 from mlir_pool._arrays import Array
 from mlir_pool._parameters import Parameter
 
-#: The sizes that a random input has where its type leaves them open.
+#: The dynamic sizes of a random input: that of its first dimension, and that of any other.
 _RANDOM_BATCH = 2
 _RANDOM_SIZE = 32
 
@@ -26,12 +26,12 @@ def read(text: str, parameter: Parameter) -> Array:
         return _parse(text, parameter)
     try:
         with open(text, "rb") as file:
-            # NumPy would seek in a real file, which a pipe cannot do.
+            # Given a file object, NumPy seeks in it, which fails on a pipe. So it gets only `read`.
             stream: Any = types.SimpleNamespace(read=file.read)
             array = np.lib.format.read_array(stream)
     except (SyntaxError, ValueError, tokenize.TokenError) as error:
         raise ValueError(f"{text} is not a readable .npy file: {error}") from None
-    # The format stores bf16 and fp8 as opaque bytes.
+    # The .npy format stores bf16 and fp8 as opaque bytes.
     dtype = parameter.dtype
     if array.dtype.kind == "V" and _is_opaque(dtype) and array.itemsize == dtype.itemsize:
         return array.view(dtype)
@@ -41,6 +41,7 @@ def read(text: str, parameter: Parameter) -> Array:
 
 
 def _is_opaque(dtype: _arrays.DType) -> bool:
+    """Whether `dtype` is not one of NumPy's own, so that a .npy file cannot name it."""
     return not issubclass(dtype.type, np.number | np.bool_)
 
 
@@ -71,7 +72,7 @@ def make_up(parameter: Parameter, random: np.random.Generator) -> Array:
 
 
 def write(arrays: dict[str, Array]) -> None:
-    """Saves each array as a `.npy` file. A failure leaves all that was there alone."""
+    """Saves each array as a `.npy` file. If one cannot be written, no file is changed."""
     with contextlib.ExitStack() as folders:
         drafts = {}
         for path, array in arrays.items():

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
-from mlir_pool import _arrays, _spectral
+from mlir_pool import _arrays, _ir, _spectral
 from mlir_pool._arrays import Array, DType
 
 __all__ = ["fftn", "ifftn", "irfftn", "rfftn"]
@@ -20,7 +20,7 @@ _Axes = Sequence[int] | None
 
 _F32, _F64 = np.dtype(np.float32), np.dtype(np.float64)
 _COMPLEX: dict[DType, DType] = {_F32: np.dtype(np.complex64), _F64: np.dtype(np.complex128)}
-#: The scaling of a forward transform and of an inverse one.
+#: For each of NumPy's `norm`s, the op's `scaling` in a forward transform and in an inverse one.
 _SCALINGS = {
     None: ("none", "length"),
     "backward": ("none", "length"),
@@ -50,7 +50,10 @@ def _get_real_type(dtype: DType) -> DType:
 
 
 def _get_steps(x: Array, s: _Sizes, axes: _Axes, is_half: bool) -> list[tuple[int, int]]:
-    """Returns each axis with its length. With `is_half`, `x` has half of the last."""
+    """Returns each axis to transform, with the length of its transform.
+
+    With `is_half`, `x` is a spectrum that lacks the negative frequencies of the last of them.
+    """
     if axes is None:
         axes = range(x.ndim) if s is None else range(-len(s), 0)
     if s is not None and len(s) != len(axes):
@@ -62,7 +65,7 @@ def _get_steps(x: Array, s: _Sizes, axes: _Axes, is_half: bool) -> list[tuple[in
             length = 2 * (x.shape[axis] - 1)
         elif length is None or length == -1:
             length = x.shape[axis]
-        # The op checks that too, but only after the padding.
+        # The op checks this too, but by then the array would have been padded to that length.
         if not 1 <= operator.index(length) <= 1 << 24:
             raise ValueError(
                 f"the length on axis {axis} must be at least 1 and at most 2^24, but is {length}"
@@ -72,7 +75,7 @@ def _get_steps(x: Array, s: _Sizes, axes: _Axes, is_half: bool) -> list[tuple[in
 
 
 def _resize(x: Array, steps: list[tuple[int, int]]) -> Array:
-    """Crops `x`, or pads it with zeros."""
+    """Gives each axis of `steps` its length, by cropping `x` or padding it with zeros."""
     for axis, length in steps:
         if length > x.shape[axis]:
             x = np.pad(x, [(0, (length - n) * (dim == axis)) for dim, n in enumerate(x.shape)])
@@ -82,6 +85,7 @@ def _resize(x: Array, steps: list[tuple[int, int]]) -> Array:
 
 
 def _as_parts(x: Array) -> Array:
+    """Views complex numbers as reals, with a last dimension for their two parts."""
     return x[..., None].view(x.real.dtype)
 
 
@@ -93,7 +97,7 @@ def _run(
     out: Array | None,
     target: str,
 ) -> Array:
-    """Does one op, over distinct axes."""
+    """Runs a single op, which transforms the axes of `steps`. No axis may occur twice."""
     real, axes = _get_real_type(x.dtype), [axis for axis, _ in steps]
     halved = steps[:-1] + [(axis, length // 2 + 1) for axis, length in steps[-1:]]
     lengths = dict(halved if kind == _FROM_REAL else steps)
@@ -105,13 +109,14 @@ def _run(
 
     x = _resize(x, halved if kind == _TO_REAL else steps)
     if x.dtype.kind != "c" and not kind.is_inverse:
-        op, flag = "rfft", "" if kind.is_half else "full"
+        op, flag = "rfft", _ir.options(full=not kind.is_half)
         x, static = x.astype(real, copy=False), tuple(axes)
     else:
-        op, flag = ("irfft", "") if kind.is_half else ("fft", "inverse" * kind.is_inverse)
+        op, flag = ("irfft", ()) if kind.is_half else ("fft", _ir.options(inverse=kind.is_inverse))
         x, static = _as_parts(x.astype(_COMPLEX[real], copy=False)), (*axes, x.ndim)
     size = (steps[-1][1] if steps else 1,) * (kind == _TO_REAL)
-    options = f"axes {axes} {flag} scaling {_SCALINGS[norm][kind.is_inverse]}"
+    scaling = _SCALINGS[norm][kind.is_inverse]
+    options = _ir.options(axes=tuple(axes)) + flag + _ir.options(scaling=scaling)
     parts = result if kind == _TO_REAL else _as_parts(result)
     _spectral.run(op, x, static, size, options, parts, target)
     if out is not None and result is not out:
@@ -128,7 +133,8 @@ def _transform(
     if kind == _FROM_REAL and x.dtype.kind == "c":
         raise TypeError(f"rfftn takes real numbers, but got {x.dtype}")
     steps = _get_steps(x, s, axes, kind == _TO_REAL)
-    # An op takes each axis once. Repeats go one by one, in NumPy's order.
+    # An op takes each axis only once. While an axis is repeated, axes are transformed one at a
+    # time, in the order that NumPy uses.
     while len(dict(steps)) < len(steps):
         if kind == _TO_REAL:
             x = _run(_INVERSE, x, [steps.pop(0)], norm, None, target)

@@ -4,6 +4,10 @@ add_executable(pool-capi-test run.c)
 target_compile_options(pool-capi-test PRIVATE -std=c99 -pedantic -Wall -Wextra)
 target_link_libraries(pool-capi-test PRIVATE PoolC)
 
+add_executable(pool-errors-test errors.c)
+target_compile_options(pool-errors-test PRIVATE -std=c99 -pedantic -Wall -Wextra)
+target_link_libraries(pool-errors-test PRIVATE PoolC)
+
 add_executable(pool-threads-test threads.c)
 target_compile_options(pool-threads-test PRIVATE -Wall -Wextra)
 target_link_libraries(pool-threads-test PRIVATE PoolRuntime PoolVulkan)

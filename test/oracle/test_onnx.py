@@ -13,7 +13,8 @@ from onnx.backend.test.loader import load_model_tests
 import mlir_pool as mp
 
 Backend = mp.onnx.Backend
-#: It reads the indices against the inferred shape, and then pads.
+#: This case reads the indices against the default output shape and then pads the result, though
+#: the operator's text says that they refer to `output_shape`.
 DISPUTED = "test_maxunpool_export_with_output_shape"
 
 with warnings.catch_warnings():
@@ -150,8 +151,30 @@ def test_one_node():
     assert (y.tolist(), indices.tolist()) == ([[[200, 200]]], [[[1, 1]]])
 
 
-def test_the_ir_is_text():
-    assert "pool.avg_pool" in mp.onnx.to_mlir(MODELS["same"])
+@pytest.mark.parametrize("name", ["column_major", "global_lp", "one_axis", "unpool"])
+def test_the_text_has_only_public_ops_and_every_target_agrees(name):
+    model = MODELS[name]
+    dims = model.graph.input[0].type.tensor_type.shape.dim
+    x = np.random.default_rng(0).standard_normal([d.dim_value or 5 for d in dims], np.float32)
+    expected = onnxruntime.InferenceSession(model.SerializeToString()).run(None, {"x": x})
+    text = mp.onnx.to_mlir(model)
+    assert "pool_onnx" not in text
+    from_text = mp.compile(text, "reference").main(x)
+    for results in (
+        from_text if isinstance(from_text, tuple) else [from_text],
+        Backend.prepare(model, target="reference").run(x),
+        Backend.prepare(model, target="vulkan:llvmpipe").run(x),
+    ):
+        for found, wanted in zip(results, expected, strict=True):
+            np.testing.assert_allclose(found, wanted, rtol=1e-5, atol=1e-6, strict=True)
+
+
+def test_unpooling_to_a_shape_that_is_an_input():
+    unpool = node("MaxUnpool", "x i shape", kernel_shape=[2], strides=[2])
+    inputs = [np.array([[[5, 6]]], np.float32), np.array([[[1, 4]]]), np.array([1, 1, 5])]
+    assert Backend.run_node(unpool, inputs)[0].tolist() == [[[0, 5, 0, 0, 6]]]
+    with pytest.raises(ValueError, match=r"^cannot run a MaxUnpool node: \[index-range\]"):
+        Backend.run_node(unpool, [*inputs[:2], np.array([1, 1, 4])])
 
 
 @pytest.mark.parametrize(
@@ -218,3 +241,19 @@ def test_unpooling_an_empty_batch():
     assert model.run([np.array([[[5, 6]]], np.float32), np.array([[[1, 2]]])])[0].tolist() == [
         [[0, 5, 6, 0]]
     ]
+
+
+def test_unpooling_symbolic_sizes_to_a_constant_shape():
+    constants = [("i", [[[1, 4]]]), ("shape", [1, 1, 5])]
+    unpool = node("MaxUnpool", "x i shape", kernel_shape=[2])
+    model = make_model([unpool], ["N", 1, "W"], constants=constants)
+    (y,) = Backend.run_model(model, np.array([[[5, 6]]], np.float32))
+    assert y.tolist() == [[[0, 5, 0, 0, 6]]]
+
+
+def test_unpooling_a_constant_empty_batch_beside_a_symbolic_size():
+    constants = [("i", np.ones((0, 1, 2), np.int64))]
+    model = make_model(
+        [node("MaxUnpool", "x i", kernel_shape=[2])], [0, 1, "W"], constants=constants
+    )
+    assert Backend.run_model(model, np.ones((0, 1, 2), np.float32))[0].shape == (0, 1, 3)

@@ -60,7 +60,7 @@ def test_max_pool(seed):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_max_pool_with_uneven_pads(seed):
-    """PyTorch has those as a pad with -inf."""
+    """PyTorch can do these only by padding the input with -inf first."""
     draw, case, x = draw_case("max_pool", seed)
     options = draw_window(draw, case, most_dilation=2, padded=False) | {"ceil_mode": False}
     pads = [(draw.randint(0, 5), draw.randint(0, 5)) for _ in case.spatial]

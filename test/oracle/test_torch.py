@@ -50,7 +50,7 @@ def draw_input(draw, axes):
 
 
 def draw_arguments(draw, name, x, axes):
-    """Often valid."""
+    """Draws arguments that are often valid, so that both results and errors are compared."""
 
     def per_axis(*choices):
         return draw.choice([draw.choice(choices), tuple(draw.choices(choices, k=axes))])
@@ -73,7 +73,7 @@ def draw_arguments(draw, name, x, axes):
             draw.random() < 0.5,
             *divisor,
         ]
-    # No duplicates: which of those PyTorch keeps depends on its threads.
+    # The indices are distinct, since which duplicate PyTorch keeps depends on its threads.
     places = x.shape[-axes:]
     return [torch.randperm(places.numel()).reshape(places).expand(x.shape), *window]
 

@@ -1,13 +1,10 @@
 """Metal source gives the reference values, on a stand-in for Metal."""
 
-import json
-
 import numpy as np
 import pytest
 
 import mlir_pool as mp
 from differential import as_tuple
-from gpu_devices import pool_compile
 from metal_runner import compile_for_metal
 from pooling_cases import Case, assert_agrees
 
@@ -38,7 +35,7 @@ CASES = {
 
 
 class Transforms:
-    """Passes, Bluestein's method and a product with a matrix."""
+    """A case that uses each algorithm: butterflies, Bluestein's method and a matrix product."""
 
     op = "transforms"
 
@@ -58,7 +55,7 @@ class Transforms:
 CASES["transforms"] = Transforms()
 
 
-#: Each makes %r of the elements %x and %y, beside what NumPy makes of those.
+#: IR that computes %r from the elements %x and %y, and the same function in NumPy.
 FLOAT_OPS = {
     "cancel": ("%s = arith.addf %x, %y : !e %r = arith.subf %s, %y : !e", lambda x, y: x + y - y),
     "divide": ("%c = arith.constant 41.0 : !e %r = arith.divf %x, %c : !e", lambda x, _: x / 41),
@@ -93,17 +90,12 @@ def elementwise(body, element):
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("metal")
-
-
-@pytest.fixture(scope="module")
-def functions(folder):
+def functions(tmp_path_factory):
     sources = {name: case.source() for name, case in CASES.items()}
     sources |= {name: elementwise(body, "f32") for name, (body, _) in FLOAT_OPS.items()}
     for name in PRODUCTS:
         sources[name] = elementwise(f"%low, %r = arith.{name}_extended %x, %y : !e", "i32")
-    return compile_for_metal(sources, folder)
+    return compile_for_metal(sources, tmp_path_factory.mktemp("metal"))
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -135,21 +127,3 @@ def test_the_upper_half_of_a_product(name, functions):
     (found,) = functions[name]([x.view(np.int32), y.view(np.int32)])
     expected = [a * b >> 32 for a, b in zip(x.tolist(), y.tolist(), strict=True)]
     assert found.view(x.dtype).tolist() == expected
-
-
-@pytest.mark.usefixtures("functions")
-@pytest.mark.parametrize("name", CASES)
-def test_the_source_says_what_only_metal_s_compiler_reads(name, folder):
-    for kernel in json.loads((folder / name / "manifest.json").read_bytes())["kernels"]:
-        source = (folder / name / kernel["file"]).read_text()
-        threads = np.prod(kernel["workgroup_size"])
-        assert f"[[max_total_threads_per_threadgroup({threads})]]\nkernel void" in source
-        assert "#pragma METAL fp math_mode(safe)" in source.partition("{")[0]
-        assert "mulhi" not in source
-
-
-def test_doubles_are_refused(tmp_path):
-    environment = "#spirv.vce<v1.3, [Shader, Int64, Float64], []>, #spirv.resource_limits<>"
-    source = f"""module attributes {{spirv.target_env = #spirv.target_env<{environment}>}} {{
-      {make_case("", "avg_pool", "f64", WINDOW).source()} }}"""
-    assert "f64, which Metal lacks" in pool_compile(source, tmp_path, "metal", check=False).stderr

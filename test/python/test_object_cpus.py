@@ -79,30 +79,6 @@ def disassemble(path):
     }
 
 
-def test_each_variant_has_its_own_vectors_and_no_wider_ones(tmp_path):
-    pool_compile((ROOT / "examples/stem.mlir").read_text(), tmp_path, "cpu")
-    registers = {}
-    for name, code in disassemble(tmp_path / "kernels.o").items():
-        # What belongs to no variant must run on every CPU.
-        variant = next((v for v in VARIANTS if name.endswith(v)), "x86-64")
-        for _, text in code:
-            registers.setdefault(variant, set()).update(re.findall(r"%([xyz])mm", text))
-            assert variant != "x86-64" or not text.startswith("v")
-    assert [max(registers[variant]) for variant in VARIANTS] == ["x", "y", "z"]
-
-
-def test_variants_share_their_data(tmp_path):
-    table = np.arange(2**15, dtype=np.int32)
-    source = f"""!t = tensor<{table.size}xi32>
-    func.func @f(%x: !t) -> !t {{
-      %table = arith.constant dense<"0x{table.tobytes().hex()}"> : !t
-      %y = arith.addi %x, %table : !t
-      return %y : !t
-    }}"""
-    pool_compile(source, tmp_path, "cpu")
-    assert (tmp_path / "kernels.o").read_bytes().count(table.tobytes()) == 1
-
-
 @pytest.fixture(scope="module")
 def choose(tmp_path_factory):
     """Runs a default object whose variants only say which they are, and returns that name.

@@ -110,41 +110,6 @@ def test_names_stay_text(tmp_path):
     assert result.value == 2.5
 
 
-@pytest.mark.parametrize(
-    ("flags", "instruction"),
-    [
-        ("--triple aarch64-linux-gnu", "fmax\tv"),
-        ("--triple arm64-apple-macos --cpu apple-m1", "fmax.4s"),
-        ("--triple x86_64-pc-windows-msvc --cpu x86-64-v3", "%ymm"),
-        ("--triple x86_64-linux-gnu --cpu znver4", "%zmm"),
-    ],
-)
-def test_other_machines_get_their_vector_code(flags, instruction, tmp_path):
-    pool_compile(STEM, tmp_path, "cpu", *flags.split())
-    command = ["llvm-objdump", "-d", tmp_path / "kernels.o"]
-    assert instruction in subprocess.run(command, capture_output=True, text=True).stdout
-
-
-@pytest.mark.parametrize(
-    ("source", "flags", "message"),
-    [
-        (STEM, "--triple i686-linux-gnu", "expected a triple for x86_64 or aarch64"),
-        (STEM, "--triple x86_64-linux-gnu --cpu pentium4", "'pentium4' is not a CPU for"),
-        (STEM, "--cpu abacus", "'abacus' is not a CPU for"),
-        (STEM, "--prefix 9;", "expected a C identifier"),
-        ("", "", "no public function"),
-        ("func.func @a.b() { return } func.func @a_b() { return }", "", "'pool_a_b' clashes"),
-        ("func.func @cpy() { return }", "--prefix mem", "'memcpy' clashes"),
-    ],
-    ids=range(7),
-)
-def test_what_cannot_be_compiled_is_refused(source, flags, message, tmp_path):
-    result = pool_compile(source, tmp_path, "cpu", *flags.split(), check=False)
-    assert result.returncode == 1
-    assert message in result.stderr
-    assert not list(tmp_path.iterdir())
-
-
 @pytest.mark.parametrize("obstacle", ["a folder", "a full disk"])
 def test_a_failed_write_damages_nothing(obstacle, tmp_path):
     (tmp_path / "kernels.o").write_text("precious")

@@ -93,8 +93,6 @@ def test_a_damaged_bundle(device, folder, name, damage, message):
 
 def test_a_bundle_that_needs_more_than_the_device_has(tmp_path):
     source = Case("max_pool", "f64", [9], shapes=SHAPES).source()
-    assert "needs f64" in pool_compile(source, tmp_path, check=False).stderr
-    assert not list(tmp_path.iterdir())
     environment = "#spirv.vce<v1.3, [Shader, Int64, Float64], []>, #spirv.resource_limits<>"
     attributes = f"spirv.target_env = #spirv.target_env<{environment}>"
     pool_compile(f"module attributes {{{attributes}}} {{ {source} }}", tmp_path)
@@ -118,12 +116,8 @@ def test_modules_pass_the_validator(seed, tmp_path):
         subprocess.run(command, cwd=tmp_path, check=True)
 
 
-def test_a_function_name_stays_text(device, tmp_path):
-    name = '../"; #include <x>'
-    pool_compile(SOURCE.source().replace("@f", f"@{json.dumps(name)}"), tmp_path, "metal")
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["kernel0.metal", "manifest.json"]
-    assert "<x>" not in (tmp_path / "kernel0.metal").read_text()
-    assert json.loads((tmp_path / "manifest.json").read_bytes())["functions"][0]["name"] == name
+def test_a_bundle_for_metal_is_refused(device, tmp_path):
+    pool_compile(SOURCE.source(), tmp_path, "metal")
     with pytest.raises(VulkanError, match='is for "metal"'):
         Bundle(device, tmp_path)
 

@@ -3,12 +3,9 @@
 
 #include "Target/Artifact/Source.h"
 #include "Target/Bundle/Bundle.h"
-#include "Target/ObjectFile/ObjectFile.h"
-#include "mlir/InitAllDialects.h"
-#include "mlir/InitAllExtensions.h"
+#include "Target/ObjectFile/CObject.h"
+#include "Target/ObjectFile/Header.h"
 #include "mlir/Support/FileUtilities.h"
-#include "pool/InitAll.h"
-#include "pool/Pipelines/Pipelines.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
@@ -29,33 +26,35 @@ namespace fs = llvm::sys::fs;
 enum class Target { Cpu, Spirv, Metal };
 using Files = std::vector<Bundle::File>;
 
-static FailureOr<Files> compileForCpu(ModuleOp module, StringRef input,
-                                      const ObjectOptions &options) {
-  FailureOr<ObjectFile> compiled = ObjectFile::create(module, options);
-  if (failed(compiled))
-    return failure();
+/// The files that hold `artifact`. An object file and its header are named
+/// after the file `input`.
+static Files listFiles(const Artifact &artifact, StringRef input) {
+  if (const auto *bundle = std::get_if<Bundle>(&artifact.code)) {
+    Files files = bundle->kernels;
+    files.push_back({"manifest.json", bundle->manifest});
+    return files;
+  }
   std::string stem(input == "-" ? "kernels" : llvm::sys::path::stem(input));
-  return Files{{stem + ".o", compiled->object},
-               {stem + ".h", compiled->header}};
+  return {{stem + ".o", std::get<ObjectCode>(artifact.code).bytes},
+          {stem + ".h", writeHeader(artifact)}};
 }
 
-static FailureOr<Files> compileForGpu(ModuleOp module, BundleTarget target,
-                                      bool remarks) {
-  GpuPipelineOptions options;
-  options.remarks = remarks;
-  PassManager pm(module.getContext());
-  buildLowerToSpirvPipeline(pm, options);
-  if (failed(pm.run(module)))
-    return failure();
-  FailureOr<Bundle> bundle = Bundle::create(module, target);
-  if (failed(bundle))
-    return failure();
-  bundle->kernels.push_back({"manifest.json", bundle->manifest});
-  return bundle->kernels;
+static std::error_code writeFile(StringRef path, StringRef contents) {
+  std::error_code error;
+  llvm::raw_fd_ostream stream(path, error);
+  if (error)
+    return error;
+  stream << contents;
+  stream.close();
+  error = stream.error();
+  // A stream that is destroyed with an error ends the process.
+  stream.clear_error();
+  return error;
 }
 
-/// Writes all files under other names first, so that a failure damages nothing.
-static llvm::Error write(const Files &files, StringRef folder) {
+/// Writes all `files` under temporary names, and only then renames them, so
+/// that a failed write leaves what was in `folder` as it was.
+static llvm::Error writeFiles(const Files &files, StringRef folder) {
   if (std::error_code error = fs::create_directories(folder))
     return llvm::createFileError(folder, error);
   std::deque<llvm::FileRemover> removers;
@@ -63,7 +62,8 @@ static llvm::Error write(const Files &files, StringRef folder) {
   for (const Bundle::File &file : files) {
     SmallString<128> path(folder);
     llvm::sys::path::append(path, file.name);
-    // A link stays, and its target is replaced.
+    // If the path is a symbolic link, this replaces its target and not the
+    // link.
     if (SmallString<128> target; !fs::real_path(path, target))
       path = target;
     if (fs::exists(path) && !fs::is_regular_file(path))
@@ -72,15 +72,7 @@ static llvm::Error write(const Files &files, StringRef folder) {
         llvm::formatv("{0}/.pool-{1}-{2}", llvm::sys::path::parent_path(path),
                       llvm::sys::Process::getProcessId(), moves.size());
     removers.emplace_back(draft);
-    std::error_code error;
-    llvm::raw_fd_ostream stream(draft, error);
-    if (!error) {
-      stream << file.contents;
-      stream.close();
-      error = stream.error();
-      stream.clear_error();
-    }
-    if (error)
+    if (std::error_code error = writeFile(draft, file.contents))
       return llvm::createFileError(path, error);
     if (llvm::ErrorOr<fs::perms> old = fs::getPermissions(path))
       std::ignore = fs::setPermissions(draft, *old);
@@ -94,7 +86,8 @@ static llvm::Error write(const Files &files, StringRef folder) {
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
-  // A limit on the size of files then fails a write, and not the process.
+  // Exceeding a limit on file sizes is then a failed write, which is reported,
+  // and not a signal that ends the process.
   std::signal(SIGXFSZ, SIG_IGN);
   cl::OptionCategory ours("Options");
   cl::opt<std::string> input(cl::Positional, cl::Required,
@@ -136,25 +129,22 @@ int main(int argc, char **argv) {
   std::unique_ptr<llvm::MemoryBuffer> file = openInputFile(input, &problem);
   if (!file)
     return fail(problem);
-  DialectRegistry registry;
-  registerAllDialects(registry);
-  registerAllExtensions(registry);
-  registerPoolDialect(registry);
-  MLIRContext context(registry);
-  Source source(file->getBuffer(), input, context, llvm::errs());
-  OwningOpRef<ModuleOp> module = source.parse();
+  std::unique_ptr<MLIRContext> context =
+      createCompilerContext(MLIRContext::Threading::ENABLED);
+  Source source(file->getBuffer(), input, *context, llvm::errs());
+  OwningOpRef<ModuleOp> module = source.import();
   if (!module)
     return EXIT_FAILURE;
-  FailureOr<Files> files =
+  KernelLanguage language =
+      target == Target::Metal ? KernelLanguage::Metal : KernelLanguage::Spirv;
+  FailureOr<Artifact> artifact =
       target == Target::Cpu
-          ? compileForCpu(*module, input, {triple, cpu, prefix, remarks})
-          : compileForGpu(*module,
-                          target == Target::Spirv ? BundleTarget::Spirv
-                                                  : BundleTarget::Metal,
-                          remarks);
-  if (failed(files))
+          ? compileForC(*module, {triple, cpu, prefix, remarks})
+          : compileToBundle(*module,
+                            {language, /*device=*/std::nullopt, remarks});
+  if (failed(artifact))
     return EXIT_FAILURE;
-  if (llvm::Error error = write(*files, folder))
+  if (llvm::Error error = writeFiles(listFiles(*artifact, input), folder))
     return fail(toString(std::move(error)));
   return EXIT_SUCCESS;
 }

@@ -1,5 +1,6 @@
 #include "pool/Dialect/IR/Evaluator.h"
 
+#include "Dialect/IR/Labels.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -61,7 +62,7 @@ std::string describePosition(Location location) {
 }
 
 InFlightDiagnostic emitExpected(Operation *op, StringRef label) {
-  return op->emitOpError() << "[" << label << "] expected ";
+  return attachLabel(op->emitOpError(), label) << "[" << label << "] expected ";
 }
 
 LogicalResult Evaluator::require(Bool condition, StringRef label,
@@ -85,8 +86,11 @@ LogicalResult Evaluator::require(Bool condition, StringRef label,
     ++position;
   }
 
+  if (failsNow && !location)
+    return failure();
   if (failsNow)
-    return op ? op->emitOpError(text) : emitOptionalError(location, text);
+    return attachLabel(op ? op->emitOpError(text) : emitError(*location, text),
+                       label);
   text = op->getName().getStringRef().str() + describePosition(op->getLoc()) +
          ": " + text;
   CheckOp::create(*builder, condition.get(*builder), text, lateValues);

@@ -3,6 +3,7 @@
 #include "pool/Dialect/IR/Pool.h"
 
 #include "Dialect/IR/AttributeNames.h"
+#include "Dialect/IR/Labels.h"
 #include "Dialect/IR/Regions.h"
 #include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -161,8 +162,9 @@ GpuScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError,
 LogicalResult ShapeType::verify(function_ref<InFlightDiagnostic()> emitError,
                                 int64_t size) {
   if (size < 1 || size > 64)
-    return emitError() << "[shape-size] expected a shape of 1 to 64 extents, "
-                       << "found " << size;
+    return attachLabel(emitError(), "shape-size")
+           << "[shape-size] expected a shape of 1 to 64 extents, "
+           << "found " << size;
   return success();
 }
 

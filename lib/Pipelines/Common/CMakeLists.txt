@@ -2,6 +2,6 @@
 
 add_pool_library(MLIRPoolCommonPipeline
   HEADERS pool/InitAll.h pool/Pipelines/Pipelines.h
-  LINK MLIRPoolProgram MLIRPoolTransformOps MLIRTosaToPool
+  LINK MLIROnnxToPool MLIRPoolProgram MLIRPoolTransformOps MLIRTosaToPool
   MLIR MLIRMemRefTransforms MLIRTosaToArith MLIRTosaToLinalg MLIRTosaToSCF MLIRTosaToTensor
        MLIRTosaTransforms)

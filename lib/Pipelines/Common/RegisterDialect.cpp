@@ -1,5 +1,6 @@
 #include "pool/InitAll.h"
 
+#include "Conversion/OnnxToPool/OnnxOps.h"
 #include "pool/Dialect/IR/Pool.h"
 #include "pool/Dialect/TransformOps/TransformOps.h"
 #include "pool/Dialect/Transforms/Bufferization.h"
@@ -8,7 +9,7 @@
 namespace mlir::pool {
 
 void registerPoolDialect(DialectRegistry &registry) {
-  registry.insert<PoolDialect>();
+  registry.insert<PoolDialect, onnx::PoolOnnxDialect>();
   registerBufferizableOpInterfaceExternalModels(registry);
   registerTilingInterfaceExternalModels(registry);
   registerTransformDialectExtension(registry);

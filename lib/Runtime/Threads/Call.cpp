@@ -1,6 +1,8 @@
-// Errors and scratch memory of a call.
+// The error message and the temporary buffers of a call of an entry point.
 
 #include "Runtime/Threads/Runtime.h"
+
+#include "Runtime/Conventions/Conventions.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -24,8 +26,7 @@ void *poolAllocate(PoolCall *call, int64_t bytes) {
   if (memory)
     call->allocations.insert(memory);
   else
-    poolFail(call, "out of memory for a temporary buffer of {} bytes", &bytes,
-             1);
+    poolFail(call, mlir::pool::kOutOfMemoryFormat, &bytes, /*valueCount=*/1);
   return memory;
 }
 

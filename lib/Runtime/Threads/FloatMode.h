@@ -1,17 +1,15 @@
-// Results must not depend on how a host has set up floating point.
+// Switches a thread to the default floating-point mode, so that results do not
+// depend on the rounding or the flushing of subnormals that a host has chosen.
 
 #ifndef POOL_LIB_RUNTIME_THREADS_FLOATMODE_H
 #define POOL_LIB_RUNTIME_THREADS_FLOATMODE_H
+
+#include "Runtime/Conventions/Conventions.h"
 
 #include <cfenv>
 #include <cstdint>
 
 namespace mlir::pool {
-
-/// x86's MXCSR register as a process starts with it, and the bits of it that
-/// only record past exceptions.
-inline constexpr uint32_t kDefaultMxcsr = 0x1F80;
-inline constexpr uint32_t kMxcsrFlags = 0x3F;
 
 /// While this lives, its thread rounds to the nearest, keeps subnormals and
 /// traps on no exception. Then the thread gets its own mode back.
@@ -31,8 +29,9 @@ public:
   }
 
 private:
-  /// On x86, `fesetenv` takes as long as a small kernel, and reading the two
-  /// control registers does not.
+  /// On x86, `fesetenv` takes as long as a small kernel. Reading the two
+  /// control
+  /// registers is much quicker, and usually shows that no switch is needed.
   static bool isKnownToBeDefault() {
 #ifdef __x86_64__
     constexpr uint16_t kDefaultX87Control = 0x37F;

@@ -12,7 +12,8 @@
 struct PoolCall {
   /// Why the call failed.
   std::string message;
-  /// What the call has not freed yet. A failed call frees nothing itself.
+  /// The buffers that the call has not freed yet. A call that fails returns at
+  /// once, and leaves them to the destructor.
   std::unordered_set<void *> allocations;
 
   PoolCall() = default;
@@ -31,7 +32,8 @@ POOL_EXPORT void poolParallelFor(int64_t count, PoolTask task, void *captures);
 POOL_EXPORT void poolFail(PoolCall *call, const char *format,
                           const int64_t *values, int64_t valueCount);
 
-/// Returns null, and sets the call's message, if there is no memory.
+/// Allocates a temporary buffer. If there is no memory, this returns null and
+/// sets the call's message.
 POOL_EXPORT void *poolAllocate(PoolCall *call, int64_t bytes);
 POOL_EXPORT void poolFree(PoolCall *call, void *memory);
 }

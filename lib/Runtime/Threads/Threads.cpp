@@ -1,4 +1,4 @@
-// The thread pool, which is oneTBB's.
+// Runs the tasks of a kernel on oneTBB's threads, or on the host's own pool.
 
 #include "Runtime/Threads/Runtime.h"
 
@@ -16,8 +16,9 @@
 #include <utility>
 
 static std::atomic<int64_t> requestedThreads = 0;
-/// A forked child has none of the workers, and their locks may be held for
-/// ever.
+/// Set in a child that was forked after the pool had started. It has none of
+/// the worker threads, and their locks may stay held, so it runs tasks by
+/// itself.
 static std::atomic<bool> lostWorkers = false;
 
 static int getProcessorCount() {
@@ -25,8 +26,10 @@ static int getProcessorCount() {
   return count;
 }
 
-/// An arena starts no thread before its first use. They are never destroyed, as
-/// other threads may be in them while the process exits.
+/// The arena that runs work on so many `threads`. There is one for each count,
+/// which costs little, since an arena starts no thread before its first use.
+/// They are never destroyed, as other threads may be in them while the process
+/// exits.
 static tbb::task_arena &getArena(int64_t threads) {
   static auto *const arenas = [] {
     pthread_atfork(nullptr, nullptr, [] { lostWorkers = true; });
@@ -48,15 +51,17 @@ int64_t poolGetNumThreads() {
                        : getProcessorCount();
 }
 
-/// Calls `run` on each number below `shares`, unless oneTBB gets no memory or
-/// no thread.
+/// Calls `run` in parallel on each number below `shares`. If oneTBB runs out of
+/// memory or threads, this gives up silently, and some calls may not be made.
 template <typename Run>
 static void tryOnThreads(int64_t threads, int64_t shares, Run run) try {
-  // A static partition gives each thread the same data as in the last call.
+  // A static partition gives each thread the same share as in the last call, so
+  // that its data may still be in that core's cache.
   auto runAll = [&] {
     tbb::parallel_for(int64_t(0), shares, run, tbb::static_partitioner());
   };
-  // Entering an arena takes time, and the caller's own has all processors.
+  // Entering an arena takes time, so that is skipped if the caller's current
+  // arena already has the right number of threads.
   tbb::task_arena &arena = getArena(threads);
   if (threads == tbb::this_task_arena::max_concurrency())
     runAll();
@@ -82,6 +87,7 @@ void poolRunOnThreads(void *, int64_t count, PoolTask task, void *captures) {
       task(getStart(share), getStart(share + 1), captures);
   };
   tryOnThreads(threads, shares, runOnce);
+  // The caller runs whatever oneTBB did not.
   for (int64_t share = 0; share < shares; ++share)
     runOnce(share);
 }
@@ -101,8 +107,9 @@ struct BoundTask {
 };
 } // namespace
 
-/// A pool's threads have modes of their own: oneTBB's keep that of the thread
-/// that first used them.
+/// Runs the `BoundTask` at `bound`. Each thread of a pool has its own
+/// floating-point mode: oneTBB's workers inherit that of the thread that first
+/// used them.
 static void runInDefaultFloatMode(int64_t begin, int64_t end, void *bound) {
   mlir::pool::DefaultFloatMode mode;
   auto [task, captures] = *static_cast<BoundTask *>(bound);

@@ -4,16 +4,19 @@
 
 namespace pool::vulkan {
 
-/// The most host memory that a transfer borrows.
+/// The largest staging buffer. A longer copy to or from the host goes in parts.
 static constexpr size_t kStagingBytes = 32 << 20;
 
+/// Picks a memory type among those whose bit is set in `allowed`.
 static uint32_t findMemoryType(const Device &device, uint32_t allowed,
                                bool onHost) {
   using Flag = vk::MemoryPropertyFlagBits;
   vk::MemoryPropertyFlags shared = Flag::eHostVisible | Flag::eHostCoherent;
   vk::PhysicalDeviceMemoryProperties types =
       device.physical.getMemoryProperties();
-  // The host reads uncached memory very slowly.
+  // Staging memory should be cached, since the host reads uncached memory very
+  // slowly. If the preferred kind is missing, any memory that both can see will
+  // do.
   for (vk::MemoryPropertyFlags wanted :
        {onHost ? shared | Flag::eHostCached : Flag::eDeviceLocal, shared})
     for (uint32_t i = 0; i < types.memoryTypeCount; ++i)
@@ -34,7 +37,7 @@ Buffer::Ticket::Ticket(Device &device) : device(device) {
 
 Buffer::Buffer(std::shared_ptr<Device> owner, size_t bytes, bool onHost)
     : device(std::move(owner)), bytes(bytes) {
-  if (bytes > device->maxAllocationBytes - 16)
+  if (bytes > device->maxAllocationBytes - kVectorBytes)
     throw std::runtime_error("out of memory: a buffer of " +
                              std::to_string(bytes) +
                              " bytes is more than the " +

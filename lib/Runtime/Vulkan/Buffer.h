@@ -1,4 +1,4 @@
-// Memory on a device, and the way to and from it.
+// Memory on a device, and copies to and from it.
 
 #ifndef POOL_LIB_RUNTIME_VULKAN_BUFFER_H
 #define POOL_LIB_RUNTIME_VULKAN_BUFFER_H
@@ -16,13 +16,14 @@ public:
 
   void write(const void *data, size_t count);
   void read(void *data, size_t count, size_t offset = 0) const;
-  /// Returns the time that it took.
+  /// Copies `count` bytes from `source`, and returns the time in seconds.
   double copyFrom(const Buffer &source, size_t count, size_t sourceOffset = 0,
                   size_t offset = 0);
-  /// Kernels read and write whole vectors, so this many bytes exist for
-  /// `bytes`.
+  /// The size that is allocated for an array of `bytes`. Kernels read and write
+  /// whole vectors, even at the end of an array.
   static size_t pad(size_t bytes) {
-    return std::max<size_t>((bytes + 15) / 16 * 16, 16);
+    return std::max<size_t>(
+        (bytes + kVectorBytes - 1) / kVectorBytes * kVectorBytes, kVectorBytes);
   }
 
   const std::shared_ptr<Device> device;
@@ -30,6 +31,10 @@ public:
   vk::Buffer getHandle() const { return *handle; }
 
 private:
+  /// The widest load or store of a kernel.
+  static constexpr size_t kVectorBytes = 16;
+
+  /// With `onHost`, the memory is mapped, to serve as a staging buffer.
   Buffer(std::shared_ptr<Device> device, size_t bytes, bool onHost);
   void checkRange(size_t offset, size_t count) const;
 

@@ -1,8 +1,10 @@
-// A manifest with the pipelines of its kernels. docs/gpu.md gives the format.
+// A bundle that is loaded on a device: its manifest, and a pipeline for each
+// kernel.
 
 #ifndef POOL_LIB_RUNTIME_VULKAN_BUNDLE_H
 #define POOL_LIB_RUNTIME_VULKAN_BUNDLE_H
 
+#include "Runtime/Manifest/Manifest.h"
 #include "Runtime/Vulkan/Pipeline.h"
 
 #include <filesystem>
@@ -11,19 +13,15 @@ namespace pool::vulkan {
 
 class Bundle {
 public:
+  /// Loads the files that `pool-compile` wrote to `folder`.
   Bundle(std::shared_ptr<Device> device, const std::filesystem::path &folder);
-  Bundle(std::shared_ptr<Device> device, std::string_view manifest,
+  /// Loads from memory. `kernels` holds SPIR-V, in the manifest's order.
+  Bundle(std::shared_ptr<Device> device, std::string_view manifestText,
          const std::vector<std::string_view> &kernels);
 
-  const Json &findFunction(const std::string &name) const;
-
   const std::shared_ptr<Device> device;
+  const manifest::Manifest manifest;
   std::vector<Pipeline> pipelines;
-
-private:
-  void parse(std::string_view text);
-
-  Json manifest;
 };
 
 } // namespace pool::vulkan

@@ -1,3 +1,5 @@
+// Implements pool-c/Vulkan.h, and turns exceptions into its messages.
+
 #include "Runtime/Vulkan/Call.h"
 
 using namespace pool::vulkan;
@@ -10,7 +12,7 @@ struct PoolVulkanBundle : Bundle {
   using Bundle::Bundle;
 };
 
-/// Runs `body`, and returns the message of what it throws.
+/// Runs `body`. Returns null, or the message of the exception that it throws.
 template <typename Body>
 static const char *guard(Body body) {
   static thread_local std::string message;
@@ -38,8 +40,9 @@ static const char *guard(Body body) {
   }
 }
 
-/// The same for work on `device`, which remembers that it was lost. A driver
-/// need not say so twice, and may return garbage instead.
+/// Runs `body`, which uses `device`, and returns null or an error message. Once
+/// the device has been lost, this fails at once: a driver need not report the
+/// loss a second time, and may return garbage instead.
 template <typename Body>
 static const char *guard(Device &device, Body body) {
   return guard([&] {
@@ -54,7 +57,7 @@ static const char *guard(Device &device, Body body) {
   });
 }
 
-static void deliver(double *place, double seconds) {
+static void storeIfWanted(double *place, double seconds) {
   if (place)
     *place = seconds;
 }
@@ -101,7 +104,7 @@ const char *poolVulkanCopyBuffer(PoolVulkanBuffer *to,
                                  const PoolVulkanBuffer *from, size_t bytes,
                                  double *seconds) {
   return guard(*to->device,
-               [&] { deliver(seconds, to->copyFrom(*from, bytes)); });
+               [&] { storeIfWanted(seconds, to->copyFrom(*from, bytes)); });
 }
 
 const char *poolVulkanLoadBundle(PoolVulkanDevice *device, const char *folder,
@@ -144,8 +147,8 @@ const char *poolVulkanRun(const PoolVulkanBundle *bundle, const char *function,
                           const PoolVulkanArray *results, size_t numResults,
                           double *seconds) {
   return guard(*bundle->device, [&] {
-    deliver(seconds,
-            Call(*bundle, function, {arguments, arguments + numArguments})
-                .run({results, results + numResults}));
+    storeIfWanted(seconds,
+                  Call(*bundle, function, {arguments, arguments + numArguments})
+                      .run({results, results + numResults}));
   });
 }

@@ -1,4 +1,4 @@
-# Runs GPU bundles. To build, it needs only headers.
+# Runs GPU bundles on Vulkan. It loads Vulkan's library at run time, so a build needs only headers.
 
 find_path(POOL_VULKAN_INCLUDE_DIR vulkan/vulkan_raii.hpp HINTS $ENV{VULKAN_SDK}/include)
 find_package(nlohmann_json CONFIG QUIET)
@@ -10,7 +10,7 @@ if(POOL_ENABLE_VULKAN AND POOL_VULKAN_INCLUDE_DIR AND nlohmann_json_FOUND)
   target_precompile_headers(PoolVulkan PRIVATE <nlohmann/json.hpp> <vulkan/vulkan_raii.hpp>)
   target_compile_options(PoolVulkan PRIVATE
     "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
-  target_link_libraries(PoolVulkan PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+  target_link_libraries(PoolVulkan PRIVATE PoolManifest nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
   set_property(GLOBAL APPEND PROPERTY POOL_FOUND_FEATURES vulkan)
 else()
   message(STATUS "Vulkan is off, or its headers or nlohmann_json were not found")
@@ -20,4 +20,4 @@ target_include_directories(PoolVulkan PUBLIC ${c_headers} PRIVATE ${PROJECT_SOUR
 target_compile_options(PoolVulkan PRIVATE -O1 -Wall -Wextra -Wno-unused-parameter)
 set_target_properties(PoolVulkan PROPERTIES OUTPUT_NAME pool_vulkan CXX_VISIBILITY_PRESET hidden)
 install(TARGETS PoolVulkan EXPORT MLIRPoolTargets)
-record_pool_layer(PoolVulkan HEADERS pool-c/Vulkan.h)
+record_pool_layer(PoolVulkan HEADERS pool-c/Vulkan.h LINK PoolManifest)

@@ -1,12 +1,14 @@
-// One call of a function: checks the arrays, and follows the manifest's steps.
+// One call of a function of a bundle. It checks the caller's arrays, moves them
+// to and from the device, and carries out the steps that need Vulkan.
 
 #ifndef POOL_LIB_RUNTIME_VULKAN_CALL_H
 #define POOL_LIB_RUNTIME_VULKAN_CALL_H
 
+#include "Runtime/Manifest/Steps.h"
 #include "Runtime/Vulkan/Bundle.h"
-#include "Runtime/Vulkan/Values.h"
 
 #include <deque>
+#include <unordered_map>
 
 struct PoolVulkanBuffer : pool::vulkan::Buffer {
   using Buffer::Buffer;
@@ -16,42 +18,52 @@ namespace pool::vulkan {
 
 using Arrays = std::vector<PoolVulkanArray>;
 
-class Call {
+class Call : private manifest::StepTarget {
 public:
-  /// Checks the arguments, and does all that needs no device.
+  /// Checks the arguments, and follows the steps that need no device.
   Call(const Bundle &bundle, const std::string &name, Arrays arguments);
 
   /// The sizes of all results, one after another.
   std::vector<int64_t> getResultSizes() const;
-  /// Returns the seconds that the kernels took.
+  /// Runs the function, and returns the seconds that its kernels took.
   double run(const Arrays &results);
 
 private:
+  /// The buffer behind one of the manifest's numbers. A caller's buffer may be
+  /// larger than the `bytes` of its array.
   struct Binding {
     Buffer *buffer;
     size_t bytes;
   };
 
-  std::vector<int64_t> getSizes(const Json &result) const;
   void checkArray(const char *role, size_t position, const Json &parameter,
                   const std::vector<int64_t> &sizes,
-                  const PoolVulkanArray &array) const;
+                  const PoolVulkanArray &given) const;
   void checkWrittenArguments() const;
+  void checkResult(const Arrays &results, size_t position) const;
+
+  /// Gives `number` to the buffer of `array`, or to a new one if it has none.
   void bind(size_t number, const PoolVulkanArray &array);
-  void followSteps();
-  Value evaluate(const Json &step);
-  void check(const Json &step) const;
-  void allocate(const Json &step);
-  void launch(const Json &step);
+  void uploadArguments();
+  /// Copies the memref arguments and the results that the caller has on the
+  /// host.
+  void downloadOutputs(const Arrays &results);
+  /// Runs the pending launches, and waits for them.
   void flush();
+
+  void allocate(size_t buffer, size_t bytes) override;
+  void write(size_t buffer, const std::vector<uint8_t> &data) override;
+  void read(size_t buffer, size_t offset, size_t bytes, void *data) override;
+  void launch(manifest::LaunchStep step) override;
 
   const Bundle &bundle;
   const Json &function;
   const Arrays arguments;
-  Values values;
-  bool usesDevice = false;
+  manifest::StepInterpreter steps;
+  /// The buffers that this call has allocated. A deque keeps their addresses.
   std::deque<Buffer> temporaries;
   std::unordered_map<size_t, Binding> bindings;
+  /// Launches are collected, so that they can be submitted together.
   std::vector<Launch> pending;
   double seconds = 0;
 };

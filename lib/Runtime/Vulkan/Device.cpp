@@ -40,8 +40,8 @@ void Device::createInstance() {
     extensions = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
                   VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
   }
-  // Otherwise the loader hides drivers that run on another API, such as
-  // MoltenVK.
+  // Without this extension, the loader hides drivers that are built on another
+  // API, such as MoltenVK.
   if (const char *portability = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
       has(context.enumerateInstanceExtensionProperties(), portability)) {
     extensions.push_back(portability);
@@ -75,6 +75,7 @@ void Device::createInstance() {
   messenger = {instance, listener};
 }
 
+/// A lower rank is preferred: a discrete GPU comes first, and a CPU last.
 static int rank(const vk::raii::PhysicalDevice &device) {
   switch (device.getProperties().deviceType) {
   case vk::PhysicalDeviceType::eDiscreteGpu:
@@ -112,7 +113,7 @@ void Device::choosePhysicalDevice(const std::string &choice) {
         (devices.empty() ? "there are none" : "the choices are " + listing));
 }
 
-void Device::describe() {
+void Device::readProperties() {
   auto chain =
       physical.getProperties2<vk::PhysicalDeviceProperties2,
                               vk::PhysicalDeviceSubgroupProperties,
@@ -135,7 +136,7 @@ void Device::describe() {
   info.maxBindingBytes = limits.maxStorageBufferRange;
   maxAllocationBytes = chain.get<vk::PhysicalDeviceMaintenance3Properties>()
                            .maxMemoryAllocationSize;
-  // Lavapipe silently leaves its loops after this many.
+  // Lavapipe silently ends a thread's loops after this many iterations.
   if (std::string_view(info.name).rfind("llvmpipe", 0) == 0)
     maxLoopSteps = 65535;
 }
@@ -143,7 +144,7 @@ void Device::describe() {
 Device::Device(const char *choice) : context(loadVulkan()) {
   createInstance();
   choosePhysicalDevice(choice ? choice : getVariable("POOL_VULKAN_DEVICE"));
-  describe();
+  readProperties();
 
   auto families = physical.getQueueFamilyProperties();
   auto computes =
@@ -158,7 +159,8 @@ Device::Device(const char *choice) : context(loadVulkan()) {
   vk::DeviceQueueCreateInfo queues({}, family, 1, &priority);
   vk::PhysicalDeviceFeatures features;
   features.setShaderInt64(info.hasInt64).setShaderFloat64(info.hasFloat64);
-  // On a CPU, a stray access by a damaged bundle would hit the host's process.
+  // A software driver runs kernels in our own process, where an access out of
+  // bounds by a damaged bundle would corrupt the host's memory.
   features.setRobustBufferAccess(info.isSoftware &&
                                  physical.getFeatures().robustBufferAccess);
   std::vector<vk::ExtensionProperties> available =

@@ -1,4 +1,5 @@
-// A Vulkan device with one queue. Failures are exceptions, up to the C API.
+// A Vulkan device with one compute queue. Everything in this folder reports a
+// failure by throwing, and CAPI.cpp catches it.
 
 #ifndef POOL_LIB_RUNTIME_VULKAN_DEVICE_H
 #define POOL_LIB_RUNTIME_VULKAN_DEVICE_H
@@ -17,22 +18,27 @@ using Commands = vk::raii::CommandBuffer;
 
 class Device {
 public:
+  /// `choice` is as in `poolVulkanOpenDevice`.
   explicit Device(const char *choice);
   Device(const Device &) = delete;
   Device &operator=(const Device &) = delete;
 
-  /// Runs what `record` writes, waits for it, and returns its time in seconds.
+  /// Submits the commands that `record` records, waits for them, and returns
+  /// their
+  /// time in seconds, or NaN if the device has no timestamps.
   double submit(const std::function<void(const Commands &)> &record);
-  /// Makes all that came before visible to all that follows.
+  /// Records a barrier that makes all earlier writes visible to later commands
+  /// and
+  /// to the host.
   static void putBarrier(const Commands &commands);
-  /// Throws what the validation layers have said since the last call, if
-  /// anything.
+  /// Throws if the validation layers have reported anything since the last
+  /// call.
   void reportFindings();
 
 private:
   void createInstance();
   void choosePhysicalDevice(const std::string &choice);
-  void describe();
+  void readProperties();
 
   std::mutex findingsMutex;
   std::string findings;
@@ -44,13 +50,13 @@ public:
   vk::raii::PhysicalDevice physical = nullptr;
   vk::raii::Device handle = nullptr;
   vk::PhysicalDeviceProperties properties;
-  /// All false if the device has none.
+  /// All false if the device lacks VK_KHR_shader_float_controls.
   vk::PhysicalDeviceFloatControlsProperties floatControls;
   PoolVulkanDeviceInfo info = {};
   size_t maxAllocationBytes = 0;
-  /// The allocations that exist. A device may allow as few as 4096.
+  /// The number of live allocations. A device may allow as few as 4096.
   std::atomic<uint32_t> allocations = 0;
-  /// The most loop iterations that a thread may make.
+  /// The most loop iterations that the driver lets one thread of a kernel make.
   int64_t maxLoopSteps = INT64_MAX;
   /// Whether the driver has reported `VK_ERROR_DEVICE_LOST`, which is final.
   std::atomic<bool> isLost = false;

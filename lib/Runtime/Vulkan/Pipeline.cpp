@@ -9,6 +9,7 @@ static constexpr vk::ShaderStageFlagBits kCompute =
 static constexpr vk::DescriptorType kStorage =
     vk::DescriptorType::eStorageBuffer;
 
+/// Throws if `kernel` needs a capability or exceeds a limit of `device`.
 static void checkDevice(const Device &device, const Json &kernel) {
   auto require = [&](bool holds, const std::string &what) {
     if (!holds)
@@ -37,8 +38,9 @@ static void checkDevice(const Device &device, const Json &kernel) {
               "push constants");
 }
 
-/// Without these modes, a driver may round as it likes, and assume that there
-/// is no NaN, infinity or negative zero.
+/// Adds the execution modes for IEEE arithmetic that `device` supports. Without
+/// them, a driver may round as it likes, and assume that there is no NaN,
+/// infinity or negative zero.
 static void requestIeeeFloats(const Device &device, Spirv &code) {
   const vk::PhysicalDeviceFloatControlsProperties &has = device.floatControls;
   if (has.shaderSignedZeroInfNanPreserveFloat32 &&
@@ -56,9 +58,9 @@ Pipeline::Pipeline(const Device &device, const Json &kernel,
   checkDevice(device, kernel);
   Spirv spirv(code);
   std::string entry = kernel.at("entry_point");
-  if (kernel.at("bytes") != code.size() || code.size() % 4 != 0 ||
-      (kernel.contains("crc32") && kernel.at("crc32") != computeCrc32(code)) ||
-      !spirv.suits(entry, bindings))
+  if (!manifest::isKernelIntact(kernel, code) ||
+      code.size() % sizeof(uint32_t) != 0 ||
+      !spirv.hasInterface(entry, bindings))
     throw std::runtime_error(
         kernel.at("file").get<std::string>() +
         " is not the SPIR-V module that the manifest describes");
@@ -87,7 +89,7 @@ void Pipeline::record(const Device &device, const Commands &commands,
       launch.pushConstants.size() != pushConstants)
     throw std::runtime_error(
         "the manifest is damaged: a launch does not suit its kernel");
-  // The set goes with its pool.
+  // Destroying the pool frees its sets, so this one needs no owner.
   vk::DescriptorSet set =
       device.handle.allocateDescriptorSets({pool, *setLayout})[0].release();
   for (uint32_t i = 0; i < bindings; ++i)

@@ -3,14 +3,14 @@
 #ifndef POOL_LIB_RUNTIME_VULKAN_PIPELINE_H
 #define POOL_LIB_RUNTIME_VULKAN_PIPELINE_H
 
+#include "Runtime/Manifest/Manifest.h"
 #include "Runtime/Vulkan/Buffer.h"
-
-#include <nlohmann/json.hpp>
 
 namespace pool::vulkan {
 
-using Json = nlohmann::json;
+using manifest::Json;
 
+/// One dispatch of a pipeline.
 struct Launch {
   std::array<uint32_t, 3> workgroups;
   std::vector<vk::DescriptorBufferInfo> buffers;
@@ -20,7 +20,8 @@ struct Launch {
 
 class Pipeline {
 public:
-  /// `kernel` is an entry of a manifest's "kernels".
+  /// `kernel` is an entry of a manifest's "kernels", and `code` is its SPIR-V.
+  /// Throws if the two do not match, or if `device` cannot run the kernel.
   Pipeline(const Device &device, const Json &kernel, std::string_view code);
 
   /// Runs `launches` in order, and returns their time in seconds.

@@ -22,6 +22,9 @@ Spirv::Spirv(std::string_view bytes)
     : words(toWords(bytes, bytes.size() / 4)) {}
 
 std::vector<size_t> Spirv::find(uint32_t opcode, size_t size) const {
+  // An instruction's first word has its length in the upper half, and its
+  // opcode
+  // in the lower.
   std::vector<size_t> places;
   for (size_t i = kHeaderWords; i + size <= words.size();
        i += std::max(words[i] >> 16, 1U))
@@ -30,7 +33,8 @@ std::vector<size_t> Spirv::find(uint32_t opcode, size_t size) const {
   return places;
 }
 
-bool Spirv::suits(const std::string &entryPoint, uint32_t bindings) const {
+bool Spirv::hasInterface(const std::string &entryPoint,
+                         uint32_t bindings) const {
   std::vector<size_t> entries = find(kOpEntryPoint, 4);
   if (entries.size() != 1 || words[0] != kMagic ||
       find(kOpExecutionMode, 3).empty())
@@ -38,6 +42,7 @@ bool Spirv::suits(const std::string &entryPoint, uint32_t bindings) const {
   for (size_t i : find(kOpDecorate, 4))
     if (words[i + 2] == kDecorationBinding && words[i + 3] >= bindings)
       return false;
+  // The name follows the opcode, the execution model and the function's id.
   size_t start = entries[0] + 3;
   const auto *name = reinterpret_cast<const char *>(&words[start]);
   return entryPoint ==
@@ -65,21 +70,12 @@ void Spirv::request(FloatMode mode) {
   if (hasDoubles())
     insert(modes, kOpExecutionMode, {function, mode.mode, 64});
 
-  // The capabilities come first, and then the extensions.
+  // A module starts with its capabilities, of two words each, and then has its
+  // extensions. Both new instructions can go where those two sections meet.
   size_t end = kHeaderWords + 2 * find(kOpCapability, 2).size();
   std::string_view extension = "SPV_KHR_float_controls";
   insert(end, kOpExtension, toWords(extension, extension.size() / 4 + 1));
   insert(end, kOpCapability, {mode.capability});
-}
-
-uint32_t computeCrc32(std::string_view bytes) {
-  uint32_t crc = UINT32_MAX;
-  for (char byte : bytes) {
-    crc ^= static_cast<uint8_t>(byte);
-    for (int bit = 0; bit < 8; ++bit)
-      crc = crc >> 1 ^ (crc & 1 ? 0xEDB88320 : 0);
-  }
-  return ~crc;
 }
 
 } // namespace pool::vulkan

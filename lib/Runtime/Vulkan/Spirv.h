@@ -1,4 +1,5 @@
-// The little of SPIR-V that the runtime reads and writes.
+// A SPIR-V module, with just enough parsing to check it against its manifest
+// and to add floating-point execution modes.
 
 #ifndef POOL_LIB_RUNTIME_VULKAN_SPIRV_H
 #define POOL_LIB_RUNTIME_VULKAN_SPIRV_H
@@ -14,11 +15,14 @@ class Spirv {
 public:
   explicit Spirv(std::string_view bytes);
 
-  /// Whether this has a whole header, `entryPoint`, and no binding past the
-  /// first `bindings`. A driver may crash otherwise.
-  bool suits(const std::string &entryPoint, uint32_t bindings) const;
+  /// Whether this is a module whose one entry point is `entryPoint`, and which
+  /// uses
+  /// only the first `bindings` bindings. A driver may crash on any other.
+  bool hasInterface(const std::string &entryPoint, uint32_t bindings) const;
 
-  /// From SPV_KHR_float_controls. Each is a capability and its execution mode.
+  /// An execution mode of SPV_KHR_float_controls, and the capability that it
+  /// needs,
+  /// by their numbers in the SPIR-V specification.
   struct FloatMode {
     uint32_t capability, mode;
   };
@@ -38,10 +42,6 @@ private:
 
   std::vector<uint32_t> words;
 };
-
-/// The checksum of zlib and PNG. A deployed runtime links neither zlib nor
-/// LLVM.
-uint32_t computeCrc32(std::string_view bytes);
 
 } // namespace pool::vulkan
 

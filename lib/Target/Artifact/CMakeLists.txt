@@ -1,4 +1,5 @@
-# Source text, and what compiling it gives.
+# What the compiler reads (a source file) and what it gives (an artifact), for every target.
 
 add_pool_library(MLIRPoolArtifact INTERNAL
-  MLIR MLIRParser)
+  LINK MLIRPoolCommonPipeline
+  MLIR MLIRParser MLIRRegisterAllDialects MLIRRegisterAllExtensions)

@@ -1,13 +1,32 @@
 #include "Target/Artifact/Source.h"
 
+#include "Conversion/OnnxToPool/OnnxOps.h"
+#include "Conversion/OnnxToPool/Passes.h"
+#include "Dialect/IR/Labels.h"
 #include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
 #include "mlir/Parser/Parser.h"
+#include "mlir/Pass/PassManager.h"
+#include "pool/InitAll.h"
 
 namespace mlir::pool {
 
-/// Upstream's parser recurses without a limit.
+std::unique_ptr<MLIRContext>
+createCompilerContext(MLIRContext::Threading threading) {
+  DialectRegistry registry;
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+  registerPoolDialect(registry);
+  return std::make_unique<MLIRContext>(registry, threading);
+}
+
+/// Upstream's parser recurses for each bracket without a limit, so text that is
+/// nested deeply enough would overflow the stack.
 static constexpr int64_t kMaxNesting = 256;
 
+/// Counts the open brackets, skipping comments, strings, and the operators that
+/// contain an angle bracket.
 static bool nestsTooDeeply(StringRef text) {
   int64_t depth = 0;
   while (!text.empty() && depth <= kMaxNesting) {
@@ -28,19 +47,38 @@ static bool nestsTooDeeply(StringRef text) {
 
 Source::Source(StringRef contents, StringRef name, MLIRContext &context,
                raw_ostream &messages)
-    : context(context), withPosition(sources, &context, messages),
-      withoutPosition(&context, [&messages](Diagnostic &diagnostic) {
-        if (!isa<UnknownLoc>(diagnostic.getLocation()) ||
-            diagnostic.getSeverity() != DiagnosticSeverity::Error)
-          return failure();
-        messages << "error: " << diagnostic << '\n';
-        return success();
+    : context(context), messages(messages),
+      printer(sources, &context, messages),
+      interceptor(&context, [this](Diagnostic &diagnostic) {
+        return intercept(diagnostic);
       }) {
   context.printOpOnDiagnostic(false);
-  // Editors on Windows start a file with this.
+  // Editors on Windows start a file with a UTF-8 byte order mark.
   contents.consume_front("\xEF\xBB\xBF");
   sources.AddNewSourceBuffer(
       llvm::MemoryBuffer::getMemBufferCopy(contents, name), {});
+}
+
+static ErrorCause describeCause(Diagnostic &diagnostic) {
+  ErrorCause cause{getLabel(diagnostic).str(), diagnostic.str()};
+  if (!cause.label.empty())
+    cause.detail =
+        StringRef(cause.detail).split("[" + cause.label + "] ").second.str();
+  if (auto position =
+          diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
+    cause.line = position.getLine();
+  return cause;
+}
+
+LogicalResult Source::intercept(Diagnostic &diagnostic) {
+  if (diagnostic.getSeverity() != DiagnosticSeverity::Error)
+    return failure();
+  if (!firstError)
+    firstError = describeCause(diagnostic);
+  if (!isa<UnknownLoc>(diagnostic.getLocation()))
+    return failure();
+  messages << "error: " << diagnostic << '\n';
+  return success();
 }
 
 OwningOpRef<ModuleOp> Source::parse() {
@@ -53,6 +91,18 @@ OwningOpRef<ModuleOp> Source::parse() {
     return {};
   }
   return parseSourceFile<ModuleOp>(sources, &context);
+}
+
+OwningOpRef<ModuleOp> Source::import() {
+  OwningOpRef<ModuleOp> module = parse();
+  // The parser loads a dialect only when it meets one of its ops.
+  if (!module || !context.getLoadedDialect<onnx::PoolOnnxDialect>())
+    return module;
+  PassManager pm(&context);
+  pm.addPass(createOnnxToPoolPass());
+  if (failed(pm.run(*module)))
+    return {};
+  return module;
 }
 
 } // namespace mlir::pool

@@ -1,12 +1,16 @@
 #include "Target/Bundle/Bundle.h"
 
+#include "Dialect/IR/AttributeNames.h"
 #include "Program/EntryPoints/EntryPoints.h"
 #include "Target/Bundle/Metal.h"
 #include "Target/Bundle/Steps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
+#include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 #include "mlir/Target/SPIRV/Serialization.h"
+#include "pool/Pipelines/Pipelines.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CRC.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -16,82 +20,141 @@ namespace json = llvm::json;
 
 static constexpr int64_t kManifestVersion = 1;
 
+namespace {
+/// One kernel, as `--pool-lower-to-spirv` leaves it in a `gpu.module`: in the
+/// gpu dialect, which describes its interface, and beside that in SPIR-V.
+struct LoweredKernel {
+  explicit LoweredKernel(gpu::GPUModuleOp module)
+      : function(*module.getOps<gpu::GPUFuncOp>().begin()),
+        code(*module.getOps<spirv::ModuleOp>().begin()) {}
+
+  /// Each memref argument is a binding, and each other one a push constant.
+  int64_t countBindings() {
+    return llvm::count_if(function.getArgumentTypes(),
+                          llvm::IsaPred<MemRefType>);
+  }
+
+  gpu::GPUFuncOp function;
+  spirv::ModuleOp code;
+};
+} // namespace
+
+/// An element of workgroup memory is a 32-bit word, or a vector of two words.
 static int64_t countWorkgroupBytes(gpu::GPUFuncOp kernel) {
-  int64_t bytes = 0;
+  int64_t words = 0;
   kernel.walk([&](memref::AllocOp alloc) {
-    bytes += alloc.getType().getNumElements() *
-             (isa<VectorType>(alloc.getType().getElementType()) ? 8 : 4);
+    MemRefType type = alloc.getType();
+    words += type.getNumElements() *
+             (isa<VectorType>(type.getElementType()) ? 2 : 1);
   });
-  return bytes;
+  return words * static_cast<int64_t>(sizeof(uint32_t));
 }
 
-/// Adds the kernel in `module` to `bundle`, and returns its entry in the
-/// manifest.
-static FailureOr<json::Object>
-addKernel(Bundle &bundle, gpu::GPUModuleOp module, BundleTarget target) {
-  gpu::GPUFuncOp kernel = *module.getOps<gpu::GPUFuncOp>().begin();
-  spirv::ModuleOp code = *module.getOps<spirv::ModuleOp>().begin();
-  int64_t bindings =
-      llvm::count_if(kernel.getArgumentTypes(), llvm::IsaPred<MemRefType>);
+static FailureOr<Bundle::File> writeKernelFile(LoweredKernel kernel,
+                                               KernelLanguage language) {
   SmallVector<uint32_t> words;
   spirv::SerializationOptions options;
   options.emitSymbolName = false;
-  if (failed(spirv::serialize(code, words, options)))
+  if (failed(spirv::serialize(kernel.code, words, options)))
     return failure();
+  std::string name = kernel.function.getName().str();
+  if (language == KernelLanguage::Spirv)
+    return Bundle::File{
+        name + ".spv",
+        {reinterpret_cast<const char *>(words.data()), words.size_in_bytes()}};
 
-  Bundle::File file{
-      kernel.getName().str() + ".spv",
-      {reinterpret_cast<const char *>(words.data()), 4 * words.size()}};
-  if (target == BundleTarget::Metal) {
-    if (llvm::is_contained(code.getVceTriple()->getCapabilities(),
-                           spirv::Capability::Float64))
-      return emitError(kernel.getLoc(), "this needs f64, which Metal lacks");
-    llvm::Expected<std::string> source = translateToMetal(
-        words, bindings, llvm::product_of(*kernel.getKnownBlockSize()));
-    if (!source)
-      return emitError(kernel.getLoc(), toString(source.takeError()));
-    file = {kernel.getName().str() + ".metal", *source};
-  }
+  Location location = kernel.function.getLoc();
+  if (llvm::is_contained(kernel.code.getVceTriple()->getCapabilities(),
+                         spirv::Capability::Float64))
+    return emitError(location, "this needs f64, which Metal lacks");
+  llvm::Expected<std::string> source =
+      translateToMetal(words, kernel.countBindings(),
+                       llvm::product_of(*kernel.function.getKnownBlockSize()));
+  if (!source)
+    return emitError(location, toString(source.takeError()));
+  return Bundle::File{name + ".metal", *source};
+}
+
+/// The entry of `kernel` in the manifest, where `file` holds its code.
+static json::Object describeKernel(LoweredKernel kernel,
+                                   const Bundle::File &file) {
   json::Array capabilities;
-  for (spirv::Capability capability : code.getVceTriple()->getCapabilities())
+  for (spirv::Capability capability :
+       kernel.code.getVceTriple()->getCapabilities())
     capabilities.push_back(spirv::stringifyCapability(capability));
-  bundle.kernels.push_back(file);
+  int64_t bindings = kernel.countBindings();
   return json::Object{
       {"file", file.name},
       {"bytes", file.contents.size()},
       {"crc32", llvm::crc32(llvm::arrayRefFromStringRef(file.contents))},
-      {"entry_point", kernel.getName().str()},
-      {"workgroup_size", json::Array(*kernel.getKnownBlockSize())},
-      {"workgroup_bytes", countWorkgroupBytes(kernel)},
+      {"entry_point", kernel.function.getName().str()},
+      {"workgroup_size", json::Array(*kernel.function.getKnownBlockSize())},
+      {"workgroup_bytes", countWorkgroupBytes(kernel.function)},
       {"bindings", bindings},
-      {"push_constants", kernel.getNumArguments() - bindings},
+      {"push_constants", kernel.function.getNumArguments() - bindings},
       {"capabilities", std::move(capabilities)}};
 }
 
-FailureOr<Bundle> Bundle::create(ModuleOp module, BundleTarget target) {
+/// The signature that `function` had before its tensors became memrefs.
+static FunctionSignature getRecordedSignature(func::FuncOp function) {
+  Type type = function->getAttrOfType<TypeAttr>(kSignatureAttrName).getValue();
+  return FunctionSignature::get(function.getName(), cast<FunctionType>(type));
+}
+
+/// Makes the artifact of a module that `--pool-lower-to-spirv` has lowered.
+static FailureOr<Artifact> packBundle(ModuleOp module,
+                                      KernelLanguage language) {
   Bundle bundle;
-  json::Array kernels, functions;
+  json::Array kernels;
   llvm::StringMap<int64_t> kernelNumbers;
-  for (auto kernel : module.getOps<gpu::GPUModuleOp>()) {
-    kernelNumbers[kernel.getName()] = static_cast<int64_t>(kernels.size());
-    FailureOr<json::Object> entry = addKernel(bundle, kernel, target);
-    if (failed(entry))
+  for (auto gpuModule : module.getOps<gpu::GPUModuleOp>()) {
+    LoweredKernel kernel(gpuModule);
+    FailureOr<Bundle::File> file = writeKernelFile(kernel, language);
+    if (failed(file))
       return failure();
-    kernels.push_back(std::move(*entry));
+    kernelNumbers[gpuModule.getName()] = static_cast<int64_t>(kernels.size());
+    kernels.push_back(describeKernel(kernel, *file));
+    bundle.kernels.push_back(std::move(*file));
   }
+
+  std::vector<FunctionSignature> signatures;
+  json::Array functions;
   for (func::FuncOp function : getPublicFunctions(module)) {
-    FailureOr<json::Object> entry = describeFunction(function, kernelNumbers);
+    signatures.push_back(getRecordedSignature(function));
+    FailureOr<json::Object> entry =
+        describeFunction(function, signatures.back(), kernelNumbers);
     if (failed(entry))
       return failure();
     functions.push_back(std::move(*entry));
   }
+
   json::Value manifest = json::Object{
       {"version", kManifestVersion},
-      {"target", target == BundleTarget::Metal ? "metal" : "spirv"},
+      {"target", language == KernelLanguage::Metal ? "metal" : "spirv"},
       {"kernels", std::move(kernels)},
       {"functions", std::move(functions)}};
   bundle.manifest = llvm::formatv("{0:1}\n", manifest);
-  return bundle;
+  return Artifact{std::move(signatures), std::move(bundle)};
+}
+
+static void setTargetEnvironment(ModuleOp module, GpuTarget device) {
+  if (spirv::lookupTargetEnv(module))
+    device = device.intersect(GpuTarget::lookUp(module));
+  module->setAttr(spirv::getTargetEnvAttrName(),
+                  device.toAttr(module.getContext()));
+}
+
+FailureOr<Artifact> compileToBundle(ModuleOp module,
+                                    const BundleOptions &options) {
+  if (options.device)
+    setTargetEnvironment(module, *options.device);
+  GpuPipelineOptions pipeline;
+  pipeline.remarks = options.remarks;
+  PassManager pm(module.getContext());
+  buildLowerToSpirvPipeline(pm, pipeline);
+  if (failed(pm.run(module)))
+    return failure();
+  return packBundle(module, options.language);
 }
 
 } // namespace mlir::pool

@@ -1,31 +1,31 @@
-// Kernels, and the manifest that says how to launch them. docs/gpu.md gives the
-// format.
+// Compiles a module to a bundle: GPU kernels, and the manifest that says how to
+// launch them. docs/gpu.md gives the format.
 
 #ifndef POOL_LIB_TARGET_BUNDLE_BUNDLE_H
 #define POOL_LIB_TARGET_BUNDLE_BUNDLE_H
 
+#include "Codegen/GPU/GpuTarget.h"
+#include "Target/Artifact/Artifact.h"
 #include "mlir/IR/BuiltinOps.h"
 
-#include <string>
-#include <vector>
+#include <optional>
 
 namespace mlir::pool {
 
-enum class BundleTarget { Spirv, Metal };
+enum class KernelLanguage { Spirv, Metal };
 
-struct Bundle {
-  struct File {
-    std::string name;
-    std::string contents;
-  };
-
-  /// Packs a module that `--pool-lower-to-spirv` has lowered.
-  static FailureOr<Bundle> create(ModuleOp module, BundleTarget target);
-
-  std::string manifest;
-  /// In the manifest's order.
-  std::vector<File> kernels;
+struct BundleOptions {
+  KernelLanguage language = KernelLanguage::Spirv;
+  /// The device that will run the bundle, if that is known. The kernels then
+  /// use what it has, as far as a `spirv.target_env` on the module allows.
+  std::optional<GpuTarget> device;
+  /// Whether a remark explains each schedule.
+  bool remarks = false;
 };
+
+/// Consumes `module`.
+FailureOr<Artifact> compileToBundle(ModuleOp module,
+                                    const BundleOptions &options);
 
 } // namespace mlir::pool
 

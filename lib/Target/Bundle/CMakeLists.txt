@@ -1,7 +1,7 @@
-# GPU kernels as SPIR-V or Metal source, with the manifest that launches them.
+# Compiles a module to GPU kernels, as SPIR-V or Metal source, and the manifest that launches them.
 
 add_pool_library(MLIRPoolBundle INTERNAL
-  LINK MLIRPoolProgram
+  LINK MLIRPoolArtifact MLIRPoolPipelines
   MLIR MLIRGPUDialect MLIRIndexDialect MLIRSPIRVSerialization)
 
 find_package(PkgConfig)

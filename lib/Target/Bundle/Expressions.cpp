@@ -39,6 +39,8 @@ Term Expressions::getUnsigned(Value scalar) {
 
 Term Expressions::compare(StringRef predicate, const Term &lhs,
                           const Term &rhs) {
+  // A manifest has only `eq`, `lt` and `ltu`. The other predicates swap the
+  // operands (gt, le), negate the result (ne, le, ge), or both.
   StringRef relation = predicate.take_back(2);
   bool isSwapped = relation == "gt" || relation == "le";
   StringRef op = predicate.size() == 2      ? "eq"
@@ -48,7 +50,8 @@ Term Expressions::compare(StringRef predicate, const Term &lhs,
   return relation.back() == 'e' ? let("xor", {result, 1}) : result;
 }
 
-/// Run-time verification uses the `index` dialect.
+/// The manifest's name of a binary op, or an empty string. The `index` dialect
+/// appears in the checks that upstream's run-time verification emits.
 static StringRef getBinaryOp(Operation *op) {
   return llvm::StringSwitch<StringRef>(op->getName().getStringRef())
       .Cases({"arith.addi", "index.add"}, "add")
@@ -71,7 +74,8 @@ std::optional<Term> Expressions::compute(Operation *op) {
   Type type = op->getResult(0).getType();
   OperandRange operands = op->getOperands();
   if (StringRef name = getBinaryOp(op); !name.empty()) {
-    if (name.ends_with("u"))
+    bool isUnsigned = name.ends_with("u");
+    if (isUnsigned)
       return wrap(
           let(name, {getUnsigned(operands[0]), getUnsigned(operands[1])}),
           type);
@@ -97,6 +101,7 @@ std::optional<Term> Expressions::compute(Operation *op) {
   if (!isa<arith::ExtSIOp, arith::IndexCastOp, arith::TruncIOp,
            arith::BitcastOp>(op))
     return std::nullopt;
+  // An i1 is held as 0 or 1, and extends to 0 or -1.
   if (operands[0].getType().isInteger(1))
     return let("sub", {0, get(operands[0])});
   return getElementWidth(type) < getElementWidth(operands[0].getType())

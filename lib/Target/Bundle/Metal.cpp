@@ -19,7 +19,7 @@ llvm::Expected<std::string> translateToMetal(llvm::ArrayRef<uint32_t>, int64_t,
 
 #else
 
-/// The last of Metal's slots.
+/// The push constants take the last of Metal's 31 buffer slots.
 static constexpr unsigned kPushConstantSlot = 30;
 
 static bool assignSlots(spvc_compiler compiler, int64_t bindings) {

@@ -1,4 +1,4 @@
-// SPIR-V to Metal source, through SPIRV-Cross.
+// Translates a SPIR-V kernel to Metal source, with SPIRV-Cross.
 
 #ifndef POOL_LIB_TARGET_BUNDLE_METAL_H
 #define POOL_LIB_TARGET_BUNDLE_METAL_H
@@ -8,6 +8,7 @@
 
 namespace mlir::pool {
 
+/// `words` is a SPIR-V module with so many `bindings`.
 /// Binding `i` becomes `buffer(i)`, and the push constants `buffer(30)`.
 /// `threads` is the size of a workgroup.
 llvm::Expected<std::string> translateToMetal(llvm::ArrayRef<uint32_t> words,

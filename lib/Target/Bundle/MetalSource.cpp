@@ -10,8 +10,9 @@ namespace mlir::pool {
 using llvm::StringLiteral;
 using llvm::StringRef;
 
-/// A compiler ignores the pragmas that it does not know. Metal's own are
-/// recent, and clang's serve the versions before them.
+/// Only recent versions of Metal know the `METAL` pragmas, so clang's pragmas
+/// are there for the older ones. A compiler ignores those that it does not
+/// know.
 static constexpr StringLiteral kSafeMath = R"(
 // Fast math, which is Metal's default, would lose NaNs, infinities and rounding.
 #pragma float_control(precise, on)
@@ -20,8 +21,8 @@ static constexpr StringLiteral kSafeMath = R"(
 #pragma METAL fp contract(off)
 )";
 
-/// The pragmas do not reach into Metal's library, whose plain names stand for
-/// the `fast::` forms of these.
+/// The math functions that must be called as `precise::name`. The plain name
+/// means the `fast::` form, and no pragma in our source changes that.
 static constexpr StringLiteral kHavePreciseForms[] = {
     "acos", "acosh", "asin", "asinh", "atan",  "atan2", "atanh",
     "ceil", "cos",   "cosh", "exp",   "floor", "fmod",  "log",
@@ -35,7 +36,7 @@ struct Substitute {
 } // namespace
 
 static constexpr Substitute kSubstitutes[] = {
-    // Apple's compiler has been reported to crash on this one.
+    // Apple's compiler has been reported to crash on `mulhi`.
     {"mulhi", "upperProduct", R"(
 static inline uint upperProduct(uint x, uint y)
 {
@@ -51,7 +52,7 @@ static inline int upperProduct(int x, int y)
     return int(upperProduct(uint(x), uint(y)) - excess);
 }
 )"},
-    // Fast math may take these two for false.
+    // Under fast math, a compiler may fold `isnan` and `isinf` to false.
     {"isnan", "hasNanBits", R"(
 #define hasNanBits(x) ((as_type<uint>(x) & 0x7FFFFFFFu) > 0x7F800000u)
 )"},
@@ -82,8 +83,8 @@ std::string hardenMetalSource(StringRef source, int64_t threads) {
   auto [includes, code] = source.split(kEndOfIncludes);
   llvm::StringSet<> used;
   std::string body = renameAll(code, [&](StringRef name) -> std::string {
-    // Otherwise a pipeline may be built for fewer threads than the kernel
-    // needs.
+    // Without this attribute, Metal may build a pipeline that allows fewer
+    // threads in a threadgroup than the kernel needs.
     if (name == "kernel")
       return llvm::formatv("[[max_total_threads_per_threadgroup({0})]]\nkernel",
                            threads);

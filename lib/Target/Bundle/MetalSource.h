@@ -10,8 +10,9 @@
 
 namespace mlir::pool {
 
-/// `source` has one kernel, which runs in threadgroups of `threads`. It holds
-/// no name that a user chose.
+/// Turns fast math off in `source`, and states that its one kernel runs in
+/// threadgroups of `threads`. This works by renaming identifiers, which is safe
+/// because no name in the source comes from a user.
 std::string hardenMetalSource(llvm::StringRef source, int64_t threads);
 
 } // namespace mlir::pool

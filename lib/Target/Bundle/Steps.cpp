@@ -1,7 +1,7 @@
 #include "Target/Bundle/Steps.h"
 
+#include "Dialect/IR/AttributeNames.h"
 #include "Dialect/Utils/Lanes.h"
-#include "Program/EntryPoints/Signature.h"
 #include "Target/Bundle/Expressions.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -20,7 +20,8 @@ static std::string toText(StringRef bytes) {
   return json::isUTF8(bytes) ? bytes.str() : json::fixUTF8(bytes);
 }
 
-static json::Object describe(const Parameter &parameter) {
+static json::Object describeParameter(const Parameter &parameter) {
+  // In the order of `PoolKind`.
   static constexpr const char *kKinds[] = {"tensor", "memref", "scalar",
                                            "shape"};
   return json::Object{{"kind", kKinds[parameter.kind]},
@@ -29,36 +30,43 @@ static json::Object describe(const Parameter &parameter) {
 }
 
 namespace {
+/// Walks the host code of one function, and appends the steps for each op.
 class StepWriter {
 public:
   StepWriter(func::FuncOp function, const llvm::StringMap<int64_t> &kernels)
       : function(function), kernels(kernels),
         bufferCount(function.getNumArguments()) {}
 
-  FailureOr<json::Object> write();
+  FailureOr<json::Object> write(const FunctionSignature &signature);
 
 private:
   void addArgument(BlockArgument argument, const Parameter &parameter);
   LogicalResult add(Operation *op);
   void addCheck(Value condition, StringRef message, ValueRange values);
+  /// Returns the step, so that the caller can add the buffer's initial data.
   json::Object &addAllocation(Value array, std::vector<Term> sizes);
   LogicalResult addConstant(memref::GetGlobalOp op);
+  /// Makes the result of `op` another name for the buffer of its first operand.
   void addView(Operation *op, std::vector<Term> sizes);
   void addMetadata(memref::ExtractStridedMetadataOp op);
   void addRead(memref::LoadOp op);
   void addLaunch(gpu::LaunchFuncOp op);
   LogicalResult addBranch(scf::IfOp op);
   std::vector<Term> getTerms(ArrayRef<OpFoldResult> sizes) const;
+  /// Multiplies `product` by all `factors`, with no step where both are
+  /// numbers.
   Term multiply(ArrayRef<Term> factors, Term product = 1);
 
   func::FuncOp function;
   const llvm::StringMap<int64_t> &kernels;
   json::Array steps;
   Expressions terms{steps};
-  /// The arguments have the first numbers.
+  /// The number of the buffer behind each memref. The buffer of an argument has
+  /// that argument's position as its number, and allocations follow.
   DenseMap<Value, int64_t> buffers;
   int64_t bufferCount;
-  /// Not 0 in a branch that the call does not take.
+  /// Inside an `scf.if`: a term that is 1 if the call does not take the current
+  /// branch, which disables the checks in it.
   std::optional<Term> isSkipped;
 };
 } // namespace
@@ -140,7 +148,8 @@ void StepWriter::addView(Operation *op, std::vector<Term> sizes) {
   terms.set(op->getResult(0), std::move(sizes));
 }
 
-/// The checks of casts ask for this. Every array is row-major.
+/// The run-time checks of a `memref.cast` read the strides and the offset.
+/// Those follow from the sizes, since every array on a GPU is row-major.
 void StepWriter::addMetadata(memref::ExtractStridedMetadataOp op) {
   std::vector<Term> sizes = terms.getAll(op.getSource());
   addView(op, {});
@@ -178,22 +187,24 @@ void StepWriter::addLaunch(gpu::LaunchFuncOp op) {
                    {"push_constants", std::move(pushed)}});
 }
 
-/// A manifest has no branches, so this takes both, which must be harmless.
+/// A manifest has no branches, so this adds the steps of both sides and selects
+/// the results. That is possible only if they do nothing but compute and check.
 LogicalResult StepWriter::addBranch(scf::IfOp op) {
-  WalkResult harmless = op.walk([](Operation *inner) {
+  WalkResult walk = op.walk([](Operation *inner) {
     return WalkResult(
         success(isa<scf::IfOp, CheckOp, cf::AssertOp, memref::DimOp>(inner) ||
                 isPure(inner)));
   });
-  if (harmless.wasInterrupted() ||
+  if (walk.wasInterrupted() ||
       !llvm::all_of(op.getResultTypes(), std::mem_fn(&Type::isIntOrIndex)))
     return failure();
   Term condition = terms.get(op.getCondition());
   for (Region &region : op->getRegions()) {
-    Term other =
+    Term isNotTaken =
         terms.let("xor", {condition, int64_t(&region == &op.getThenRegion())});
     llvm::SaveAndRestore<std::optional<Term>> restore(
-        isSkipped, isSkipped ? terms.let("or", {*isSkipped, other}) : other);
+        isSkipped,
+        isSkipped ? terms.let("or", {*isSkipped, isNotTaken}) : isNotTaken);
     for (Operation &inner : region.getOps())
       if (failed(add(&inner)))
         return failure();
@@ -207,7 +218,7 @@ LogicalResult StepWriter::addBranch(scf::IfOp op) {
 }
 
 LogicalResult StepWriter::add(Operation *op) {
-  bool isKnown = true;
+  bool isSupported = true;
   TypeSwitch<Operation *>(op)
       .Case([&](CheckOp check) {
         addCheck(check.getCondition(), check.getMessage(), check.getValues());
@@ -222,7 +233,7 @@ LogicalResult StepWriter::add(Operation *op) {
         addAllocation(alloc, getTerms(alloc.getMixedSizes()));
       })
       .Case([&](memref::GetGlobalOp constant) {
-        isKnown = succeeded(addConstant(constant));
+        isSupported = succeeded(addConstant(constant));
       })
       .Case<WordsOp, memref::CastOp>(
           [&](auto) { addView(op, terms.getAll(op->getOperand(0))); })
@@ -237,8 +248,8 @@ LogicalResult StepWriter::add(Operation *op) {
         addView(op, sizes);
       })
       .Case([&](memref::DimOp dim) {
-        isKnown = dim.getConstantIndex().has_value();
-        if (isKnown)
+        isSupported = dim.getConstantIndex().has_value();
+        if (isSupported)
           terms.set(dim,
                     {terms.getAll(dim.getSource())[*dim.getConstantIndex()]});
       })
@@ -247,25 +258,23 @@ LogicalResult StepWriter::add(Operation *op) {
       })
       .Case([&](memref::LoadOp load) { addRead(load); })
       .Case([&](gpu::LaunchFuncOp launch) { addLaunch(launch); })
-      .Case([&](scf::IfOp branch) { isKnown = succeeded(addBranch(branch)); })
+      .Case(
+          [&](scf::IfOp branch) { isSupported = succeeded(addBranch(branch)); })
       .Case<memref::DeallocOp, func::ReturnOp, scf::YieldOp>([](auto) {})
-      .Default([&](auto) { isKnown = succeeded(terms.add(op)); });
-  if (isKnown)
+      .Default([&](auto) { isSupported = succeeded(terms.add(op)); });
+  if (isSupported)
     return success();
   return op->emitOpError(
       "cannot run on a GPU, which takes poolings, elementwise ops, reshapes "
       "and integer arithmetic on sizes");
 }
 
-FailureOr<json::Object> StepWriter::write() {
-  auto signature = cast<FunctionType>(
-      function->getAttrOfType<TypeAttr>(kSignatureAttrName).getValue());
+FailureOr<json::Object> StepWriter::write(const FunctionSignature &signature) {
   json::Array arguments, results;
   for (auto [argument, parameter] :
-       llvm::zip_equal(function.getArguments(),
-                       describeParameters(signature.getInputs()))) {
+       llvm::zip_equal(function.getArguments(), signature.arguments)) {
     addArgument(argument, parameter);
-    json::Object described = describe(parameter);
+    json::Object described = describeParameter(parameter);
     if (function.getArgAttr(argument.getArgNumber(), kWrittenAttrName))
       described["written"] = true;
     arguments.push_back(std::move(described));
@@ -275,8 +284,8 @@ FailureOr<json::Object> StepWriter::write() {
       return failure();
   for (auto [value, parameter] :
        llvm::zip_equal(function.front().getTerminator()->getOperands(),
-                       describeParameters(signature.getResults()))) {
-    json::Object result = describe(parameter);
+                       signature.results)) {
+    json::Object result = describeParameter(parameter);
     bool isArray = buffers.contains(value);
     result["sizes"] = isArray ? json::Array(terms.getAll(value))
                               : json::Array(parameter.sizes);
@@ -293,9 +302,9 @@ FailureOr<json::Object> StepWriter::write() {
 }
 
 FailureOr<json::Object>
-describeFunction(func::FuncOp function,
+describeFunction(func::FuncOp function, const FunctionSignature &signature,
                  const llvm::StringMap<int64_t> &kernels) {
-  return StepWriter(function, kernels).write();
+  return StepWriter(function, kernels).write(signature);
 }
 
 } // namespace mlir::pool

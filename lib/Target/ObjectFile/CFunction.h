@@ -1,45 +1,50 @@
-// The C interface of a public function. Each array, argument or result, is a
-// pointer and then its dynamic sizes. A scalar argument is a value.
+// The C interface of a public function, which the header (Header.h) declares
+// and the object file (Exports.h) defines.
+//
+// A scalar argument is passed by value. Any other argument, and each result, is
+// a pointer that is followed by the array's dynamic sizes. A `PoolContext *`
+// comes last. docs/deploying.md describes this for users.
 
 #ifndef POOL_LIB_TARGET_OBJECTFILE_CFUNCTION_H
 #define POOL_LIB_TARGET_OBJECTFILE_CFUNCTION_H
 
-#include "Program/EntryPoints/Signature.h"
-#include "Target/ObjectFile/Variants.h"
-#include "llvm/IR/Module.h"
+#include "Target/Artifact/Artifact.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace mlir::pool {
 
-/// The bytes of a `PoolContext` that follow its two pointers.
+/// The size of the `message` in a `PoolContext`, which follows two pointers.
 inline constexpr int64_t kMessageBytes = 256;
 
 struct CFunction {
-  std::string name;
-  std::vector<Parameter> arguments;
-  std::vector<Parameter> results;
-
-  /// Whether there is a second function, which gives the sizes of the results.
-  bool hasDynamicResults() const {
-    return llvm::any_of(results, [](const Parameter &result) {
-      return llvm::is_contained(result.sizes, -1);
-    });
-  }
+  /// The name of the second C function that exists if some result is dynamic,
+  /// and that gives the sizes of the results.
   std::string getSizesName() const { return name + "_sizes"; }
+  /// The number of sizes that the second function gives.
   int64_t countResultSizes() const {
-    int64_t count = 0;
-    for (const Parameter &result : results)
-      count += static_cast<int64_t>(result.sizes.size());
-    return count;
+    return static_cast<int64_t>(signature.getResultSizes().size());
   }
+
+  std::string name;
+  const FunctionSignature &signature;
 };
 
-/// `machine` says what the code runs on.
-std::string writeHeader(ArrayRef<CFunction> functions, StringRef machine);
+/// Replaces each character that C does not allow in a name with an underscore.
+inline std::string toCIdentifier(StringRef name) {
+  std::string identifier(name);
+  std::replace_if(identifier.begin(), identifier.end(),
+                  std::not_fn(llvm::isAlnum), '_');
+  return identifier;
+}
 
-/// Defines `functions` on top of the entry points of `variants` in `module`,
-/// hides all else, and replaces the calls of the runtime.
-void exportFunctions(llvm::Module &module, ArrayRef<CFunction> functions,
-                     ArrayRef<Variant> variants);
+inline std::vector<CFunction>
+getCFunctions(ArrayRef<FunctionSignature> signatures, StringRef prefix) {
+  std::vector<CFunction> functions;
+  for (const FunctionSignature &signature : signatures)
+    functions.push_back(
+        {toCIdentifier(prefix.str() + signature.name), signature});
+  return functions;
+}
 
 } // namespace mlir::pool
 

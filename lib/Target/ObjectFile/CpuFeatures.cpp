@@ -6,16 +6,17 @@
 namespace mlir::pool {
 
 namespace {
-/// A feature is there if `bit` of `word` is set. One with several rows needs
-/// them all.
+/// The CPU has the feature `name` if `bit` is set in `word`, an `X86Word` or an
+/// `ArmWord`. A feature with several entries needs all of their bits.
 struct FeatureFlag {
   StringLiteral name;
   unsigned word;
   unsigned bit;
 };
 
-/// Registers that `cpuid` fills for a leaf and a subleaf, and the list of the
-/// registers that the operating system saves for each thread.
+/// The words that hold x86's feature flags. Each but the last is a register
+/// that `cpuid` fills in. XCR0 says which vector registers the operating system
+/// saves when it switches threads, and so which ones a program may use.
 enum X86Word {
   Leaf1Ecx,
   Leaf7Ebx,
@@ -30,9 +31,9 @@ enum X86Word {
 enum ArmWord { Hwcap, Hwcap2 };
 } // namespace
 
-// With a feature, each table has all that LLVM takes it to imply. Features that
-// only intrinsics use, such as those for cryptography, are left out: virtual
-// machines often hide them.
+// When a table lists a feature, it also lists every feature that LLVM enables
+// along with it. Features that only intrinsics use, such as those for
+// cryptography, are left out, since virtual machines often hide them.
 
 static constexpr FeatureFlag kX86Flags[] = {
     {"sse3", Leaf1Ecx, 0},
@@ -95,6 +96,8 @@ SmallVector<StringRef> getTestableFeatures(const llvm::Triple &triple) {
   return names;
 }
 
+/// Emits inline assembly that takes `i32` operands, and returns a struct of
+/// `results` values of type `i32`.
 static llvm::Value *callAssembly(llvm::IRBuilder<> &b, StringRef code,
                                  StringRef constraints, unsigned results,
                                  ArrayRef<llvm::Value *> operands) {
@@ -107,7 +110,7 @@ static llvm::Value *callAssembly(llvm::IRBuilder<> &b, StringRef code,
       operands);
 }
 
-/// In the order of `X86Word`.
+/// Emits code that reads each `X86Word`, and returns them in that order.
 static SmallVector<llvm::Value *> readX86Words(llvm::IRBuilder<> &b,
                                                const llvm::Triple &triple) {
   enum Register { Eax, Ebx, Ecx, Edx };
@@ -118,22 +121,25 @@ static SmallVector<llvm::Value *> readX86Words(llvm::IRBuilder<> &b,
                      {b.getInt32(leaf), b.getInt32(subleaf)}),
         which);
   };
-  // Past its last leaf, a CPU answers with the values of another. Past the last
-  // subleaf of leaf 7, it answers with zeros.
+  // Asked for a leaf that it lacks, `cpuid` returns the values of another leaf,
+  // so leaf 7 needs a test. A missing subleaf needs none, since it reads as 0.
   llvm::Value *hasLeaf7 = b.CreateICmpUGE(cpuid(0, 0, Eax), b.getInt32(7));
   auto readLeaf7 = [&](uint32_t subleaf, Register which) {
     return b.CreateSelect(hasLeaf7, cpuid(7, subleaf, which), b.getInt32(0));
   };
   llvm::Value *leaf1 = cpuid(1, 0, Ecx);
 
-  // `xgetbv` is itself an optional instruction.
+  // `xgetbv`, which reads XCR0, is itself optional. Where the CPU lacks it, the
+  // assembly skips it and gives 0.
   constexpr uint32_t kHasXgetbv = 1 << 27;
   llvm::Value *xcr0 = b.CreateExtractValue(
       callAssembly(b, "testl %eax, %eax; jz 1f; xgetbv; 1:",
                    "={ax},={dx},{ax},{cx},~{flags}", 2,
                    {b.CreateAnd(leaf1, kHasXgetbv), b.getInt32(0)}),
       0);
-  // macOS lists the registers of AVX-512 only once a thread has used them.
+  // macOS supports the AVX-512 registers, but sets their bits in XCR0 only
+  // after
+  // a thread has first used them.
   if (constexpr uint32_t kAvx512Registers = 0xE0; triple.isOSDarwin())
     xcr0 = b.CreateOr(xcr0, kAvx512Registers);
 
@@ -149,7 +155,7 @@ static SmallVector<llvm::Value *> readX86Words(llvm::IRBuilder<> &b,
   return words;
 }
 
-/// In the order of `ArmWord`.
+/// Emits code that reads each `ArmWord`, and returns them in that order.
 static SmallVector<llvm::Value *> readArmLinuxWords(llvm::IRBuilder<> &b) {
   constexpr uint64_t kAtHwcap = 16, kAtHwcap2 = 26;
   llvm::FunctionCallee read =

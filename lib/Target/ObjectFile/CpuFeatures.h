@@ -1,6 +1,7 @@
 // The optional instructions that an object file may use, and how it finds out
-// whether the CPU that runs it has them. Code is compiled with no feature that
-// is missing here, so it cannot meet an instruction that it has not tested for.
+// whether the CPU that runs it has them. Code is compiled only with the
+// features that are listed here, so it never holds an instruction that it
+// cannot test for.
 
 #ifndef POOL_LIB_TARGET_OBJECTFILE_CPUFEATURES_H
 #define POOL_LIB_TARGET_OBJECTFILE_CPUFEATURES_H
@@ -24,7 +25,8 @@ public:
 private:
   llvm::IRBuilder<> &b;
   const llvm::Triple &triple;
-  /// What the CPU or the operating system says, as `i64`s of flags.
+  /// The feature flags that the CPU or the operating system reports, as `i64`
+  /// values. They are read when the first test needs them.
   SmallVector<llvm::Value *> words;
 };
 

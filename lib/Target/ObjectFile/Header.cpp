@@ -1,10 +1,13 @@
-#include "Target/ObjectFile/CFunction.h"
+#include "Target/ObjectFile/Header.h"
 
+#include "Target/ObjectFile/CFunction.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/TargetParser/Triple.h"
 
 namespace mlir::pool {
 
+/// `{0}` is the machine, and `{1}` the size of a message.
 static constexpr const char *kPreamble = R"(/* Written by pool-compile for {0}.
  *
  * Arrays are row-major, and each is followed by its dynamic sizes. No result may
@@ -33,7 +36,8 @@ typedef struct PoolContext {{
 #endif
 )";
 
-/// C has no narrow floats, so those are their bits.
+/// C lacks f16, bf16 and fp8, so those are passed as unsigned integers that
+/// hold their bits.
 static std::string getCType(const Parameter &parameter) {
   StringRef element = parameter.elementType;
   if (element == "f32" || element == "f64")
@@ -43,38 +47,57 @@ static std::string getCType(const Parameter &parameter) {
                        8 * parameter.elementBytes);
 }
 
-static void declare(raw_ostream &out, ArrayRef<Parameter> parameters,
-                    bool areResults) {
-  for (auto [position, parameter] : llvm::enumerate(parameters)) {
-    std::string name =
-        (areResults ? "result" : "arg") + std::to_string(position);
-    bool isValue = !areResults && parameter.kind == PoolKindScalar;
-    bool isConst = !areResults && !isValue && parameter.kind != PoolKindMemRef;
-    out << "    /* " << spellArray(parameter.sizes, parameter.elementType)
-        << " */ " << (isConst ? "const " : "") << getCType(parameter)
-        << (isValue ? " " : " *") << name << ',';
-    for (auto [dim, size] : llvm::enumerate(parameter.sizes))
-      if (size < 0)
-        out << " int64_t " << name << "_size" << dim << ',';
-    out << '\n';
+/// Writes one line: `parameter`, and then its dynamic sizes. `qualifier` goes
+/// before the C type, and `declarator` between the type and the name.
+static void declareParameter(raw_ostream &out, const Parameter &parameter,
+                             StringRef qualifier, StringRef declarator,
+                             const Twine &name) {
+  out << "    /* " << spellArray(parameter.sizes, parameter.elementType)
+      << " */ " << qualifier << getCType(parameter) << ' ' << declarator << name
+      << ',';
+  for (auto [dim, size] : llvm::enumerate(parameter.sizes))
+    if (size < 0)
+      out << " int64_t " << name << "_size" << dim << ',';
+  out << '\n';
+}
+
+static void declareArguments(raw_ostream &out, const CFunction &function) {
+  for (auto [position, argument] :
+       llvm::enumerate(function.signature.arguments)) {
+    bool isByValue = argument.kind == PoolKindScalar;
+    bool isReadOnly = !isByValue && argument.kind != PoolKindMemRef;
+    declareParameter(out, argument, isReadOnly ? "const " : "",
+                     isByValue ? "" : "*", "arg" + Twine(position));
   }
 }
 
-std::string writeHeader(ArrayRef<CFunction> functions, StringRef machine) {
+static void declareFunction(raw_ostream &out, const CFunction &function) {
+  out << "\nint " << function.name << "(\n";
+  declareArguments(out, function);
+  for (auto [position, result] : llvm::enumerate(function.signature.results))
+    declareParameter(out, result, "", "*", "result" + Twine(position));
+  out << "    PoolContext *context);\n";
+}
+
+static void declareSizesFunction(raw_ostream &out, const CFunction &function) {
+  out << "\n/* Gives all sizes of all results, one after another. */\nint "
+      << function.getSizesName() << "(\n";
+  declareArguments(out, function);
+  out << "    int64_t sizes[" << function.countResultSizes()
+      << "],\n    PoolContext *context);\n";
+}
+
+std::string writeHeader(const Artifact &artifact) {
+  const auto &object = std::get<ObjectCode>(artifact.code);
+  std::string machine = llvm::join(object.cpus, ", ") + " (" +
+                        llvm::Triple(object.triple).getArchName().str() + ")";
   std::string text = llvm::formatv(kPreamble, machine, kMessageBytes);
   llvm::raw_string_ostream out(text);
-  for (const CFunction &function : functions) {
-    out << "\nint " << function.name << "(\n";
-    declare(out, function.arguments, /*areResults=*/false);
-    declare(out, function.results, /*areResults=*/true);
-    out << "    PoolContext *context);\n";
-    if (!function.hasDynamicResults())
-      continue;
-    out << "\n/* Gives all sizes of all results, one after another. */\nint "
-        << function.getSizesName() << "(\n";
-    declare(out, function.arguments, /*areResults=*/false);
-    out << "    int64_t sizes[" << function.countResultSizes()
-        << "],\n    PoolContext *context);\n";
+  for (const CFunction &function :
+       getCFunctions(artifact.functions, object.prefix)) {
+    declareFunction(out, function);
+    if (function.signature.hasDynamicResults())
+      declareSizesFunction(out, function);
   }
   out << "\n#ifdef __cplusplus\n}\n#endif\n";
   return text;

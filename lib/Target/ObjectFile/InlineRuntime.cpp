@@ -1,5 +1,6 @@
 #include "Target/ObjectFile/InlineRuntime.h"
 
+#include "Runtime/Conventions/Conventions.h"
 #include "Target/ObjectFile/CFunction.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -10,14 +11,20 @@
 
 namespace mlir::pool {
 
-// A call holds its context and a list of what it has not freed yet. Each
-// allocation starts with the link to the next.
+/// The part of the runtime that is the same on every architecture.
+/// `linkRuntime` gives the external constants their values.
+///
+/// Each allocation starts with a header of 16 bytes, which keeps the alignment
+/// of `malloc` and holds the pointer to the call's next allocation.
 static constexpr llvm::StringLiteral kRuntime = R"(
 %Call = type { ptr, ptr }
 %Context = type { ptr, ptr, i8 }
 %BoundTask = type { ptr, ptr }
 
-@pool.no_memory = private constant [49 x i8] c"out of memory for a temporary buffer of {} bytes\00"
+@pool.no_memory = external constant i8
+@pool.default_mode = external constant i64
+; The bits of the floating-point mode that affect results.
+@pool.mode_controls = external constant i64
 
 declare ptr @malloc(i64)
 declare void @free(ptr)
@@ -86,6 +93,14 @@ define ptr @pool.get_message(ptr %call) {
   ret ptr %message
 }
 
+define i1 @pool.is_default_mode(i64 %mode) {
+  %mask = load i64, ptr @pool.mode_controls
+  %controls = and i64 %mode, %mask
+  %default = load i64, ptr @pool.default_mode
+  %isDefault = icmp eq i64 %controls, %default
+  ret i1 %isDefault
+}
+
 define i64 @pool.enter_default_mode() {
   %mode = call i64 @pool.get_mode()
   %isDefault = call i1 @pool.is_default_mode(i64 %mode)
@@ -108,7 +123,7 @@ done:
   ret void
 }
 
-; A pool's threads have modes of their own.
+; Each thread has its own floating-point mode, so a task sets it again.
 define void @pool.run_in_default_mode(i64 %begin, i64 %end, ptr %address) {
   %bound = load %BoundTask, ptr %address
   %task = extractvalue %BoundTask %bound, 0
@@ -141,18 +156,8 @@ keep:
 }
 )";
 
-// The default mode rounds to the nearest, keeps subnormals, and traps on no
-// exception. The low 6 bits of MXCSR only record past exceptions.
+/// Reads and writes the floating-point mode on x86, where it is MXCSR.
 static constexpr llvm::StringLiteral kX86FloatMode = R"(
-@pool.default_mode = private constant i64 u0x1F80
-
-define i1 @pool.is_default_mode(i64 %mode) {
-  %controls = and i64 %mode, -64
-  %default = load i64, ptr @pool.default_mode
-  %isDefault = icmp eq i64 %controls, %default
-  ret i1 %isDefault
-}
-
 define i64 @pool.get_mode() {
   %slot = alloca i32
   call void @llvm.x86.sse.stmxcsr(ptr %slot)
@@ -170,14 +175,9 @@ define void @pool.set_mode(i64 %mode) {
 }
 )";
 
+/// Reads and writes the floating-point mode on AArch64, where it is FPCR. All
+/// bits of FPCR are controls, and all are 0 by default.
 static constexpr llvm::StringLiteral kArmFloatMode = R"(
-@pool.default_mode = private constant i64 0
-
-define i1 @pool.is_default_mode(i64 %mode) {
-  %isDefault = icmp eq i64 %mode, 0
-  ret i1 %isDefault
-}
-
 define i64 @pool.get_mode() {
   %mode = call i64 @llvm.aarch64.get.fpcr()
   ret i64 %mode
@@ -204,6 +204,9 @@ static void replaceCalls(
   }
 }
 
+/// Emits a call of `snprintf` that writes the message of `fail`, a call of
+/// `poolFail(state, format, values, count)`, to the caller's context. The
+/// format and the count are always constants.
 static void printMessage(llvm::IRBuilder<> &b, llvm::CallInst &fail) {
   llvm::Module &module = *fail.getModule();
   StringRef message;
@@ -212,7 +215,7 @@ static void printMessage(llvm::IRBuilder<> &b, llvm::CallInst &fail) {
   SmallVector<llvm::Value *> arguments = {
       b.CreateCall(module.getFunction("pool.get_message"),
                    fail.getArgOperand(0)),
-      b.getInt64(kMessageBytes), nullptr};
+      b.getInt64(kMessageBytes), /*format=*/nullptr};
   for (uint64_t i : llvm::seq(
            cast<llvm::ConstantInt>(fail.getArgOperand(3))->getZExtValue()))
     if (size_t position = format.find("{}"); position != std::string::npos) {
@@ -228,15 +231,33 @@ static void printMessage(llvm::IRBuilder<> &b, llvm::CallInst &fail) {
   b.CreateCall(module.getOrInsertFunction("snprintf", type), arguments);
 }
 
+static void defineConstant(llvm::Module &runtime, StringRef name,
+                           uint64_t value) {
+  llvm::GlobalVariable *global = runtime.getNamedGlobal(name);
+  global->setInitializer(llvm::ConstantInt::get(global->getValueType(), value));
+  global->setLinkage(llvm::GlobalValue::PrivateLinkage);
+}
+
+static void defineString(llvm::Module &runtime, StringRef name,
+                         StringRef text) {
+  llvm::GlobalVariable *declaration = runtime.getNamedGlobal(name);
+  declaration->replaceAllUsesWith(
+      llvm::IRBuilder<>(runtime.getContext())
+          .CreateGlobalString(text, "pool.text", /*AddressSpace=*/0, &runtime));
+  declaration->eraseFromParent();
+}
+
 void linkRuntime(llvm::Module &module) {
-  std::string text =
-      (kRuntime +
-       (module.getTargetTriple().isX86() ? kX86FloatMode : kArmFloatMode))
-          .str();
+  bool isX86 = module.getTargetTriple().isX86();
+  std::string text = (kRuntime + (isX86 ? kX86FloatMode : kArmFloatMode)).str();
   llvm::SMDiagnostic problem;
   std::unique_ptr<llvm::Module> runtime =
       llvm::parseAssemblyString(text, problem, module.getContext());
-  assert(runtime && "the text above is valid");
+  assert(runtime && "the runtime's LLVM IR does not parse");
+  defineString(*runtime, "pool.no_memory", kOutOfMemoryFormat);
+  defineConstant(*runtime, "pool.default_mode", isX86 ? kDefaultMxcsr : 0);
+  defineConstant(*runtime, "pool.mode_controls",
+                 ~uint64_t(isX86 ? kMxcsrFlags : 0));
   runtime->setTargetTriple(module.getTargetTriple());
   runtime->setDataLayout(module.getDataLayout());
   llvm::Linker::linkModules(module, std::move(runtime));
@@ -247,7 +268,9 @@ void replaceRuntimeCalls(llvm::Module &module) {
   replaceCalls(
       module, "poolParallelFor",
       [&](llvm::IRBuilder<> &b, llvm::CallInst &call) {
-        // Only entry points, whose first argument is the call, start tasks.
+        // The thread pool is in the call's state. Only entry points start
+        // tasks,
+        // and the state is their first argument.
         SmallVector<llvm::Value *> arguments = {call.getFunction()->getArg(0)};
         llvm::append_range(arguments, call.args());
         b.CreateCall(module.getFunction("pool.parallel_for"), arguments);

@@ -10,8 +10,9 @@ using llvm::APFloat;
 
 static constexpr int64_t kF64FractionBits = 52;
 static constexpr int64_t kF64Bias = 1023;
+/// The sign bit of an f16 or a bf16.
 static constexpr int64_t kNarrowSign = 0x8000;
-/// How much further left the sign of an f64 is.
+/// The distance between the sign bit of an f64 and that of a 16-bit float.
 static constexpr int64_t kSignShift = 48;
 
 static uint64_t getInfinityBits(llvm::Type *type) {
@@ -39,12 +40,14 @@ static llvm::Value *truncateF64(llvm::IRBuilder<> &b, llvm::Value *wide,
   llvm::Value *exponent = b.CreateBinaryIntrinsic(
       llvm::Intrinsic::umax, least,
       min(b.CreateLShr(magnitude, kF64FractionBits), greatest));
-  // The last bit of `anchor` is worth one step of the narrow type, so adding it
-  // rounds, and leaves the number of steps in the low bits of the sum.
+  // `anchor` is a power of two whose last bit, as an f64, is worth the spacing
+  // of the narrow type at this exponent. Adding it makes the CPU round to that
+  // spacing, and leaves the narrow significand in the low bits of the sum.
   llvm::Value *anchor =
       b.CreateShl(b.CreateAdd(exponent, b.getInt64(dropped)), kF64FractionBits);
-  llvm::Value *sum = b.CreateFAdd(b.CreateBitCast(magnitude, b.getDoubleTy()),
-                                  b.CreateBitCast(anchor, b.getDoubleTy()));
+  llvm::Value *absolute = b.CreateBitCast(magnitude, b.getDoubleTy());
+  llvm::Value *sum =
+      b.CreateFAdd(absolute, b.CreateBitCast(anchor, b.getDoubleTy()));
   llvm::Value *steps =
       b.CreateSub(b.CreateBitCast(sum, b.getInt64Ty()), anchor);
   uint64_t infinity = getInfinityBits(narrow);
@@ -57,10 +60,11 @@ static llvm::Value *truncateF64(llvm::IRBuilder<> &b, llvm::Value *wide,
   llvm::Value *nan =
       b.CreateOr(b.CreateAnd(b.CreateLShr(magnitude, dropped), kNarrowSign - 1),
                  infinity | uint64_t(1) << (fractionBits - 1));
-  llvm::Value *result =
-      b.CreateOr(b.CreateSelect(b.CreateFCmpUNO(wide, wide), nan, number),
-                 b.CreateAnd(b.CreateLShr(bits, kSignShift), kNarrowSign));
-  return b.CreateBitCast(b.CreateTrunc(result, b.getInt16Ty()), narrow);
+  llvm::Value *withoutSign =
+      b.CreateSelect(b.CreateFCmpUNO(wide, wide), nan, number);
+  llvm::Value *sign = b.CreateAnd(b.CreateLShr(bits, kSignShift), kNarrowSign);
+  return b.CreateBitCast(
+      b.CreateTrunc(b.CreateOr(withoutSign, sign), b.getInt16Ty()), narrow);
 }
 
 static llvm::Value *extendF16ToF64(llvm::IRBuilder<> &b, llvm::Value *half) {
@@ -72,6 +76,7 @@ static llvm::Value *extendF16ToF64(llvm::IRBuilder<> &b, llvm::Value *half) {
       b.CreateShl(magnitude, kF64FractionBits - kFractionBits);
   llvm::Value *normal =
       b.CreateAdd(shifted, b.getInt64((kF64Bias - kBias) << kF64FractionBits));
+  // The fraction of a subnormal f16 counts units of 2^-24.
   llvm::Value *subnormal = b.CreateBitCast(
       b.CreateFMul(b.CreateSIToFP(magnitude, b.getDoubleTy()),
                    llvm::ConstantFP::get(b.getDoubleTy(), 0x1p-24)),
@@ -79,14 +84,16 @@ static llvm::Value *extendF16ToF64(llvm::IRBuilder<> &b, llvm::Value *half) {
   llvm::Value *finite =
       b.CreateSelect(b.CreateICmpULT(magnitude, b.getInt64(1 << kFractionBits)),
                      subnormal, normal);
+  llvm::Value *isFinite =
+      b.CreateICmpULT(magnitude, b.getInt64(getInfinityBits(b.getHalfTy())));
   llvm::Value *result = b.CreateSelect(
-      b.CreateICmpULT(magnitude, b.getInt64(getInfinityBits(b.getHalfTy()))),
-      finite, b.CreateOr(shifted, getInfinityBits(b.getDoubleTy())));
+      isFinite, finite, b.CreateOr(shifted, getInfinityBits(b.getDoubleTy())));
   llvm::Value *sign = b.CreateShl(b.CreateAnd(bits, kNarrowSign), kSignShift);
   return b.CreateBitCast(b.CreateOr(result, sign), b.getDoubleTy());
 }
 
-/// Goes by way of f64, which holds each of the other types exactly.
+/// Defines the function `name`, which converts `from` to `to`. It goes by way
+/// of f64, which holds each of the other types exactly, so it rounds only once.
 static void defineConversion(llvm::Module &module, llvm::StringRef name,
                              llvm::Type *from, llvm::Type *to) {
   if (module.getNamedValue(name))
@@ -100,7 +107,8 @@ static void defineConversion(llvm::Module &module, llvm::StringRef name,
   b.CreateRet(from->isHalfTy()
                   ? b.CreateFPTrunc(extendF16ToF64(b, x), to)
                   : truncateF64(b, b.CreateFPExt(x, b.getDoubleTy()), to));
-  // The calls appear only while instructions are selected.
+  // Nothing calls the function until instruction selection, so it must be kept
+  // from being removed as dead.
   llvm::appendToCompilerUsed(module, function);
 }
 
@@ -120,7 +128,9 @@ void defineNarrowFloatConversions(llvm::Module &module) {
   llvm::IRBuilder<> b(module.getContext());
   llvm::Type *f16 = b.getHalfTy(), *bf16 = b.getBFloatTy();
   llvm::Type *f32 = b.getFloatTy(), *f64 = b.getDoubleTy();
-  // Apple's C library has these, and on x86 they take f16 in other registers.
+  // Apple's C library has the f16 conversions. Ours would not do there, since
+  // on
+  // x86 Apple's take an f16 in an integer register.
   if (!module.getTargetTriple().isOSDarwin() && usesFloatType(module, f16)) {
     defineConversion(module, "__extendhfsf2", f16, f32);
     defineConversion(module, "__extendhfdf2", f16, f64);

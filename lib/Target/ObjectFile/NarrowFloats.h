@@ -1,6 +1,8 @@
-// Where a CPU cannot convert f16 or bf16, LLVM calls functions of the C
-// compiler's support library. Only recent ones have them, and the C library
-// does not.
+// Conversions to and from f16 and bf16, in software.
+//
+// Where a CPU has no instruction for such a conversion, LLVM calls a function
+// such as `__truncsfhf2`. Only recent versions of libgcc and compiler-rt have
+// those, so our object code brings its own.
 
 #ifndef POOL_LIB_TARGET_OBJECTFILE_NARROWFLOATS_H
 #define POOL_LIB_TARGET_OBJECTFILE_NARROWFLOATS_H
@@ -9,8 +11,9 @@
 
 namespace mlir::pool {
 
-/// Gives `module`, which is already optimized, private copies of those that it
-/// may need. They rely on the default floating-point mode.
+/// Defines, with internal linkage, the conversion functions for the narrow
+/// types that `module` uses. Call this after optimizing. The functions rely on
+/// the default floating-point mode.
 void defineNarrowFloatConversions(llvm::Module &module);
 
 } // namespace mlir::pool

@@ -10,6 +10,7 @@
 
 namespace mlir::pool {
 
+/// The name of the widest `CpuTarget` that a CPU with `features` can run.
 static StringRef getIsa(const llvm::Triple &triple,
                         ArrayRef<StringRef> features) {
   if (triple.isAArch64())
@@ -19,6 +20,7 @@ static StringRef getIsa(const llvm::Triple &triple,
   return llvm::is_contained(features, "avx2") ? "avx2" : "sse4.2";
 }
 
+/// The variant for the CPU `name`, which is one of LLVM's names or "native".
 static FailureOr<Variant> describeCpu(const llvm::TargetMachine &baseline,
                                       StringRef name, Location location) {
   const llvm::Triple &triple = baseline.getTargetTriple();
@@ -28,7 +30,7 @@ static FailureOr<Variant> describeCpu(const llvm::TargetMachine &baseline,
   };
   bool isNative = name == "native";
   StringRef cpu = isNative ? llvm::sys::getHostCPUName() : name;
-  // LLVM aborts on a CPU that it cannot use.
+  // LLVM would abort on an unknown CPU, or on a 32-bit one.
   if (!baseline.getMCSubtargetInfo()->isCPUStringValid(cpu) ||
       (triple.isX86() && !isNative && !describe(cpu)->checkFeatures("+64bit")))
     return emitError(location)
@@ -76,8 +78,10 @@ void addVariant(llvm::Module &module, std::unique_ptr<llvm::Module> code,
     function.addFnAttr("tune-cpu", variant.cpu);
     function.addFnAttr("target-features", features.getString());
   }
-  // The variants share their data. The linker keeps one of each variable, and
-  // the optimizer one of each constant, whose name may differ between them.
+  // All variants share one copy of the module's data. A variable has the same
+  // name in each, so weak linkage merges its copies. A constant's name may
+  // differ, so it is left to the optimizer, which merges equal constants whose
+  // addresses do not matter.
   for (llvm::GlobalVariable &global : code->globals()) {
     if (global.isDeclaration())
       continue;
@@ -86,8 +90,6 @@ void addVariant(llvm::Module &module, std::unique_ptr<llvm::Module> code,
     if (global.isConstant())
       global.setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
   }
-  code->setTargetTriple(module.getTargetTriple());
-  code->setDataLayout(module.getDataLayout());
   llvm::Linker::linkModules(module, std::move(code));
 }
 
@@ -106,26 +108,26 @@ llvm::Function *defineVariantChoice(llvm::Module &module,
     return function;
   }
 
-  // Asking takes microseconds in a virtual machine, so the answer is kept.
-  // Threads that ask at once all store the same one.
+  // In a virtual machine, `cpuid` takes microseconds, so the choice is cached
+  // in a global. Threads that race to fill it in all store the same value.
   llvm::Constant *unknown = b.getInt32(UINT32_MAX);
-  auto *kept = new llvm::GlobalVariable(
+  auto *cache = new llvm::GlobalVariable(
       module, b.getInt32Ty(), /*isConstant=*/false,
       llvm::GlobalValue::InternalLinkage, unknown, "pool.variant");
-  llvm::LoadInst *known = b.CreateLoad(b.getInt32Ty(), kept);
-  known->setAtomic(llvm::AtomicOrdering::Monotonic);
-  llvm::BasicBlock *asking = addBlock(), *done = addBlock();
-  b.CreateCondBr(b.CreateICmpEQ(known, unknown), asking, done);
+  llvm::LoadInst *cached = b.CreateLoad(b.getInt32Ty(), cache);
+  cached->setAtomic(llvm::AtomicOrdering::Monotonic);
+  llvm::BasicBlock *detecting = addBlock(), *done = addBlock();
+  b.CreateCondBr(b.CreateICmpEQ(cached, unknown), detecting, done);
   b.SetInsertPoint(done);
-  b.CreateRet(known);
+  b.CreateRet(cached);
 
-  b.SetInsertPoint(asking);
+  b.SetInsertPoint(detecting);
   FeatureTests tests(b);
   llvm::Value *choice = b.getInt32(variants.size());
   for (size_t i : llvm::reverse(llvm::seq(variants.size())))
     choice = b.CreateSelect(tests.hasAll(variants[i].features), b.getInt32(i),
                             choice);
-  b.CreateStore(choice, kept)->setAtomic(llvm::AtomicOrdering::Monotonic);
+  b.CreateStore(choice, cache)->setAtomic(llvm::AtomicOrdering::Monotonic);
   b.CreateRet(choice);
   return function;
 }

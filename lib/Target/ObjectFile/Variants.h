@@ -1,5 +1,5 @@
-// An object file holds its code once for each of a few CPUs, and runs the first
-// variant whose instructions the CPU at hand has.
+// An object file for C holds several variants of its code, each compiled for
+// one CPU model. At run time it takes the first whose features the CPU has.
 
 #ifndef POOL_LIB_TARGET_OBJECTFILE_VARIANTS_H
 #define POOL_LIB_TARGET_OBJECTFILE_VARIANTS_H
@@ -13,9 +13,9 @@ namespace mlir::pool {
 struct Variant {
   /// The CPU that the code is tuned for.
   std::string cpu;
-  /// What it uses beyond the instructions that every CPU of its machine has.
+  /// The features that it uses beyond the baseline of its architecture.
   SmallVector<StringRef> features;
-  /// The `CpuTarget` that it is scheduled for.
+  /// The name of the `CpuTarget` that its schedules are chosen for.
   StringRef isa;
 
   /// What the function `name` is called in this variant.
@@ -24,13 +24,15 @@ struct Variant {
   }
 };
 
-/// The variants that `--cpu` asks for, from the most capable down. `baseline`
-/// has the oldest CPU of the triple.
+/// The variant for `cpu`, or if that is empty, a set that covers every CPU of
+/// the triple, from the most capable down. `baseline` is a machine for the
+/// oldest CPU of the triple.
 FailureOr<SmallVector<Variant>>
 chooseVariants(const llvm::TargetMachine &baseline, StringRef cpu,
                Location location);
 
-/// Moves the contents of `code` into `module`, as `variant`.
+/// Links `code` into `module`. Its functions get the names and the target
+/// features of `variant`.
 void addVariant(llvm::Module &module, std::unique_ptr<llvm::Module> code,
                 const Variant &variant);
 

@@ -1,8 +1,6 @@
 """ONNX's backend interface."""
 
-import contextlib
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,10 +8,7 @@ import onnx
 from onnx.backend import base
 
 from mlir_pool import _arrays, _module
-from mlir_pool._calls import CONSTRAINT
 from mlir_pool.onnx import _graph
-
-_LINE = re.compile(r"(?:<source>:| at line )(\d+)")
 
 
 class PreparedModel(base.BackendRep):  # type: ignore[misc]
@@ -22,30 +17,17 @@ class PreparedModel(base.BackendRep):  # type: ignore[misc]
     def __init__(self, model: onnx.ModelProto, target: str) -> None:
         self._inputs = [value.name for value in _graph.get_inputs(model.graph)]
         self._outputs = base.namedtupledict("Outputs", [value.name for value in model.graph.output])
-        source, self._origins = _graph.convert(model)
-        with self._naming_nodes():
-            self._function = _module.compile(source, target)["main"]
-
-    @contextlib.contextmanager
-    def _naming_nodes(self) -> Iterator[None]:
-        """The user never saw the IR, so its positions mean nothing."""
-        try:
-            yield
-        except (_module.CompileError, ValueError) as error:
-            line, constraint = _LINE.search(str(error)), CONSTRAINT.search(str(error))
-            if not (line and constraint and int(line[1]) in self._origins):
-                raise
-            raise type(error)(
-                f"cannot run {self._origins[int(line[1])]}: {constraint[0]}"
-            ) from None
+        self._model = _graph.convert(model)
+        with self._model.naming_nodes():
+            self._function = _module.compile(self._model.source, target)["main"]
 
     def run(self, inputs: Any, **kwargs: Any) -> tuple[Any, ...]:
-        """Takes one array, a list or a dict of them. The result has the outputs' names too."""
+        """Takes one array, or a list or a dict of them. The outputs can be indexed by name too."""
         if isinstance(inputs, Mapping):
             if set(inputs) != set(self._inputs):
                 raise TypeError(f"the model's inputs are {self._inputs}, but got {list(inputs)}")
             inputs = [inputs[name] for name in self._inputs]
-        with self._naming_nodes():
+        with self._model.naming_nodes():
             results = self._function(*(inputs if isinstance(inputs, (list, tuple)) else [inputs]))
         outputs: tuple[Any, ...] = self._outputs(
             *(results if isinstance(results, tuple) else [results])
@@ -58,14 +40,14 @@ class Backend(base.Backend):  # type: ignore[misc]
 
     @classmethod
     def supports_device(cls, device: str) -> bool:
-        """The arrays are always in the memory of the CPU."""
+        """Only "CPU" is supported, since inputs and outputs are on the host for every target."""
         return device.partition(":")[0] == "CPU"
 
     @classmethod
     def is_compatible(cls, model: onnx.ModelProto, device: str = "CPU", **kwargs: Any) -> bool:
         """Whether the backend knows every node and type of `model`."""
         try:
-            _graph.to_mlir(model)
+            _graph.convert(model)
         except NotImplementedError:
             return False
         return cls.supports_device(device)
@@ -91,6 +73,7 @@ class Backend(base.Backend):  # type: ignore[misc]
         """Runs one node, at the opset `opset_version` or else the latest."""
         arrays = dict(zip(filter(None, node.input), map(_arrays.as_array, inputs), strict=True))
         graph = onnx.helper.make_graph([node], "node", [], [])
+        # The axes of these two operators must be constants, so they become initializers.
         for name in list(arrays)[1:] if node.op_type in ("Squeeze", "Unsqueeze") else []:
             graph.initializer.append(onnx.numpy_helper.from_array(arrays.pop(name), name))
         for name, array in arrays.items():

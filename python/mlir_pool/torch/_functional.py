@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 
 
 def _is_ours(x: object, axes: int, types: dict[torch.dtype, Any] = FLOATS) -> bool:
+    """Whether our ops can take `x` as an input with so many spatial `axes`."""
     return (
         isinstance(x, Tensor)
         and x.is_cpu
@@ -36,7 +37,7 @@ def _is_ours(x: object, axes: int, types: dict[torch.dtype, Any] = FLOATS) -> bo
 
 
 def _per_axis(value: object, axes: int) -> list[int]:
-    """Returns one integer for each axis, or none if `value` is malformed."""
+    """Returns one integer for each axis, or an empty list if `value` is malformed."""
     if type(value) is int:
         return [value] * axes
     items: list[Any] = list(value) if isinstance(value, (list, tuple)) else [value]
@@ -51,7 +52,7 @@ def _window(axes: int, kernel: object, stride: object, *more: object) -> list[li
 
 
 def _bins(x: Tensor, size: object, axes: int) -> list[int]:
-    """Returns the number of bins on each axis, or none if `size` is malformed or has a 0."""
+    """Returns the number of bins on each axis, or an empty list if `size` is malformed or has 0."""
     if isinstance(size, (list, tuple)):
         if len(size) != axes:
             return []
@@ -62,7 +63,7 @@ def _bins(x: Tensor, size: object, axes: int) -> list[int]:
 
 
 def _autocast(x: Tensor, applies: bool) -> Tensor:
-    """PyTorch's autocast does unpooling and most 3-D pooling in f32."""
+    """Widens `x` to f32 under autocast if that `applies`: to unpooling and most 3-D pooling."""
     is_narrow = applies and x.dtype in (torch.float16, torch.bfloat16)
     return x.float() if is_narrow and torch.is_autocast_enabled("cpu") else x
 
@@ -169,7 +170,7 @@ def _lp_pool(axes: int) -> Callable[..., Tensor]:
             return -max_pool(-input.abs(), kernel, stride, ceil_mode=ceil_mode)
         # PyTorch takes no absolute values, and scales a clipped window up to a whole one.
         mean = _average(input.pow(norm_type), axes, kernel, stride, 0, ceil_mode, True)
-        # Where the mean is 0, the root has no slope. This keeps that out of the gradient.
+        # The root has an infinite slope at 0. `where` gives those elements a gradient of 0.
         mean = torch.where(mean == 0, 0, mean)
         return (mean * math.prod(kernel)).pow(1.0 / norm_type)
 
@@ -209,7 +210,10 @@ def _adaptive_avg_pool(axes: int) -> Callable[..., Tensor]:
 
 
 def _unpooled_size(x: Tensor, window: list[list[int]], given: Sequence[int] | None) -> list[int]:
-    """Returns nothing if the size is empty, or a stride or more from the default one."""
+    """Returns the spatial size of an unpooling's result, or an empty list if PyTorch refuses it.
+
+    PyTorch refuses a `given` size that is empty, or a stride or more away from the default.
+    """
     axes, strides = len(window[0]), window[1]
     usual = [(n - 1) * s + k - 2 * p for n, k, s, p in zip(x.shape[-axes:], *window, strict=True)]
     if given is not None and len(given) not in (axes, axes + 2):

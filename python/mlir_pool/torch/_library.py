@@ -1,4 +1,4 @@
-"""How a custom op is registered and called."""
+"""Registers a custom op with PyTorch, and calls it."""
 
 import functools
 from collections.abc import Callable
@@ -13,6 +13,7 @@ from mlir_pool.torch import _tensors
 _library = torch.library.Library("mlir_pool", "DEF")
 
 _MAX_PLANS = 1024
+#: The dispatch keys of an ordinary eager call on CPU tensors, as a bit mask.
 _PLAIN_KEYS = functools.reduce(
     _C.DispatchKeySet.add,
     [
@@ -24,11 +25,11 @@ _PLAIN_KEYS = functools.reduce(
 
 
 class Work(NamedTuple):
-    """What an op makes of its arguments."""
+    """The plan for a call, which an op works out from its input's shape and its options."""
 
-    #: Of the results.
+    #: The shape of the results.
     shape: tuple[int, ...]
-    #: Takes the tensors as arrays, `channels_last` and `out`.
+    #: Does the work, given the op's tensors as arrays, and `channels_last` and `out`.
     compute: Callable[..., object]
 
 
@@ -43,12 +44,12 @@ def _is_plain(tensors: tuple[Tensor, ...]) -> bool:
 
 
 def has_forward_derivatives() -> bool:
-    """PyTorch would silently give a custom op a slope of 0."""
+    """Whether forward-mode AD is on, in which PyTorch silently gives a custom op a slope of 0."""
     return bool(torch.autograd.forward_ad._current_level >= 0)
 
 
 def is_transformed() -> bool:
-    """Whether a kind of derivative is at work that PyTorch's custom ops do not have."""
+    """Whether forward-mode AD or `torch.func` is active. Custom ops support neither."""
     return has_forward_derivatives() or _C._are_functorch_transforms_active()
 
 

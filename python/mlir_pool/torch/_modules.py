@@ -40,7 +40,7 @@ def _subclass(family: str, axes: int) -> tuple[type, type]:
         "forward": _pool if settings else _unpool,
     }
     theirs = getattr(nn, name)
-    # Pickles find the class here.
+    # `pickle` looks the class up by its name in this module.
     globals()[name] = type(name, (theirs,), members)
     return theirs, globals()[name]
 

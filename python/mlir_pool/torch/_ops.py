@@ -1,7 +1,7 @@
 """The custom ops `torch.ops.mlir_pool.*`, each with a fake kernel and a derivative.
 
 Exported programs name these ops, so their schemas stay as they are. The last argument of
-each is the layout of its results, in which it also reads its tensors.
+each, `channels_last`, is the memory format of its results, to which it also converts its inputs.
 """
 
 import math
@@ -51,7 +51,7 @@ def _plan_average(
     counts_pad: bool,
     divisor: int | None,
 ) -> Work:
-    # PyTorch has no divisor on one axis.
+    # PyTorch's avg_pool1d has no `divisor_override`.
     options = (ceil, counts_pad) if len(kernel) == 1 else (ceil, counts_pad, divisor)
     return Work(
         _shapes.infer("avg_pool", len(kernel), x, kernel, stride, pad, *options),
@@ -88,7 +88,7 @@ def _plan_average_backward(
 
 
 def _plan_sized(function: Callable[..., object], **options: object) -> Callable[..., Work]:
-    """For an op whose arguments are its tensors and the spatial sizes of its result."""
+    """Returns the `plan` of an op that takes only its tensors and its result's spatial sizes."""
 
     def plan(x: Tensor, size: Ints) -> Work:
         return Work(_resize(x, size), partial(function, size=size, **options))
@@ -97,7 +97,7 @@ def _plan_sized(function: Callable[..., object], **options: object) -> Callable[
 
 
 def _unpool(x: Array, indices: Array, size: Ints, **rest: Any) -> object:
-    """Unlike ours, PyTorch's refuses an index of -1."""
+    """Unpools, but refuses an index of -1 as PyTorch does, where our op would skip it."""
     plane = math.prod(size)
     if indices.size and indices.view(np.uint64).max() >= plane:
         worst = indices[(indices < 0) | (indices >= plane)][0]
@@ -109,7 +109,10 @@ def _unpool(x: Array, indices: Array, size: Ints, **rest: Any) -> object:
 
 
 def _derive_sized(transpose: Callable[[], Op]) -> Callable[..., Tensor]:
-    """The derivative of such an op, which is linear, is its transpose."""
+    """Returns the `derive` of a linear op that takes a size: its derivative is its transpose.
+
+    `transpose` is a function, since two ops that are each other's transpose refer to one another.
+    """
 
     def derive(gradient: Tensor, shape: Ints, *rest: Any) -> Tensor:
         *indices, size, channels_last = rest

@@ -13,11 +13,14 @@ def _call(function: str, x: Tensor, arguments: Sequence[object]) -> tuple[int, .
 
 
 def infer(function: str, axes: int, x: Tensor, *arguments: object) -> tuple[int, ...]:
-    """Asks PyTorch's `function` with an empty batch, which it checks but need not pool."""
+    """Returns the shape that PyTorch's `function` gives for `x`, or raises its error.
+
+    The function is called on an empty batch, for which it checks its arguments but pools nothing.
+    """
     function = f"{function}{axes}d"
     if type(x) in (Tensor, torch.nn.Parameter) and not x.is_meta:
         empty = x.new_empty((0, *x.shape[-axes - 1 :]))
-        # The call below raises the same error, with the real sizes in it.
+        # After an error, the call on `x` raises it again, with the real sizes in the message.
         with contextlib.suppress(RuntimeError):
             return (*x.shape[: -axes - 1], *_call(function, empty, arguments)[1:])
     return _call(function, x, arguments)

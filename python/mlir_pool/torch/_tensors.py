@@ -30,7 +30,8 @@ _LAST = {4: torch.channels_last, 5: torch.channels_last_3d}
 _Memory = ctypes.c_char * sys.maxsize
 
 try:
-    # A pool of our own would fight with PyTorch's workers, which spin between its ops.
+    # Kernels run on PyTorch's thread pool. Its workers spin between its ops, so they would compete
+    # for the cores with a pool of our own.
     _PARALLEL_FOR = ctypes.CDLL(torch._C.__file__).torch_parallel_for
 except AttributeError:
     raise ImportError(f"mlir_pool.torch needs PyTorch 2.10, found {torch.__version__}") from None
@@ -38,11 +39,12 @@ _PARALLEL_FOR_ADDRESS = ctypes.cast(_PARALLEL_FOR, ctypes.c_void_p).value or 0
 
 
 def prefers_channels_last(x: Tensor, axes: int) -> bool:
-    """Whether PyTorch takes `x`, which has `axes` spatial axes, for channels last."""
+    """Whether PyTorch considers `x`, which has `axes` spatial axes, to be channels last."""
     shape, strides = x.shape, x.stride()
     if len(shape) != axes + 2 or strides[1] == 0:
         return False
-    # The strides must grow from the channels to the batch, and not be those of one column.
+    # The strides must grow in the order channels, last spatial axis to first, batch. If the batch
+    # comes right after one element, the layout is ambiguous, and counts as channels first.
     least = strides[1]
     for dim in (1, *range(axes + 1, 1, -1), 0):
         if strides[dim] < least or (dim == 0 and least == strides[1]):
@@ -52,7 +54,7 @@ def prefers_channels_last(x: Tensor, axes: int) -> bool:
 
 
 def empty(like: Tensor, shape: Sequence[int], channels_last: bool, dtype: torch.dtype) -> Tensor:
-    """A tensor on the device of `like`, in either layout."""
+    """Returns an uninitialized tensor on the device of `like`, in the given memory format."""
     if not channels_last:
         return torch.empty(shape, dtype=dtype, device=like.device)
     if not 3 <= len(shape) <= 5:
@@ -63,7 +65,10 @@ def empty(like: Tensor, shape: Sequence[int], channels_last: bool, dtype: torch.
 
 
 def _view(tensor: Tensor, channels_last: bool) -> Array:
-    """Of a dense tensor. Unlike `Tensor.numpy`, this takes bf16 and keeps it resizable."""
+    """Views a dense tensor as an array whose dimensions are in the order of its memory.
+
+    Unlike `Tensor.numpy`, this takes bf16, and does not mark the tensor as not resizable.
+    """
     dtype, shape = ALL_TYPES[tensor.dtype], tuple(tensor.shape)
     if channels_last:
         shape = (shape[0], *shape[2:], shape[1])
@@ -74,7 +79,7 @@ def _view(tensor: Tensor, channels_last: bool) -> Array:
 
 
 def _densify(tensor: Tensor, channels_last: bool) -> Tensor:
-    """PyTorch is quicker than NumPy at changing a layout."""
+    """Makes `tensor` dense in the given memory format, which PyTorch does faster than NumPy."""
     if not channels_last:
         return tensor.contiguous()
     if tensor.dim() == 3:

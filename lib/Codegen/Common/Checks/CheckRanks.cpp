@@ -3,6 +3,8 @@
 
 #include "Codegen/Common/Passes.h"
 
+#include "Dialect/IR/Labels.h"
+
 namespace mlir::pool {
 
 #define GEN_PASS_DEF_CHECKRANKSPASS
@@ -19,7 +21,7 @@ static WalkResult checkRanks(Operation *op) {
   for (Type type : types)
     if (auto shaped = dyn_cast<ShapedType>(type);
         shaped && shaped.hasRank() && shaped.getRank() > kMaxRank)
-      return emitError(op->getLoc())
+      return attachLabel(emitError(op->getLoc()), "rank")
              << "[rank] expected a rank of at most " << kMaxRank << ", found "
              << shaped.getRank();
   return WalkResult::advance();

@@ -1,6 +1,8 @@
-#include "Runtime/Vulkan/Values.h"
+#include "Runtime/Manifest/Values.h"
 
-namespace pool::vulkan {
+#include <stdexcept>
+
+namespace pool::manifest {
 
 Value Values::find(const nlohmann::json &operand) const {
   return operand.is_string() ? values.at(operand)
@@ -36,6 +38,7 @@ static uint64_t apply(const std::string &op, uint64_t x, uint64_t y) {
       {"mul", [](auto x, auto y) { return x * y; }},
       {"divu", [](auto x, auto y) { return x / nonzero(y); }},
       {"remu", [](auto x, auto y) { return x % nonzero(y); }},
+      // Dividing the least integer by -1 would trap, so -1 is handled apart.
       {"div",
        [](auto x, auto y) -> uint64_t {
          return y == UINT64_MAX ? -x : wrap(x, 64) / wrap(nonzero(y), 64);
@@ -72,4 +75,4 @@ Value Values::compute(const std::string &op,
   return wrap(apply(op, *first, *second), 64);
 }
 
-} // namespace pool::vulkan
+} // namespace pool::manifest

@@ -1,0 +1,148 @@
+#include "ExecutionEngine/Executable.h"
+
+#include "ExecutionEngine/ArrayChecks.h"
+#include "ExecutionEngine/CpuRunner.h"
+#include "ExecutionEngine/Errors.h"
+#include "ExecutionEngine/ReferenceRunner.h"
+#include "ExecutionEngine/VulkanRunner.h"
+#include "Target/Artifact/Source.h"
+#include "Target/Bundle/Bundle.h"
+#include "Target/ObjectFile/JitObject.h"
+
+namespace mlir::pool {
+
+llvm::Expected<ExecutionTarget> ExecutionTarget::parse(StringRef target,
+                                                       StringRef isa) {
+  if (target == "cpu" || target == "reference")
+    return ExecutionTarget{target == "cpu" ? Kind::Cpu : Kind::Reference,
+                           isa.str(), /*device=*/""};
+  if (auto [api, device] = target.split(':'); api == "vulkan")
+    return ExecutionTarget{Kind::Vulkan, isa.str(), device.str()};
+  return createError(
+      PoolErrorKindCompile,
+      "expected the target to be cpu, vulkan or reference, found '" + target +
+          "'");
+}
+
+namespace {
+/// A source in a context of its own, whose diagnostics are collected.
+class Compilation {
+public:
+  // The context is single-threaded, so that compiling leaves no threads behind.
+  explicit Compilation(SourceText text)
+      : context(createCompilerContext(MLIRContext::Threading::DISABLED)),
+        source(text.contents, text.name, *context, stream) {}
+
+  /// The error whose message is all diagnostics so far.
+  llvm::Error getError() const {
+    return createError({PoolErrorKindCompile,
+                        StringRef(diagnostics).rtrim().str(),
+                        source.getFirstError().value_or(ErrorCause())});
+  }
+
+  std::shared_ptr<MLIRContext> context;
+  std::string diagnostics;
+  llvm::raw_string_ostream stream{diagnostics};
+  Source source;
+};
+} // namespace
+
+/// Users meet such an error when they compile, so it reads like a diagnostic.
+static llvm::Error toLoadError(llvm::Error error) {
+  std::string detail = toString(std::move(error));
+  return createError(
+      {PoolErrorKindLoad, "error: " + detail, {/*label=*/"", detail}});
+}
+
+llvm::Expected<Artifact> compileArtifact(SourceText source,
+                                         const ExecutionTarget &target) {
+  if (target.kind == ExecutionTarget::Kind::Reference)
+    return createError(
+        PoolErrorKindCompile,
+        "the reference interprets its IR, so it has no artifact");
+  Compilation compilation(source);
+  OwningOpRef<ModuleOp> module = compilation.source.import();
+  if (!module)
+    return compilation.getError();
+
+  FailureOr<Artifact> artifact;
+  if (target.kind == ExecutionTarget::Kind::Cpu) {
+    artifact = compileForJit(*module, target.isa);
+  } else {
+    llvm::Expected<GpuTarget> device = describeVulkanDevice(target.device);
+    if (!device)
+      return toLoadError(device.takeError());
+    artifact = compileToBundle(*module, {KernelLanguage::Spirv, *device});
+  }
+  if (failed(artifact))
+    return compilation.getError();
+  return std::move(*artifact);
+}
+
+llvm::Expected<std::string> printImportedSource(SourceText source) {
+  Compilation compilation(source);
+  OwningOpRef<ModuleOp> module = compilation.source.import();
+  if (!module)
+    return compilation.getError();
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  for (Operation &op : module->getOps())
+    out << OpWithFlags(&op, OpPrintingFlags().useLocalScope()) << '\n';
+  return text;
+}
+
+Executable::Executable(std::unique_ptr<Runner> loaded)
+    : runner(std::move(loaded)) {
+  for (size_t position : llvm::seq(runner->getSignatures().size()))
+    functions.emplace_back(*runner, position);
+}
+
+llvm::Expected<Executable> Executable::load(const Artifact &artifact,
+                                            StringRef vulkanDevice) {
+  const auto *object = std::get_if<ObjectCode>(&artifact.code);
+  llvm::Expected<std::unique_ptr<Runner>> runner =
+      object ? loadOnCpu(artifact.functions, *object)
+             : loadOnVulkan(artifact.functions, std::get<Bundle>(artifact.code),
+                            vulkanDevice);
+  if (!runner)
+    return toLoadError(runner.takeError());
+  return Executable(std::move(*runner));
+}
+
+llvm::Expected<Executable> Executable::compile(SourceText source,
+                                               const ExecutionTarget &target) {
+  if (target.kind != ExecutionTarget::Kind::Reference) {
+    llvm::Expected<Artifact> artifact = compileArtifact(source, target);
+    if (!artifact)
+      return artifact.takeError();
+    return load(*artifact, target.device);
+  }
+  Compilation compilation(source);
+  if (OwningOpRef<ModuleOp> module = compilation.source.import())
+    if (auto runner = loadReference(std::move(module), compilation.context))
+      return Executable(std::move(runner));
+  return compilation.getError();
+}
+
+llvm::Expected<ResultSizes>
+Function::getResultSizes(ArrayRef<PoolArray> arguments) const {
+  if (llvm::Error error = checkArguments(getSignature(), arguments))
+    return error;
+  return runner.getResultSizes(position, arguments);
+}
+
+llvm::Error Function::run(ArrayRef<PoolArray> arguments,
+                          ArrayRef<PoolArray> results) const {
+  if (llvm::Error error = checkArguments(getSignature(), arguments))
+    return error;
+  return runner.run(position, arguments, results);
+}
+
+llvm::Expected<std::vector<PoolVerdict>>
+Function::judge(const JudgedCall &call) const {
+  if (llvm::Error error = checkArguments(getSignature(), call.arguments))
+    return error;
+  return runner.judge(position, call);
+}
+
+} // namespace mlir::pool

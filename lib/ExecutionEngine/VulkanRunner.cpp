@@ -1,0 +1,185 @@
+#include "ExecutionEngine/VulkanRunner.h"
+
+#include "pool-c/Vulkan.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringMap.h"
+
+#include <mutex>
+#include <unistd.h>
+
+namespace mlir::pool {
+
+using SharedDevice = std::shared_ptr<PoolVulkanDevice>;
+using SharedBundle = std::shared_ptr<PoolVulkanBundle>;
+
+/// Converts what a function of the runtime returns, which is null on success.
+static llvm::Error toError(const char *message) {
+  return message ? llvm::createStringError(Twine(message))
+                 : llvm::Error::success();
+}
+
+/// Whether this process was forked from one that had used Vulkan. A driver does
+/// not work in such a child, since its threads are gone.
+static bool isForkedChild() {
+  static const pid_t firstUser = getpid();
+  return getpid() != firstUser;
+}
+
+static llvm::Error refuseForkedChild() {
+  return toError(isForkedChild() ? "Vulkan cannot be used in a child that "
+                                   "was forked after its first use"
+                                 : nullptr);
+}
+
+/// Shares `handle`, and calls `destroy` after its last use. A forked child
+/// leaks it instead, since it must not call the driver.
+template <typename Handle>
+static std::shared_ptr<Handle> shareHandle(Handle *handle,
+                                           void (*destroy)(Handle *)) {
+  return {handle, [destroy](Handle *unused) {
+            if (!isForkedChild())
+              destroy(unused);
+          }};
+}
+
+static bool isUsable(const SharedDevice &device) {
+  return device && !poolVulkanIsDeviceLost(device.get());
+}
+
+/// Opens the device that `choice` names, or returns the one that is open
+/// already.
+static llvm::Expected<SharedDevice> getDevice(StringRef choice) {
+  if (llvm::Error error = refuseForkedChild())
+    return error;
+  static std::mutex mutex;
+  // This is never destroyed: when the process exits, the driver may have been
+  // unloaded before a static destructor could close its devices.
+  static auto &devices = *new llvm::StringMap<SharedDevice>;
+  std::lock_guard lock(mutex);
+  SharedDevice &device = devices[choice];
+  if (isUsable(device))
+    return device;
+  device.reset();
+  PoolVulkanDevice *opened = nullptr;
+  if (const char *problem = poolVulkanOpenDevice(
+          choice.empty() ? nullptr : choice.str().c_str(), &opened))
+    return toError(problem);
+  return device = shareHandle(opened, poolVulkanCloseDevice);
+}
+
+/// Builds the pipelines of the kernels in `bundle`.
+static llvm::Expected<SharedBundle> createPipelines(PoolVulkanDevice *device,
+                                                    const Bundle &bundle) {
+  SmallVector<const void *> code;
+  SmallVector<size_t> sizes;
+  for (const Bundle::File &kernel : bundle.kernels) {
+    code.push_back(kernel.contents.data());
+    sizes.push_back(kernel.contents.size());
+  }
+  PoolVulkanBundle *created = nullptr;
+  if (const char *problem =
+          poolVulkanCreateBundle(device, bundle.manifest.c_str(), code.data(),
+                                 sizes.data(), code.size(), &created))
+    return toError(problem);
+  return shareHandle(created, poolVulkanDestroyBundle);
+}
+
+/// Describes `arrays` as being in the host's memory, so that the runtime copies
+/// them to and from the device.
+static SmallVector<PoolVulkanArray> onHost(ArrayRef<PoolArray> arrays) {
+  return llvm::map_to_vector(arrays, [](PoolArray array) {
+    return PoolVulkanArray{array, /*buffer=*/nullptr};
+  });
+}
+
+namespace {
+class VulkanRunner : public Runner {
+public:
+  VulkanRunner(ArrayRef<FunctionSignature> signatures, Bundle bundle,
+               StringRef deviceChoice)
+      : Runner(signatures), bundle(std::move(bundle)),
+        deviceChoice(deviceChoice) {}
+
+  /// The pipelines of the bundle. They are built on first use, and again after
+  /// their device was lost.
+  llvm::Expected<SharedBundle> getPipelines() const {
+    if (llvm::Error error = refuseForkedChild())
+      return error;
+    std::lock_guard lock(mutex);
+    if (pipelines && isUsable(device))
+      return pipelines;
+    pipelines.reset();
+    device.reset();
+    if (llvm::Error error = getDevice(deviceChoice).moveInto(device))
+      return error;
+    if (llvm::Error error =
+            createPipelines(device.get(), bundle).moveInto(pipelines))
+      return error;
+    return pipelines;
+  }
+
+  llvm::Expected<ResultSizes>
+  getResultSizes(size_t position,
+                 ArrayRef<PoolArray> arguments) const override {
+    llvm::Expected<SharedBundle> loaded = getPipelines();
+    if (!loaded)
+      return loaded.takeError();
+    const FunctionSignature &function = getSignatures()[position];
+    ResultSizes sizes = function.getResultSizes();
+    if (const char *problem = poolVulkanGetResultSizes(
+            loaded->get(), function.name.c_str(), onHost(arguments).data(),
+            arguments.size(), sizes.data()))
+      return toError(problem);
+    return sizes;
+  }
+
+  llvm::Error run(size_t position, ArrayRef<PoolArray> arguments,
+                  ArrayRef<PoolArray> results) const override {
+    if (llvm::Error error = checkResultsBeforeRun(position, arguments, results))
+      return error;
+    llvm::Expected<SharedBundle> loaded = getPipelines();
+    if (!loaded)
+      return loaded.takeError();
+    return toError(poolVulkanRun(loaded->get(),
+                                 getSignatures()[position].name.c_str(),
+                                 onHost(arguments).data(), arguments.size(),
+                                 onHost(results).data(), results.size(),
+                                 /*seconds=*/nullptr));
+  }
+
+private:
+  Bundle bundle;
+  std::string deviceChoice;
+
+  /// Guards `device` and `pipelines`. Those are shared pointers because a call
+  /// may still be using them when another thread replaces a lost device.
+  mutable std::mutex mutex;
+  mutable SharedDevice device;
+  mutable SharedBundle pipelines;
+};
+} // namespace
+
+llvm::Expected<GpuTarget> describeVulkanDevice(StringRef device) {
+  llvm::Expected<SharedDevice> opened = getDevice(device);
+  if (!opened)
+    return opened.takeError();
+  const PoolVulkanDeviceInfo &info = *poolVulkanGetDeviceInfo(opened->get());
+  GpuTarget target;
+  target.hasInt64 = info.hasInt64 != 0;
+  target.hasFloat64 = info.hasFloat64 != 0;
+  target.hasSubgroupArithmetic = info.hasSubgroupArithmetic != 0;
+  target.maxWorkgroupSize = info.maxWorkgroupSize;
+  target.maxWorkgroupBytes = info.maxWorkgroupBytes;
+  return target;
+}
+
+llvm::Expected<std::unique_ptr<Runner>>
+loadOnVulkan(ArrayRef<FunctionSignature> signatures, const Bundle &bundle,
+             StringRef device) {
+  auto runner = std::make_unique<VulkanRunner>(signatures, bundle, device);
+  if (llvm::Error error = runner->getPipelines().takeError())
+    return error;
+  return runner;
+}
+
+} // namespace mlir::pool

@@ -1,0 +1,27 @@
+// Runs a bundle on a Vulkan device, through the runtime of pool-c/Vulkan.h.
+//
+// A `device` here is a device's number or part of its name. An empty one stands
+// for the default device.
+
+#ifndef POOL_LIB_EXECUTIONENGINE_VULKANRUNNER_H
+#define POOL_LIB_EXECUTIONENGINE_VULKANRUNNER_H
+
+#include "Codegen/GPU/GpuTarget.h"
+#include "ExecutionEngine/Runner.h"
+
+#include <memory>
+
+namespace mlir::pool {
+
+/// Opens `device`, and returns its features and limits for the compiler.
+llvm::Expected<GpuTarget> describeVulkanDevice(StringRef device);
+
+/// Fails if `device` lacks something that a kernel of `bundle` needs. If a call
+/// later loses the device, that call fails, and the next one opens it again.
+llvm::Expected<std::unique_ptr<Runner>>
+loadOnVulkan(ArrayRef<FunctionSignature> signatures, const Bundle &bundle,
+             StringRef device);
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_EXECUTIONENGINE_VULKANRUNNER_H

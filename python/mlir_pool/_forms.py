@@ -1,0 +1,95 @@
+"""The functions, of one op each, that the pooling and transform calls compile.
+
+A form is what all calls of one kind have in common: the op, the element type, the rank and the
+options. The kernel cache decides how much else is constant in a kernel of that form.
+"""
+
+from typing import NamedTuple
+
+from mlir_pool import _ir
+from mlir_pool._ir import FunctionWriter, Options, TensorType
+
+#: The name of the function in each module that a form writes.
+FUNCTION = "pool"
+
+#: A shape or a zero point, with the name that the op gives that operand.
+Operand = tuple[str, tuple[int, ...] | int]
+
+#: The operands that the syntax introduces by a keyword, in its order.
+_KEYWORD_OPERANDS = ("dilation", "input_zp", "output_zp")
+_OPS_THAT_TAKE_INDICES = ("max_unpool", "max_pool_grad", "max_unpool_grad")
+
+
+class PoolingForm(NamedTuple):
+    """A pooling, an unpooling or a gradient, without its sizes and the values of its operands."""
+
+    op: str
+    element: str
+    rank: int
+    spatial_rank: int
+    channels_last: bool
+    options: Options
+    #: Whether the op has indices as a second result.
+    has_indices: bool = False
+    #: "upper" or "lower" for same padding, which takes the place of a pad operand.
+    same: str = ""
+
+    def make_source(
+        self, shape: tuple[int, ...] | None, operands: tuple[Operand, ...], constant: bool
+    ) -> str:
+        """Returns the function for inputs of `shape`, or of any size if that is None.
+
+        Unless they are `constant`, the operands are arguments that follow the arrays.
+        """
+        writer, dynamic = FunctionWriter(), (None,) * self.rank
+        x = writer.tensor_argument(TensorType(self.element, dynamic if shape is None else shape))
+        arrays = [x]
+        if self.op in _OPS_THAT_TAKE_INDICES:
+            # The gradient of an unpooling has indices of its result's shape, not of its input's.
+            sizes = dynamic if self.op == "max_unpool_grad" else x.type.shape
+            arrays.append(writer.tensor_argument(TensorType("i64", sizes)))
+
+        define = writer.constant if constant else writer.argument_like
+        values = {name: define(value) for name, value in operands}
+        if self.same:
+            end = self.rank - self.channels_last
+            window = values["kernel"], values["stride"], values["dilation"]
+            dims = range(end - self.spatial_rank, end)
+            values["pad"] = writer.same_pad(x, dims, *window, lower=self.same == "lower")
+
+        # `size` is a plain operand, except in an op that also has a window.
+        keywords = _KEYWORD_OPERANDS + ("size",) * ("kernel" in values)
+        words = _ir.keyword_operands(**{name: values.pop(name, None) for name in keywords})
+        words += self.options + _ir.options(channels_first=not self.channels_last)
+        elements = [self.element] + ["i64"] * self.has_indices
+        types = [TensorType(element, dynamic) for element in elements]
+        results = writer.op(f"pool.{self.op}", [*arrays, *values.values()], words, *types)
+        return writer.finish(FUNCTION, results)
+
+
+class SpectralForm(NamedTuple):
+    """A Fourier transform or a spectral pooling, whose lengths are always constants."""
+
+    op: str
+    element: str
+    #: The input's sizes on the dimensions where they must be static, and None on the others.
+    lengths: _ir.Shape
+    result_rank: int
+    #: The operand `size`, or an empty tuple for an op that has none.
+    size: tuple[int, ...]
+    options: Options
+    has_indices: bool = False
+
+    def make_source(
+        self, shape: tuple[int, ...] | None, operands: tuple[Operand, ...], constant: bool
+    ) -> str:
+        """Returns the function for inputs of `shape`, or of any that has the form's lengths."""
+        writer = FunctionWriter()
+        x = writer.tensor_argument(
+            TensorType(self.element, self.lengths if shape is None else shape)
+        )
+        sizes = [writer.constant(self.size)] if self.size else []
+        type = TensorType(self.element, (None,) * self.result_rank)
+        return writer.finish(
+            FUNCTION, writer.op(f"pool.{self.op}", [x, *sizes], self.options, type)
+        )
