@@ -7,10 +7,12 @@
 
 namespace mlir::pool {
 
+/// An element width that no type reaches, for a CPU without a masked access.
 static constexpr int64_t kNever = 128;
 
-// From the most capable down, with typical caches. AVX2 has masked stores, but
-// AMD's are slow.
+/// The targets, from the most capable down, with typical cache sizes. The
+/// columns are the fields of `CpuTarget`. AVX2 has masked stores, but they
+/// count as missing because they are slow on AMD's CPUs.
 static constexpr CpuTarget kTargets[] = {
     {"avx512", "x86-64-v4", 512, 32, 8, 8, false, 32 << 10, 1 << 20, 8},
     {"avx2", "x86-64-v3", 256, 16, 32, kNever, false, 32 << 10, 512 << 10, 16},
@@ -25,7 +27,8 @@ bool CpuTarget::runsOnHost() const {
 }
 
 static CpuTarget getHost() {
-  // The last stands for any other CPU too: 128-bit vectors without masks.
+  // The last target also stands for any CPU that matches none, since it assumes
+  // only 128-bit vectors without masks.
   CpuTarget host =
       *std::find_if(std::begin(kTargets), std::prev(std::end(kTargets)),
                     std::mem_fn(&CpuTarget::runsOnHost));

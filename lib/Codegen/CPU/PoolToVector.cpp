@@ -1,105 +1,91 @@
-// Hands each core op to the emitter that its schedule names.
+// `--pool-to-vector` replaces each core op on memrefs with loops and vector
+// code. A `pool.reduce_window` goes to the strategy that its schedule names.
 
 #include "pool/Conversion/Passes.h"
 
 #include "Codegen/CPU/Emit/Kernel.h"
-#include "Codegen/CPU/Strategies/OtherOps.h"
+#include "Codegen/CPU/Schedule/Legality.h"
+#include "Codegen/CPU/Strategies/UnscheduledOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/PatternMatch.h"
 
 namespace mlir::pool {
 
 #define GEN_PASS_DEF_POOLTOVECTORPASS
 #include "pool/Conversion/Passes.h.inc"
 
-static void emitStrategy(IRBuilder &b, const CpuTarget &target,
-                         ReduceWindowOp op, Nest nest,
-                         const Schedule &schedule) {
-  auto require = [&](Bool condition, StringRef message) {
-    if (!condition.isTrue())
-      CheckOp::create(b, condition.get(b), message, ValueRange());
-  };
-  Kernel kernel(b, target, op, nest, schedule);
-  switch (schedule.strategy) {
-  case CpuStrategy::Direct:
-    if (schedule.getVectorColumns(nest) == 1)
-      return emitDirect(kernel);
-    withCommonStrides(b, Axis(nest.columns()), 2, {},
-                      [&](const AxisGeometry &axis) {
-                        nest.axes.back().stride = axis.stride;
-                        emitDirect(kernel);
-                        return Values();
-                      });
-    return;
-  case CpuStrategy::Separable: {
-    ScratchRows rows(op, nest, schedule);
-    require(rows.fits(), "the window is too wide for the scratch memory of the "
-                         "separable strategy");
-    return emitSeparable(kernel, rows);
-  }
-  case CpuStrategy::Blocked: {
-    BlockedScratch layout(op, nest, schedule);
-    require(layout.isUndilated, kBlockedDilated);
-    require(layout.fits, kBlockedTooLarge);
-    return emitBlocked(kernel, layout);
-  }
-  case CpuStrategy::Reduce:
-    return emitReduce(kernel);
-  case CpuStrategy::Rolling:
-    return emitRolling(kernel);
-  }
-}
+namespace cpu {
 
-static LogicalResult emitKernel(ReduceWindowOp op, const CpuTarget &target) {
-
+static LogicalResult emitReduceWindow(IRBuilder &b, const CpuTarget &target,
+                                      ReduceWindowOp op) {
   std::optional<Schedule> schedule =
       Schedule::fromAttr(op->getAttrOfType<CpuScheduleAttr>(kScheduleAttrName));
   if (!schedule)
     return op.emitOpError("needs a complete schedule, which "
                           "--pool-choose-cpu-schedule gives it");
-  IRBuilder b(op.getLoc(), op);
-  Nest nest = schedule->adapt(op, Nest::get(op, &b));
-  if (failed(verifySchedule(op, nest, *schedule)))
+  if (failed(verifySchedule(op, *schedule)))
     return failure();
 
-  emitStrategy(b, target, op, nest, *schedule);
+  const Strategy &strategy = getStrategy(schedule->strategy);
+  Kernel kernel(b, target, op, schedule->getNest(op, &b), *schedule);
+  for (const Requirement &requirement :
+       strategy.getRequirements(op, kernel.nest, *schedule))
+    if (!requirement.holds.isTrue())
+      CheckOp::create(b, requirement.holds.get(b), requirement.message,
+                      ValueRange());
+  strategy.emit(kernel);
   return success();
 }
+
+/// Replaces the core op `op` with vector code. `root` is the op that the pass
+/// runs on.
+static LogicalResult lowerCoreOp(RewriterBase &rewriter,
+                                 const CpuTarget &target, Operation *root,
+                                 Operation *op) {
+  if (!cast<DestinationStyleOpInterface>(op).hasPureBufferSemantics())
+    return op->emitOpError("must be bufferized before it becomes vector code");
+  // A pass on a function may not add globals to the module, since the passes on
+  // other functions run at the same time.
+  if (isa<FourierOp>(op) && !isa<ModuleOp>(root))
+    return op->emitOpError("needs this pass to run on the module, where it "
+                           "adds its tables of constants as globals");
+
+  IRBuilder b(op->getLoc(), op, rewriter.getListener());
+  if (auto fourier = dyn_cast<FourierOp>(op))
+    emitFourierOp(b, target, fourier);
+  else if (auto scatter = dyn_cast<ScatterOpInterface>(op))
+    emitScatterOp(b, target, scatter);
+  else if (auto spread = dyn_cast<SpreadOp>(op))
+    emitSpreadOp(b, target, spread);
+  else if (failed(emitReduceWindow(b, target, cast<ReduceWindowOp>(op))))
+    return failure();
+  rewriter.eraseOp(op);
+  return success();
+}
+
+} // namespace cpu
 
 namespace {
 struct PoolToVector : impl::PoolToVectorPassBase<PoolToVector> {
   using Base::Base;
 
   void runOnOperation() override {
-    FailureOr<CpuTarget> target = CpuTarget::get(isa, getOperation()->getLoc());
+    Operation *root = getOperation();
+    FailureOr<CpuTarget> target = CpuTarget::get(isa, root->getLoc());
     if (failed(target))
       return signalPassFailure();
-    getOperation()->walk([&](DestinationStyleOpInterface op) {
-      if (!llvm::isa<CoreOpInterface>(*op))
-        return;
-      if (!op.hasPureBufferSemantics()) {
-        op.emitOpError("must be bufferized before it becomes vector code");
-        return signalPassFailure();
-      }
-      // Passes on neighbouring functions run at the same time.
-      if (llvm::isa<FourierOp>(op) && !llvm::isa<ModuleOp>(getOperation())) {
-        op.emitOpError(
-            "needs this pass to run on the module, to add its tables");
-        return signalPassFailure();
-      }
-      if (auto fourier = dyn_cast<FourierOp>(*op))
-        emitFourier(fourier, *target);
-      else if (auto scatter = dyn_cast<ScatterOpInterface>(*op))
-        emitScatter(scatter, *target);
-      else if (auto spread = dyn_cast<SpreadOp>(*op))
-        emitSpread(spread, *target);
-      else if (failed(emitKernel(cast<ReduceWindowOp>(*op), *target)))
-        return signalPassFailure();
-      op.erase();
-    });
+    // Core ops do not nest, so erasing one leaves the others in the list valid.
+    SmallVector<Operation *> ops;
+    root->walk([&](CoreOpInterface op) { ops.push_back(op); });
+
+    IRRewriter rewriter(&getContext());
+    for (Operation *op : ops)
+      if (failed(cpu::lowerCoreOp(rewriter, *target, root, op)))
+        signalPassFailure();
   }
 };
 } // namespace

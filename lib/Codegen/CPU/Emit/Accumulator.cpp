@@ -5,7 +5,9 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
 
-namespace mlir::pool {
+#include <limits>
+
+namespace mlir::pool::cpu {
 
 using arith::CmpFPredicate;
 using arith::CmpIPredicate;
@@ -21,14 +23,18 @@ void Accumulator::add(Value states, Int index, Bool valid) {
     return;
   if (reducer.hasIndices()) {
     Value number = broadcast(b, index.getAs(b, reducer.indexType), lanes);
-    return addWithIndex(reducer.split(states), reducer.split(number),
-                        valid.isTrue()
-                            ? Value()
-                            : reducer.split(broadcast(b, valid.get(b), lanes)));
+    Value value = reducer.split(states);
+    number = reducer.split(number);
+    Value mask;
+    if (!valid.isTrue())
+      mask = reducer.split(broadcast(b, valid.get(b), lanes));
+    return addWithIndex(value, number, mask);
   }
-  if (!valid.isTrue())
-    states = arith::SelectOp::create(b, broadcast(b, valid.get(b), lanes),
-                                     states, reducer.getEmpty(lanes).value);
+  if (!valid.isTrue()) {
+    Value mask = broadcast(b, valid.get(b), lanes);
+    states =
+        arith::SelectOp::create(b, mask, states, reducer.getEmpty(lanes).value);
+  }
   addValue(reducer.split(states));
 }
 
@@ -36,9 +42,10 @@ void Accumulator::add(Partial partial) {
   if (!reducer.hasIndices())
     return addValue(reducer.split(partial.value));
   Value index = reducer.split(partial.index);
-  addWithIndex(reducer.split(partial.value), index,
-               arith::CmpIOp::create(b, CmpIPredicate::sge, index,
-                                     createIntSplat(b, index.getType(), 0)));
+  Value value = reducer.split(partial.value);
+  Value hasWinner = arith::CmpIOp::create(
+      b, CmpIPredicate::sge, index, createIntSplat(b, index.getType(), 0));
+  addWithIndex(value, index, hasWinner);
 }
 
 void Accumulator::resume(Partial partial) {
@@ -59,7 +66,8 @@ void Accumulator::addWithIndex(Value value, Value index, Value valid) {
       return;
   } else {
     take = reducer.beats(value, best.value);
-    // A tap that equals the identity must still win over nothing.
+    // In a lane that has no winner yet, even a tap that equals the identity
+    // wins.
     if (mayHaveNoWinner)
       take = arith::OrIOp::create(
           b, take,
@@ -80,10 +88,11 @@ void Accumulator::testForNaN(Value lhs, Value rhs) {
   untested = {};
 }
 
-/// x86's maximum is `x > best ? x : best`, which keeps a NaN in `best` and
-/// drops one in `x`. One comparison finds the dropped NaNs of two taps. The
-/// sign of a maximum, zero or not, is the AND of all signs, and that of a
-/// minimum their OR.
+/// The maximum instruction of x86 computes `x > best ? x : best`, which differs
+/// from `maximumf` in two ways. It drops a NaN in `x`, so taps are tested for
+/// NaN separately, two with each comparison. And it takes the zeros for equal,
+/// so the sign is computed separately: that of a maximum is the AND of all sign
+/// bits, and that of a minimum is their OR.
 void Accumulator::addValue(Value value) {
   Combiner combiner = reducer.combiner;
   if (!best.value) {
@@ -111,8 +120,9 @@ void Accumulator::addValue(Value value) {
     untested = value;
 }
 
-/// `value` with the sign in the top bit of `signs`, which it can differ from in
-/// one direction only.
+/// Gives `value` the sign in the top bit of `signs`. Only a maximum of -0 that
+/// should be +0, or a minimum of +0 that should be -0, can be wrong. So it is
+/// enough to clear the bit for a maximum, and to set it for a minimum.
 static Value applySigns(IRBuilder &b, Value value, Value signs, bool isMax) {
   Type integer = getElementTypeOrSelf(signs);
   int64_t magnitude = llvm::maxIntN(integer.getIntOrFloatBitWidth());
@@ -142,4 +152,4 @@ Partial Accumulator::get() {
   return {reducer.join(value), reducer.join(best.index)};
 }
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu

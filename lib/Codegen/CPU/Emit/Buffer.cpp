@@ -7,8 +7,9 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
 
+/// A 1-D view of `memref` from its first element to its last, gaps included.
 static Value flatten(IRBuilder &b, Value memref) {
   auto type = cast<MemRefType>(memref.getType());
   if (type.getRank() == 1 && type.getLayout().isIdentity())
@@ -31,7 +32,7 @@ Buffer Buffer::allocate(IRBuilder &b, const CpuTarget &target, Type element,
                         int64_t size) {
   return {b, target,
           memref::AllocaOp::create(b, MemRefType::get(size, element),
-                                   b.getI64IntegerAttr(64))};
+                                   b.getI64IntegerAttr(kCacheLineBytes))};
 }
 
 VectorType Buffer::getVectorType(int64_t lanes) const {
@@ -48,35 +49,51 @@ static Value createZeros(IRBuilder &b, VectorType type) {
   return createSplat(b, type, b.getZeroAttr(type.getElementType()));
 }
 
+/// The first lane and the number of lanes that may be in `active`.
+static std::pair<int64_t, int64_t> boundActiveLanes(Interval active,
+                                                    int64_t lanes) {
+  int64_t begin = std::max<int64_t>(active.begin.constantOr(0), 0);
+  return {begin, std::min(active.end.constantOr(lanes), lanes) - begin};
+}
+
 Value Buffer::load(Int offset, int64_t lanes, Interval active) const {
   VectorType type = getVectorType(lanes);
-  int64_t begin = std::max<int64_t>(active.begin.constantOr(0), 0);
-  int64_t count = std::min(active.end.constantOr(lanes), lanes) - begin;
+  int64_t count = boundActiveLanes(active, lanes).second;
   if (count <= 0)
     return createZeros(b, type);
   if (active.isConstant() && count == lanes)
     return vector::LoadOp::create(b, type, flat, offset.get(b));
-  if (!hasMasks()) {
-    auto loadEither = [&](bool whole) -> Values {
-      if (whole)
-        return {load(offset, lanes)};
-      if (active.isConstant())
-        return {vector::InsertStridedSliceOp::create(
-            b, load(offset + begin, count), createZeros(b, type), begin, 1)};
-      return {
-          loadInLoop(lanes, active, [&](Int lane) { return offset + lane; })};
-    };
-    // Whole vectors are quickest, and harmless but at the ends of the buffer.
-    bool prefersPieces = active.isConstant() && (llvm::isPowerOf2_64(count) ||
-                                                 !llvm::isPowerOf2_64(lanes));
-    Int size(b, memref::DimOp::create(b, flat, 0));
-    Bool isWhole =
-        Bool(!prefersPieces) & (offset >= 0) & (offset + lanes <= size);
-    return choose(b, isWhole, type, loadEither).front();
-  }
+  if (!hasMasks())
+    return loadWithoutMask(offset, lanes, active);
   Value mask = broadcast(b, getLaneMask(b, active, lanes).get(b), lanes);
   return vector::MaskedLoadOp::create(b, type, flat, offset.get(b), mask,
                                       createZeros(b, type));
+}
+
+Value Buffer::loadWithoutMask(Int offset, int64_t lanes,
+                              Interval active) const {
+  VectorType type = getVectorType(lanes);
+  int64_t begin, count;
+  std::tie(begin, count) = boundActiveLanes(active, lanes);
+  // Loading the whole vector is quickest, and is safe unless it crosses an end
+  // of the buffer. A constant part is as quick if it is a single load, or if
+  // the whole vector would take several too.
+  bool prefersPart = active.isConstant() && (llvm::isPowerOf2_64(count) ||
+                                             !llvm::isPowerOf2_64(lanes));
+  Int size(b, memref::DimOp::create(b, flat, 0));
+  Bool loadsWhole =
+      Bool(!prefersPart) & (offset >= 0) & (offset + lanes <= size);
+  auto loadEither = [&](bool isWhole) -> Values {
+    if (isWhole)
+      return {load(offset, lanes)};
+    if (!active.isConstant())
+      return {
+          loadInLoop(lanes, active, [&](Int lane) { return offset + lane; })};
+    Value part = load(offset + begin, count);
+    return {vector::InsertStridedSliceOp::create(b, part, createZeros(b, type),
+                                                 begin, 1)};
+  };
+  return choose(b, loadsWhole, type, loadEither).front();
 }
 
 Value Buffer::loadOr(Int offset, Interval active, Value rest) const {
@@ -84,11 +101,12 @@ Value Buffer::loadOr(Int offset, Interval active, Value rest) const {
   Bool mask = getLaneMask(b, active, lanes);
   if (mask.isTrue())
     return load(offset, lanes);
+  Value laneMask = broadcast(b, mask.get(b), lanes);
   if (!hasMasks())
-    return arith::SelectOp::create(b, broadcast(b, mask.get(b), lanes),
-                                   load(offset, lanes, active), rest);
+    return arith::SelectOp::create(b, laneMask, load(offset, lanes, active),
+                                   rest);
   return vector::MaskedLoadOp::create(b, rest.getType(), flat, offset.get(b),
-                                      broadcast(b, mask.get(b), lanes), rest);
+                                      laneMask, rest);
 }
 
 Value Buffer::loadInLoop(int64_t lanes, Interval active,
@@ -103,6 +121,7 @@ Value Buffer::loadInLoop(int64_t lanes, Interval active,
 
 Value Buffer::gather(Int offset, Int step, int64_t run, int64_t lanes,
                      Interval active) const {
+  // No CPU gathers elements of fewer than 32 bits.
   if (!hasMasks() || getElementBits() < 32)
     return loadInLoop(lanes, active, [&](Int lane) {
       return offset + lane / run * step + lane % run;
@@ -135,6 +154,7 @@ void Buffer::streamLines(Value vector, Int offset) const {
 }
 
 void Buffer::store(Value vector, Int offset, Int count) const {
+  // A fast masked store is cheaper than a branch for the whole vector.
   Bool isWhole = count == getLanes(vector);
   if (!isWhole.getConstant() && getElementBits() >= target.maskedStoreBits)
     isWhole = false;
@@ -159,8 +179,10 @@ void Buffer::storePart(Value vector, Int offset, Int count) const {
       store(staging.load(lane, 1), offset + lane);
     });
   }
-  // LLVM 22 fuses a truncation into a masked store, and then stores too many
-  // bytes if one lane of a register is active. A register has 8 lanes or more.
+  // On AVX-512, LLVM 22 fuses a truncation into a masked store, and then stores
+  // too many bytes if exactly one lane of a register is active. Such a lane is
+  // stored by itself. A register has a multiple of 8 lanes, and neither f32 nor
+  // a 64-bit type comes from such a truncation.
   Type element = getElementTypeOrSelf(vector);
   Bool hasLoneLane =
       Bool(getElementBits() < 64 && !element.isF32()) & (count % 8 == 1);
@@ -188,10 +210,10 @@ void Buffer::prefetch(Int offset, int64_t elements, bool forWriting) const {
 void Buffer::scatter(Value vector, Int offset, Int laneOffsets,
                      Bool mask) const {
   int64_t lanes = getLanes(vector);
-  vector::ScatterOp::create(
-      b, Type(), flat, offset.get(b),
-      broadcast(b, laneOffsets.getAs(b, b.getI64Type()), lanes),
-      broadcast(b, mask.get(b), lanes), vector);
+  Value offsets = broadcast(b, laneOffsets.getAs(b, b.getI64Type()), lanes);
+  Value laneMask = broadcast(b, mask.get(b), lanes);
+  vector::ScatterOp::create(b, Type(), flat, offset.get(b), offsets, laneMask,
+                            vector);
 }
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu

@@ -2,16 +2,18 @@
 
 #include "Dialect/Utils/Lanes.h"
 #include "Dialect/Utils/Loops.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "pool/Dialect/IR/Pool.h"
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
 
 HeapScratch::HeapScratch(IRBuilder &b, const CpuTarget &target)
     : b(b), target(target) {
   {
-    // In a loop, each iteration would take more of the stack.
+    // The counter is allocated outside any sequential loop around the op, where
+    // each iteration would take more of the stack.
     OpBuilder::InsertionGuard guard(b);
     Operation *around = b.getInsertionBlock()->getParentOp();
     while (!around->hasTrait<OpTrait::IsIsolatedFromAbove>() &&
@@ -33,6 +35,7 @@ void HeapScratch::use(Type element, Int size,
 
 void HeapScratch::useAsNeeded(Type element,
                               function_ref<Int(const Buffer &)> body) const {
+  // The size is a placeholder until `body` has been emitted.
   auto memory = memref::AllocOp::create(
       b, MemRefType::get(ShapedType::kDynamic, element), Int(0).get(b),
       b.getI64IntegerAttr(kCacheLineBytes));
@@ -58,4 +61,4 @@ void HeapScratch::checkAllSucceeded() const {
                   "out of memory for scratch rows", ValueRange());
 }
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu

@@ -5,20 +5,25 @@
 
 #include "Codegen/CPU/Emit/Buffer.h"
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
 
-/// A task cannot return an error, so it raises a flag that is checked later.
+/// Allocates scratch memory inside a parallel loop. An iteration of that loop
+/// cannot return an error, so failed allocations are counted, and the count is
+/// checked after the loop.
 class HeapScratch {
 public:
-  /// To be made in front of the parallel loop.
+  /// Emits the counter of failures. Call this before the parallel loop.
   HeapScratch(IRBuilder &b, const CpuTarget &target);
 
-  /// Runs `body` with a new buffer, unless there is no memory for one.
+  /// Emits `body` with a new buffer of `size` elements. It is skipped if the
+  /// allocation fails.
   void use(Type element, Int size,
            function_ref<void(const Buffer &)> body) const;
-  /// The same for a `body` that returns the size that it has used.
+  /// Emits `body` with a new buffer, whose size is the number of elements that
+  /// `body` returns. It is skipped if the allocation fails.
   void useAsNeeded(Type element, function_ref<Int(const Buffer &)> body) const;
-  /// To be called after the parallel loop.
+  /// Emits the check that no allocation failed. Call this after the parallel
+  /// loop.
   void checkAllSucceeded() const;
 
 private:
@@ -27,6 +32,6 @@ private:
   Value failures;
 };
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu
 
 #endif // POOL_LIB_CODEGEN_CPU_EMIT_HEAPSCRATCH_H

@@ -1,5 +1,6 @@
 #include "Codegen/CPU/Emit/Kernel.h"
 
+#include "Codegen/CPU/Strategy.h"
 #include "Dialect/IR/Regions.h"
 #include "Dialect/Utils/Combine.h"
 #include "Dialect/Utils/Lanes.h"
@@ -7,37 +8,44 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
 
 /// How far ahead a prefetch must be to hide the latency of memory.
 static constexpr int64_t kPrefetchBytes = 2048;
-/// An output of this many second-level caches does not survive in the third.
-static constexpr int64_t kStreamedOutputCaches = 16;
+/// An output of more than this many times the L2 size bypasses the caches. The
+/// next op could not find it in the last-level cache anyway.
+static constexpr int64_t kStreamedOutputL2Multiple = 16;
 
-/// Whether to stream to `result`, given that it pays from `leastBytes` on. A
-/// line that ordinary stores share with streaming ones is very slow.
+/// Whether to write `result` with non-temporal stores. It must be larger than
+/// `leastBytes`, and its contiguous runs must be whole cache lines, since a
+/// line that gets both ordinary and non-temporal stores is very slow.
 static Bool shouldStream(const Nest &nest, const Schedule &schedule,
                          Value result, int64_t leastBytes) {
   Int run = nest.channels;
-  if (schedule.along == LaneAxis::Columns)
+  if (schedule.isAlongColumns())
     run = run * nest.columns().output;
   return (nest.count(&Axis::output) * getElementBytes(result.getType()) >
           leastBytes) &
          (run * getElementBytes(result.getType()) % kCacheLineBytes == 0);
 }
 
+/// Whether the input may take more than half of the L2 cache.
+static bool shouldPrefetch(ReduceWindowOp op, const Nest &nest,
+                           const CpuTarget &target) {
+  Int bytes =
+      nest.count(&Axis::input) * getElementBytes(op.getInput().getType());
+  return !(bytes <= target.l2Bytes / 2).isTrue();
+}
+
 Kernel::Kernel(IRBuilder &b, const CpuTarget &target, ReduceWindowOp op,
                const Nest &nest, const Schedule &schedule)
-    : b(b), target(target), nest(nest), schedule(schedule),
+    : b(b), target(target), op(op), nest(nest), schedule(schedule),
       reducer(b, target, op, nest), input(b, target, op.getInput()),
-      prefetches(!(nest.count(&Axis::input) *
-                       getElementBytes(op.getInput().getType()) <=
-                   target.l2Bytes / 2)
-                      .isTrue()),
-      op(op), output(b, target, op.getOutput(),
-                     Bool(!op.getAccumulate()) &
-                         shouldStream(nest, schedule, op.getOutput(),
-                                      kStreamedOutputCaches * target.l2Bytes)) {
+      prefetches(shouldPrefetch(op, nest, target)),
+      output(b, target, op.getOutput(),
+             Bool(!op.getAccumulate()) &
+                 shouldStream(nest, schedule, op.getOutput(),
+                              kStreamedOutputL2Multiple * target.l2Bytes)) {
   // Indices are read much later, if ever, so they need not stay in a cache.
   if (Value places = op.getIndices())
     indices.emplace(b, target, places,
@@ -49,15 +57,18 @@ std::optional<Int> Kernel::getLookahead(Int Axis::*stride,
   if (!prefetches)
     return std::nullopt;
   int64_t elements = kPrefetchBytes * 8 / buffer.getElementBits();
-  if (schedule.strategy == CpuStrategy::Direct ||
-      schedule.strategy == CpuStrategy::Reduce)
-    return elements;
-  if (schedule.strategy == CpuStrategy::Blocked)
-    return nest.columns().*stride *
-           llvm::divideCeilSigned(elements, schedule.lanes);
-  // The others walk down the rows, and then take the next vector of channels.
-  if (schedule.along == LaneAxis::Channels)
+  return getStrategy(schedule.strategy)
+      .getPrefetchDistance(*this, stride, elements);
+}
+
+Int getPrefetchDistanceDownRows(const Kernel &kernel, Int Axis::*stride,
+                                int64_t elements) {
+  const Schedule &schedule = kernel.schedule;
+  const Nest &nest = kernel.nest;
+  // The next walk takes the next vector of channels, a whole walk from here.
+  if (schedule.isAlongChannels())
     return schedule.lanes;
+  // Otherwise, go as many rows down as it takes to pass `elements` elements.
   int64_t width =
       std::min(schedule.lanes * schedule.unroll,
                (nest.columns().output * nest.channels).constantOr(kMaxExtent));
@@ -66,7 +77,8 @@ std::optional<Int> Kernel::getLookahead(Int Axis::*stride,
 }
 
 namespace {
-/// An axis of `size` outputs, cut into tiles of `step`, or left whole for 0.
+/// An axis of `size` outputs that is cut into tiles of `step` outputs. A step
+/// of 0 leaves it whole.
 struct Tiling {
   Int size;
   int64_t step;
@@ -84,6 +96,41 @@ struct Tiling {
 };
 } // namespace
 
+/// Estimates the work of a tile whose outputs take `bytes` at the input's
+/// element size, as the bytes that could be moved in the same time.
+static Int estimateTileWork(const Nest &nest, Int bytes) {
+  // Each input is read once. For every few windows that share an input, the
+  // arithmetic takes as long again, up to a limit that sharing work sets.
+  constexpr int64_t kWindowsPerRead = 3, kMostReads = 8;
+  Int reads = 1;
+  for (const Axis &axis : nest.axes) {
+    bytes = bytes * ceilDiv(axis.input, max(axis.output, 1));
+    if (!axis.bins) {
+      Int overlap = ceilDiv(axis.window, max(axis.stride, 1)).constantOr(1);
+      reads = reads + overlap / kWindowsPerRead;
+    }
+  }
+  return bytes * min(reads, kMostReads);
+}
+
+/// The tile numbered `number`, counting in row-major order. `tilings` has the
+/// outer axes, the rows, the columns and the channels.
+static Tile getNumberedTile(ArrayRef<Tiling> tilings, Int number) {
+  SmallVector<Interval> box(tilings.size());
+  for (size_t i : llvm::reverse(llvm::seq(tilings.size()))) {
+    Int count = tilings[i].count();
+    box[i] = tilings[i].getTile(i == 0 ? number : number % count);
+    number = number / count;
+  }
+  Tile tile;
+  tile.channels = box.pop_back_val();
+  tile.columns = box.pop_back_val();
+  tile.rows = box.pop_back_val();
+  for (Interval position : box)
+    tile.outer.push_back(position.begin);
+  return tile;
+}
+
 void Kernel::forEachTile(function_ref<void(const Tile &)> visit) const {
   SmallVector<Tiling> tilings;
   for (const Axis &axis : nest.outerAxes())
@@ -100,31 +147,8 @@ void Kernel::forEachTile(function_ref<void(const Tile &)> visit) const {
   }
   if (tiles.is(0))
     return;
-  // Each input is read once, and works as hard again where windows overlap.
-  Int overlap = 1;
-  for (const Axis &axis : nest.axes) {
-    bytes = bytes * ceilDiv(axis.input, max(axis.output, 1));
-    if (!axis.bins)
-      overlap =
-          overlap +
-          Int(ceilDiv(axis.window, max(axis.stride, 1)).constantOr(1)) / 3;
-  }
-  bytes = bytes * min(overlap, 8);
-
-  forEachInParallel(b, tiles, bytes, [&](Int number) {
-    SmallVector<Interval> box(tilings.size());
-    for (size_t i : llvm::reverse(llvm::seq(tilings.size()))) {
-      Int count = tilings[i].count();
-      box[i] = tilings[i].getTile(i == 0 ? number : number % count);
-      number = number / count;
-    }
-    Tile tile;
-    tile.channels = box.pop_back_val();
-    tile.columns = box.pop_back_val();
-    tile.rows = box.pop_back_val();
-    for (Interval position : box)
-      tile.outer.push_back(position.begin);
-    visit(tile);
+  forEachInParallel(b, tiles, estimateTileWork(nest, bytes), [&](Int number) {
+    visit(getNumberedTile(tilings, number));
     output.flush();
     if (indices)
       indices->flush();
@@ -134,7 +158,7 @@ void Kernel::forEachTile(function_ref<void(const Tile &)> visit) const {
 void Kernel::forEachRow(const Tile &tile, Outputs outputs,
                         bool separateInterior, OutputsVisitor visit) const {
   forEach(b, tile.rows, 1, [&](Int row) {
-    outputs.position[nest.axes.size() - 2] = row;
+    outputs.moveTo(row, outputs.position.back());
     Bool inside = separateInterior;
     for (auto [axis, position] :
          llvm::zip_first(nest.allButColumns(), outputs.position))
@@ -147,7 +171,7 @@ void Kernel::forEachRow(const Tile &tile, Outputs outputs,
   });
 }
 
-void Kernel::forEachColumn(const Tile &tile, Outputs row,
+void Kernel::forEachColumn(const Tile &tile, Outputs row, ColumnReads reads,
                            OutputsVisitor visit) const {
   const Axis &axis = nest.columns();
   int64_t step = row.columns = schedule.getVectorColumns(nest);
@@ -159,21 +183,21 @@ void Kernel::forEachColumn(const Tile &tile, Outputs row,
     visit(row);
   };
   Int end = tile.columns.end;
-  bool shuffles = step > 1 && schedule.strategy == CpuStrategy::Direct;
   Interval interior =
-      axis.getInterior(shuffles ? getColumnReach(axis) : axis.getExtent());
+      axis.getInterior(reads == ColumnReads::WholeStrides ? getColumnReach(axis)
+                                                          : axis.getExtent());
   auto isInside = [&](Int first) {
     if (step == 1 && !axis.hasBorder())
       return Bool(true);
     return (interior.begin <= first) & (first + step <= min(interior.end, end));
   };
 
-  // With bounds that only the run time knows, one loop keeps the code short.
+  // With dynamic bounds, a single loop with a test inside keeps the code short.
   if (!tile.columns.isConstant() || !interior.isConstant()) {
     forEach(b, tile.columns, step, [&](Int first) {
       Bool inside = isInside(first);
-      // The separable strategy has its borders in the scratch rows.
-      if (schedule.strategy == CpuStrategy::Separable && !countsTaps())
+      // With the padding in scratch memory, only the tap count has a border.
+      if (reads == ColumnReads::PaddedScratch && !countsTaps())
         inside = false;
       specialize(b, inside, [&](bool isWhole) {
         emit(first, isWhole || step == 1 ? step : min(end - first, step),
@@ -188,7 +212,7 @@ void Kernel::forEachColumn(const Tile &tile, Outputs row,
 
 void Kernel::forEachChannel(const Tile &tile, Outputs column,
                             OutputsVisitor visit) const {
-  if (schedule.along == LaneAxis::Columns)
+  if (schedule.isAlongColumns())
     return visit(column);
   column.channels = schedule.lanes;
   forEachVector(b, tile.channels, schedule.lanes, mayRepeatOutputs(),
@@ -201,13 +225,14 @@ void Kernel::forEachChannel(const Tile &tile, Outputs column,
 
 Value Kernel::loadTaps(Int offset, int64_t lanes, Interval active,
                        bool masks) const {
-  if (masks && reducer.takesElementsAsTheyAre())
+  if (masks && reducer.isPrepareIdentity())
     return input.loadOr(offset, active, reducer.getEmpty(lanes).value);
   Value states = reducer.prepare(input.load(offset, lanes, active));
   Bool mask = masks ? getLaneMask(b, active, lanes) : Bool(true);
   if (mask.isTrue())
     return states;
-  return arith::SelectOp::create(b, broadcast(b, mask.get(b), lanes), states,
+  Value laneMask = broadcast(b, mask.get(b), lanes);
+  return arith::SelectOp::create(b, laneMask, states,
                                  reducer.getEmpty(lanes).value);
 }
 
@@ -228,7 +253,8 @@ Int Kernel::getLanePosition(const Outputs &outputs, size_t axis) const {
 }
 
 Int Kernel::getPosition(const Outputs &outputs, int64_t dim) const {
-  // Idle lanes get a position that exists, since it may index an array.
+  // Idle lanes get a position that exists, since the epilogue may use it to
+  // index a buffer.
   auto keepBelow = [&](Int position, Int size) {
     return outputs.activeLanes.is(outputs.getLanes()) ? position
                                                       : min(position, size - 1);
@@ -261,6 +287,7 @@ void Kernel::storeIndices(const Outputs &outputs, Value inWindow) const {
     inWindow = arith::ExtSIOp::create(b, type, inWindow);
   Value index = arith::AddIOp::create(
       b, inWindow, broadcast(b, start.getAs(b, b.getI64Type()), lanes));
+  // A window without taps keeps its index of -1.
   if (mayBeEmpty) {
     Value none = arith::CmpIOp::create(b, arith::CmpIPredicate::slt, inWindow,
                                        createIntSplat(b, type, 0));
@@ -271,12 +298,21 @@ void Kernel::storeIndices(const Outputs &outputs, Value inWindow) const {
                  getLookahead(&Axis::indicesStride, indices->buffer));
 }
 
+bool Kernel::mayRepeatOutputs() const {
+  // An epilogue that loads may be reading the output.
+  return !op.getAccumulate() &&
+         llvm::all_of(op.getEpilogue().getOps(), [](Operation &scalar) {
+           return isMemoryEffectFree(&scalar);
+         });
+}
+
 bool Kernel::countsTaps() const {
   return !op.getPadValue() && !op.getEpilogue().getArgument(1).use_empty();
 }
 
 void Kernel::finish(Outputs outputs, Partial partial) const {
-  // The epilogue may take several registers for one of states.
+  // Drop idle halves of the vector first. The epilogue may widen each register
+  // of states to several, and would spend instructions on all of them.
   int64_t active = outputs.activeLanes.constantOr(outputs.getLanes());
   while (outputs.columns % 2 == 0 && active <= outputs.getLanes() / 2 &&
          !partial.index) {
@@ -306,4 +342,4 @@ void Kernel::finish(Outputs outputs, Partial partial) const {
     storeIndices(outputs, partial.index);
 }
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu

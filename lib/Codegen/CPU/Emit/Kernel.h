@@ -1,34 +1,41 @@
-// What all strategies share: the loops over the output, and what happens to a
-// window once its taps are reduced.
+// What the loop nests of all strategies share: the loops over tiles, rows,
+// columns and channels, and what happens to a window once its taps are reduced.
 
 #ifndef POOL_LIB_CODEGEN_CPU_EMIT_KERNEL_H
 #define POOL_LIB_CODEGEN_CPU_EMIT_KERNEL_H
 
 #include "Codegen/CPU/Emit/Sink.h"
 #include "Codegen/CPU/Emit/Taps.h"
-#include "Codegen/CPU/Schedule/Scratch.h"
+#include "Codegen/CPU/Schedule/Schedule.h"
 #include "Dialect/Utils/Loops.h"
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
 
 /// One vector of outputs: some channels of some neighbouring columns.
 struct Outputs {
-  /// The first lane's position on each axis, and its channel.
+  /// The position of the first lane on each axis of the nest.
   Extents position;
+  /// The channel of the first lane.
   Int channel = 0;
+  /// The columns in the vector, and the channels that it holds of each.
   int64_t columns = 1;
   int64_t channels = 1;
-  /// The leading lanes that hold an output.
+  /// The number of leading lanes that hold an output. The others are idle.
   Int activeLanes = 1;
-  /// Whether the windows stay inside the input on the columns, on the rows, and
-  /// on all outer axes.
+  /// Whether the windows are known to stay inside the input on the columns, on
+  /// the rows, and on all outer axes. The code for such windows needs no masks.
   bool columnsInside = false;
   bool rowInside = false;
   bool outerInside = false;
 
   int64_t getLanes() const { return columns * channels; }
+  /// The position on all axes but the columns.
   ArrayRef<Int> getRowPosition() const {
     return ArrayRef(position).drop_back();
+  }
+  void moveTo(Int row, Int column) {
+    position[position.size() - 2] = row;
+    position.back() = column;
   }
 };
 
@@ -37,7 +44,7 @@ struct Tile {
   Extents outer;
   Interval rows, columns, channels;
 
-  /// Its first output.
+  /// The outputs at the tile's first row and column, from which loops start.
   Outputs getOrigin() const {
     Outputs origin;
     origin.position = outer;
@@ -46,6 +53,19 @@ struct Tile {
   }
 };
 
+/// What a strategy loads for a vector of columns, which decides the columns for
+/// which it needs no masks.
+enum class ColumnReads {
+  /// Only the taps of the windows.
+  Taps,
+  /// Whole strides of the input, as `loadColumns` does. Those may reach past
+  /// the last tap.
+  WholeStrides,
+  /// Scratch memory that already holds the padding.
+  PaddedScratch
+};
+
+/// One `pool.reduce_window` that is being emitted with one schedule.
 class Kernel {
 public:
   Kernel(IRBuilder &b, const CpuTarget &target, ReduceWindowOp op,
@@ -53,70 +73,77 @@ public:
 
   using OutputsVisitor = function_ref<void(const Outputs &)>;
 
-  /// Visits the tiles, which may run on different threads.
+  /// Visits the tiles of the schedule, which may run on different threads.
   void forEachTile(function_ref<void(const Tile &)> visit) const;
-  // Each of these moves some outputs through a tile, on one axis.
 
-  /// With `separateInterior`, the rows whose windows stay inside the input get
-  /// code of their own.
+  /// Visits `outputs` at each row of `tile`. With `separateInterior`, the rows
+  /// whose windows stay inside the input get code of their own.
   void forEachRow(const Tile &tile, Outputs outputs, bool separateInterior,
                   OutputsVisitor visit) const;
-  /// The interior gets code of its own.
-  void forEachColumn(const Tile &tile, Outputs row, OutputsVisitor visit) const;
 
+  /// Visits `row` at each vector of columns of `tile`. The vectors whose
+  /// `reads` stay inside the input get code of their own.
+  void forEachColumn(const Tile &tile, Outputs row, ColumnReads reads,
+                     OutputsVisitor visit) const;
+
+  /// Visits `column` at each vector of channels of `tile`. A vector along the
+  /// columns holds all channels, and is visited once.
   void forEachChannel(const Tile &tile, Outputs column,
                       OutputsVisitor visit) const;
 
-  /// Loads the `active` lanes of the input as states. The others are arbitrary,
-  /// or the identity with `masks`.
+  /// Loads the `active` lanes of the input at `offset`, and turns them into
+  /// states of the reducer. The other lanes hold the identity if `masks` is
+  /// set, and arbitrary values otherwise.
   Value loadTaps(Int offset, int64_t lanes, Interval active, bool masks) const;
 
-  /// How far ahead to prefetch in `buffer`, whose strides are `stride`, if at
-  /// all.
+  /// How many elements ahead of an access to prefetch in `buffer`, whose
+  /// strides `stride` selects. Returns nothing if the kernel does not prefetch.
   std::optional<Int> getLookahead(Int Axis::*stride,
                                   const Buffer &buffer) const;
 
-  /// Whether `finish` has less to do for a window that is inside the input.
+  /// Whether the epilogue needs the number of taps in the input, which is a
+  /// constant only for windows inside the input.
   bool countsTaps() const;
-  /// Applies the padding, the old output and the epilogue, and stores.
+
+  /// Turns the reduced windows `partial` into outputs and stores them. That
+  /// applies the pad value, the old output with `accumulate`, and the epilogue.
   void finish(Outputs outputs, Partial partial) const;
 
   IRBuilder &b;
   const CpuTarget &target;
-  const Nest &nest;
+  mutable ReduceWindowOp op;
+  /// A strategy may put constants in the nest of a copy of the kernel, to emit
+  /// a version for those values.
+  Nest nest;
   const Schedule &schedule;
   const Reducer reducer;
   const Buffer input;
-  /// Whether the arrays may be too large for the second-level cache.
+  /// Whether to prefetch, because the buffers may not fit in the L2 cache.
   const bool prefetches;
 
 private:
+  /// The offset of the first lane in the buffer whose strides `stride` selects.
   Int getOffset(const Outputs &outputs, Int Axis::*stride) const;
+  /// The position of each lane on the axis numbered `axis` of the nest.
   Int getLanePosition(const Outputs &outputs, size_t axis) const;
   /// The position of each lane on dimension `dim` of the op.
   Int getPosition(const Outputs &outputs, int64_t dim) const;
+  /// Stores the indices of the winning taps, which `inWindow` counts from the
+  /// start of each window.
   void storeIndices(const Outputs &outputs, Value inWindow) const;
-  /// Whether computing an output twice does no harm. An epilogue that loads may
-  /// be reading the output.
-  bool mayRepeatOutputs() const {
-    return !op.getAccumulate() &&
-           llvm::all_of(op.getEpilogue().getOps(), [](Operation &scalar) {
-             return isMemoryEffectFree(&scalar);
-           });
-  }
+  /// Whether computing an output twice does no harm, so that a last vector may
+  /// overlap the one before it and need no mask.
+  bool mayRepeatOutputs() const;
 
-  mutable ReduceWindowOp op;
   const Sink output;
   std::optional<Sink> indices;
 };
 
-// The strategies, each in the file of its name.
-void emitDirect(const Kernel &kernel);
-void emitSeparable(const Kernel &kernel, const ScratchRows &rows);
-void emitBlocked(const Kernel &kernel, const BlockedScratch &layout);
-void emitReduce(const Kernel &kernel);
-void emitRolling(const Kernel &kernel);
+/// `Strategy::getPrefetchDistance` for a loop nest that walks down the rows of
+/// a strip, and then takes the next vector of channels.
+Int getPrefetchDistanceDownRows(const Kernel &kernel, Int Axis::*stride,
+                                int64_t elements);
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu
 
 #endif // POOL_LIB_CODEGEN_CPU_EMIT_KERNEL_H

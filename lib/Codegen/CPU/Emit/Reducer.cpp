@@ -2,21 +2,21 @@
 
 #include "Codegen/CPU/Emit/Accumulator.h"
 #include "Dialect/IR/Regions.h"
-#include "Dialect/Utils/FloatBits.h"
-#include "Dialect/Utils/Lanes.h"
-
 #include "Dialect/Utils/Combine.h"
+#include "Dialect/Utils/FloatBits.h"
 #include "Dialect/Utils/InlineRegion.h"
+#include "Dialect/Utils/Lanes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
 
 using arith::CmpIPredicate;
 
-/// CPUs cannot compare floats of under 32 bits. Those become integer keys that
-/// sort the same way, or f32 where indices need equal zeros to compare equal.
+/// CPUs cannot compare floats of fewer than 32 bits, so those become integer
+/// keys that sort the same way. Keys put -0 below +0, whereas indices and
+/// `ties` need the zeros to be equal. With those, the floats become f32.
 Type Reducer::getStateType(ReduceWindowOp op) {
   Type type = op.getAccumulatorType();
   unsigned bits = type.getIntOrFloatBitWidth();
@@ -27,12 +27,15 @@ Type Reducer::getStateType(ReduceWindowOp op) {
   return IntegerType::get(op.getContext(), bits);
 }
 
+/// Whether the states of `op` are integer keys that stand for floats.
 static bool usesKeys(ReduceWindowOp op) {
   return isFloatCombiner(op.getCombiner()) &&
          isa<IntegerType>(Reducer::getStateType(op));
 }
 
-static bool fitsInI32(const Nest &nest) {
+/// Whether the index of every tap, counted from its window's start, is sure to
+/// fit in i32.
+static bool tapIndicesFitInI32(const Nest &nest) {
   int64_t bound = 0;
   for (const Axis &axis : nest.axes) {
     if (!axis.pooled)
@@ -54,7 +57,7 @@ Reducer::Reducer(IRBuilder &b, const CpuTarget &target, ReduceWindowOp op,
   if (usesKeys(op))
     combiner = isMax(combiner) ? Combiner::MaxSI : Combiner::MinSI;
   if (op.getTieRule())
-    indexType = b.getIntegerType(fitsInI32(nest) ? 32 : 64);
+    indexType = b.getIntegerType(tapIndicesFitInI32(nest) ? 32 : 64);
 }
 
 bool Reducer::mayRepeatTaps() const {
@@ -73,7 +76,7 @@ Value Reducer::prepare(Value elements) const {
   return encode(inlineRegion(b, op.getPrologue(), elements));
 }
 
-bool Reducer::takesElementsAsTheyAre() const {
+bool Reducer::isPrepareIdentity() const {
   return isIdentity(op.getPrologue()) && op.getAccumulatorType() == stateType;
 }
 
@@ -87,7 +90,6 @@ Value Reducer::conclude(Value states) const {
 }
 
 Partial Reducer::getEmpty(int64_t lanes) const {
-
   Type type = op.getAccumulatorType();
   return {
       encode(createSplat(b, VectorType::get(lanes, type), getEmptyResult(op))),
@@ -113,7 +115,8 @@ Partial Reducer::reduceLanes(Partial partial) const {
     Partial low = slice(0);
     Partial high = slice(half);
     if (hasIndices()) {
-      // Ties go by position, so each lane must meet its two winners in order.
+      // A tie is decided by which tap is added first. So in each lane, the tap
+      // with the lower index must go into `low`.
       Value inOrder =
           arith::CmpIOp::create(b, CmpIPredicate::slt, low.index, high.index);
       auto pick = [&](Partial first, Partial second) {
@@ -199,4 +202,4 @@ Partial Reducer::updateIf(Bool condition, Partial partial,
   return {join(chosen.front()), {}};
 }
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu

@@ -1,4 +1,8 @@
 // How taps are combined, whatever the loop nest around them.
+//
+// Taps are combined as "states": values of a type that the CPU combines
+// quickly. That is the op's accumulator type, except for maxima and minima of
+// narrow floats.
 
 #ifndef POOL_LIB_CODEGEN_CPU_EMIT_REDUCER_H
 #define POOL_LIB_CODEGEN_CPU_EMIT_REDUCER_H
@@ -7,17 +11,19 @@
 #include "Codegen/Common/Nest.h"
 #include "Dialect/Utils/Loops.h"
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
 
-/// The reduction of some taps, one window to a lane.
+/// A partial result: the reduction of some taps, with one window in each lane.
 struct Partial {
+  /// A vector of states.
   Value value;
-  /// The winner's index, counted from the window's start, or -1 if there is no
-  /// winner yet. Null unless the order of taps matters.
+  /// The index of the winning tap, counted from the window's start, or -1 if
+  /// there is no winner yet. Null unless the op has indices or `ties`.
   Value index;
 };
 
-/// Maps an op's taps to a state that the CPU combines quickly, and back.
+/// Converts between an op's elements and states, and moves partial results
+/// through control flow. `Accumulator` does the combining.
 class Reducer {
 public:
   Reducer(IRBuilder &b, const CpuTarget &target, ReduceWindowOp op,
@@ -27,43 +33,48 @@ public:
   static Type getStateType(ReduceWindowOp op);
   Type getStateType() const { return stateType; }
 
-  /// Input elements to states.
+  /// Turns input elements into states, by way of the op's prologue.
   Value prepare(Value elements) const;
-  /// Whether `prepare` does nothing.
-  bool takesElementsAsTheyAre() const;
-  /// States to values of the op's accumulator type.
+  /// Whether `prepare` returns its argument.
+  bool isPrepareIdentity() const;
+  /// Turns states into values of the op's accumulator type.
   Value conclude(Value states) const;
   /// The reduction of no taps.
   Partial getEmpty(int64_t lanes) const;
-  /// for i in range step step: partial = body(i, partial)
+
+  /// Emits a loop over `range` that carries a partial result through `body`.
   Partial carry(Interval range, Int step, Partial initial,
                 function_ref<Partial(Int, Partial)> body) const;
-  /// condition ? update() : partial, for partial results without indices.
+  /// Emits `condition ? update() : partial`. The op must have no indices.
   Partial updateIf(Bool condition, Partial partial,
                    function_ref<Partial()> update) const;
-  /// Reduces the lanes, a power of two of them, to one.
+  /// Reduces the lanes of `partial`, a power of two of them, to one lane.
   Partial reduceLanes(Partial partial) const;
 
-  /// Lays vectors of one size end to end, and takes them apart again.
+  /// Lays vectors of states, all of one size, end to end.
   Value concatenate(ArrayRef<Value> vectors) const;
+  /// Cuts a vector of states into vectors of `lanes` each.
   Values separate(Value whole, int64_t lanes) const;
 
+  /// Whether partial results track which tap won, for indices or for `ties`.
   bool hasIndices() const { return indexType != nullptr; }
-  /// Whether visiting a tap twice does no harm.
+  /// Whether combining a tap twice leaves the result unchanged.
   bool mayRepeatTaps() const;
-  /// Whether a long run of taps loses accuracy.
-  bool roundsAsItGoes() const { return combiner == Combiner::AddF; }
+  /// Whether each step rounds, so that a long run of taps loses accuracy.
+  bool isFloatSum() const { return combiner == Combiner::AddF; }
 
   IRBuilder &b;
 
 private:
   friend class Accumulator;
 
-  /// Views a wide vector as 2-D, a register to a row, and back. Left whole,
-  /// LLVM spends shuffles on packing its masks, and carries odd sizes through a
-  /// loop as scalars.
+  /// Reshapes a vector of several registers to 2-D, with a register in each
+  /// row. If it stayed 1-D, LLVM would spend shuffles on packing its masks, and
+  /// would carry odd sizes through a loop as scalars. Null stays null.
   Value split(Value vector) const;
+  /// Reshapes a result of `split` to 1-D again. Null stays null.
   Value join(Value vector) const;
+  /// Turns values of the op's accumulator type into states.
   Value encode(Value values) const;
   /// Whether `challenger`, a later tap, takes the place of `holder`.
   Value beats(Value challenger, Value holder) const;
@@ -72,10 +83,10 @@ private:
   mutable ReduceWindowOp op;
   Type stateType;
   Type indexType;
-  /// The combiner of states.
+  /// The combiner of states, which is an integer one if they are integer keys.
   Combiner combiner;
 };
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu
 
 #endif // POOL_LIB_CODEGEN_CPU_EMIT_REDUCER_H

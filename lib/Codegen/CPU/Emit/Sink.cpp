@@ -5,14 +5,20 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
+
+/// The width of the narrowest vector register. Smaller pieces are not worth
+/// storing separately.
+static constexpr int64_t kLeastPieceBits = 128;
 
 void Sink::store(Value vector, Int offset, Int count,
                  std::optional<Int> ahead) const {
-  // LLVM takes vectors of odd sizes through a branch as scalars.
+  // The store may be under a branch, and LLVM takes a vector through a branch
+  // as scalars unless its size is a power of two. So it is cut into such
+  // pieces.
   int64_t lanes = getLanes(vector);
   int64_t piece = int64_t(1) << llvm::countr_zero<uint64_t>(lanes);
-  if (piece == lanes || piece * buffer.getElementBits() < 128)
+  if (piece == lanes || piece * buffer.getElementBits() < kLeastPieceBits)
     return storePiece(vector, offset, count, ahead);
   SmallVector<std::pair<int64_t, Value>> pieces;
   for (int64_t first = 0; first < count.constantOr(lanes); first += piece)
@@ -45,4 +51,4 @@ void Sink::flush() const {
        [&] { LLVM::FenceOp::create(b, LLVM::AtomicOrdering::seq_cst); });
 }
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu

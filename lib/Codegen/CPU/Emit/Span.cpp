@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
 
 SmallVector<Phase> getPhases(const AxisGeometry &axis) {
   int64_t window = *axis.window.getConstant();
@@ -24,6 +24,8 @@ Span SpanReducer::slide(const Span &span, Phase phase, Shifter shift) const {
   int64_t count = phase.count;
   if (count == 1)
     return span;
+  // If taps may repeat, two overlapping halves cover an odd count. Otherwise
+  // the odd tap is added by itself, which for 3 taps is just as cheap.
   bool overlaps = count > 3 && reducer.mayRepeatTaps();
   int64_t half = phase.count = overlaps ? (count + 1) / 2 : count / 2;
   Span run = slide(span, phase, shift);
@@ -95,7 +97,8 @@ Value SpanReducer::pick(const Span &span, ArrayRef<int64_t> sources) const {
   auto orIdentity = [&](Value vector) {
     return vector ? vector : reducer.getEmpty(lanes).value;
   };
-  // A shuffle has two inputs, so further vectors are merged in one by one.
+  // A shuffle has only two inputs, so the source vectors are merged into the
+  // result one by one.
   int64_t first = sources.front() / lanes;
   Value result = getVector(first);
   auto mask =
@@ -113,4 +116,4 @@ Value SpanReducer::pick(const Span &span, ArrayRef<int64_t> sources) const {
   return result;
 }
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu

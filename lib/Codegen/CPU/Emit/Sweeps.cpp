@@ -1,13 +1,19 @@
 #include "Codegen/CPU/Emit/Sweeps.h"
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
+
+/// Up to this many inputs are added without a loop.
+static constexpr int64_t kMaxUnrolledSweepInputs = 2;
+
+/// The walks down the rows by which a prefetch is ahead of its use.
+static constexpr int64_t kPrefetchWalks = 2;
 
 void Sweeps::addInputs(Accumulator &accumulator, Interval inputs,
                        Int bound) const {
   if (axis.hasBorder())
     inputs = {max(inputs.begin, 0), min(inputs.end, axis.input)};
-  visitRange(accumulator, inputs, bound, /*unroll=*/(bound <= 2).isTrue(),
-             addInput);
+  visitRange(accumulator, inputs, bound,
+             /*unroll=*/(bound <= kMaxUnrolledSweepInputs).isTrue(), addInput);
 }
 
 Partial Sweeps::extend(Partial partial, Int first) const {
@@ -46,24 +52,25 @@ Partial Sweeps::run(Interval outputs, Partial shared, const Buffer &scratch,
       });
 }
 
-void addStrip(Accumulator &accumulator, const Kernel &kernel, Int offset,
-              Interval active) {
+void addInputVector(Accumulator &accumulator, const Kernel &kernel, Int offset,
+                    Interval active) {
   int64_t lanes = accumulator.getLanes();
-  bool alongColumns = kernel.schedule.along == LaneAxis::Columns;
+  bool alongColumns = kernel.schedule.isAlongColumns();
   if (kernel.prefetches)
     kernel.input.prefetch(
-        offset + 2 * (alongColumns ? lanes : kernel.nest.columns().inputStride),
+        offset + kPrefetchWalks *
+                     (alongColumns ? lanes : kernel.nest.columns().inputStride),
         lanes, /*forWriting=*/false);
   accumulator.add(
       kernel.loadTaps(offset, lanes, active, /*masks=*/alongColumns));
 }
 
-void addPlanes(Accumulator &accumulator, const Kernel &kernel, const Tile &tile,
-               Int offset, Interval active) {
+void addInputPlanes(Accumulator &accumulator, const Kernel &kernel,
+                    const Tile &tile, Int offset, Interval active) {
   visitWindow(accumulator, kernel.nest.outerAxes(), tile.outer,
               /*inside=*/false, {offset}, [&](Accumulator &inner, Tap tap) {
-                addStrip(inner, kernel, tap.offset, active);
+                addInputVector(inner, kernel, tap.offset, active);
               });
 }
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu

@@ -1,14 +1,15 @@
 #include "Codegen/CPU/Emit/Taps.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
 
 /// A float sum of more terms than this is split into blocks, each summed from
 /// zero, so that the terms do not vanish next to the total.
 static constexpr int64_t kSumBlock = 256;
-/// A length that is not constant gets one level of blocks, and at most this
-/// many.
+/// A sum of dynamic length cannot choose how deep to nest its blocks. It gets
+/// one level of about this many blocks at most, which grow with the length.
 static constexpr int64_t kMaxSumBlocks = 2048;
 
 static void visitInLoop(Accumulator &accumulator, Interval range, Int step,
@@ -22,13 +23,16 @@ static void visitInLoop(Accumulator &accumulator, Interval range, Int step,
       visit(next, i);
       return next.get();
     }
-    // The taps meet first, so that the next iteration has one step to wait for.
+    // The iteration's taps are combined with each other first. Only one
+    // operation then depends on the previous iteration.
     Accumulator iteration(reducer, lanes);
     visit(iteration, i);
     next.add(iteration.get());
     return next.get();
   };
-  if (reducer.roundsAsItGoes())
+  // A float sum starts each loop from zero, so that its terms are not added one
+  // by one to a large total.
+  if (reducer.isFloatSum())
     accumulator.add(
         reducer.carry(range, step, reducer.getEmpty(lanes), addOne));
   else
@@ -43,7 +47,7 @@ void visitRange(Accumulator &accumulator, Interval range, Int bound,
       visit(accumulator, range.begin + i);
     return;
   }
-  if (!accumulator.getReducer().roundsAsItGoes() ||
+  if (!accumulator.getReducer().isFloatSum() ||
       bound.constantOr(kMaxExtent) <= kSumBlock)
     return visitInLoop(accumulator, range, 1, visit);
   Int block = kSumBlock;
@@ -62,6 +66,8 @@ bool mayRepeatNearestTap(const Axis &axis, const Reducer &reducer) {
          !axis.mayHaveEmptyWindows();
 }
 
+/// Whether to clamp the taps of `axis` to the input, which keeps an unrolled
+/// window straight-line code at the borders.
 static bool mayClampTaps(const Axis &axis, const Reducer &reducer) {
   return axis.unrolled && mayRepeatNearestTap(axis, reducer);
 }
@@ -141,8 +147,9 @@ Value loadColumns(IRBuilder &b, const Buffer &buffer, Int row,
                          tap.columns * tap.channels,
                          getLanesInInput(axis, tap));
 
-  // The tap is every `stride`th column of a span. Neighbouring taps share a
-  // span where they can, and none reaches past the last window.
+  // Load a contiguous span, and shuffle every `stride`th column out of it. The
+  // span starts at a multiple of the stride, so that neighbouring taps make the
+  // same load, but early enough not to reach past the last window.
   int64_t stride = axis.stride.constantOr(1);
   Int shift =
       min(tap.distance / stride * stride, getColumnReach(axis) - stride);
@@ -172,4 +179,4 @@ Value loadColumns(IRBuilder &b, const Buffer &buffer, Int row,
   return result;
 }
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu

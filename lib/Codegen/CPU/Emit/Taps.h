@@ -1,5 +1,5 @@
-// Visiting the taps of a window: in straight-line code or in loops, and without
-// leaving the input.
+// Visits the taps of a window, in straight-line code or in loops. The input is
+// never padded in memory, so taps in the padding are skipped or clamped.
 
 #ifndef POOL_LIB_CODEGEN_CPU_EMIT_TAPS_H
 #define POOL_LIB_CODEGEN_CPU_EMIT_TAPS_H
@@ -7,60 +7,69 @@
 #include "Codegen/CPU/Emit/Accumulator.h"
 #include "Codegen/CPU/Emit/Buffer.h"
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
 
-/// A place in a window.
+/// One tap of a window, or the start of one of its rows.
 struct Tap {
-  /// The offset in the input.
+  /// The tap's offset in the input buffer.
   Int offset = 0;
-  /// The index in the plane, counted from the window's start.
+  /// The tap's row-major index over the pooled dimensions, counted from the
+  /// window's start.
   Int index = 0;
 };
 
-/// Adds to the accumulator whatever lies at a place.
+/// A callback that adds the taps at some place to an accumulator. Inside a
+/// loop, that is not the accumulator that the caller started with.
 template <typename Place>
 using Visitor = function_ref<void(Accumulator &, Place)>;
 
-/// Visits each number in `range`, of which there are at most `bound`. With
-/// `unroll`, a constant range takes no loop.
+/// Visits each number in `range`, whose size is at most `bound`. With `unroll`,
+/// a range of constant size becomes straight-line code. A long float sum is
+/// done in blocks, for accuracy.
 void visitRange(Accumulator &accumulator, Interval range, Int bound,
                 bool unroll, Visitor<Int> visit);
 
-/// Visits the taps that the window of the output at `position` has on `axes`,
-/// going on from `origin`. `inside` promises that none is outside the input.
+/// Visits the taps that the window of the output at `position` has on `axes`.
+/// Their offsets and indices are added to those of `origin`. `inside` promises
+/// that no tap is outside the input.
 void visitWindow(Accumulator &accumulator, ArrayRef<Axis> axes,
                  ArrayRef<Int> position, bool inside, Tap origin,
                  Visitor<Tap> visit);
 
-/// Whether a tap outside the input may be replaced by the nearest one inside.
+/// Whether a tap outside the input may be replaced by the nearest input. That
+/// holds for a maximum or a minimum whose window contains that input anyway.
 bool mayRepeatNearestTap(const Axis &axis, const Reducer &reducer);
 
-/// Whether `visitWindow` is as fast on `axes` without the promise of `inside`.
+/// Whether `visitWindow` on `axes` is as fast at the borders as in the
+/// interior, so that the interior needs no code of its own.
 bool handlesBordersCheaply(ArrayRef<Axis> axes, const Reducer &reducer);
 
-/// A vector that holds `columns` neighbouring outputs of a row, with all their
-/// channels, and one tap of their windows.
+/// The same tap of the windows of `columns` neighbouring outputs in a row, with
+/// all their channels.
 struct ColumnTap {
   /// The input position at which the first lane's window starts.
   Int start;
-  /// The distance from there to the tap.
+  /// The distance from the start of each window to the tap.
   Int distance;
   int64_t columns;
   int64_t channels;
-  /// Whether the `getColumnReach` inputs of every window exist.
+  /// Whether the input has `getColumnReach` columns from the start of every
+  /// window on, so that no load needs a mask.
   bool inside;
 };
 
 /// Up to this stride, whole vectors and a shuffle are faster than a gather.
 inline constexpr int64_t kMaxShuffledStride = 4;
 
-/// Calls `emit` with `axis`, and returns what that does, values of `types`. If
-/// the stride is not constant, those up to `most` get code of their own.
+/// Calls `emit` with `axis`, and returns its results, which are of `types`. If
+/// the stride is dynamic, it also emits a branch for each stride from 1 to
+/// `most`, in which `emit` gets that stride as a constant.
 Values withCommonStrides(IRBuilder &b, const AxisGeometry &axis, int64_t most,
                          TypeRange types,
                          function_ref<Values(const AxisGeometry &)> emit);
 
-/// How far from the start of each window `loadColumns` reads.
+/// How many columns from the start of each window `loadColumns` may read. It
+/// loads whole strides, so that can be more than the window's extent.
 Int getColumnReach(const AxisGeometry &axis);
 
 /// The lanes whose tap lies inside the input.
@@ -71,6 +80,6 @@ Interval getLanesInInput(const AxisGeometry &axis, const ColumnTap &tap);
 Value loadColumns(IRBuilder &b, const Buffer &buffer, Int row,
                   const AxisGeometry &axis, const ColumnTap &tap);
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu
 
 #endif // POOL_LIB_CODEGEN_CPU_EMIT_TAPS_H

@@ -3,11 +3,12 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
 
-void useRowMajorCopies(ReduceWindowOp op) {
-  ImplicitLocOpBuilder before(op.getLoc(), op);
-  ImplicitLocOpBuilder after(op.getLoc(), op->getNextNode());
+void useRowMajorCopies(RewriterBase &rewriter, ReduceWindowOp op) {
+  ImplicitLocOpBuilder before(op.getLoc(), op, rewriter.getListener());
+  ImplicitLocOpBuilder after(op.getLoc(), op->getNextNode(),
+                             rewriter.getListener());
   for (OpOperand &operand : op->getOpOperands()) {
     Value view = operand.get();
     auto type = dyn_cast<MemRefType>(view.getType());
@@ -16,11 +17,15 @@ void useRowMajorCopies(ReduceWindowOp op) {
     auto copy = memref::AllocOp::create(
         before, memref::getMixedSizes(before, op.getLoc(), view),
         type.getElementType());
-    operand.set(copy);
-    if (!op.isDpsInit(&operand) || op.getAccumulate())
+    rewriter.modifyOpInPlace(op, [&] { operand.set(copy); });
+
+    bool isWritten = op.isDpsInit(&operand);
+    bool isRead = !isWritten || op.getAccumulate();
+    if (isRead)
       memref::CopyOp::create(before, view, copy);
-    if (op.isDpsInit(&operand))
+    if (isWritten)
       memref::CopyOp::create(after, copy, view);
+    // The attribute keeps buffer deallocation from freeing the copy again.
     Operation *free = memref::DeallocOp::create(after, copy);
     for (Operation *manual : {copy.getOperation(), free})
       manual->setAttr(bufferization::BufferizationDialect::kManualDeallocation,
@@ -28,4 +33,4 @@ void useRowMajorCopies(ReduceWindowOp op) {
   }
 }
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu

@@ -1,50 +1,45 @@
-// A complete CPU schedule, and what makes one valid.
+// A complete CPU schedule: `#pool.cpu_schedule` with every field set.
 
 #ifndef POOL_LIB_CODEGEN_CPU_SCHEDULE_SCHEDULE_H
 #define POOL_LIB_CODEGEN_CPU_SCHEDULE_SCHEDULE_H
 
-#include "Codegen/CPU/CpuTarget.h"
 #include "Codegen/Common/Nest.h"
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
 
 struct Schedule {
-  CpuStrategy strategy = CpuStrategy::Direct;
-  LaneAxis along = LaneAxis::Channels;
+  CpuStrategy strategy;
+  /// The axis that the lanes of a vector run along.
+  LaneAxis along;
+  /// The elements in a vector, which may take several registers.
   int64_t lanes = 1;
-  /// The outputs in a unit of work, or 0 for all.
+  /// The outputs in a tile, which is the unit of work that a thread takes. A
+  /// size of 0 stands for the whole axis.
   int64_t tileRows = 0;
   int64_t tileColumns = 0;
   int64_t tileChannels = 0;
+  /// How many pieces of work advance side by side. Each strategy says what a
+  /// piece is.
   int64_t unroll = 1;
 
-  /// Reads `attribute`, unless it is missing or incomplete.
+  /// Reads `attribute`. Returns nothing if it is null or incomplete.
   static std::optional<Schedule> fromAttr(CpuScheduleAttr attribute);
   CpuScheduleAttr toAttr(MLIRContext *context) const;
 
-  bool isUnrollable() const {
-    return strategy != CpuStrategy::Separable &&
-           strategy != CpuStrategy::Blocked;
-  }
-  /// The form of `nest` that this schedule's sizes refer to.
-  Nest adapt(ReduceWindowOp op, Nest nest) const;
+  bool isAlongColumns() const { return along == LaneAxis::Columns; }
+  bool isAlongChannels() const { return along == LaneAxis::Channels; }
 
-  /// The output columns in a vector, and the channels of each.
+  /// The axes of `op`, grouped into the rows, columns and channels that this
+  /// schedule's sizes refer to. Dynamic sizes become IR values if there is a
+  /// `builder`, and are unknown otherwise.
+  Nest getNest(ReduceWindowOp op, IRBuilder *builder = nullptr) const;
+
+  /// The number of output columns in one vector of results.
   int64_t getVectorColumns(const Nest &nest) const;
+  /// The number of channels that a vector holds of each of its columns.
   int64_t getVectorChannels(const Nest &nest) const;
 };
 
-/// Why the op cannot run with the strategy and the lane axis of `schedule`.
-std::optional<StringRef> findObstacle(ReduceWindowOp op, const Nest &nest,
-                                      const Schedule &schedule);
-/// Why it cannot run with the sizes of `schedule`, whose strategy is possible.
-std::optional<std::string> findBadSize(ReduceWindowOp op, const Nest &nest,
-                                       const Schedule &schedule);
-
-/// Reports an error on `op` if it cannot run with `schedule`.
-LogicalResult verifySchedule(ReduceWindowOp op, const Nest &nest,
-                             const Schedule &schedule);
-
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu
 
 #endif // POOL_LIB_CODEGEN_CPU_SCHEDULE_SCHEDULE_H

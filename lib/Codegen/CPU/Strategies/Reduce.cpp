@@ -1,42 +1,59 @@
-// The reduce strategy lays vectors along the window, for long contiguous
-// windows such as those of global pooling with channels first:
+// The reduce strategy lays vectors along the taps of a window, and not along
+// the outputs. That suits long contiguous windows, such as those of a global
+// pooling with channels first:
 //
 //   for row, for `unroll` columns:          // that many outputs
 //     for each row of their windows:
-//       for each vector in that row:
-//         accumulate it, for each output
-//     transpose and reduce, to one lane for each output
+//       for each vector of taps in that row:
+//         accumulate it, in one accumulator for each output
+//     reduce each accumulator to one lane
 //     finish and store
 
 #include "Codegen/CPU/Emit/Kernel.h"
-
 #include "Codegen/CPU/Emit/Span.h"
+#include "Codegen/CPU/Schedule/CostModel.h"
+#include "Codegen/CPU/Schedule/Legality.h"
+#include "Codegen/CPU/Schedule/VectorWidths.h"
 #include "Dialect/Utils/Lanes.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
-namespace mlir::pool {
+#include <cmath>
 
+namespace mlir::pool::cpu {
+
+/// A row of a window with more vectors than this is visited in a loop.
 static constexpr int64_t kMaxUnrolledVectors = 8;
 
+//===----------------------------------------------------------------------===//
+// The loop nest
+//===----------------------------------------------------------------------===//
+
 namespace {
-/// The taps that the windows of some neighbouring outputs have in a row.
+/// Reads one row of the windows of some neighbouring outputs.
 class WindowRows {
 public:
   WindowRows(const Kernel &kernel, const Outputs &outputs);
+
+  /// Adds the taps in `row`. The accumulator has one vector for each output,
+  /// laid end to end.
   void addTo(Accumulator &accumulator, Tap row) const;
 
 private:
+  /// Adds the vector numbered `number` of each window's row. `isWhole` promises
+  /// that all of its lanes are taps.
   void addVector(Accumulator &accumulator, Tap row, Int number,
                  bool isWhole) const;
 
   const Kernel &kernel;
   const Axis &axis;
   const int64_t lanes;
-  /// For each output, where its window starts and its taps in the input.
+  /// For each output, where its window starts, and which of its taps lie in the
+  /// input.
   SmallVector<std::pair<Int, Interval>, 2> windows;
-  /// The fewest and the most taps among them.
-  Int least, most;
-  bool areAlike;
+  /// The fewest and the most taps that one of the windows has in the input.
+  Int fewestTaps, mostTaps;
+  /// Whether all windows are known to have equally many taps in the input.
+  bool haveEqualTaps;
 };
 } // namespace
 
@@ -44,15 +61,15 @@ WindowRows::WindowRows(const Kernel &kernel, const Outputs &outputs)
     : kernel(kernel), axis(kernel.nest.columns()),
       lanes(kernel.schedule.lanes) {
   bool isWhole = !axis.bins && (outputs.columnsInside || !axis.hasBorder());
-  areAlike = isWhole || outputs.columns == 1;
+  haveEqualTaps = isWhole || outputs.columns == 1;
   for (int64_t i : llvm::seq(outputs.columns)) {
-    // Idle outputs repeat the last.
+    // Outputs past the end of the row repeat the last, so their loads are safe.
     Int position = outputs.position.back() + min(i, outputs.activeLanes - 1);
     Interval taps =
         isWhole ? Interval{0, axis.window} : axis.getTapsInInput(position);
     windows.emplace_back(axis.getStart(position), taps);
-    least = i == 0 ? taps.size() : min(least, taps.size());
-    most = i == 0 ? taps.size() : max(most, taps.size());
+    fewestTaps = i == 0 ? taps.size() : min(fewestTaps, taps.size());
+    mostTaps = i == 0 ? taps.size() : max(mostTaps, taps.size());
   }
 }
 
@@ -65,12 +82,13 @@ void WindowRows::addVector(Accumulator &accumulator, Tap row, Int number,
     Interval active{0, isWhole ? lanes : taps.end - first};
     vectors.push_back(kernel.loadTaps(row.offset + start + first, lanes, active,
                                       /*masks=*/!reducer.hasIndices()));
+    // An op with indices is never unrolled, so this is its only window.
     if (reducer.hasIndices()) {
       Int lane =
           createIndexVector(kernel.b, lanes, [](int64_t i) { return i; });
-      return accumulator.add(vectors.front(),
-                             row.index + (first + lane) * axis.planeStride,
-                             getLaneMask(kernel.b, active, lanes));
+      Int index = row.index + (first + lane) * axis.planeStride;
+      Bool mask = getLaneMask(kernel.b, active, lanes);
+      return accumulator.add(vectors.front(), index, mask);
     }
   }
   accumulator.add(reducer.concatenate(vectors));
@@ -79,24 +97,26 @@ void WindowRows::addVector(Accumulator &accumulator, Tap row, Int number,
 void WindowRows::addTo(Accumulator &accumulator, Tap row) const {
   auto addAll = [&](Interval numbers, bool areWhole) {
     int64_t vectors = ceilDiv(axis.window, lanes).constantOr(kMaxExtent);
-    visitRange(accumulator, numbers, axis.window / lanes,
-               vectors <= kMaxUnrolledVectors, [&](Accumulator &inner, Int i) {
-                 addVector(inner, row, i, areWhole);
-               });
+    visitRange(
+        accumulator, numbers, axis.window / lanes,
+        /*unroll=*/vectors <= kMaxUnrolledVectors,
+        [&](Accumulator &inner, Int i) { addVector(inner, row, i, areWhole); });
   };
   if ((axis.window <= lanes).isTrue())
     return addVector(accumulator, row, 0, /*isWhole=*/false);
-  Int whole = least / lanes;
+  // The vectors that are whole in every window come first, and need no masks.
+  Int whole = fewestTaps / lanes;
   addAll({0, whole}, /*areWhole=*/true);
-  if (!(most == whole * lanes).isTrue())
+  if (!(mostTaps == whole * lanes).isTrue())
     addVector(accumulator, row, whole, /*isWhole=*/false);
-  if (!areAlike)
-    addAll({whole + 1, ceilDiv(most, lanes)}, /*areWhole=*/false);
+  if (!haveEqualTaps)
+    addAll({whole + 1, ceilDiv(mostTaps, lanes)}, /*areWhole=*/false);
 }
 
-/// Reduces each of the vectors in `all` to one lane. A step adds the odd lanes
-/// of two vectors to the even ones, so that no register is ever half empty.
-static Value reduceEach(const Kernel &kernel, Value all) {
+/// Reduces each of the vectors that lie end to end in `all` to one lane. Each
+/// step combines the odd lanes of two vectors with their even lanes, which
+/// gives one full vector, so that no register is ever half empty.
+static Value reduceEachVector(const Kernel &kernel, Value all) {
   int64_t lanes = kernel.schedule.lanes;
   SpanReducer spans(kernel.reducer, lanes, /*channels=*/1);
   AxisGeometry pairs;
@@ -108,7 +128,7 @@ static Value reduceEach(const Kernel &kernel, Value all) {
       kernel.b, span.front(), ArrayRef<int64_t>{0}, getLanes(all) / lanes, 1);
 }
 
-static void emitOutputs(const Kernel &kernel, const Outputs &outputs) {
+static void emitReducedOutputs(const Kernel &kernel, const Outputs &outputs) {
   WindowRows windowRows(kernel, outputs);
   Accumulator accumulator(kernel.reducer,
                           outputs.columns * kernel.schedule.lanes);
@@ -117,21 +137,141 @@ static void emitOutputs(const Kernel &kernel, const Outputs &outputs) {
       outputs.rowInside, {},
       [&](Accumulator &inner, Tap row) { windowRows.addTo(inner, row); });
   Partial all = accumulator.get();
-  kernel.finish(outputs, outputs.columns == 1
-                             ? kernel.reducer.reduceLanes(all)
-                             : Partial{reduceEach(kernel, all.value), {}});
+  kernel.finish(outputs,
+                outputs.columns == 1
+                    ? kernel.reducer.reduceLanes(all)
+                    : Partial{reduceEachVector(kernel, all.value), {}});
 }
 
-void emitReduce(const Kernel &kernel) {
+static void emitReduce(const Kernel &kernel) {
+  auto emitOutputs = [&](const Outputs &outputs) {
+    emitReducedOutputs(kernel, outputs);
+  };
   kernel.forEachTile([&](const Tile &tile) {
     kernel.forEachRow(tile, tile.getOrigin(), /*separateInterior=*/false,
                       [&](const Outputs &row) {
-                        kernel.forEachColumn(tile, row,
-                                             [&](const Outputs &outputs) {
-                                               emitOutputs(kernel, outputs);
-                                             });
+                        kernel.forEachColumn(tile, row, ColumnReads::Taps,
+                                             emitOutputs);
                       });
   });
 }
 
-} // namespace mlir::pool
+//===----------------------------------------------------------------------===//
+// Its cost
+//===----------------------------------------------------------------------===//
+
+static double countReduceInstructions(const CostTerms &terms) {
+  const CostWeights &weights = terms.weights;
+  const Problem &problem = terms.problem;
+  int64_t lanes = terms.schedule.lanes;
+  double outputs = terms.vectorColumns;
+
+  double vectorsInRow = toDouble(ceilDiv(terms.columns.window, lanes));
+  bool hasLoop = vectorsInRow > kMaxUnrolledVectors ||
+                 !problem.nest.columns().window.getConstant() ||
+                 !terms.rows.unrolled;
+  double perVector =
+      outputs * terms.registers * (terms.load + terms.prepare + terms.combine);
+  if (hasLoop)
+    perVector =
+        std::max(perVector + weights.loopIteration, weights.dependentIteration);
+  double accumulating =
+      terms.countTaps(terms.nest.allButColumns()) * vectorsInRow * perVector;
+
+  // Each step of the final reduction shuffles out two halves and combines them.
+  double steps = outputs + terms.registers +
+                 std::log2(toDouble(min(lanes, problem.registerLanes)));
+  double reducing = steps * (terms.combine + 2 * terms.shuffle);
+
+  return terms.rowVectors *
+         (accumulating + reducing + terms.finish +
+          (hasLoop ? weights.loopSetUp : weights.loopIteration));
+}
+
+//===----------------------------------------------------------------------===//
+// The strategy
+//===----------------------------------------------------------------------===//
+
+/// The most registers in a vector for a dynamic shape, whose windows may turn
+/// out short.
+static constexpr int64_t kMaxDynamicReduceRegisters = 4;
+
+namespace {
+class ReduceStrategy final : public Strategy {
+  StringRef describeStrength() const override {
+    return "the rows of each window are long and contiguous";
+  }
+
+  /// Unrolling needs several outputs in a row. A global pooling has only one,
+  /// so its planes are laid end to end.
+  void adaptNest(ReduceWindowOp op, Nest &nest,
+                 const Schedule &schedule) const override {
+    if (schedule.unroll > 1)
+      return nest.foldRowsIntoColumns(op);
+    Strategy::adaptNest(op, nest, schedule);
+  }
+
+  int64_t getVectorColumns(const Nest &,
+                           const Schedule &schedule) const override {
+    return schedule.unroll;
+  }
+
+  Refusal findObstacle(ReduceWindowOp, const Nest &nest,
+                       const Schedule &schedule) const override {
+    if (!schedule.isAlongColumns())
+      return "the reduce strategy needs vectors along the columns";
+    if (!nest.channels.is(1) || !nest.columns().dilation.is(1))
+      return "the reduce strategy needs the taps in a row of the window to be "
+             "contiguous, with no channels or dilation between them";
+    return std::nullopt;
+  }
+
+  Refusal findBadSize(ReduceWindowOp op, const Nest &,
+                      const Schedule &schedule) const override {
+    if (Refusal refusal =
+            refuseWideAccumulator(op, schedule.unroll * schedule.lanes))
+      return refusal;
+    if (!llvm::isPowerOf2_64(schedule.lanes))
+      return "the reduce strategy needs `lanes` to be a power of two";
+    if (op.getTieRule() && schedule.unroll > 1)
+      return "the reduce strategy does not unroll an op with indices or `ties`";
+    if (schedule.unroll > schedule.lanes)
+      return "the reduce strategy gathers its outputs in one vector, so "
+             "`unroll` must not exceed `lanes`";
+    return std::nullopt;
+  }
+
+  SmallVector<LaneAxis, 2> listLaneAxes() const override {
+    return {LaneAxis::Columns};
+  }
+
+  Choices listUnrolls() const override { return {1, 2, 3, 4, 6, 8}; }
+
+  Choices listLanes(const Problem &problem,
+                    const Schedule &schedule) const override {
+    // Unrolled outputs already give the loop independent accumulators.
+    int64_t registers = schedule.unroll > 1 ? 1 : countUsefulRegisters(problem);
+    if (!problem.hasStaticOutput())
+      registers = std::min(registers, kMaxDynamicReduceRegisters);
+    int64_t taps = toInteger(problem.typical.columns().window);
+    return listWidths(
+        problem, LaneRun::ofGroups(problem, taps, /*groupSize=*/1), registers);
+  }
+
+  Cost estimateCost(const CostTerms &terms) const override {
+    return {countReduceInstructions(terms), /*memorySlowdown=*/1,
+            Timing::Overlapped};
+  }
+
+  bool runsAnyWindow() const override { return true; }
+
+  void emit(const Kernel &kernel) const override { emitReduce(kernel); }
+};
+} // namespace
+
+const Strategy &getReduceStrategy() {
+  static const ReduceStrategy strategy;
+  return strategy;
+}
+
+} // namespace mlir::pool::cpu

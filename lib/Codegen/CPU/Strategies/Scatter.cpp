@@ -1,5 +1,5 @@
-// One thread does a whole plane in order, so duplicates always meet in the same
-// order:
+// `pool.scatter` and `pool.scatter_add`. One thread does a whole plane in
+// order, so inputs with the same index are always applied in the same order:
 //
 //   for each plane, with all the channels that follow it:
 //     for each chunk of positions:
@@ -7,8 +7,10 @@
 //       for each vector of positions, or of one position's channels:
 //         scatter it, or add its elements one by one
 //     store the rest of the zeros
+//
+// A plane that fits in the L2 cache is zeroed at once, and is a single chunk.
 
-#include "Codegen/CPU/Strategies/OtherOps.h"
+#include "Codegen/CPU/Strategies/UnscheduledOps.h"
 
 #include "Codegen/CPU/Emit/Buffer.h"
 #include "Codegen/Common/Planes.h"
@@ -18,9 +20,10 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
 
-/// The inputs in a chunk, whose indices stay in the first-level cache.
+/// The inputs in a chunk. Their indices are read twice, and so should stay in
+/// the L1 cache.
 static constexpr int64_t kChunkElements = 1024;
 
 namespace {
@@ -48,6 +51,8 @@ public:
   }
 
 private:
+  /// Zeroes the output just ahead of the stores, which usually go to rising
+  /// indices. The loop carries the number of positions that are zeroed.
   void emitInChunks(Int plane) {
     Int step = ceilDiv(kChunkElements, max(from.channels, 1));
     Values zeroed = accumulate(
@@ -65,6 +70,7 @@ private:
     storeZeros(plane, {Int(b, zeroed[0]), to.positions});
   }
 
+  /// Loads the first `active` of `count` indices, as a vector of `index`.
   Int loadIndices(Int offset, int64_t count, Int active) {
     return {
         b,
@@ -76,7 +82,9 @@ private:
   Int findGreatestIndex(Int plane, Interval positions) {
     Int begin = from.getOffset(plane, positions.begin);
     Int end = from.getOffset(plane, positions.end);
-    int64_t width = 4 * lanes;
+    // Several registers hide the latency of the maximum.
+    constexpr int64_t kRegisters = 4;
+    int64_t width = kRegisters * lanes;
     Value none = broadcast(b, createIntSplat(b, b.getI64Type(), -1), width);
     Int wholeEnd = end - (end - begin) % width;
     Values greatest =
@@ -103,13 +111,14 @@ private:
                   });
   }
 
+  /// Writes or adds the inputs at `positions` to the outputs that they index.
   void send(Int plane, Interval positions) {
     int64_t count = adds ? 1 : lanes;
     if (from.channels.is(1)) {
       forEachVector(b, positions, count, /*mayOverlap=*/false,
                     [&](Int position, Int active) {
-                      send(plane, from.getOffset(plane, position), active, 0,
-                           0);
+                      sendVector(plane, from.getOffset(plane, position), active,
+                                 /*channel=*/0, /*lane=*/0);
                     });
       return;
     }
@@ -117,48 +126,56 @@ private:
     forEach(b, positions, 1, [&](Int position) {
       forEachVector(b, {0, from.channels}, count, /*mayOverlap=*/false,
                     [&](Int channel, Int active) {
-                      send(plane, from.getOffset(plane, position, channel),
-                           active, channel, lane);
+                      sendVector(plane,
+                                 from.getOffset(plane, position, channel),
+                                 active, channel, lane);
                     });
     });
   }
 
-  /// Sends the inputs at `offset`, of which lane `i` has the channel `channel +
-  /// lane[i]`.
-  void send(Int plane, Int offset, Int active, Int channel, Int lane) {
+  /// Writes or adds the `active` inputs at `offset`, of which the one in lane
+  /// `i` has the channel `channel + lane[i]`. Indices outside the plane are
+  /// skipped.
+  void sendVector(Int plane, Int offset, Int active, Int channel, Int lane) {
     Interval inPlane = {0, to.positions};
     if (adds) {
-      // Lanes may have the same index, and a gather and a scatter are no
-      // quicker.
+      // Sums go one element at a time. Several lanes may have the same index,
+      // and a gather and a scatter would be no quicker.
       Int index(b, vector::ExtractOp::create(
                        b, loadIndices(offset, 1, 1).getValue(), 0));
       return when(b, inPlane.contains(index), [&] {
         Int place = to.getOffset(plane, index, channel);
-        output.store(arith::AddFOp::create(b, output.load(place, 1),
-                                           input.load(offset, 1)),
-                     place);
+        Value old = output.load(place, 1);
+        Value added = input.load(offset, 1);
+        output.store(arith::AddFOp::create(b, old, added), place);
       });
     }
     Int index = loadIndices(offset, lanes, active);
-    output.scatter(input.load(offset, lanes, {0, active}),
-                   to.getOffset(plane, 0, channel), index * to.channels + lane,
-                   getLaneMask(b, {0, active}, lanes) &
-                       inPlane.contains(index));
+    Value values = input.load(offset, lanes, {0, active});
+    Int laneOffsets = index * to.channels + lane;
+    Bool isActive = getLaneMask(b, {0, active}, lanes);
+    Bool isAfterStart = inPlane.begin <= index;
+    Bool isInPlane = isAfterStart & (index < inPlane.end);
+    output.scatter(values, to.getOffset(plane, 0, channel), laneOffsets,
+                   isActive & isInPlane);
   }
 
   IRBuilder &b;
   const CpuTarget &target;
+  /// The shapes of the input and of the output.
   Planes from, to;
   Buffer input, indices, output;
   Type element;
+  /// The indices that fit in a register.
   int64_t lanes;
+  /// Whether the op is a `pool.scatter_add`.
   bool adds;
 };
 } // namespace
 
-void emitScatter(ScatterOpInterface op, const CpuTarget &target) {
-  IRBuilder b(op.getLoc(), op);
+void emitScatterOp(IRBuilder &b, const CpuTarget &target,
+                   ScatterOpInterface op) {
   Scatter(b, target, op).emit();
 }
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu

@@ -1,17 +1,22 @@
-// Each output adds up the shares of its windows, so no two threads meet:
+// `pool.spread`, the gradient of an average along one axis. Each input belongs
+// to one window, and its share is that input divided by the window's divisor.
+// Each output gathers the shares of the windows that contain it, so no two
+// threads write to one output:
 //
 //   for each plane and output position:
 //     for each vector of channels:
 //       for each window around the position: add its share
 //
-// With one channel and a short stride, vectors lie along the positions:
+// With one channel and a short stride, vectors lie along the positions. The
+// outputs of one phase, whose positions are equal modulo the stride, read
+// neighbouring windows:
 //
 //   for each plane and each `stride` vectors of outputs:
 //     for each phase below the stride:
 //       for each window around the phase: add the shares of a vector of windows
 //     interleave the phases
 
-#include "Codegen/CPU/Strategies/OtherOps.h"
+#include "Codegen/CPU/Strategies/UnscheduledOps.h"
 
 #include "Codegen/CPU/Emit/Buffer.h"
 #include "Codegen/Common/Nest.h"
@@ -22,11 +27,16 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
 
+/// The longest stride for vectors along the positions. Each phase adds code,
+/// and a register to the interleaving shuffle.
 static constexpr int64_t kMaxPhases = 4;
-/// The outputs of a plane that are done together.
+/// The outputs in one item of the parallel loop, so that threads can share a
+/// large plane.
 static constexpr int64_t kBlockElements = 4096;
+/// The most registers in a vector of channels.
+static constexpr int64_t kMaxSpreadRegisters = 4;
 
 namespace {
 class Spread {
@@ -41,6 +51,7 @@ public:
       commonWeight = shares.getWeight(0);
       return;
     }
+    // The windows at the borders have other divisors, so tabulate all weights.
     weights.emplace(b, target,
                     memref::AllocOp::create(
                         b,
@@ -65,10 +76,10 @@ public:
 private:
   void emitAlongChannels(Int channels) {
     int64_t known = channels.constantOr(lanes);
-    int64_t width =
-        known <= lanes
-            ? std::max<int64_t>(known, 1)
-            : std::min<int64_t>(llvm::bit_floor<uint64_t>(known), 4 * lanes);
+    int64_t width = known <= lanes
+                        ? std::max<int64_t>(known, 1)
+                        : std::min<int64_t>(llvm::bit_floor<uint64_t>(known),
+                                            kMaxSpreadRegisters * lanes);
     Int block =
         clamp(kBlockElements / max(channels, 1), 1, max(to.positions, 1));
     Int blocks = ceilDiv(to.positions, block);
@@ -97,9 +108,10 @@ private:
     });
   }
 
-  /// The outputs at `(first + lane) * stride + phase`.
+  /// Computes the vector of the outputs at `(first + lane) * stride + phase`.
   Value sumPhase(Int plane, Int first, int64_t phase) {
     const AxisGeometry &axis = shares.axis;
+    // There is a single bin here, so all outputs get the same share.
     if (axis.bins)
       return broadcast(b,
                        shares.sum(phase,
@@ -108,7 +120,9 @@ private:
                                         b, input.load(plane, 1), 0);
                                   }),
                        lanes);
-    // These count from `first`, so a short loop has constant bounds.
+    // These windows are counted from `first`, so their range is constant, and
+    // LLVM can unroll a short loop. A long range is cut to the windows that
+    // exist.
     Interval windows = axis.getWindowsAround(phase);
     if (!(windows.size() <= kMaxUnrolledTaps).isTrue())
       windows = {max(windows.begin, 1 - lanes - first),
@@ -132,6 +146,7 @@ private:
         });
   }
 
+  /// Merges one vector for each phase into a vector of neighbouring outputs.
   Value interleave(ArrayRef<Value> phases) {
     auto count = static_cast<int64_t>(phases.size());
     Value all = createFloatSplat(
@@ -166,15 +181,15 @@ private:
   Planes from, to;
   Buffer input, output;
   int64_t lanes;
-  /// Either one weight, or one for each window.
+  /// The reciprocal of the divisor, if all windows have the same one.
   Value commonWeight;
+  /// The reciprocal of each window's divisor, if `commonWeight` is null.
   std::optional<Buffer> weights;
 };
 } // namespace
 
-void emitSpread(SpreadOp op, const CpuTarget &target) {
-  IRBuilder b(op.getLoc(), op);
+void emitSpreadOp(IRBuilder &b, const CpuTarget &target, SpreadOp op) {
   Spread(b, target, op).emit();
 }
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu

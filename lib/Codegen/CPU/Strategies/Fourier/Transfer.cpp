@@ -1,9 +1,9 @@
-// A group is one of three things:
+// A group of lines lies in memory in one of three ways:
 //
 // - One contiguous line, with the vectors along it.
 // - Lines side by side, so that a vector in memory has one element of each.
-// - Contiguous lines, one in each lane. Squares of floats are transposed on the
-//   way.
+// - Contiguous lines, one for each lane. These move in squares of `lanes` by
+//   `lanes` floats, which are transposed in registers.
 
 #include "Codegen/CPU/Strategies/Fourier/Transfer.h"
 
@@ -11,10 +11,10 @@
 #include "Dialect/Utils/Loops.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
 
 static bool isTransposed(const Lines &lines, const VectorLayout &layout) {
-  return !layout.isAlong && layout.lanes > 1 && lines.inner.is(1);
+  return !layout.isAlongLine && layout.lanes > 1 && lines.inner.is(1);
 }
 
 Int countGroups(const Lines &lines, const VectorLayout &layout) {
@@ -46,11 +46,13 @@ public:
   }
 
 private:
-  /// Where the parts of a vector of `count` elements start.
+  /// The offsets of the first real and the first imaginary part of a vector,
+  /// and the number of its lanes that hold an element.
   struct Place {
     Int re, im, count;
   };
 
+  /// Whether real and imaginary parts alternate in the buffer.
   bool isInterleaved() const {
     return lines.packing == Packing::Complex ||
            (lines.packing == Packing::Pairs && lines.inner.is(1));
@@ -63,7 +65,7 @@ private:
       body(index, {lines.getOffset(before, index, after),
                    lines.getOffset(before, index, after, 1), count});
     };
-    if (engine.layout.isAlong)
+    if (engine.layout.isAlongLine)
       return forEachVector(b, {0, lines.getSize()}, lanes, /*mayOverlap=*/true,
                            visit);
     Int rest = lines.inner % lanes;
@@ -103,7 +105,8 @@ private:
       storeFloats(value.im.value, place.im, place.count);
   }
 
-  /// Lanes past the last line repeat it.
+  /// The offset of element `index` of the line in `lane`. Lanes past the last
+  /// line repeat that line, so that their accesses stay in the buffer.
   Int getOffsetInLane(int64_t lane, Int index) {
     Int line = group * lanes + lane;
     return lines.getOffset(
@@ -173,4 +176,4 @@ void writeGroup(VectorEngine &engine, const Lines &lines, Int group,
   Transfer(engine, lines, group).write(signal);
 }
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu

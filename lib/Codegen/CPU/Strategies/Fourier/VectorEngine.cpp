@@ -4,28 +4,37 @@
 #include "Dialect/Utils/Loops.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
 
-/// Keeps arrays whose sizes are powers of two out of each other's cache sets.
-static constexpr int64_t kGapFloats = 5 * 16;
+/// The floats in a cache line, for f32. Storages are aligned to this.
+static constexpr int64_t kLineFloats = 16;
+/// An odd number of cache lines between storages keeps those whose sizes are
+/// powers of two out of each other's cache sets.
+static constexpr int64_t kGapFloats = 5 * kLineFloats;
+/// A matrix that is nearer to a square has shorter columns, which stay in the
+/// cache. That is worth this factor of wasted lanes.
+static constexpr double kSquarerWasteAllowance = 1.05;
 
 int64_t VectorLayout::getPartFloats() const {
-  return llvm::alignTo(capacity + 2 * lanes, 16) + kGapFloats;
+  return llvm::alignTo(capacity + 2 * lanes, kLineFloats) + kGapFloats;
 }
 
 int64_t VectorLayout::getStorageFloats() const {
-  return isAlong ? 2 * getPartFloats()
-                 : llvm::alignTo(2 * capacity * lanes, 16) + kGapFloats;
+  return isAlongLine
+             ? 2 * getPartFloats()
+             : llvm::alignTo(2 * capacity * lanes, kLineFloats) + kGapFloats;
 }
 
 namespace {
+/// A storage in the arena. Along a line, all real parts precede all imaginary
+/// parts. Otherwise, a vector of each alternates.
 struct VectorStorage : Storage {
   VectorStorage(IRBuilder &b, const Buffer &scratch, VectorLayout layout,
                 int64_t start)
       : b(b), scratch(scratch), layout(layout), start(start) {}
 
   Int getOffset(Int index, int64_t part) const {
-    if (layout.isAlong)
+    if (layout.isAlongLine)
       return index + (start + layout.lanes + part * layout.getPartFloats());
     return index * (2 * layout.lanes) + (start + part * layout.lanes);
   }
@@ -45,7 +54,8 @@ struct VectorStorage : Storage {
   int64_t start;
 };
 
-/// A vector of neighbouring columns of a matrix.
+/// Views some neighbouring columns of a row-major matrix as a storage, with one
+/// column in each lane.
 struct ColumnStorage : Storage {
   ColumnStorage(const Storage &matrix, Int column, int64_t width)
       : matrix(matrix), column(column), width(width) {}
@@ -66,7 +76,7 @@ struct ColumnStorage : Storage {
 VectorEngine::VectorEngine(IRBuilder &b, const CpuTarget &target,
                            VectorLayout layout, Arena &arena)
     : Engine(b, arena.memory.getElementType(),
-             layout.isAlong ? layout.lanes : 1, target.registers / 2),
+             layout.isAlongLine ? layout.lanes : 1, target.registers / 2),
       target(target), layout(layout), arena(arena) {}
 
 void VectorEngine::forEach(int64_t outer, int64_t inner,
@@ -86,24 +96,23 @@ std::shared_ptr<Storage> VectorEngine::createStorage() {
 std::function<Real(Int)> VectorEngine::readTable(Value memref) {
   return [this, table = Buffer(b, target, memref)](Int index) -> Real {
     Value loaded = table.load(index, span);
-    if (layout.isAlong)
+    if (layout.isAlongLine)
       return {&b, loaded};
     return {&b, broadcast(b, vector::ExtractOp::create(b, loaded, 0),
                           layout.lanes)};
   };
 }
 
-std::optional<Split> Split::choose(int64_t length, int64_t lanes) {
-  std::optional<Split> best;
+std::optional<MatrixSplit> MatrixSplit::choose(int64_t length, int64_t lanes) {
+  std::optional<MatrixSplit> best;
   auto getWaste = [&](int64_t size) {
     return double(llvm::alignTo(size, lanes)) / size;
   };
   for (int64_t rows = std::max<int64_t>(lanes, 2); rows * rows <= length;
        ++rows) {
     double waste = (getWaste(rows) + getWaste(length / rows)) / 2;
-    // A matrix that is nearer to a square has shorter columns, which stay in
-    // the cache.
-    if (length % rows == 0 && (!best || waste <= best->waste * 1.05))
+    if (length % rows == 0 &&
+        (!best || waste <= best->waste * kSquarerWasteAllowance))
       best = {rows, length / rows, waste};
   }
   return best;
@@ -126,9 +135,9 @@ void transpose(IRBuilder &b, MutableArrayRef<Value> vectors) {
     }
 }
 
-Signal AlongEngine::transform(Signal x) {
+Signal AlongLineEngine::transform(Signal x) {
   int64_t n = x.size;
-  Split split = *Split::choose(n, span);
+  MatrixSplit split = *MatrixSplit::choose(n, span);
   Signal twiddles = createTable(n, [&](int64_t i) {
     return getRoot(i / split.columns * (i % split.columns), n);
   });
@@ -140,8 +149,8 @@ Signal AlongEngine::transform(Signal x) {
     forEach(1, split.rows, [&](Int, Int row) {
       SmallVector<Value> re, im;
       for (int64_t i : llvm::seq(span)) {
-        Complex value =
-            y.at(row + i) * twiddles.at((row + i) * split.columns + column);
+        Complex value = y.at(row + i);
+        value = value * twiddles.at((row + i) * split.columns + column);
         re.push_back(value.re.value);
         im.push_back(value.im.value);
       }
@@ -152,10 +161,11 @@ Signal AlongEngine::transform(Signal x) {
                           (column + i) * split.rows + row);
     });
   });
-  // Its storage may hold the result.
+  // Release the input's storage, so that the result can reuse it.
   x = {};
 
-  // A last vector that backs up would transform some columns twice.
+  // If the last vector overlaps the one before, working in place would
+  // transform some columns twice. The result then needs a storage of its own.
   std::shared_ptr<Storage> result =
       split.rows % span == 0 ? transposed : allocate();
   forEach(1, split.rows, [&](Int, Int column) {
@@ -168,4 +178,4 @@ Signal AlongEngine::transform(Signal x) {
   return Signal::of(result, n);
 }
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu

@@ -1,4 +1,5 @@
-// The engines of the CPU, whose values are vectors.
+// The CPU's implementations of `Engine`, which gives the Fourier algorithms
+// their loops, scratch memory and tables. Their values are vectors.
 
 #ifndef POOL_LIB_CODEGEN_CPU_STRATEGIES_FOURIER_VECTORENGINE_H
 #define POOL_LIB_CODEGEN_CPU_STRATEGIES_FOURIER_VECTORENGINE_H
@@ -7,28 +8,32 @@
 #include "Codegen/Common/Spectral/Engine.h"
 #include "Codegen/Common/Spectral/Lines.h"
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
 
-/// How vectors lie, and the scratch memory that they take.
+/// What the lanes of an engine's vectors hold, and the size of its storages. A
+/// storage is the scratch memory for one signal.
 struct VectorLayout {
   int64_t lanes;
   /// Whether a vector holds neighbours in one line, and not one element of
   /// several lines.
-  bool isAlong;
-  /// The elements in a storage.
+  bool isAlongLine;
+  /// The complex elements of each line that a storage has room for.
   int64_t capacity;
 
-  /// The floats of one part in a storage whose vectors lie along it.
+  /// The floats that the real parts take, or the imaginary parts, in a storage
+  /// with `isAlongLine`. That includes a vector of slack at each end.
   int64_t getPartFloats() const;
+  /// The floats that a whole storage takes.
   int64_t getStorageFloats() const;
 };
 
-/// Scratch memory, and the floats of it that have been given out.
+/// A task's scratch memory, and how many of its floats belong to storages.
 struct Arena {
   const Buffer &memory;
   int64_t used = 0;
 };
 
+/// An engine that runs on one thread, with its storages in an arena.
 class VectorEngine : public Engine {
 public:
   VectorEngine(IRBuilder &b, const CpuTarget &target, VectorLayout layout,
@@ -48,22 +53,24 @@ private:
   Arena &arena;
 };
 
-/// A line as a matrix of at least `lanes` rows and columns.
-struct Split {
+/// A way to view a line as a matrix with at least `lanes` rows and columns.
+struct MatrixSplit {
   int64_t rows, columns;
-  /// The lanes that are computed for each one that is needed.
+  /// The lanes that are computed for each one that is needed. It is over 1 if
+  /// the rows or the columns are no multiple of the lanes.
   double waste;
 
-  /// The best one, if there is any.
-  static std::optional<Split> choose(int64_t length, int64_t lanes);
+  /// The best split of a line of `length`, if it has any.
+  static std::optional<MatrixSplit> choose(int64_t length, int64_t lanes);
 };
 
-/// Lays its vectors along one line. Transforms the columns of its matrix,
-/// rotates and transposes that, and transforms the columns again.
-class AlongEngine : public VectorEngine {
+/// An engine whose vectors lie along one line. It uses the four-step algorithm:
+/// view the line as a matrix, transform the columns, multiply by the twiddle
+/// factors and transpose, and transform the columns again.
+class AlongLineEngine : public VectorEngine {
 public:
-  AlongEngine(IRBuilder &b, const CpuTarget &target, VectorLayout layout,
-              VectorLayout columns, Arena &arena)
+  AlongLineEngine(IRBuilder &b, const CpuTarget &target, VectorLayout layout,
+                  VectorLayout columns, Arena &arena)
       : VectorEngine(b, target, layout, arena),
         columns(b, target, columns, arena) {}
 
@@ -73,9 +80,9 @@ private:
   VectorEngine columns;
 };
 
-/// Transposes as many vectors as each has lanes.
+/// Transposes the square matrix whose rows are `vectors`, in place.
 void transpose(IRBuilder &b, MutableArrayRef<Value> vectors);
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu
 
 #endif // POOL_LIB_CODEGEN_CPU_STRATEGIES_FOURIER_VECTORENGINE_H

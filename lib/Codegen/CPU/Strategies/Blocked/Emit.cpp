@@ -1,22 +1,11 @@
-// The blocked strategy takes the same time for a window of any size. Its
-// vectors hold channels:
-//
-//   for each block of rows:
-//     for input column:                     // down
-//       reduce the rows that the block's windows share, from `history`
-//       sweep, which gives rows[row][column] for the whole block
-//       put what the sweep read below the shared rows in `history`
-//     for row, for each block of columns:   // across
-//       reduce the columns that the block's windows share, from `rows`
-//       sweep, finish and store
-//
-// So it reads each input twice. Nothing is ever subtracted, and an output
-// depends on its own window alone.
+// The loop nest of the blocked strategy, which Blocked.h sketches.
+
+#include "Codegen/CPU/Strategies/Blocked/Blocked.h"
 
 #include "Codegen/CPU/Emit/HeapScratch.h"
 #include "Codegen/CPU/Emit/Sweeps.h"
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
 namespace {
 
 /// Emits one tile, for one vector of channels.
@@ -32,8 +21,7 @@ private:
   void reduceDown(Interval block) const;
   void reduceAcross(Int row, Int scratchRow) const;
 
-  /// The scratch memory has the rows of a block, one for the sweeps across, and
-  /// then the history, a ring.
+  /// The offset of the input column `column` in a row of the scratch memory.
   Int getPlace(Int scratchRow, Int column) const {
     return scratchRow * layout.pitch + (column - inputColumns.begin) * lanes;
   }
@@ -46,10 +34,12 @@ private:
   const BlockedScratch &layout;
   const Buffer &scratch;
   const Tile &tile;
+  /// The tile's first outputs, in this vector of channels.
   const Outputs &slice;
   const int64_t lanes;
   /// The input rows that one row of the history reduces.
   const Int blockInputs;
+  /// The columns of the input that the tile's windows cover.
   Interval inputColumns;
 };
 
@@ -67,21 +57,23 @@ BlockedTile::BlockedTile(const Kernel &kernel, const BlockedScratch &layout,
       min(axis.getStart(tile.columns.end - 1) + axis.window, axis.input)};
 }
 
+/// Visits each input column of the tile, with the sweeps down that column.
 void BlockedTile::forEachInputColumn(
     function_ref<void(Int, const Sweeps &)> visit) const {
   const Nest &nest = kernel.nest;
   forEach(b, inputColumns, 1, [&](Int column) {
     auto addRow = [&](Accumulator &accumulator, Int row) {
-      addPlanes(accumulator, kernel, tile,
-                row * nest.rows().inputStride +
-                    column * nest.columns().inputStride + slice.channel,
-                {0, slice.activeLanes});
+      addInputPlanes(accumulator, kernel, tile,
+                     row * nest.rows().inputStride +
+                         column * nest.columns().inputStride + slice.channel,
+                     {0, slice.activeLanes});
     };
     visit(column, {kernel.reducer, nest.rows(), lanes, addRow});
   });
 }
 
-/// The history ends where the first window of a block does.
+/// Fills the history for the tile's first block. The history always covers the
+/// input rows just above the end of the current block's first window.
 void BlockedTile::fillHistory() const {
   forEach(b, {0, layout.historyRows}, 1, [&](Int slot) {
     forEachInputColumn([&](Int column, const Sweeps &down) {
@@ -94,6 +86,8 @@ void BlockedTile::fillHistory() const {
   });
 }
 
+/// Reduces the windows of the output rows `block` down, into the scratch rows.
+/// The next block's new input rows then replace the oldest row of the history.
 void BlockedTile::reduceDown(Interval block) const {
   Int oldest = (block.begin - tile.rows.begin) / layout.blockRows %
                max(layout.historyRows, 1);
@@ -119,6 +113,7 @@ void BlockedTile::reduceDown(Interval block) const {
   });
 }
 
+/// Reduces `scratchRow` across, and stores the results in the output row `row`.
 void BlockedTile::reduceAcross(Int row, Int scratchRow) const {
   const Axis &axis = kernel.nest.columns();
   auto addColumn = [&](Accumulator &accumulator, Int column) {
@@ -137,8 +132,7 @@ void BlockedTile::reduceAcross(Int row, Int scratchRow) const {
         },
         [&](Int column, Value window) {
           Outputs outputs = slice;
-          outputs.position.end()[-2] = row;
-          outputs.position.back() = column;
+          outputs.moveTo(row, column);
           kernel.finish(outputs, {window, {}});
         });
   });
@@ -153,9 +147,9 @@ void BlockedTile::emit() const {
   });
 }
 
-void emitBlocked(const Kernel &kernel, const BlockedScratch &layout) {
-  IRBuilder &b = kernel.b;
-  HeapScratch heap(b, kernel.target);
+void emitBlocked(const Kernel &kernel) {
+  BlockedScratch layout(kernel.nest, kernel.schedule);
+  HeapScratch heap(kernel.b, kernel.target);
   kernel.forEachTile([&](const Tile &tile) {
     heap.use(kernel.reducer.getStateType(), layout.getElements(),
              [&](const Buffer &scratch) {
@@ -168,4 +162,4 @@ void emitBlocked(const Kernel &kernel, const BlockedScratch &layout) {
   heap.checkAllSucceeded();
 }
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu

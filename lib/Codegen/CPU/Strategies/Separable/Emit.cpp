@@ -1,31 +1,26 @@
-// The separable strategy shares work between overlapping windows:
-//
-//   for each tile:
-//     fill the margins of `tall` with the identity
-//     for row, for input column:            // down
-//       tall[row][column] = reduction over all axes but the columns
-//     for row, for input column:            // only for wide windows
-//       wide[row][column] = reduction of a run of sqrt(window) taps in `tall`
-//     for row, for output column:           // across
-//       reduce the window's runs in `wide` and single taps in `tall`
-//       finish and store
-//
-// Nothing is ever subtracted, so an output depends on its own window alone.
+// The loop nest of the separable strategy, which Separable.h sketches.
+
+#include "Codegen/CPU/Strategies/Separable/Separable.h"
 
 #include "Codegen/CPU/Emit/Sweeps.h"
 
-namespace mlir::pool {
+namespace mlir::pool::cpu {
 namespace {
 
-/// A vector of input columns or channels, on its way to the scratch rows.
-struct Strip {
+/// A vector of columns or of channels: where it lies within an input row, and
+/// where it goes within a scratch row.
+struct InputVector {
   Int inputOffset;
   Int scratchOffset;
   Interval activeLanes;
 };
 
-/// Loads from the scratch rows at an offset, some way into each window.
-using TapLoader = function_ref<Value(Int buffer, Int distance)>;
+/// Loads the tap that lies `distance` columns from the start of each window,
+/// from the set of scratch rows at the offset `set`.
+using TapLoader = function_ref<Value(Int set, Int distance)>;
+
+/// The offset of the `tall` rows in the scratch memory.
+constexpr int64_t kTall = 0;
 
 /// Emits one tile, for one vector of channels or for all of them.
 class SeparableTile {
@@ -36,14 +31,14 @@ public:
 
 private:
   void fillMargins();
-  void forEachStrip(function_ref<void(Strip)> visit);
+  void forEachInputVector(function_ref<void(InputVector)> visit);
   void reduceDown();
-  void reduceDownSharing(Interval rows, Strip strip);
-  void reduceDownRowByRow(Strip strip);
+  void reduceDownInSweeps(Interval rows, InputVector source);
+  void reduceDownRowByRow(InputVector source);
   void addWindow(Accumulator &accumulator, Int run, TapLoader load) const;
   void reduceEverywhere(Int destination, Int taps,
                         function_ref<void(Accumulator &, TapLoader)> add);
-  Value loadTap(const Outputs &outputs, Int buffer, Int distance) const;
+  Value loadTap(const Outputs &outputs, Int set, Int distance) const;
   void reduceAcross(Int run);
   Int getRowOffset(Int row) const { return (row - tile.rows.begin) * pitch; }
 
@@ -51,25 +46,32 @@ private:
   IRBuilder &b;
   const Reducer &reducer;
   const Tile &tile;
+  /// The tile's first outputs, in this vector of channels.
   const Outputs &slice;
   const int64_t lanes;
   /// The elements in a scratch column, and in a scratch row.
   const int64_t channels;
   Int pitch;
-  /// Holds the `tall` rows from 0 on, and the `wide` ones from that offset on.
   const Buffer &scratch;
+  /// The offset of the `wide` rows in the scratch memory.
   const int64_t wide;
-  /// The columns axis, as it is in the scratch rows: without a border.
+  /// The windows across a scratch row. That holds the padding, so no window
+  /// leaves it.
   AxisGeometry scratchAxis;
-  /// The input column at the start of a scratch row, and those that exist.
+  /// The input column at the start of a scratch row, which is negative in the
+  /// padding.
   Int origin;
+  /// The columns of a scratch row that exist in the input.
   Interval inputColumns;
 };
 
 } // namespace
 
+/// The lanes that `reduceEverywhere` takes at a time. Several registers hide
+/// the latency of a loop over taps.
 static int64_t getPassLanes(const Kernel &kernel) {
-  return 4 * kernel.target.getLanes(kernel.reducer.getStateType());
+  constexpr int64_t kPassRegisters = 4;
+  return kPassRegisters * kernel.target.getLanes(kernel.reducer.getStateType());
 }
 
 SeparableTile::SeparableTile(const Kernel &kernel, const Buffer &scratch,
@@ -92,7 +94,8 @@ SeparableTile::SeparableTile(const Kernel &kernel, const Buffer &scratch,
   pitch = ceilDiv(span * channels, lanes) * lanes;
 }
 
-/// Vectors along the columns need none of this: their masks fill the margins.
+/// Stores the identity in the columns of `tall` that are padding. Vectors along
+/// the columns do not need this, since their masked loads give the identity.
 void SeparableTile::fillMargins() {
   Value identity = reducer.getEmpty(lanes).value;
   for (Interval margin :
@@ -105,8 +108,8 @@ void SeparableTile::fillMargins() {
     });
 }
 
-void SeparableTile::forEachStrip(function_ref<void(Strip)> visit) {
-  if (kernel.schedule.along == LaneAxis::Channels) {
+void SeparableTile::forEachInputVector(function_ref<void(InputVector)> visit) {
+  if (kernel.schedule.isAlongChannels()) {
     forEach(b, inputColumns, 1, [&](Int column) {
       visit({column * kernel.nest.columns().inputStride + slice.channel,
              (column - origin) * channels,
@@ -114,7 +117,8 @@ void SeparableTile::forEachStrip(function_ref<void(Strip)> visit) {
     });
     return;
   }
-  // The strips are aligned in the scratch rows, since split stores are slow.
+  // The vectors are aligned in the scratch rows and not in the input, since a
+  // store that straddles two cache lines is slower than such a load.
   Interval present{(inputColumns.begin - origin) * channels,
                    (inputColumns.end - origin) * channels};
   auto visitAt = [&](Int first, Int, bool isWhole) {
@@ -131,47 +135,53 @@ void SeparableTile::forEachStrip(function_ref<void(Strip)> visit) {
   });
 }
 
-void SeparableTile::reduceDownSharing(Interval rows, Strip strip) {
+/// Fills the rows `rows` of `tall`, whose windows must all share an input row.
+void SeparableTile::reduceDownInSweeps(Interval rows, InputVector source) {
   const Axis &axis = kernel.nest.rows();
   auto addRow = [&](Accumulator &accumulator, Int row) {
-    addPlanes(accumulator, kernel, tile,
-              row * axis.inputStride + strip.inputOffset, strip.activeLanes);
+    addInputPlanes(accumulator, kernel, tile,
+                   row * axis.inputStride + source.inputOffset,
+                   source.activeLanes);
   };
   Sweeps down{reducer, axis, lanes, addRow};
   Accumulator shared(reducer, lanes);
   down.addInputs(shared, down.getShared(rows), axis.window);
-  auto place = [&](Int row) { return getRowOffset(row) + strip.scratchOffset; };
+  auto place = [&](Int row) {
+    return getRowOffset(row) + source.scratchOffset;
+  };
   down.run(rows, shared.get(), scratch, place,
            [&](Int row, Value window) { scratch.store(window, place(row)); });
 }
 
-void SeparableTile::reduceDownRowByRow(Strip strip) {
+/// Fills each row of `tall` from all the taps of its own window.
+void SeparableTile::reduceDownRowByRow(InputVector source) {
   SmallVector<Axis, 4> axes(kernel.nest.allButColumns());
   chooseUnrolledAxes(axes);
-  // A dilation from the run time takes divisions to find the borders.
+  // With a dynamic dilation, finding the taps at a border takes divisions.
   bool separateInterior = !handlesBordersCheaply(axes, reducer) ||
                           !axes.back().dilation.getConstant();
   kernel.forEachRow(tile, slice, separateInterior, [&](const Outputs &row) {
     Accumulator accumulator(reducer, lanes);
     visitWindow(accumulator, axes, row.getRowPosition(), row.rowInside, {},
                 [&](Accumulator &inner, Tap tap) {
-                  addStrip(inner, kernel, tap.offset + strip.inputOffset,
-                           strip.activeLanes);
+                  addInputVector(inner, kernel, tap.offset + source.inputOffset,
+                                 source.activeLanes);
                 });
     scratch.store(accumulator.get().value,
                   getRowOffset(row.getRowPosition().back()) +
-                      strip.scratchOffset);
+                      source.scratchOffset);
   });
 }
 
 void SeparableTile::reduceDown() {
-  Int group = getSharingRows(kernel.nest.rows());
+  Int group = getSweptRows(kernel.nest.rows());
   specialize(b, group > 1, [&](bool shares) {
     if (!shares)
-      return forEachStrip([&](Strip strip) { reduceDownRowByRow(strip); });
+      return forEachInputVector(
+          [&](InputVector source) { reduceDownRowByRow(source); });
     forEach(b, tile.rows, group, [&](Int first) {
-      forEachStrip([&](Strip strip) {
-        reduceDownSharing({first, min(first + group, tile.rows.end)}, strip);
+      forEachInputVector([&](InputVector source) {
+        reduceDownInSweeps({first, min(first + group, tile.rows.end)}, source);
       });
     });
   });
@@ -183,12 +193,14 @@ static void visitTaps(Accumulator &accumulator, Int count, Visitor<Int> visit) {
              (count <= kMaxUnrolledTaps).isTrue(), visit);
 }
 
-/// Adds the taps of a window, of which `wide` has runs if `run` is over 1.
+/// Adds the taps of a window across. If `run` is over 1, they come from `wide`
+/// in runs of that length. The taps that are left over come from one more run
+/// that overlaps the others, or for a sum, one by one from `tall`.
 void SeparableTile::addWindow(Accumulator &accumulator, Int run,
                               TapLoader load) const {
-  auto addEvery = [&](Int buffer, Int first, Int step, Int count) {
+  auto addEvery = [&](Int set, Int first, Int step, Int count) {
     visitTaps(accumulator, count, [&](Accumulator &inner, Int i) {
-      inner.add(load(buffer, (first + i * step) * scratchAxis.dilation));
+      inner.add(load(set, (first + i * step) * scratchAxis.dilation));
     });
   };
   Int window = scratchAxis.window;
@@ -196,15 +208,17 @@ void SeparableTile::addWindow(Accumulator &accumulator, Int run,
   if (reducer.mayRepeatTaps())
     return visitTaps(
         accumulator, ceilDiv(window, run), [&](Accumulator &inner, Int i) {
-          inner.add(load(select(run > 1, wide, 0),
+          inner.add(load(select(run > 1, wide, kTall),
                          min(i * run, window - run) * scratchAxis.dilation));
         });
-  addEvery(select(run > 1, wide, 0), 0, run, window / run);
-  addEvery(0, window - rest, 1, rest);
+  addEvery(select(run > 1, wide, kTall), /*first=*/0, /*step=*/run,
+           window / run);
+  addEvery(kTall, /*first=*/window - rest, /*step=*/1, rest);
 }
 
-/// Reduces at every input column of all rows, as if they were one long row.
-/// That keeps several registers busy, however short the rows are.
+/// Reduces `taps` taps, with `add`, at every column of the scratch rows, and
+/// stores the results in the set at `destination`. It treats the rows as one
+/// long row, which keeps several registers busy however short they are.
 void SeparableTile::reduceEverywhere(
     Int destination, Int taps,
     function_ref<void(Accumulator &, TapLoader)> add) {
@@ -212,22 +226,24 @@ void SeparableTile::reduceEverywhere(
   Int reach = (taps - 1) * scratchAxis.dilation * channels;
   forEach(b, {0, tile.rows.size() * pitch - reach}, width, [&](Int start) {
     Accumulator accumulator(reducer, width);
-    add(accumulator, [&](Int buffer, Int distance) {
-      return scratch.load(buffer + start + distance * channels, width);
+    add(accumulator, [&](Int set, Int distance) {
+      return scratch.load(set + start + distance * channels, width);
     });
     scratch.store(accumulator.get().value, destination + start);
   });
 }
 
-/// Loads from the scratch buffer at `buffer`, `distance` into each window.
-Value SeparableTile::loadTap(const Outputs &outputs, Int buffer,
+/// Loads the tap `distance` columns from the start of each window of `outputs`,
+/// from the set of scratch rows at the offset `set`.
+Value SeparableTile::loadTap(const Outputs &outputs, Int set,
                              Int distance) const {
-  Int row = buffer + getRowOffset(outputs.getRowPosition().back());
+  Int row = set + getRowOffset(outputs.getRowPosition().back());
   Int column = outputs.position.back() - tile.columns.begin;
   if (outputs.columns == 1)
     return scratch.load(
         row + (scratchAxis.getStart(column) + distance) * channels, lanes);
-  // Only taps in straight-line code gain from sharing their loads.
+  // `loadColumns` aligns a load to the stride so that taps can share it. Taps
+  // in a loop cannot, so a dynamic distance is added to the start instead.
   Int skipped = distance.getConstant() ? 0 : std::exchange(distance, 0);
   Type type = VectorType::get(lanes, reducer.getStateType());
   return withCommonStrides(b, scratchAxis, kMaxShuffledStride, type,
@@ -240,40 +256,44 @@ Value SeparableTile::loadTap(const Outputs &outputs, Int buffer,
       .front();
 }
 
-/// Walks down the columns, so that masks and divisors are computed once.
+/// Reduces across and stores the outputs. The loop over the rows is the inner
+/// one, so that the masks and divisors of a column are computed once.
 void SeparableTile::reduceAcross(Int run) {
-  kernel.forEachColumn(tile, slice, [&](Outputs outputs) {
-    if (kernel.schedule.along == LaneAxis::Channels)
-      outputs.activeLanes = slice.activeLanes;
-    kernel.forEachRow(tile, outputs, /*separateInterior=*/kernel.countsTaps(),
-                      [&](const Outputs &vector) {
-                        Accumulator accumulator(reducer, lanes);
-                        addWindow(accumulator, run,
-                                  [&](Int buffer, Int distance) {
-                                    return loadTap(vector, buffer, distance);
-                                  });
-                        kernel.finish(vector, accumulator.get());
-                      });
-  });
+  kernel.forEachColumn(
+      tile, slice, ColumnReads::PaddedScratch, [&](Outputs outputs) {
+        if (kernel.schedule.isAlongChannels())
+          outputs.activeLanes = slice.activeLanes;
+        kernel.forEachRow(
+            tile, outputs, /*separateInterior=*/kernel.countsTaps(),
+            [&](const Outputs &vector) {
+              Accumulator accumulator(reducer, lanes);
+              addWindow(accumulator, run, [&](Int set, Int distance) {
+                return loadTap(vector, set, distance);
+              });
+              kernel.finish(vector, accumulator.get());
+            });
+      });
 }
 
 void SeparableTile::emit() {
-  if (kernel.schedule.along == LaneAxis::Channels)
+  if (kernel.schedule.isAlongChannels())
     fillMargins();
   reduceDown();
-  // A loop over taps is too slow for single vectors, and more so with a stride.
-  bool inPlace = kernel.schedule.along == LaneAxis::Columns &&
-                 !scratchAxis.window.getConstant();
+  // A dynamic window needs a loop over taps, which is slow for one vector of
+  // columns at a time, and more so with a stride. So `tall` is then reduced in
+  // place at every column, and the outputs only pick their results from it.
+  bool inPlace =
+      kernel.schedule.isAlongColumns() && !scratchAxis.window.getConstant();
   Int run = getRunLength(scratchAxis.window, inPlace ? 1 : scratchAxis.stride);
   when(b, run > 1, [&] {
     reduceEverywhere(wide, run, [&](Accumulator &accumulator, TapLoader load) {
       visitTaps(accumulator, run, [&](Accumulator &inner, Int tap) {
-        inner.add(load(0, tap * scratchAxis.dilation));
+        inner.add(load(kTall, tap * scratchAxis.dilation));
       });
     });
   });
   if (inPlace) {
-    reduceEverywhere(0, scratchAxis.window,
+    reduceEverywhere(kTall, scratchAxis.window,
                      [&](Accumulator &accumulator, TapLoader load) {
                        addWindow(accumulator, run, load);
                      });
@@ -282,8 +302,10 @@ void SeparableTile::emit() {
   reduceAcross(run);
 }
 
-void emitSeparable(const Kernel &kernel, const ScratchRows &rows) {
-  // A pass or a strided load may end past the last row.
+void emitSeparable(const Kernel &kernel) {
+  SeparableScratch rows(kernel.op, kernel.nest, kernel.schedule);
+  // Each set has some slack, since the last vector of `reduceEverywhere` or of
+  // a strided load may end past the last row.
   int64_t size = rows.capacity + getPassLanes(kernel) +
                  kMaxShuffledStride * kernel.schedule.lanes;
   Int rowsAtOnce = rows.rowsAtOnce;
@@ -305,4 +327,4 @@ void emitSeparable(const Kernel &kernel, const ScratchRows &rows) {
   });
 }
 
-} // namespace mlir::pool
+} // namespace mlir::pool::cpu

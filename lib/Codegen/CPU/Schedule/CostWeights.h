@@ -1,0 +1,221 @@
+// Every weight of the CPU cost model, with its unit.
+//
+// The values are rough. They were set so that the model ranks forced schedules
+// on random layers as an Ice Lake and a Zen 3 do, and only their order of
+// magnitude is meant to carry over to other CPUs. All are doubles in one
+// struct, so that they can be fitted to measurements.
+//
+// The unit "instructions" means issue slots for vector instructions, and is for
+// one register of data unless the weight says otherwise. The unit "factor"
+// multiplies the time that streaming the same bytes in order would take.
+
+#ifndef POOL_LIB_CODEGEN_CPU_SCHEDULE_COSTWEIGHTS_H
+#define POOL_LIB_CODEGEN_CPU_SCHEDULE_COSTWEIGHTS_H
+
+namespace mlir::pool::cpu {
+
+struct CostWeights {
+  //===--------------------------------------------------------------------===//
+  // Loads, stores and shuffles
+  //===--------------------------------------------------------------------===//
+
+  /// Instructions. A load from one cache line, which often folds into its user.
+  double alignedLoad = 0.4;
+  /// Instructions. A load that may straddle two cache lines.
+  double unalignedLoad = 1.5;
+  /// Instructions for each lane. A gather, or the scalar loop in its place.
+  double gatherLane = 3;
+  /// Instructions. A store, to an output or to scratch memory.
+  double store = 2;
+  /// Instructions. A shuffle of elements of 32 bits or more.
+  double wideShuffle = 1.5;
+  /// Instructions. A shuffle of 8-bit or 16-bit elements.
+  double narrowShuffle = 3;
+  /// Multiplies the cost of a shuffle when columns of several channels straddle
+  /// registers, so that a result draws on more of them.
+  double straddlingShuffleScale = 1.5;
+  /// Instructions for each tap and row. Masking the row's first and last
+  /// vector.
+  double borderMask = 2;
+  /// Instructions for each column of the window and each row. Computing masks
+  /// from bounds that are known only at run time.
+  double runTimeMask = 6;
+  /// Instructions for each tap and vector. Computing the tap's address and
+  /// index, in an op with indices.
+  double tapIndex = 1;
+
+  //===--------------------------------------------------------------------===//
+  // Arithmetic
+  //===--------------------------------------------------------------------===//
+
+  /// Instructions. Combining two taps with a combiner that the CPU has.
+  double nativeCombine = 1;
+  /// Instructions. A float maximum or minimum that must handle NaN and signed
+  /// zeros in software, on a CPU with mask registers.
+  double maskedFloatExtremum = 1.75;
+  /// Instructions. A float maximum or minimum that must handle NaN and signed
+  /// zeros in software, on a CPU without mask registers.
+  double unmaskedFloatExtremum = 2.25;
+  /// Instructions. Combining two taps while tracking which of them wins.
+  double combineWithIndex = 5;
+  /// Instructions. Converting a narrow float to or from a comparable type.
+  double stateConversion = 3;
+  /// Instructions. One op of the prologue.
+  double prologueOp = 1;
+  /// Instructions. One op of the epilogue. Many compute the divisor, and are
+  /// hoisted out of the loops.
+  double epilogueOp = 0.5;
+
+  //===--------------------------------------------------------------------===//
+  // Loops and registers
+  //===--------------------------------------------------------------------===//
+
+  /// Instructions. The counter and the branch of one loop iteration.
+  double loopIteration = 2;
+  /// Instructions. Computing the bounds of a loop and entering it.
+  double loopSetUp = 8;
+  /// Instructions. The least that an iteration costs if it must wait for the
+  /// accumulator of the previous one.
+  double dependentIteration = 8;
+  /// Moves for each instruction. Register-to-register moves are mostly removed
+  /// by renaming.
+  double registerMovesPerInstruction = 3;
+  /// Instructions. Spilling and reloading a vector that finds no register.
+  double spill = 3;
+  /// Vectors. The masks, constants and temporaries that are live in a loop next
+  /// to its partial results.
+  double temporaryVectors = 6;
+
+  //===--------------------------------------------------------------------===//
+  // Partial results that windows share
+  //===--------------------------------------------------------------------===//
+
+  /// Share, from 0 to 1. The steps of a reduction across that also run on the
+  /// halo, which is the input columns beyond a strip's own. Each step shortens
+  /// the halo.
+  double haloStepShare = 0.6;
+  /// Instructions. Finding a slot in a ring buffer and loading from it.
+  double ringLoad = 3;
+  /// Instructions. Loading a partial result back from scratch memory.
+  double scratchLoad = 1;
+  /// Instructions. The extra cost of keeping a partial result in scratch memory
+  /// that is larger than the L1 cache.
+  double scratchBeyondL1 = 1.5;
+
+  //===--------------------------------------------------------------------===//
+  // Reading an input more than once
+  //===--------------------------------------------------------------------===//
+
+  /// Instructions. The extra cost of a load that hits L2 and not L1.
+  double reloadFromL2 = 2.5;
+  /// Share, from 0 to 1. The loads that miss L1 when each output row reduces
+  /// its own window of rows, one vector of channels at a time.
+  double rowByRowMissShare = 0.5;
+  /// Instructions. Reading an input row again that the tile above also read,
+  /// when the op fits in the L2 cache.
+  double cachedTileOverlap = 2;
+  /// Instructions. Reading an input row again that the tile above also read,
+  /// when the op does not fit in the L2 cache.
+  double uncachedTileOverlap = 12;
+
+  //===--------------------------------------------------------------------===//
+  // Caches and memory. `CpuTarget` has the sizes of L1 and L2.
+  //===--------------------------------------------------------------------===//
+
+  /// Share, from 0 to 1. The part of the L2 cache that an op's buffers can fill
+  /// and still stay there.
+  double usableL2Share = 0.8;
+  /// Bytes. The size of a typical last-level cache.
+  double sharedCacheBytes = 24 << 20;
+  /// Bytes per cycle. What one core moves to and from its L2 cache.
+  double l2Bandwidth = 24;
+  /// Bytes per cycle. What one core moves to and from main memory.
+  double memoryBandwidth = 8;
+
+  //===--------------------------------------------------------------------===//
+  // The order in which memory is visited. A stream is a run of rising addresses
+  // that the hardware prefetcher follows. For "waste", see `getLineWaste`.
+  //===--------------------------------------------------------------------===//
+
+  /// Multiples of the L2 size. Buffers larger than this wait for latency, which
+  /// reading several rows side by side hides.
+  double latencyBoundL2Multiple = 3;
+  /// Factor. Reading several rows side by side, where that hides latency.
+  double parallelRowsGain = 0.93;
+  /// Factor. Reading several rows side by side, where that hides no latency.
+  double parallelRowsLoss = 1.1;
+  /// Factor for each unit of waste. A global pooling that crosses the whole
+  /// plane for each vector of channels.
+  double planeWalkWaste = 0.25;
+
+  /// Columns. The widest strip along the channels that counts as few streams.
+  double fewStreamsColumns = 4;
+  /// Factor. Walking down a strip along the channels, with few streams.
+  double fewStreams = 0.95;
+  /// Factor for each unit of waste. What adds to `fewStreams`.
+  double fewStreamsWaste = 0.15;
+  /// Factor. Walking down a strip along the channels, with many streams.
+  double manyStreams = 1.05;
+  /// Factor for each unit of waste. What adds to `manyStreams`. Waste over 1
+  /// counts squared.
+  double manyStreamsWaste = 0.25;
+
+  /// Factor. Crossing a whole tile for each vector of channels.
+  double tileWalk = 1.1;
+  /// Factor for each unit of waste. What adds to `tileWalk`.
+  double tileWalkWaste = 1;
+
+  /// Factor. Walking down with vectors along the columns, over whole rows or
+  /// over buffers that stay in the L2 cache.
+  double wholeRows = 1.02;
+  /// Factor. Walking down parts of rows that the prefetcher can follow.
+  double partialRows = 1.1;
+  /// Bytes. Rows up to this long lie so close together that they are one
+  /// stream.
+  double shortRowBytes = 128;
+  /// Rows. The most streams that the prefetcher follows at a time.
+  double followedRows = 32;
+  /// Factor. What adds to 1 for a strip of one cache line in a tile of more
+  /// than `followedRows` rows. It falls with the square of the strip's width.
+  double unfollowedRows = 6;
+  /// Bytes. Rows from this length on have few neighbours in their page.
+  double longRowBytes = 2048;
+  /// Factor. What takes the place of `unfollowedRows` for long rows.
+  double unfollowedLongRows = 24;
+
+  //===--------------------------------------------------------------------===//
+  // From instructions and bytes to cycles
+  //===--------------------------------------------------------------------===//
+
+  /// Cycles for each instruction, in a loop nest that computes while it reads.
+  double overlappedCyclesPerInstruction = 0.5;
+  /// Cycles for each instruction, in a loop nest that alternates between
+  /// reading the input and working in scratch memory.
+  double alternatingCyclesPerInstruction = 0.7;
+  /// Share, from 0 to 1. The memory time that an alternating loop nest does not
+  /// hide behind its instructions.
+  double alternatingMemoryShare = 0.9;
+  /// Multiplies the cycles of a schedule that takes long to compile.
+  double longCompileScale = 10;
+  /// Share, from 0 to 1. A wider or more unrolled schedule has more code, so it
+  /// must take less than this share of an earlier candidate's time to win.
+  double clearlyFasterShare = 0.99;
+
+  //===--------------------------------------------------------------------===//
+  // Fourier transforms, whose unit of time is one transform in the L1 cache
+  //===--------------------------------------------------------------------===//
+
+  /// Multiples of the L1 size. A working set up to this runs at L1 speed.
+  double transformL1Multiple = 1.1;
+  /// Transforms. The time of one whose working set fits in half of L2.
+  double transformInL2 = 1.4;
+  /// Transforms. The time of one whose working set exceeds half of L2.
+  double transformBeyondL2 = 3;
+  /// Transforms. The time of one that is done as a matrix, with the twiddle
+  /// factors and the transposition between its two steps.
+  double transformAsMatrix = 1.1;
+};
+
+} // namespace mlir::pool::cpu
+
+#endif // POOL_LIB_CODEGEN_CPU_SCHEDULE_COSTWEIGHTS_H

@@ -1,0 +1,105 @@
+#include "Codegen/CPU/Schedule/Legality.h"
+
+#include "Codegen/CPU/Emit/Reducer.h"
+#include "Dialect/Utils/Lanes.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace mlir::pool::cpu {
+
+/// The most bytes of partial results in one accumulator. LLVM splits a wide
+/// vector into registers, so the code of every strategy grows with this.
+static constexpr int64_t kMaxAccumulatorBytes = 1024;
+
+Refusal findObstacle(ReduceWindowOp op, const Nest &nest,
+                     const Schedule &schedule) {
+  if (schedule.isAlongColumns() && !nest.denseRows)
+    return "vectors along the columns need rows that are contiguous in memory";
+  if (schedule.isAlongColumns() && nest.channels.constantOr(0) < 1)
+    return "vectors along the columns need a static, nonzero number of "
+           "channels";
+  return getStrategy(schedule.strategy).findObstacle(op, nest, schedule);
+}
+
+Refusal findBadSize(ReduceWindowOp op, const Nest &nest,
+                    const Schedule &schedule) {
+  const Strategy &strategy = getStrategy(schedule.strategy);
+  int64_t channels = schedule.getVectorChannels(nest);
+  if (schedule.lanes % channels != 0)
+    return llvm::formatv("a vector along the columns holds whole columns, so "
+                         "`lanes` must be a multiple of the {0} channels",
+                         channels);
+  if (schedule.isAlongColumns() && schedule.tileChannels != 0)
+    return "a vector along the columns holds all channels, so the last size "
+           "in `tile` must be 0";
+  if (schedule.unroll > 1 && strategy.listUnrolls() == Choices{1})
+    return "this strategy does not unroll, so `unroll` must be 1";
+  if (Refusal refusal = refuseWideAccumulator(op, schedule.lanes))
+    return refusal;
+  return strategy.findBadSize(op, nest, schedule);
+}
+
+Refusal findRefusal(ReduceWindowOp op, const Schedule &schedule) {
+  Nest nest = schedule.getNest(op);
+  if (Refusal refusal = findObstacle(op, nest, schedule))
+    return refusal;
+  return findBadSize(op, nest, schedule);
+}
+
+LogicalResult verifySchedule(ReduceWindowOp op, const Schedule &schedule) {
+  Refusal refusal = findRefusal(op, schedule);
+  if (!refusal)
+    return success();
+  return op.emitOpError() << "cannot run with "
+                          << schedule.toAttr(op.getContext()) << ": "
+                          << *refusal;
+}
+
+Bool meetsRequirements(ReduceWindowOp op, const Nest &nest,
+                       const Schedule &schedule) {
+  Bool all = true;
+  for (const Requirement &requirement :
+       getStrategy(schedule.strategy).getRequirements(op, nest, schedule))
+    all = all & requirement.holds;
+  return all;
+}
+
+Refusal refuseUnevenColumns(const Nest &nest, const Schedule &schedule) {
+  if (schedule.isAlongColumns() && nest.columns().bins)
+    return "vectors along the columns need windows of one width, but the "
+           "op's bins differ in width";
+  return std::nullopt;
+}
+
+Refusal refuseUnsharableWindows(ReduceWindowOp op, const Nest &nest,
+                                const Schedule &schedule) {
+  if (Refusal refusal = refuseUnevenColumns(nest, schedule))
+    return refusal;
+  if (op.getTieRule())
+    return "this strategy combines taps out of order, so it supports neither "
+           "indices nor `ties`";
+  if (llvm::any_of(nest.axes, std::mem_fn(&Axis::bins)))
+    return "this strategy needs windows of one size, but the op's bins differ "
+           "in size";
+  if (llvm::any_of(nest.axes,
+                   [](const Axis &axis) { return axis.window.is(0); }))
+    return "this strategy needs a window of at least one tap";
+  return std::nullopt;
+}
+
+Refusal refuseWideAccumulator(ReduceWindowOp op, int64_t lanes) {
+  int64_t bytes = lanes * getElementBytes(Reducer::getStateType(op));
+  if (bytes <= kMaxAccumulatorBytes)
+    return std::nullopt;
+  return llvm::formatv(
+      "expected at most {0} bytes of partial results in vectors, found {1}",
+      kMaxAccumulatorBytes, bytes);
+}
+
+Refusal refuseLargeScratch(int64_t bytes) {
+  if (bytes <= kMaxScratchBytes)
+    return std::nullopt;
+  return llvm::formatv("a tile needs more than {0} KiB of scratch memory",
+                       kMaxScratchBytes >> 10);
+}
+
+} // namespace mlir::pool::cpu
