@@ -40,6 +40,9 @@ struct CostWeights {
   /// Instructions for each column of the window and each row. Computing masks
   /// from bounds that are known only at run time.
   double runTimeMask = 6;
+  /// Instructions for each tap and row. Applying a mask that was computed from
+  /// run-time bounds.
+  double runTimeMaskUse = 1;
   /// Instructions for each tap and vector. Computing the tap's address and
   /// index, in an op with indices.
   double tapIndex = 1;

@@ -199,7 +199,7 @@ static double countDirectInstructions(const CostTerms &terms) {
   double masks = 0;
   if (hasColumnLanes && !problem.nest.columns().output.getConstant())
     masks = weights.runTimeMask * toDouble(terms.columns.window) +
-            taps * weights.tapIndex;
+            taps * weights.runTimeMaskUse;
   return terms.rowVectors * perVector + masks;
 }
 

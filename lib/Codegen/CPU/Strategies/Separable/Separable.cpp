@@ -83,6 +83,8 @@ static constexpr int64_t kPreferredScratchBytes = kMaxScratchBytes / 2;
 /// A tile for a window that is known only at run time. The kernel takes as many
 /// of its rows at once as fit in the scratch memory.
 static void chooseTileForAnyWindow(const Problem &problem, Schedule &schedule) {
+  // The tile is large enough that typical windows share most of their inputs
+  // with others in it, and small enough that several of its rows usually fit.
   constexpr int64_t kRows = 32, kRowElements = 1024, kLeastColumns = 32;
   schedule.tileRows = kRows;
   schedule.tileColumns = std::max(kRowElements / schedule.lanes *
@@ -103,6 +105,7 @@ static void narrowToPreferredScratch(const Problem &problem,
                                      Schedule &schedule) {
   if (tileFitsIn(kPreferredScratchBytes, problem, schedule))
     return;
+  // Halving starts from a width whose single row about fills that memory.
   constexpr int64_t kWidestTileVectors = 1024;
   int64_t vectorColumns = schedule.getVectorColumns(problem.nest);
   int64_t leastColumns =
