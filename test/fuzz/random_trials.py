@@ -2,6 +2,7 @@
 
 import random
 
+from cpu_schedules import cpu_strategies
 from differential import host_isas
 from generic_cases import draw_generic
 from gpu_devices import LAVAPIPE, SWIFTSHADER
@@ -23,7 +24,7 @@ _WINDOWED = ["max_pool", "avg_pool", "lp_pool"]
 
 
 def _draw_cpu_schedule(draw):
-    strategy = draw.choice(["direct", "rolling", "blocked", "separable", "reduce"])
+    strategy = draw.choice(cpu_strategies())
     fields = {
         "along": draw.choice(["channels", "columns"]),
         "lanes": draw.choice([1, 2, 3, 4, 8, 16, 24, 64]),

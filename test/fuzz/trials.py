@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import mlir_pool as mp
+from cpu_schedules import cpu_strategies
 from differential import as_tuple, run_guarded
 from gradient_cases import Gradient
 from linalg_runner import assert_same_meaning
@@ -26,8 +27,7 @@ from spectral_cases import TOLERANCES, SpectralCase, assert_close
 #: does not count as a failure.
 _REFUSALS = (
     "cannot run with",
-    "blocked strategy takes",
-    "too wide for the scratch memory",
+    *(f"the {name} strategy" for name in cpu_strategies()),
     "cannot be expressed in TOSA",
     "needs f64",
     "arrays must be row-major",

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import mlir_pool as mp
+from cpu_schedules import cpu_strategies, is_supported, vector_code
 from differential import check_case, host_isas
 from pooling_cases import TYPES, Case, random_case
 
@@ -40,42 +41,55 @@ def test_every_type_in_every_rank_and_layout(op, element, dynamic):
         check_case(case, seed, pick_isa(seed))
 
 
-@pytest.mark.parametrize("op", [op for op in TYPES if op != "max_unpool"])
-@pytest.mark.parametrize(
-    "schedule",
-    [
-        "direct, along = channels",
-        "direct, along = columns",
-        "direct, along = channels, lanes = 4, tile = [2, 3, 7]",
-        "direct, unroll = 3",
-        "rolling, along = channels",
-        "rolling, along = columns",
-        "rolling, along = channels, lanes = 4, tile = [3, 9, 7], unroll = 2",
-        "rolling, along = columns, tile = [2, 40, 0], unroll = 2",
-        "blocked",
-        "blocked, lanes = 4, tile = [5, 9, 7]",
-        "reduce, lanes = 8, unroll = 3",
-        "separable, along = channels",
-        "separable, along = columns",
-        "separable, tile = [3, 9, 0]",
-        "reduce",
-        "reduce, lanes = 4, tile = [1, 2, 0]",
+#: For each lane axis, sizes that leave partial vectors and tiles, each with an unroll factor.
+ODD_SIZES = {
+    "channels": [
+        (", lanes = 4, tile = [2, 3, 7]", 1),
+        (", lanes = 4, tile = [3, 9, 7]", 2),
+        (", lanes = 4, tile = [5, 9, 7]", 2),
+        (", tile = [3, 9, 0]", 3),
     ],
-)
-def test_every_strategy_on_every_op(op, schedule):
-    accepted = 0
-    for seed in range(1000):
-        case = dataclasses.replace(random_case(seed, op), schedule=f"strategy = {schedule}")
+    "columns": [
+        (", tile = [2, 40, 0]", 2),
+        (", lanes = 4, tile = [1, 2, 0]", 1),
+        (", lanes = 8", 3),
+        (", tile = [3, 9, 0]", 2),
+    ],
+}
+STRATEGIES_AND_AXES = [
+    (strategy, along)
+    for strategy, along in itertools.product(cpu_strategies(), ODD_SIZES)
+    if is_supported(f"{strategy}, along = {along}")
+]
+
+
+def test_no_strategy_is_left_out():
+    assert {strategy for strategy, _ in STRATEGIES_AND_AXES} == set(cpu_strategies())
+
+
+def check_next_accepted_case(seeds, op, strategy, fields):
+    """Checks the first case from `seeds` that the schedule is not refused for."""
+    for seed in seeds:
+        schedule = f"strategy = {strategy}, {fields}"
+        case = dataclasses.replace(random_case(seed, op), schedule=schedule)
         try:
-            check_case(case, seed, pick_isa(seed))
+            return check_case(case, seed, pick_isa(seed))
         except (mp.CompileError, ValueError) as error:
-            if not re.search("cannot run with|blocked strategy takes no dilation", str(error)):
+            if not re.search(f"cannot run with|the {strategy} strategy", str(error)):
                 raise
-        else:
-            accepted += 1
-        if accepted == 4:
-            break
-    assert accepted == 4
+    pytest.fail(f"no case takes {strategy}, {fields}")
+
+
+@pytest.mark.parametrize("op", [op for op in TYPES if op != "max_unpool"])
+@pytest.mark.parametrize("sizes", ["chosen", "odd"])
+@pytest.mark.parametrize(("strategy", "along"), STRATEGIES_AND_AXES)
+def test_every_strategy_on_every_op(op, sizes, strategy, along):
+    seeds = iter(range(1000))
+    for odd_sizes, unroll in ODD_SIZES[along]:
+        fields = f"along = {along}"
+        if sizes == "odd":
+            fields += odd_sizes + f", unroll = {unroll}" * is_supported(f"{strategy}, unroll = 2")
+        check_next_accepted_case(seeds, op, strategy, fields)
 
 
 @pytest.mark.parametrize("channels_first", [False, True])
@@ -91,7 +105,10 @@ def test_every_strategy_on_every_op(op, schedule):
     ],
 )
 def test_work_that_is_split_among_threads(op, spatial, channels, shapes, channels_first):
-    check_case(Case(op, "f32", spatial, 2, channels, channels_first, shapes), seed=2)
+    case = Case(op, "f32", spatial, 2, channels, channels_first, shapes)
+    tasks = re.findall(r"scf\.forall \S+ in \((\d+)\)", vector_code(case.source()))
+    assert int(tasks[-1]) > 1
+    check_case(case, seed=2)
 
 
 @pytest.mark.parametrize("channels", [1, 17, 33])
@@ -99,6 +116,8 @@ def test_work_that_is_split_among_threads(op, spatial, channels, shapes, channel
 def test_a_narrowed_last_lane_stays_in_its_buffer(element, channels):
     case = Case("avg_pool_to_size", element, [5], channels=channels, shapes={"size": [2]})
     case.schedule = f"strategy = direct, along = channels, lanes = {max(4, 2 * channels - 2)}"
+    # Only AVX-512 has the fault, and avoids it with a store of one lane.
+    assert re.search(r"vector\.store .*, vector<1x", vector_code(case.source(), "avx512"))
     check_case(case, seed=0)
 
 
@@ -110,7 +129,7 @@ def test_the_mean_of_very_many_ones_is_one(schedule, dynamic_dims):
     assert mp.compile(case.source()).f(np.ones(case.shape, np.float32)).item() == 1
 
 
-@pytest.mark.parametrize("strategy", ["direct", "rolling", "separable", "blocked", "reduce"])
+@pytest.mark.parametrize("strategy", cpu_strategies())
 @pytest.mark.parametrize("outlier", [np.nan, np.inf, 1e30])
 def test_an_average_depends_on_its_own_window_alone(strategy, outlier):
     shapes = {"kernel": [9, 9], "stride": [1, 1], "pad": [0, 0, 0, 0]}

@@ -5,6 +5,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 import mlir_pool as mp
+from cpu_schedules import chosen_schedules
 from pool_opt import pool_opt, tile
 
 X = np.random.default_rng(0).standard_normal((1, 4, 16, 48), np.float32)
@@ -37,7 +38,9 @@ def test_slices_with_a_stride(attributes, passes):
     expected = np.zeros_like(X)
     expected[..., :14, :44:2] = sliding_window_view(X[..., ::2], (3, 3), (2, 3)).max((-2, -1))
     assert np.array_equal(mp.compile(source).f(X), expected)
-    assert "llvm.func @f" in pool_opt(source, "--pool-lower-to-cpu").stdout
+    # The user's schedule stays, and runs on copies. The pass's own choice gives way to another.
+    (schedule,) = chosen_schedules(source)
+    assert ("along = columns" in schedule) == bool(attributes)
 
 
 def test_tiles_of_some_of_the_channels():
@@ -65,6 +68,8 @@ def test_lanes_that_suit_a_sum_in_i32(passes):
           : (!x, !pool.shape<1>) -> tensor<1x1x256xi16>
       return %y : tensor<1x1x256xi16>
     }"""
-    function = mp.compile(pool_opt(source, *passes).stdout).f
+    source = pool_opt(source, *passes).stdout
+    assert sorted("lanes = 256" in fields for fields in chosen_schedules(source)) == [False, True]
+    function = mp.compile(source).f
     for length in (3, 70_000):
         assert (function(np.full((1, length, 256), 32767, np.int16)) == 32767).all()

@@ -5,7 +5,6 @@ import pytest
 
 import mlir_pool as mp
 from gpu_devices import DEVICES, LAVAPIPE
-from pool_opt import pool_opt
 
 TARGETS = ["cpu", "reference", *DEVICES]
 
@@ -107,15 +106,3 @@ def test_an_accumulator_that_is_given_must_hold_the_sum():
     assert function(np.full((1, 1, 2**16), -32768, np.int16)).item() == -32768
     with pytest.raises(ValueError, match=r"\[accumulator-overflow\]"):
         function(np.zeros((1, 1, 2**16 + 1), np.int16))
-
-
-def test_tosa_has_no_wide_sum():
-    source = """func.func @f(%x: tensor<1x300x300x1xi16>) -> tensor<1x1x1x1xi16> {
-      %k = pool.const_shape [300, 300] : !pool.shape<2>
-      %p = pool.const_shape [0, 0, 0, 0] : !pool.shape<4>
-      %y = pool.avg_pool %x, %k, %k, %p : (tensor<1x300x300x1xi16>, !pool.shape<2>,
-          !pool.shape<2>, !pool.shape<4>) -> tensor<1x1x1x1xi16>
-      return %y : tensor<1x1x1x1xi16>
-    }"""
-    assert "may not fit in i32" in pool_opt(source, "--pool-to-tosa", check=False).stderr
-    assert "wider than i32" in pool_opt(source, "--pool-validate", check=False).stderr

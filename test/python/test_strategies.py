@@ -1,11 +1,13 @@
 """The paths of the strategies that small random cases do not reach."""
 
 import itertools
+import re
 
 import numpy as np
 import pytest
 
 import mlir_pool as mp
+from cpu_schedules import chosen_schedules, vector_code
 from differential import check_case, host_isas, run_guarded
 from pooling_cases import Case
 
@@ -29,6 +31,22 @@ def window(kernel, stride, pad):
 def test_blocked_windows_that_span_several_blocks(op, is_run_time, spatial, shapes, tile):
     case = Case(op, "f32", spatial, 1, 5, shapes=shapes, schedule=f"strategy = blocked{tile}")
     case.run_time = set(shapes) if is_run_time else set()
+    # Only the blocked strategy takes its scratch memory from the heap.
+    assert "out of memory for scratch rows" in vector_code(case.source())
+    check_case(case, seed=2)
+
+
+def has_ring(case):
+    """Whether the kernel stores to its stack at a loop counter modulo a constant."""
+    index_arithmetic = r"(?:.*arith\.(?:constant|muli|addi) .*\n)+"
+    ring = rf"arith\.remui %arg\d+, %c.*\n{index_arithmetic}.*vector\.store \S+ %alloca"
+    return re.search(ring, vector_code(case.source())) is not None
+
+
+def test_rolling_with_its_history_in_registers():
+    case = Case("max_pool", "f32", [70, 150], 1, 1, True, window([3, 3], [1, 1], [1, 1, 1, 1]))
+    case.schedule = "strategy = rolling, along = columns, unroll = 3"
+    assert not has_ring(case)
     check_case(case, seed=2)
 
 
@@ -45,6 +63,7 @@ def test_blocked_windows_that_span_several_blocks(op, is_run_time, spatial, shap
 def test_rolling_with_its_history_in_a_ring(op, dynamic_dims, shapes):
     case = Case(op, "f32", [70, 150], 1, 1, True, shapes, dynamic_dims=dynamic_dims)
     case.schedule = "strategy = rolling, along = columns, unroll = 3"
+    assert has_ring(case)
     check_case(case, seed=2)
 
 
@@ -55,26 +74,42 @@ def test_few_channels_lie_along_the_columns(element, channels, stride, isa):
     shapes = window([3, 3], [stride] * 2, [1, 1, 1, 1])
     case = Case("avg_pool", element, [9, 77], 1, channels, shapes=shapes)
     case.schedule = "strategy = rolling, along = columns"
+    assert "vector.shuffle" in vector_code(case.source(), isa)
     check_case(case, seed=2, isa=isa)
 
 
+def is_streamed(case, element, isa):
+    """Whether the kernel has a non-temporal store of a vector of `element`."""
+    store = rf"nontemporal = true.*, vector<\d+x{element}>"
+    return re.search(store, vector_code(case.source(), isa)) is not None
+
+
 @pytest.mark.parametrize("isa", host_isas())
-@pytest.mark.parametrize(("channels", "channels_first"), [(16, False), (5, False), (4, True)])
-def test_indices_that_stream_past_the_cache(channels, channels_first, isa):
+@pytest.mark.parametrize(
+    ("channels", "channels_first", "schedule"),
+    [(16, False, ""), (5, False, "strategy = direct, along = columns, lanes = 40"), (4, True, "")],
+)
+def test_indices_that_stream_past_the_cache(channels, channels_first, schedule, isa):
     """Guard pages put the arrays on a cache line's start in one run, and may not in the other."""
     shapes = window([2, 2], [1, 1], [0, 0, 0, 0])
     case = Case("max_pool", "f32", [2**14 // channels, 41], 1, channels, channels_first, shapes)
-    case.indices = True
+    case.indices, case.schedule = True, schedule
+    assert is_streamed(case, "i64", isa)
     check_case(case, seed=2, isa=isa)
 
 
 @pytest.mark.parametrize("misalignment", [0, 1])
 def test_an_output_that_streams_past_the_cache(misalignment):
+    """A named instruction set has fixed cache sizes, and each vector here is a cache line."""
+    isa = host_isas()[-1]
+    case = Case("max_pool", "i32", [2**20 + 1], 1, 16, shapes=window([2], [1], [0, 0]))
+    case.schedule = "strategy = direct, along = channels, lanes = 16"
+    assert is_streamed(case, "i32", isa)
     x = np.arange(2**24 + 16, dtype=np.int32).reshape(1, -1, 16)
     memory = np.empty(2**24 + 64, np.int32)
     first = -memory.ctypes.data % 64 // 4 + misalignment
     out = memory[first : first + 2**24].reshape(1, -1, 16)
-    assert np.array_equal(mp.max_pool(x, 2, 1, channels_last=True, out=out), x[:, 1:])
+    assert np.array_equal(mp.compile(case.source(), isa=isa).f(x, out=out), x[:, 1:])
 
 
 @pytest.mark.parametrize("channels", [1, 2, 20])
@@ -91,6 +126,8 @@ def test_each_copy_that_the_run_time_picks_among(channels, size, most_general_bi
 def most_general_bins():
     case = Case("max_pool_to_size", "f32", [1, 1], shapes={"size": [1, 1]}, indices=True)
     case.run_time, case.dynamic_dims = {"size"}, {0, 1, 2, 3}
+    # One bin or several, times one channel or several.
+    assert len(chosen_schedules(case.source())) == 4
     return [mp.compile(case.source(), target).f for target in ("cpu", "reference")]
 
 

@@ -1,73 +1,77 @@
-// RUN: pool-opt %s --pool-choose-cpu-schedule=isa=avx512 --pool-to-vector=isa=avx512 --cse --canonicalize \
-// RUN:   | FileCheck %s --implicit-check-not='memref.alloc(' --implicit-check-not=memref.load
-// RUN: not pool-opt %s --pool-to-vector 2>&1 | FileCheck %s --check-prefix=UNSCHEDULED
+// RUN: pool-opt %s --pool-to-vector=isa=avx2 --canonicalize --cse | FileCheck %s
 // RUN: not pool-opt %s --pool-to-vector=isa=mmx 2>&1 | FileCheck %s --check-prefix=ISA
 
-// UNSCHEDULED: needs a complete schedule
+// The pass replaces each core op on memrefs with the loops that its schedule describes. The files
+// in Strategies/ show each loop nest, and those in Emit/ show the pieces that they share.
+
 // ISA: expected the isa to be host, sse4.2, avx2, avx512 or neon, found 'mmx'
 
-// Only the first and the last vector of a row are masked, and nothing is padded.
-// CHECK-LABEL: @along_columns
-// CHECK: scf.forall
-// CHECK: vector.maskedload
-// CHECK: vector.store
-// CHECK: scf.for %{{.*}} = %c16 to %c112 step %c16
-// CHECK-NOT: {{masked|scf.if|arith.select}}
-// CHECK-COUNT-3: vector.load {{.*}} vector<16xf32>
-// CHECK-NOT: {{masked|scf.if|arith.select}}
-// CHECK: vector.store
+// Buffers are viewed as 1-D. A vector holds the 8 channels of one output, and adds its two taps.
+// CHECK-LABEL: func.func @sum_of_pairs(
+// CHECK-DAG:  %[[IN:.*]] = memref.reinterpret_cast %arg0
+// CHECK-DAG:  %[[OUT:.*]] = memref.reinterpret_cast %arg1
+// CHECK:      scf.for %[[I:.*]] = %c0 to %c4 step %c1 {
+// CHECK-DAG:    %[[START:.*]] = arith.muli %[[I]], %c2 :
+// CHECK-DAG:    %[[NEXT:.*]] = arith.addi %[[START]], %c1 :
+// CHECK-DAG:    %[[OFFSET0:.*]] = arith.muli %[[I]], %c16 :
+// CHECK-DAG:    %[[OFFSET1:.*]] = arith.muli %[[NEXT]], %c8 :
+// CHECK-DAG:    %[[TAP0:.*]] = vector.load %[[IN]][%[[OFFSET0]]] : {{.*}} vector<8xf32>
+// CHECK-DAG:    %[[TAP1:.*]] = vector.load %[[IN]][%[[OFFSET1]]] : {{.*}} vector<8xf32>
+// CHECK-DAG:    %[[SUM:.*]] = arith.addf %[[TAP0]], %[[TAP1]]
+// CHECK-DAG:    %[[PLACE:.*]] = arith.muli %[[I]], %c8 :
+// CHECK:        vector.store %[[SUM]], %[[OUT]][%[[PLACE]]]
 // CHECK-NEXT: }
-// CHECK: vector.maskedload
-func.func @along_columns(%x: memref<199x128xf32>, %y: memref<199x128xf32>) {
-  pool.reduce_window <addf> ins(%x : memref<199x128xf32>) outs(%y : memref<199x128xf32>)
-      dims [1] window [3] strides [1] dilations [1] pads [1, 1]
-      {pool.schedule = #pool.cpu_schedule<strategy = direct, lanes = 16>}
-  return
-}
-
-// CHECK-LABEL: @strided
-// CHECK: %[[SPAN:.*]] = vector.load {{.*}} vector<32xf32>
-// CHECK-NOT: vector.load
-// CHECK-COUNT-2: vector.shuffle %[[SPAN]]
-func.func @strided(%x: memref<9x128xf32>, %y: memref<9x64xf32>) {
-  pool.reduce_window <addf> ins(%x : memref<9x128xf32>) outs(%y : memref<9x64xf32>)
-      dims [1] window [2] strides [2] dilations [1] pads [0, 0]
-      {pool.schedule = #pool.cpu_schedule<strategy = direct, lanes = 16>}
-  return
-}
-
-// A window that only the run time knows still takes whole vectors.
-// CHECK-LABEL: @run_time_window
-// CHECK: scf.for {{.*}} to %arg2 {{.*}} -> (vector<32xi16>)
-// CHECK: vector.load {{.*}} vector<32xi16>
-func.func @run_time_window(%x: memref<?x32xi16>, %y: memref<?x32xi16>, %k: index, %s: index) {
-  pool.reduce_window <maxsi> ins(%x : memref<?x32xi16>) outs(%y : memref<?x32xi16>)
-      dims [0] window [%k] strides [%s] dilations [1] pads [0, 0]
-      {pool.schedule = #pool.cpu_schedule<strategy = direct, along = channels>}
-  return
-}
-
-// Each input is loaded once, and three taps each way take two additions each.
-// CHECK-LABEL: @rolling
-// CHECK: scf.for
-// CHECK: vector.maskedload
-// CHECK-NOT: vector.maskedload
-// CHECK-COUNT-2: vector.shuffle
-// CHECK-COUNT-4: arith.addf
-// CHECK-NOT: arith.addf
-// CHECK: return
-func.func @rolling(%x: memref<14x14xf32>, %y: memref<14x14xf32>) {
-  pool.reduce_window <addf> ins(%x : memref<14x14xf32>) outs(%y : memref<14x14xf32>)
-      dims [0, 1] window [3, 3] strides [1, 1] dilations [1, 1] pads [1, 1, 1, 1]
-  return
-}
-
-// CHECK-LABEL: @streamed
-// CHECK: nontemporal = true
-// CHECK: memref.prefetch {{.*}} write
-// CHECK: llvm.fence
-func.func @streamed(%x: memref<2000000x16xf32>, %y: memref<1000000x16xf32>) {
-  pool.reduce_window <addf> ins(%x : memref<2000000x16xf32>) outs(%y : memref<1000000x16xf32>)
+// CHECK-NEXT: return
+func.func @sum_of_pairs(%x: memref<8x8xf32>, %y: memref<4x8xf32>) {
+  pool.reduce_window <addf> ins(%x : memref<8x8xf32>) outs(%y : memref<4x8xf32>)
       dims [0] window [2] strides [2] dilations [1] pads [0, 0]
+      {pool.schedule = #pool.cpu_schedule<strategy = direct, along = channels, lanes = 8, tile = [0, 0, 0]>}
+  return
+}
+
+// The 64 rows make 32 tiles of 2 rows. Those are the iterations of an `scf.forall`, which later
+// passes give to threads.
+// CHECK-LABEL: func.func @threads(
+// CHECK:      scf.forall (%{{.*}}) in (32) {
+// CHECK:        scf.for %{{.*}} =
+// CHECK-DAG:      %[[FIRST:.*]] = arith.muli %{{.*}}, %c2 :
+// CHECK-DAG:      %[[END:.*]] = arith.addi %[[FIRST]], %c2 :
+// CHECK:          scf.for %{{.*}} = %[[FIRST]] to %[[END]] step %c1 {
+// CHECK:            scf.for %{{.*}} = %c0 to %c512 step %c1 {
+// CHECK:              vector.store
+// CHECK:      } {pool.tasks}
+func.func @threads(%x: memref<64x1024x8xf32>, %y: memref<64x512x8xf32>) {
+  pool.reduce_window <addf> ins(%x : memref<64x1024x8xf32>) outs(%y : memref<64x512x8xf32>)
+      dims [1] window [2] strides [2] dilations [1] pads [0, 0]
+      {pool.schedule = #pool.cpu_schedule<strategy = direct, along = channels, lanes = 8, tile = [2, 0, 0]>}
+  return
+}
+
+// Tiles are numbered in row-major order: 3 batches, 3 tiles of rows (the last one short), 3 of
+// columns and 2 of channels.
+// CHECK-LABEL: func.func @tiles(
+// CHECK:      scf.for %[[N:.*]] = %c0 to %c54 step %c1 {
+// CHECK-DAG:    %[[CHANNEL_TILE:.*]] = arith.remui %[[N]], %c2 :
+// CHECK-DAG:    %[[CHANNEL:.*]] = arith.muli %[[CHANNEL_TILE]], %c8 :
+// CHECK-DAG:    %[[CHANNEL_END:.*]] = arith.addi %[[CHANNEL]], %c8 :
+// CHECK-DAG:    %[[N1:.*]] = arith.divui %[[N]], %c2 :
+// CHECK-DAG:    %[[COLUMN_TILE:.*]] = arith.remui %[[N1]], %c3 :
+// CHECK-DAG:    %[[COLUMN:.*]] = arith.muli %[[COLUMN_TILE]], %c3 :
+// CHECK-DAG:    %[[COLUMN_END:.*]] = arith.addi %[[COLUMN]], %c3 :
+// CHECK-DAG:    %[[N2:.*]] = arith.divui %[[N1]], %c3 :
+// CHECK-DAG:    %[[ROW_TILE:.*]] = arith.remui %[[N2]], %c3 :
+// CHECK-DAG:    %[[ROW:.*]] = arith.muli %[[ROW_TILE]], %c2 :
+// CHECK-DAG:    %[[ROW_LIMIT:.*]] = arith.addi %[[ROW]], %c2 :
+// CHECK-DAG:    %[[ROW_END:.*]] = arith.minsi %[[ROW_LIMIT]], %c5 :
+// CHECK-DAG:    %[[BATCH:.*]] = arith.divui %[[N2]], %c3 :
+// CHECK:        scf.for %{{.*}} = %[[ROW]] to %[[ROW_END]] step %c1 {
+// CHECK:          scf.for %{{.*}} = %[[COLUMN]] to %[[COLUMN_END]] step %c1 {
+// CHECK:            scf.for %{{.*}} = %[[CHANNEL]] to %[[CHANNEL_END]] step %c8 {
+// CHECK-DAG:          arith.muli %[[BATCH]], %c960 :
+// CHECK-DAG:          arith.muli %[[BATCH]], %c720 :
+func.func @tiles(%x: memref<3x6x10x16xi32>, %y: memref<3x5x9x16xi32>) {
+  pool.reduce_window <addi> ins(%x : memref<3x6x10x16xi32>) outs(%y : memref<3x5x9x16xi32>)
+      dims [1, 2] window [2, 2] strides [1, 1] dilations [1, 1] pads [0, 0, 0, 0]
+      {pool.schedule = #pool.cpu_schedule<strategy = direct, along = channels, lanes = 8, tile = [2, 3, 8]>}
   return
 }

@@ -1,141 +1,130 @@
-// RUN: pool-opt %s --linalg-to-pool --pool-to-core --split-input-file --verify-diagnostics \
-// RUN:   --pool-choose-cpu-schedule="isa=avx2 remarks" -o /dev/null
+// RUN: pool-opt %s --pool-choose-cpu-schedule=isa=avx2 | FileCheck %s
+// RUN: pool-opt %s --pool-choose-cpu-schedule=isa=avx512 | FileCheck %s --check-prefix=AVX512
 
-// A named linalg op gets the schedule of the pool op with its shapes.
+// The pass gives each `pool.reduce_window` a complete `pool.schedule`, and marks its own choices
+// with `pool.schedule_chosen`. The other files here show its remarks, its refusals, and how it
+// splits an op into versions.
 
-!s2 = !pool.shape<2>
-!s4 = !pool.shape<4>
-
-func.func @small(%x: tensor<1x32x32x16xf32>, %w: tensor<2x2xf32>, %y: tensor<1x16x16x16xf32>) {
-  %two = pool.const_shape [2, 2] : !s2
-  %pad = pool.const_shape [0, 0, 0, 0] : !s4
-  // expected-remark @below {{strategy = direct, along = channels, lanes = 16, tile = [0, 0, 0]>: sharing work between windows would not pay}}
-  %a = pool.max_pool %x, %two, %two, %pad : (tensor<1x32x32x16xf32>, !s2, !s2, !s4) -> tensor<1x16x16x16xf32>
-  // expected-remark @below {{strategy = direct, along = channels, lanes = 16, tile = [0, 0, 0]>}}
-  %b = linalg.pooling_nhwc_max {strides = dense<2> : tensor<2xi64>}
-      ins(%x, %w : tensor<1x32x32x16xf32>, tensor<2x2xf32>) outs(%y : tensor<1x16x16x16xf32>) -> tensor<1x16x16x16xf32>
+// Windows that do not overlap have no work to share.
+// CHECK-LABEL: func.func @disjoint_windows(
+// CHECK:      cpu_schedule<strategy = direct, along = channels, lanes = 16, tile = [0, 0, 0]>, pool.schedule_chosen}
+// AVX512-LABEL: func.func @disjoint_windows(
+// AVX512:      cpu_schedule<strategy = direct, along = channels, lanes = 16, tile = [0, 0, 0]>, pool.schedule_chosen}
+func.func @disjoint_windows(%x: memref<32x32x16xf32>, %y: memref<16x16x16xf32>) {
+  pool.reduce_window <maximumf> ins(%x : memref<32x32x16xf32>) outs(%y : memref<16x16x16xf32>)
+      dims [0, 1] window [2, 2] strides [2, 2] dilations [1, 1] pads [0, 0, 0, 0]
   return
 }
 
-func.func @overlapping(%x: tensor<1x4x40x40xf32>, %w: tensor<9x9xf32>, %y: tensor<1x4x32x32xf32>) {
-  %nine = pool.const_shape [9, 9] : !s2
-  %one = pool.const_shape [1, 1] : !s2
-  %pad = pool.const_shape [0, 0, 0, 0] : !s4
-  // expected-remark @below {{strategy = rolling, along = columns, lanes = 8,}}
-  %a = pool.avg_pool %x, %nine, %one, %pad channels_first : (tensor<1x4x40x40xf32>, !s2, !s2, !s4) -> tensor<1x4x32x32xf32>
-  // expected-remark @below {{strategy = rolling, along = columns, lanes = 8,}}
-  %b = linalg.pooling_nchw_sum ins(%x, %w : tensor<1x4x40x40xf32>, tensor<9x9xf32>)
-      outs(%y : tensor<1x4x32x32xf32>) -> tensor<1x4x32x32xf32>
+// Small overlapping windows share their loads, in a strip that is as wide as the registers allow.
+// CHECK-LABEL: func.func @overlapping_windows(
+// CHECK:      cpu_schedule<strategy = rolling, along = columns, lanes = 8, tile = [0, 0, 0]>, pool.schedule_chosen}
+// AVX512-LABEL: func.func @overlapping_windows(
+// AVX512:      cpu_schedule<strategy = rolling, along = columns, lanes = 16, tile = [0, 0, 0], unroll = 2>, pool.schedule_chosen}
+func.func @overlapping_windows(%x: memref<4x40x40xf32>, %y: memref<4x32x32xf32>) {
+  pool.reduce_window <addf> ins(%x : memref<4x40x40xf32>) outs(%y : memref<4x32x32xf32>)
+      dims [1, 2] window [9, 9] strides [1, 1] dilations [1, 1] pads [0, 0, 0, 0]
   return
 }
 
-func.func @global(%x: tensor<1x64x7x7xf32>, %w: tensor<7x7xf32>, %y: tensor<1x64x1x1xf32>) {
-  %one = pool.const_shape [1, 1] : !s2
-  // expected-remark @below {{strategy = reduce, along = columns, lanes = 8,}}
-  %a = pool.avg_pool_to_size %x, %one channels_first : (tensor<1x64x7x7xf32>, !s2) -> tensor<1x64x1x1xf32>
-  // expected-remark @below {{strategy = reduce, along = columns, lanes = 8,}}
-  %b = linalg.pooling_nchw_sum ins(%x, %w : tensor<1x64x7x7xf32>, tensor<7x7xf32>)
-      outs(%y : tensor<1x64x1x1xf32>) -> tensor<1x64x1x1xf32>
+// With channels last, a strip has one vector for each of its columns. These buffers exceed the L2
+// cache, so tiles have few rows.
+// CHECK-LABEL: func.func @overlapping_channels_last(
+// CHECK:      cpu_schedule<strategy = rolling, along = channels, lanes = 8, tile = [4, 0, 0], unroll = 3>, pool.schedule_chosen}
+// AVX512-LABEL: func.func @overlapping_channels_last(
+// AVX512:      cpu_schedule<strategy = rolling, along = channels, lanes = 16, tile = [4, 0, 0], unroll = 4>, pool.schedule_chosen}
+func.func @overlapping_channels_last(%x: memref<112x112x64xf32>, %y: memref<112x112x64xf32>) {
+  pool.reduce_window <maximumf> ins(%x : memref<112x112x64xf32>) outs(%y : memref<112x112x64xf32>)
+      dims [0, 1] window [3, 3] strides [1, 1] dilations [1, 1] pads [1, 1, 1, 1]
   return
 }
 
-// -----
-
-func.func @overridden(%x: memref<1x8x16xf32>, %w: memref<2xf32>, %y: memref<1x7x16xf32>) {
-  // expected-remark-re @below {{strategy = separable, along = channels, lanes = 4, {{.*}}: it was asked for}}
-  linalg.pooling_nwc_max {pool.schedule = #pool.cpu_schedule<strategy = separable, along = channels, lanes = 4>}
-      ins(%x, %w : memref<1x8x16xf32>, memref<2xf32>) outs(%y : memref<1x7x16xf32>)
+// Three channels are too few for a vector, which holds whole columns instead.
+// CHECK-LABEL: func.func @three_channels(
+// CHECK:      cpu_schedule<strategy = rolling, along = columns, lanes = 96, tile = [38, 0, 0]>, pool.schedule_chosen}
+// AVX512-LABEL: func.func @three_channels(
+// AVX512:      cpu_schedule<strategy = rolling, along = columns, lanes = 192, tile = [38, 0, 0], unroll = 2>, pool.schedule_chosen}
+func.func @three_channels(%x: memref<224x224x3xi8>, %y: memref<112x112x3xi8>) {
+  pool.reduce_window <maxui> ins(%x : memref<224x224x3xi8>) outs(%y : memref<112x112x3xi8>)
+      dims [0, 1] window [3, 3] strides [2, 2] dilations [1, 1] pads [1, 1, 1, 1]
   return
 }
 
-// -----
-
-func.func @impossible(%x: memref<1x8x16xf32>, %w: memref<2xf32>, %y: memref<1x7x16xf32>) {
-  // expected-error @below {{the taps in a row of its window are not contiguous}}
-  linalg.pooling_nwc_max {pool.schedule = #pool.cpu_schedule<strategy = reduce>}
-      ins(%x, %w : memref<1x8x16xf32>, memref<2xf32>) outs(%y : memref<1x7x16xf32>)
-  return
-}
-
-// -----
-
-func.func @too_much_scratch(%x: memref<1x1x999999xf32>, %w: memref<99999xf32>, %y: memref<1x1x9xf32>) {
-  // expected-error @below {{a tile needs more than 256 KiB of scratch memory}}
-  linalg.pooling_ncw_max {pool.schedule = #pool.cpu_schedule<strategy = separable>}
-      ins(%x, %w : memref<1x1x999999xf32>, memref<99999xf32>) outs(%y : memref<1x1x9xf32>)
-  return
-}
-
-// -----
-
-func.func @large(%x: memref<200x200x32xf32>, %y: memref<138x138x32xf32>) {
-  // expected-remark-re @below {{strategy = blocked, {{.*}}: its time does not grow with the window; {{.*}} direct is estimated at {{[0-9.]+}} times the time}}
+// The time of the blocked strategy does not grow with the window.
+// CHECK-LABEL: func.func @large_windows(
+// CHECK:      cpu_schedule<strategy = blocked, along = channels, lanes = 32, tile = [69, 0, 32]>, pool.schedule_chosen}
+// AVX512-LABEL: func.func @large_windows(
+// AVX512:      cpu_schedule<strategy = blocked, along = channels, lanes = 32, tile = [69, 0, 32]>, pool.schedule_chosen}
+func.func @large_windows(%x: memref<200x200x32xf32>, %y: memref<138x138x32xf32>) {
   pool.reduce_window <addf> ins(%x : memref<200x200x32xf32>) outs(%y : memref<138x138x32xf32>)
       dims [0, 1] window [63, 63] strides [1, 1] dilations [1, 1] pads [0, 0, 0, 0]
   return
 }
 
-func.func @run_time(%x: memref<?x?x?xf32>, %y: memref<?x?x?xf32>, %k: index) {
-  // The first two are for a single channel.
-  // expected-remark-re @below {{strategy = separable, along = columns, {{.*}}: for windows that turn out to be close together}}
-  // expected-remark-re @below {{strategy = reduce, {{.*}}: for all other windows}}
-  // expected-remark-re @below {{strategy = blocked, {{.*}}: for windows that turn out to be close together}}
-  // expected-remark-re @below {{strategy = direct, along = channels, {{.*}}: for all other windows}}
-  pool.reduce_window <addf> ins(%x : memref<?x?x?xf32>) outs(%y : memref<?x?x?xf32>)
-      dims [0, 1] window [%k, %k] strides [1, 1] dilations [1, 1] pads [0, 0, 0, 0]
+// This window is too long to roll, and has no channels to sweep with.
+// CHECK-LABEL: func.func @long_window(
+// CHECK:      cpu_schedule<strategy = separable, along = columns, lanes = 24, tile = [1, 12288, 0]>, pool.schedule_chosen}
+// AVX512-LABEL: func.func @long_window(
+// AVX512:      cpu_schedule<strategy = separable, along = columns, lanes = 80, tile = [1, 10240, 0]>, pool.schedule_chosen}
+func.func @long_window(%x: memref<8x20000xf32>, %y: memref<8x17001xf32>) {
+  pool.reduce_window <addf> ins(%x : memref<8x20000xf32>) outs(%y : memref<8x17001xf32>)
+      dims [1] window [3000] strides [1] dilations [1] pads [0, 0]
   return
 }
 
-// -----
-
-func.func @rolling_needs_constants(%x: memref<9xf32>, %y: memref<?xf32>, %k: index) {
-  // expected-error @below {{its window is not a constant}}
-  pool.reduce_window <addf> ins(%x : memref<9xf32>) outs(%y : memref<?xf32>)
-      dims [0] window [%k] strides [1] dilations [1] pads [0, 0]
-      {pool.schedule = #pool.cpu_schedule<strategy = rolling>}
+// Each window of a global pooling with channels first is one contiguous run.
+// CHECK-LABEL: func.func @global_channels_first(
+// CHECK:      cpu_schedule<strategy = reduce, along = columns, lanes = 8, tile = [0, 0, 0], unroll = 8>, pool.schedule_chosen}
+// AVX512-LABEL: func.func @global_channels_first(
+// AVX512:      cpu_schedule<strategy = reduce, along = columns, lanes = 16, tile = [0, 0, 0], unroll = 8>, pool.schedule_chosen}
+func.func @global_channels_first(%x: memref<64x7x7xf32>, %y: memref<64x1x1xf32>) {
+  pool.reduce_window <addf> ins(%x : memref<64x7x7xf32>) outs(%y : memref<64x1x1xf32>)
+      dims [1, 2] window [7, 7] strides [1, 1] dilations [1, 1] pads [0, 0, 0, 0]
   return
 }
 
-// -----
-
-func.func @blocked_takes_no_dilation(%x: memref<9x8xf32>, %y: memref<5x8xf32>) {
-  // expected-error @below {{the blocked strategy takes no dilation}}
-  pool.reduce_window <addf> ins(%x : memref<9x8xf32>) outs(%y : memref<5x8xf32>)
-      dims [0] window [3] strides [1] dilations [2] pads [0, 0]
-      {pool.schedule = #pool.cpu_schedule<strategy = blocked>}
+// With channels last, a global sum takes a vector of many registers that divides the channels.
+// CHECK-LABEL: func.func @global_channels_last(
+// CHECK:      cpu_schedule<strategy = direct, along = channels, lanes = 64, tile = [0, 1, 320]>, pool.schedule_chosen}
+// AVX512-LABEL: func.func @global_channels_last(
+// AVX512:      cpu_schedule<strategy = direct, along = channels, lanes = 128, tile = [0, 1, 256]>, pool.schedule_chosen}
+func.func @global_channels_last(%x: memref<7x7x2048xf32>, %y: memref<1x1x2048xf32>) {
+  pool.reduce_window <addf> ins(%x : memref<7x7x2048xf32>) outs(%y : memref<1x1x2048xf32>)
+      dims [0, 1] window [7, 7] strides [1, 1] dilations [1, 1] pads [0, 0, 0, 0]
   return
 }
 
-// -----
-
-func.func @nothing_to_unroll(%x: memref<9x8xf32>, %y: memref<7x8xf32>) {
-  // expected-error @below {{its strategy does not unroll}}
-  pool.reduce_window <addf> ins(%x : memref<9x8xf32>) outs(%y : memref<7x8xf32>)
-      dims [0] window [3] strides [1] dilations [1] pads [0, 0]
-      {pool.schedule = #pool.cpu_schedule<strategy = separable, unroll = 2>}
+// Indices rule out the strategies that share work.
+// CHECK-LABEL: func.func @indices(
+// CHECK:      cpu_schedule<strategy = direct, along = channels, lanes = 16, tile = [4, 0, 0]>, pool.schedule_chosen}
+// AVX512-LABEL: func.func @indices(
+// AVX512:      cpu_schedule<strategy = direct, along = channels, lanes = 32, tile = [4, 0, 0]>, pool.schedule_chosen}
+func.func @indices(%x: memref<56x56x64xf32>, %y: memref<56x56x64xf32>, %i: memref<56x56x64xi64>) {
+  pool.reduce_window <maximumf> ins(%x : memref<56x56x64xf32>) outs(%y, %i : memref<56x56x64xf32>, memref<56x56x64xi64>)
+      dims [0, 1] window [3, 3] strides [1, 1] dilations [1, 1] pads [1, 1, 1, 1]
   return
 }
 
-// -----
-
-// A copy for one channel would not be valid.
-func.func @known_behind_a_cast(%x: memref<8x16xf32>, %z: memref<?x?xf32>, %y: memref<?x?xf32>) {
-  %any = memref.cast %x : memref<8x16xf32> to memref<?x?xf32>
-  // expected-remark @below {{cpu_schedule}}
-  pool.reduce_window <addf> ins(%any : memref<?x?xf32>) outs(%y : memref<?x?xf32>)
+// An op with a single row is cut across the columns, so that threads can share it.
+// CHECK-LABEL: func.func @one_long_row(
+// CHECK:      cpu_schedule<strategy = direct, along = columns, lanes = 16, tile = [0, 8192, 0]>, pool.schedule_chosen}
+// AVX512-LABEL: func.func @one_long_row(
+// AVX512:      cpu_schedule<strategy = direct, along = columns, lanes = 16, tile = [0, 8192, 0]>, pool.schedule_chosen}
+func.func @one_long_row(%x: memref<1000000xf32>, %y: memref<500000xf32>) {
+  pool.reduce_window <addf> ins(%x : memref<1000000xf32>) outs(%y : memref<500000xf32>)
       dims [0] window [2] strides [2] dilations [1] pads [0, 0]
-  // expected-remark @below {{cpu_schedule}}
-  pool.reduce_window <addf> ins(%x : memref<8x16xf32>) outs(%z : memref<?x?xf32>)
-      dims [0] window [2] strides [2] dilations [1] pads [0, 0]
   return
 }
 
-// -----
-
-// A vector of an odd size would be slow on the channels that are left over.
-func.func @head(%x: tensor<1x7x7x2048xf32>) {
-  %size = pool.const_shape [1, 1] : !pool.shape<2>
-  // expected-remark @below {{strategy = direct, along = channels, lanes = 64,}}
-  %y = pool.avg_pool_to_size %x, %size : (tensor<1x7x7x2048xf32>, !pool.shape<2>) -> tensor<1x1x1x2048xf32>
+// What the user gives is kept, and the rest is filled in. The schedule is not marked as the pass's
+// own.
+// CHECK-LABEL: func.func @partly_given(
+// CHECK:      cpu_schedule<strategy = separable, along = channels, lanes = 4, tile = [5, 0, 4]>}
+// AVX512-LABEL: func.func @partly_given(
+// AVX512:      cpu_schedule<strategy = separable, along = channels, lanes = 4, tile = [5, 0, 4]>}
+func.func @partly_given(%x: memref<300x300x16xf32>, %y: memref<296x296x16xf32>) {
+  pool.reduce_window <maximumf> ins(%x : memref<300x300x16xf32>) outs(%y : memref<296x296x16xf32>)
+      dims [0, 1] window [5, 5] strides [1, 1] dilations [1, 1] pads [0, 0, 0, 0]
+      {pool.schedule = #pool.cpu_schedule<strategy = separable, along = channels, lanes = 4>}
   return
 }
