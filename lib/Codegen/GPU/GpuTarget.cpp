@@ -15,7 +15,8 @@ GpuTarget GpuTarget::lookUp(Operation *op) {
   spirv::TargetEnv environment(attribute);
   spirv::ResourceLimitsAttr limits = attribute.getResourceLimits();
   int64_t threads = limits.getMaxComputeWorkgroupInvocations();
-  // All threads lie on the first axis.
+  // The kernels put all threads of a workgroup on its first axis, so the limit
+  // on that axis applies too.
   if (ArrayAttr sizes = limits.getMaxComputeWorkgroupSize();
       sizes && !sizes.empty())
     if (auto width = dyn_cast<IntegerAttr>(sizes[0]))
@@ -47,7 +48,7 @@ spirv::TargetEnvAttr GpuTarget::toAttr(MLIRContext *context) const {
       context, static_cast<int>(maxWorkgroupBytes), threads,
       Builder(context).getI32ArrayAttr({threads, 1, 1}), /*subgroup_size=*/32,
       std::nullopt, std::nullopt, ArrayAttr(), ArrayAttr());
-  // The kernels use nothing newer, so they run on Vulkan 1.1 too.
+  // The kernels need only SPIR-V 1.3, which lets them run on Vulkan 1.1.
   auto triple = spirv::VerCapExtAttr::get(
       spirv::Version::V_1_3, capabilities,
       spirv::Extension::SPV_KHR_storage_buffer_storage_class, context);

@@ -7,19 +7,22 @@
 
 namespace mlir::pool {
 
-/// The defaults are those of a module without a `spirv.target_env`: what Vulkan
-/// 1.2 promises, and subgroup arithmetic.
+/// The default values apply to a module without a `spirv.target_env`. They are
+/// what every Vulkan 1.2 device has, plus subgroup arithmetic.
 struct GpuTarget {
   bool hasInt64 = false;
   bool hasFloat64 = false;
   bool hasSubgroupArithmetic = true;
+  /// The most threads in a workgroup.
   int64_t maxWorkgroupSize = 128;
+  /// The most workgroup memory that a kernel may use.
   int64_t maxWorkgroupBytes = 16 << 10;
 
   /// Reads the nearest `spirv.target_env` around `op`.
   static GpuTarget lookUp(Operation *op);
+  /// The environment that kernels for this target are converted to SPIR-V in.
   spirv::TargetEnvAttr toAttr(MLIRContext *context) const;
-  /// What both targets have.
+  /// The target that has only the features of both, and the lower limits.
   GpuTarget intersect(const GpuTarget &other) const;
 };
 

@@ -8,7 +8,7 @@ namespace mlir::pool {
 
 template <typename OpT>
 static Real apply(Real x, Real y) {
-  // A CPU that has fused multiply-adds may use them.
+  // The flag `contract` lets a CPU fuse a multiplication with an addition.
   return {x.b,
           OpT::create(*x.b, x.value, y.value, arith::FastMathFlags::contract)};
 }
@@ -30,7 +30,11 @@ Real select(Bool condition, Real ifTrue, Real ifFalse) {
 }
 
 Complex operator*(Complex x, Complex y) {
-  return {x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re};
+  Real re = x.re * y.re;
+  re = re - x.im * y.im;
+  Real im = x.re * y.im;
+  im = im + x.im * y.re;
+  return {re, im};
 }
 
 Complex select(Bool condition, Complex ifTrue, Complex ifFalse) {
@@ -39,6 +43,8 @@ Complex select(Bool condition, Complex ifTrue, Complex ifFalse) {
 }
 
 std::complex<double> getRoot(int64_t k, int64_t n) {
+  // Only the angle within a quadrant goes through sine and cosine. The whole
+  // quarter turns are then made exactly, by swapping and negating the parts.
   int64_t quarters = 4 * llvm::mod(k, n);
   std::complex<double> root =
       std::polar(1.0, -llvm::numbers::pi / 2 * (quarters % n) / n);
@@ -47,7 +53,8 @@ std::complex<double> getRoot(int64_t k, int64_t n) {
   return root;
 }
 
-/// x exp(-2 pi i k / n), with no multiplication where none is needed.
+/// Multiplies `x` by exp(-2 pi i k / n). Quarter turns take no multiplication,
+/// and an eighth of a turn takes two instead of four.
 static Complex rotate(Complex x, int64_t k, int64_t n) {
   if (k == 0)
     return x;
@@ -59,7 +66,10 @@ static Complex rotate(Complex x, int64_t k, int64_t n) {
   return x * Complex{x.re.like(root.real()), x.re.like(root.imag())};
 }
 
-/// Inputs `j` and `n - j` share their cosines and sines, and so do the outputs.
+/// The butterfly of an odd prime number `n` of values. The inputs `j` and
+/// `n - j` are multiplied by the same cosines and by opposite sines, so their
+/// sum and difference are multiplied instead. The outputs `k` and `n - k` share
+/// those products in the same way.
 static SmallVector<Complex> emitOddButterfly(ArrayRef<Complex> x) {
   auto n = static_cast<int64_t>(x.size());
   SmallVector<Complex> y(n, x[0]), sums(n), differences(n);
@@ -85,12 +95,14 @@ SmallVector<Complex> emitButterfly(ArrayRef<Complex> x) {
   auto n = static_cast<int64_t>(x.size());
   if (n == 2)
     return {x[0] + x[1], x[0] - x[1]};
-  int64_t rows = n % 4 == 0 && n > 4 ? 4 : getLeastFactor(n),
-          columns = n / rows;
+  // A factor of 4 is preferred, since its butterfly has no multiplication.
+  int64_t rows = n % 4 == 0 && n > 4 ? 4 : getLeastFactor(n);
+  int64_t columns = n / rows;
   if (columns == 1)
     return emitOddButterfly(x);
 
-  // Cooley and Tukey: transform the columns, rotate, and transform the rows.
+  // The Cooley-Tukey step: view the values as a matrix, transform its columns,
+  // multiply by roots of unity, and transform its rows.
   SmallVector<SmallVector<Complex>> middle(rows);
   for (int64_t j : llvm::seq(columns)) {
     SmallVector<Complex> column = emitButterfly(llvm::map_to_vector(

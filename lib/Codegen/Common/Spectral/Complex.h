@@ -1,4 +1,9 @@
-// Arithmetic on floats and on complex numbers in the IR, scalars or vectors.
+// Operators that emit arithmetic on floats and on complex numbers, which may be
+// scalars or vectors.
+//
+// C++ does not define which operand of an operator is evaluated first. So that
+// the order of the emitted ops is the same with every compiler, at most one
+// operand may itself emit ops: give the other a name first.
 
 #ifndef POOL_LIB_CODEGEN_COMMON_SPECTRAL_COMPLEX_H
 #define POOL_LIB_CODEGEN_COMMON_SPECTRAL_COMPLEX_H
@@ -9,12 +14,13 @@
 
 namespace mlir::pool {
 
-/// An operation on one emits IR at the insertion point of its builder.
+/// A float value in the IR. Its operators emit ops at the insertion point of
+/// its builder.
 struct Real {
   IRBuilder *b = nullptr;
   Value value;
 
-  /// A constant of the same type.
+  /// Emits `constant` in the type of this value.
   Real like(double constant) const;
 };
 
@@ -41,10 +47,12 @@ inline Complex conjugate(Complex x) { return {x.re, -x.im}; }
 Complex operator*(Complex x, Complex y);
 Complex select(Bool condition, Complex ifTrue, Complex ifFalse);
 
-/// exp(-2 pi i k / n), exact on the axes.
+/// The root of unity exp(-2 pi i k / n). The roots 1, -i, -1 and i are exact,
+/// with no rounding error in their zero part.
 std::complex<double> getRoot(int64_t k, int64_t n);
 
-/// The forward transform of a few values, as straight-line code.
+/// Emits a butterfly: the forward Fourier transform of a few values, as
+/// straight-line code.
 SmallVector<Complex> emitButterfly(ArrayRef<Complex> x);
 
 } // namespace mlir::pool

@@ -9,11 +9,15 @@
 
 namespace mlir::pool {
 
+/// The back ends reserve scratch memory for this many signals at a time.
+[[maybe_unused]] static constexpr size_t kMaxLiveStorages = 3;
+
 std::shared_ptr<Storage> Engine::allocate() {
   for (const std::shared_ptr<Storage> &storage : storages)
     if (storage.use_count() == 1)
       return storage;
-  assert(storages.size() < 3 && "a signal is held after its last use");
+  assert(storages.size() < kMaxLiveStorages &&
+         "a signal is held after its last use");
   return storages.emplace_back(createStorage());
 }
 
@@ -27,7 +31,8 @@ Signal Engine::store(Signal x) {
 }
 
 std::function<Real(Int)> Engine::createTable(ArrayRef<double> values) {
-  // A vector may reach past either end.
+  // A vector load may reach past either end of the table, so both ends are
+  // padded with zeros.
   int64_t margin = span == 1 ? 0 : span;
   std::vector<double> padded(values.size() + 2 * margin);
   llvm::copy(values, padded.begin() + margin);
@@ -76,8 +81,6 @@ Complex Engine::readBackwards(const Signal &x, Int index) {
   return value;
 }
 
-// Before the pass, each run of `done` elements is a transform of its own. Each
-// `radix` of them that lie `size / radix` apart become one.
 void Engine::emitPass(const Signal &x, int64_t radix, int64_t done,
                       const Storage &next) {
   Signal twiddles;
@@ -104,7 +107,8 @@ Signal Engine::transformInPasses(Signal x,
   int64_t done = 1;
   for (int64_t radix : chooseRadices(x.size, maxRadix)) {
     std::shared_ptr<Storage> next;
-    // Each iteration of the last pass writes just where it has read.
+    // Each iteration of the last pass writes exactly the elements that it has
+    // read, so that pass can work in place.
     if (done * radix == x.size)
       next = destination ? destination : x.storage;
     if (!next)

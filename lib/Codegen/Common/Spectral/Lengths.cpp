@@ -2,9 +2,11 @@
 
 namespace mlir::pool {
 
-/// The code of a prime's butterfly grows with its square.
+/// The largest prime that gets a butterfly. The code of that butterfly grows
+/// with the square of the prime.
 static constexpr int64_t kMaxPrime = 31;
-/// Longer sums lose accuracy.
+/// The longest line that is multiplied by a matrix. Each output is then one
+/// plain sum over the line, and longer sums lose too much accuracy.
 static constexpr int64_t kMaxDenseLength = 4096;
 
 int64_t getLeastFactor(int64_t n) {
@@ -23,6 +25,8 @@ static int64_t getGreatestPrime(int64_t n) {
 int64_t getSmoothLength(int64_t n) {
   if (getGreatestPrime(n) <= kMaxPrime)
     return n;
+  // The convolution needs at least 2n - 1 elements. A power of two times a
+  // small odd number is quick to transform, and comes close to that.
   int64_t best = INT64_MAX;
   for (int64_t odd : {1, 3, 5, 7, 9})
     best = std::min<int64_t>(
@@ -30,8 +34,9 @@ int64_t getSmoothLength(int64_t n) {
   return best;
 }
 
-/// Splits `n` into `count` radices in falling order, of which the first is as
-/// small as can be.
+/// Factors `n` into at most `count` radices of at most `most`, in falling
+/// order, with the first as small as possible. Returns nothing if it cannot be
+/// done.
 static std::optional<SmallVector<int64_t>> split(int64_t n, int64_t count,
                                                  int64_t most) {
   if (count == 0 || n == 1)
@@ -56,18 +61,26 @@ SmallVector<int64_t> chooseRadices(int64_t n, int64_t maxRadix) {
     }
 }
 
-/// About the instructions of a real transform.
+/// Estimates the number of instructions in a real transform.
 static double countInstructions(int64_t realLength) {
   int64_t n = getComplexLength(realLength), smooth = getSmoothLength(n);
-  double perElement = 4 * std::log2(smooth) + getGreatestPrime(smooth);
-  // Bluestein's method takes two transforms and three products.
-  double transforms = smooth == n ? 1 : 2.2;
-  double untangling = 16;
-  return transforms * smooth * perElement + untangling * n;
+  // Instructions for each element, and each factor of 2 in the length.
+  constexpr double kPerDoubling = 4;
+  // In transforms: Bluestein's algorithm makes two, and three multiplications
+  // by a table.
+  constexpr double kBluesteinCost = 2.2;
+  // Instructions for each element, to get the spectrum of the real signal from
+  // that of its packed pairs.
+  constexpr double kUnpackingCost = 16;
+  double perElement =
+      kPerDoubling * std::log2(smooth) + getGreatestPrime(smooth);
+  double transforms = smooth == n ? 1 : kBluesteinCost;
+  return transforms * smooth * perElement + kUnpackingCost * n;
 }
 
 bool isDense(FourierOp op) {
-  // Measured: each multiply-add also loads an element of the matrix.
+  // In instructions, as measured. It is over 1 because each multiply-add also
+  // loads an element of the matrix.
   constexpr double kMultiplyAddCost = 1.5;
   int64_t n = op.getInputLength(), m = op.getOutputLength();
   return !op.hasComplexInput() && !op.hasComplexOutput() &&

@@ -1,5 +1,8 @@
-// Spectral pooling along one axis: y[k] is the sum of x[j] exp(2 pi i f (k/m -
-// j/n)), over all inputs j and the frequencies f that both lengths have.
+// Spectral pooling along one axis, from n inputs to m outputs:
+//
+//   y[k] = scale * sum of x[j] * exp(2 pi i f (k/m - j/n))
+//
+// The sum is over all inputs j, and the frequencies f that both lengths have.
 
 #include "Codegen/Common/Spectral/Algorithms.h"
 
@@ -8,9 +11,9 @@
 
 namespace mlir::pool {
 
-/// The weight of the two highest frequencies, where the shorter length is even.
-/// In a pooling's input of that length they are one and the same, and so have
-/// half each.
+/// The weight of each of the frequencies +l/2 and -l/2, where the shorter
+/// length l is even. If the pooling's input has that length, the two are the
+/// same frequency of it, and so each counts half.
 static double getNyquistWeight(FourierOp op) {
   int64_t from = op.getInputLength(), to = op.getOutputLength();
   if (op.getKind() == FourierKind::ResampleTransposed)
@@ -18,7 +21,9 @@ static double getNyquistWeight(FourierOp op) {
   return from <= to ? 0.5 : 1;
 }
 
-/// What input `j` adds to output `k`: Dirichlet's kernel.
+/// The factor with which the input `j` enters the output `k`. The sum over the
+/// frequencies has a closed form, the Dirichlet kernel: a quotient of two
+/// sines.
 static double getMatrixElement(FourierOp op, int64_t k, int64_t j) {
   int64_t n = op.getInputLength(), m = op.getOutputLength(),
           least = std::min(n, m);
@@ -34,7 +39,9 @@ static double getMatrixElement(FourierOp op, int64_t k, int64_t j) {
   return sum * op.getScale().convertToDouble();
 }
 
-/// Each iteration keeps a block of outputs in registers.
+/// Resamples `x` by a product with a constant matrix. Each iteration keeps a
+/// block of outputs in registers. If the blocks do not divide the outputs, the
+/// last one moves back and overlaps the one before it.
 static Signal multiplyByMatrix(Engine &engine, FourierOp op, const Signal &x) {
   int64_t n = x.size, m = op.getOutputLength();
   int64_t blocks = llvm::divideCeil(m, engine.maxRadix),
@@ -72,14 +79,16 @@ Signal resample(Engine &engine, FourierOp op, Signal x) {
   x = transformFromReal(engine, std::move(x), n,
                         op.getScale().convertToDouble());
   x = resize(engine, std::move(x), least / 2 + 1);
-  // In an output of that length, the two highest frequencies fall together.
+  // If the output has the shorter length and that is even, the frequencies
+  // +least/2 and -least/2 are the same frequency of it, and add up.
   double weight =
       least % 2 == 1 ? 1 : getNyquistWeight(op) * (least == m ? 2 : 1);
   if (weight != 1)
     x = {x.size, [=, &engine, at = x.release()](Int k) {
            Complex value = at(k);
-           return value * select(engine.getPlaces(k) == least / 2,
-                                 value.re.like(weight), value.re.like(1));
+           Bool isHighest = engine.getPlaces(k) == least / 2;
+           return value *
+                  select(isHighest, value.re.like(weight), value.re.like(1));
          }};
   x = engine.store(std::move(x));
   return transformToReal(engine, std::move(x), m);

@@ -1,5 +1,5 @@
-// Complex and real transforms of any length, from the engine's smooth complex
-// ones.
+// Builds complex and real transforms of any length out of the one transform
+// that an engine has: the complex, forward one of a smooth length.
 
 #include "Codegen/Common/Spectral/Algorithms.h"
 
@@ -7,6 +7,7 @@
 
 namespace mlir::pool {
 
+/// The signal of `function(element, index)` for each element of `x`.
 static Signal map(Signal x, std::function<Complex(Complex, Int)> function) {
   return {x.size, [at = x.release(), function = std::move(function)](
                       Int index) { return function(at(index), index); }};
@@ -23,7 +24,8 @@ static Signal multiply(Signal x, double scale) {
              [scale](Complex value, Int) { return value * scale; });
 }
 
-/// The inverse transform is the forward one between two of these.
+/// Swaps the real and the imaginary parts. Doing so before and after a forward
+/// transform makes it an inverse transform.
 static Signal swapParts(Signal x) {
   return map(std::move(x),
              [](Complex value, Int) { return Complex{value.im, value.re}; });
@@ -35,23 +37,24 @@ Signal resize(Engine &engine, Signal x, int64_t size) {
     return x;
   return {size, [&engine, count, at = x.release()](Int index) {
             Complex value = at(min(index, count - 1));
-            return select(engine.getPlaces(index) < count, value,
+            Bool isInside = engine.getPlaces(index) < count;
+            return select(isInside, value,
                           {value.re.like(0), value.re.like(0)});
           }};
 }
 
-/// The transform of a smooth length at compile time: of every `step`th of `x`,
-/// into `y`.
-static void transformNow(const std::complex<double> *x, std::complex<double> *y,
-                         int64_t n, int64_t step,
-                         ArrayRef<std::complex<double>> roots) {
+/// Transforms `n` constants, which are `step` apart in `x`, into `y`. `n` must
+/// be smooth, and `roots` holds the roots of unity for the length `n * step`.
+static void transformConstants(const std::complex<double> *x,
+                               std::complex<double> *y, int64_t n, int64_t step,
+                               ArrayRef<std::complex<double>> roots) {
   if (n == 1) {
     *y = *x;
     return;
   }
   int64_t radix = getLeastFactor(n), rest = n / radix;
   for (int64_t j : llvm::seq(radix))
-    transformNow(x + j * step, y + j * rest, rest, step * radix, roots);
+    transformConstants(x + j * step, y + j * rest, rest, step * radix, roots);
   SmallVector<std::complex<double>, 8> sums;
   for (int64_t i : llvm::seq(rest)) {
     sums.assign(radix, y[i]);
@@ -63,8 +66,11 @@ static void transformNow(const std::complex<double> *x, std::complex<double> *y,
   }
 }
 
-// Bluestein: as 2jk = j^2 + k^2 - (k-j)^2, a transform is a convolution with a
-// chirp.
+/// Transforms `x`, of any length n, by Bluestein's algorithm. Since 2jk is
+/// j^2 + k^2 - (k-j)^2, the transform is a multiplication by the chirp
+/// exp(-pi i j^2 / n), a convolution with its conjugate, and a multiplication
+/// by the chirp again. The convolution uses two transforms of the length
+/// `smooth`.
 static Signal convolveWithChirp(Engine &engine, Signal x, int64_t smooth) {
   int64_t n = x.size;
   auto getChirp = [&](int64_t j) { return getRoot(j * j, 2 * n); };
@@ -75,7 +81,7 @@ static Signal convolveWithChirp(Engine &engine, Signal x, int64_t smooth) {
         std::conj(getChirp(j)) / double(smooth);
   for (int64_t j : llvm::seq(smooth))
     roots[j] = getRoot(j, smooth);
-  transformNow(filter.data(), response.data(), smooth, 1, roots);
+  transformConstants(filter.data(), response.data(), smooth, 1, roots);
 
   Signal chirp = engine.createTable(n, getChirp);
   x = engine.transform(
@@ -98,7 +104,8 @@ static Signal transformInverse(Engine &engine, Signal x) {
   return swapParts(transformComplex(engine, swapParts(std::move(x))));
 }
 
-/// `x`, and then its first element again.
+/// Appends the first element of `x` to it. A spectrum is periodic, so this lets
+/// a caller read the frequency `size - k` for k = 0 too.
 static Signal wrapAround(Engine &engine, Signal x) {
   int64_t size = x.size;
   if (engine.span == 1)
@@ -111,14 +118,16 @@ static Signal wrapAround(Engine &engine, Signal x) {
   return x;
 }
 
-/// All `length` frequencies of a real signal, from the first half.
+/// All `length` frequencies of a real signal, from the first `half` of them.
+/// The frequency `length - k` is the conjugate of the frequency `k`.
 static Signal mirror(Engine &engine, Signal half, int64_t length) {
   return {length,
           [&engine, half = engine.store(std::move(half)), length](Int index) {
             Complex own = half.at(min(index, half.size - 1));
-            return select(
-                engine.getPlaces(index) < half.size, own,
-                conjugate(engine.readBackwards(half, length - index)));
+            Bool isInHalf = engine.getPlaces(index) < half.size;
+            Complex mirrored =
+                conjugate(engine.readBackwards(half, length - index));
+            return select(isInHalf, own, mirrored);
           }};
 }
 
@@ -126,22 +135,26 @@ static Complex dropImaginaryIf(Bool condition, Complex value) {
   return {value.re, select(condition, value.im.like(0), value.im)};
 }
 
-// With an even length, `x` holds the even samples as its real parts and the odd
-// ones as its imaginary parts. Their two spectra come apart by their symmetry.
 Signal transformFromReal(Engine &engine, Signal x, int64_t length,
                          double scale) {
   int64_t half = length / 2;
   x = transformComplex(engine, std::move(x));
   if (length % 2 == 1)
     return multiply(resize(engine, std::move(x), half + 1), scale);
+  // The even samples were the real parts of `x`, and the odd ones its imaginary
+  // parts. The sum of the frequency k and the conjugate of the frequency
+  // `half - k` is the spectrum of the even samples, and their difference gives
+  // that of the odd ones. One radix-2 step then joins the two.
   Signal twiddles = engine.createTable(half + 1, [&](int64_t k) {
     return getRoot(4 * k + length, 4 * length) * (scale / 2);
   });
   return {half + 1,
           [=, &engine, both = wrapAround(engine, std::move(x))](Int k) {
-            Complex own = both.at(k),
-                    other = conjugate(engine.readBackwards(both, half - k));
-            return (own + other) * (scale / 2) + (own - other) * twiddles.at(k);
+            Complex own = both.at(k);
+            Complex other = conjugate(engine.readBackwards(both, half - k));
+            Complex even = (own + other) * (scale / 2);
+            Complex odd = own - other;
+            return even + odd * twiddles.at(k);
           }};
 }
 
@@ -155,6 +168,8 @@ Signal transformToReal(Engine &engine, Signal frequencies, int64_t length) {
             });
     return transformInverse(engine, std::move(x));
   }
+  // This undoes the last step of `transformFromReal`, so that an inverse
+  // transform of half the length gives the samples in pairs.
   Signal twiddles = engine.createTable(
       half, [&](int64_t k) { return getRoot(-4 * k - length, 4 * length); });
   Signal both = {half, [=, &engine, x = std::move(x)](Int k) {
@@ -162,7 +177,9 @@ Signal transformToReal(Engine &engine, Signal frequencies, int64_t length) {
                    Complex own = dropImaginaryIf(isFirst, x.at(k));
                    Complex other = conjugate(dropImaginaryIf(
                        isFirst, engine.readBackwards(x, half - k)));
-                   return own + other + (own - other) * twiddles.at(k);
+                   Complex even = own + other;
+                   Complex odd = own - other;
+                   return even + odd * twiddles.at(k);
                  }};
   return transformInverse(engine, std::move(both));
 }

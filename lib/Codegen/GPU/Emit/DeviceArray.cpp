@@ -1,5 +1,6 @@
 #include "Codegen/GPU/Emit/DeviceArray.h"
 
+#include "Codegen/GPU/Emit/Indexing.h"
 #include "Dialect/Utils/FloatBits.h"
 #include "Dialect/Utils/Lanes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -7,109 +8,131 @@
 
 namespace mlir::pool::shader {
 
+static constexpr unsigned kWordBits = 8 * kWordBytes;
+
 int64_t getBytes(Type scalar) {
-  return scalar.isIndex() ? 4 : getElementBytes(scalar);
+  return scalar.isIndex() ? kWordBytes : getElementBytes(scalar);
 }
 
 Values toWords(IRBuilder &b, Value scalar) {
   Type i32 = b.getI32Type();
   if (scalar.getType().isIndex())
     return {b.createOrFold<arith::IndexCastOp>(i32, scalar)};
-  unsigned bits = scalar.getType().getIntOrFloatBitWidth();
-  Value integer = bitcast(b, scalar, b.getIntegerType(bits));
-  if (bits <= 32)
-    return {bits == 32 ? integer
-                       : b.createOrFold<arith::ExtUIOp>(i32, integer)};
-  return {b.createOrFold<arith::TruncIOp>(i32, integer),
-          b.createOrFold<arith::TruncIOp>(
-              i32, BitOps{b}.apply<arith::ShRUIOp>(integer, 32))};
+  unsigned width = scalar.getType().getIntOrFloatBitWidth();
+  Value bits = bitcast(b, scalar, b.getIntegerType(width));
+  if (width == kWordBits)
+    return {bits};
+  if (width < kWordBits)
+    return {b.createOrFold<arith::ExtUIOp>(i32, bits)};
+  Value low = b.createOrFold<arith::TruncIOp>(i32, bits);
+  Value high = BitOps{b}.apply<arith::ShRUIOp>(bits, kWordBits);
+  return {low, b.createOrFold<arith::TruncIOp>(i32, high)};
 }
 
 Value fromWords(IRBuilder &b, ValueRange words, Type type) {
   if (type.isIndex())
     return arith::IndexCastOp::create(b, type, words[0]);
-  unsigned bits = type.getIntOrFloatBitWidth();
-  Type integer = b.getIntegerType(bits);
-  if (bits <= 32)
-    return bitcast(b,
-                   bits == 32 ? words[0]
-                              : arith::TruncIOp::create(b, integer, words[0]),
-                   type);
+  unsigned width = type.getIntOrFloatBitWidth();
+  Type integer = b.getIntegerType(width);
+  if (width == kWordBits)
+    return bitcast(b, words[0], type);
+  if (width < kWordBits)
+    return bitcast(b, arith::TruncIOp::create(b, integer, words[0]), type);
   Value high = BitOps{b}.apply<arith::ShLIOp>(
-      arith::ExtUIOp::create(b, integer, words[1]), 32);
-  return bitcast(b,
-                 arith::OrIOp::create(
-                     b, high, arith::ExtUIOp::create(b, integer, words[0])),
-                 type);
+      arith::ExtUIOp::create(b, integer, words[1]), kWordBits);
+  Value low = arith::ExtUIOp::create(b, integer, words[0]);
+  return bitcast(b, arith::OrIOp::create(b, high, low), type);
 }
 
-Values DeviceArray::load(Int offset, bool isWritten) const {
+Value DeviceArray::getWordIndex(Int offset) const {
+  return (offset / (isPartOfWord() ? kWordBytes / getBytes(element) : unit))
+      .get(b);
+}
+
+Value DeviceArray::getFirstBit(Int offset) const {
   int64_t bytes = getBytes(element);
-  Value place =
-      (getUnitBytes() < 4 ? offset / (4 / bytes) : offset / unit).get(b);
-  Value loaded;
-  if (isWritten && getUnitBytes() < 4)
-    loaded = memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::ori,
-                                         createIntSplat(b, b.getI32Type(), 0),
-                                         words, place);
-  else
-    loaded = memref::LoadOp::create(b, words, place);
-  if (getUnitBytes() < 4)
-    loaded = arith::ShRUIOp::create(
-        b, loaded, (offset % (4 / bytes) * bytes * 8).getAs(b, b.getI32Type()));
+  return (offset % (kWordBytes / bytes) * bytes * 8).getAs(b, b.getI32Type());
+}
+
+Values DeviceArray::unpack(Value loaded, Int offset) const {
+  if (isPartOfWord())
+    loaded = arith::ShRUIOp::create(b, loaded, getFirstBit(offset));
   Values parts = {loaded};
-  if (int64_t count = getLanes(loaded))
-    parts = llvm::map_to_vector<2>(llvm::seq(count), [&](int64_t i) -> Value {
+  if (int64_t lanes = getLanes(loaded))
+    parts = llvm::map_to_vector<2>(llvm::seq(lanes), [&](int64_t i) -> Value {
       return vector::ExtractOp::create(b, loaded, i);
     });
+  int64_t bytes = getBytes(element);
   return llvm::map_to_vector<2>(llvm::seq(unit), [&](int64_t i) {
-    if (bytes >= 4)
-      return fromWords(b, ValueRange(parts).drop_front(i * bytes / 4), element);
-    return fromWords(b,
-                     BitOps{b}.apply<arith::ShRUIOp>(parts[i * bytes / 4],
-                                                     i * bytes % 4 * 8),
+    int64_t word = i * bytes / kWordBytes, bit = i * bytes % kWordBytes * 8;
+    if (bytes >= kWordBytes)
+      return fromWords(b, ValueRange(parts).drop_front(word), element);
+    return fromWords(b, BitOps{b}.apply<arith::ShRUIOp>(parts[word], bit),
                      element);
   });
 }
 
-void DeviceArray::store(ValueRange elements, Int offset) const {
-  int64_t bytes = getBytes(element);
+Values DeviceArray::load(Int offset) const {
+  return unpack(memref::LoadOp::create(b, words, getWordIndex(offset)), offset);
+}
+
+Values DeviceArray::loadWhileOthersStore(Int offset) const {
+  if (!isPartOfWord())
+    return load(offset);
+  // The memref dialect has no atomic load, but an atomic "or" with 0 is one.
+  Value index = getWordIndex(offset);
+  Value zero = createIntSplat(b, b.getI32Type(), 0);
+  return unpack(memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::ori, zero,
+                                            words, index),
+                offset);
+}
+
+Values DeviceArray::pack(ValueRange elements) const {
   Values parts;
   for (auto [i, value] : llvm::enumerate(elements)) {
-    int64_t shift = static_cast<int64_t>(i) * bytes % 4 * 8;
+    int64_t bit = static_cast<int64_t>(i) * getBytes(element) % kWordBytes * 8;
     Values own = toWords(b, value);
-    if (shift == 0)
+    if (bit == 0)
       parts.append(own);
     else
       parts.back() = arith::OrIOp::create(
-          b, parts.back(), BitOps{b}.apply<arith::ShLIOp>(own[0], shift));
+          b, parts.back(), BitOps{b}.apply<arith::ShLIOp>(own[0], bit));
   }
-  if (getUnitBytes() >= 4) {
-    Value whole =
-        parts.size() == 1
-            ? parts[0]
-            : vector::FromElementsOp::create(
-                  b, cast<MemRefType>(words.getType()).getElementType(), parts);
-    memref::StoreOp::create(b, whole, words, (offset / unit).get(b));
-    return;
-  }
-  Value word = (offset / (4 / bytes)).get(b);
-  Value shift = (offset % (4 / bytes) * bytes * 8).getAs(b, b.getI32Type());
-  Value mask = arith::ShLIOp::create(
-      b, createIntSplat(b, b.getI32Type(), llvm::maxUIntN(8 * getUnitBytes())),
-      shift);
-  memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::andi,
-                              BitOps{b}.apply<arith::XOrIOp>(mask, -1), words,
-                              word);
-  memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::ori,
-                              arith::ShLIOp::create(b, parts[0], shift), words,
-                              word);
+  return parts;
 }
 
-int64_t chooseUnit(Type type, int64_t most, Int alignment) {
-  int64_t unit = kVectorBytes / getBytes(type);
-  while (unit > 1 && (most % unit != 0 || !(alignment % unit).is(0)))
-    unit /= 2;
+void DeviceArray::storePartOfWord(Value bits, Int offset) const {
+  // One atomic clears this unit's bits, and a second sets the new ones. No
+  // other thread touches these bits in between.
+  Value index = getWordIndex(offset);
+  Value firstBit = getFirstBit(offset);
+  Value ones =
+      createIntSplat(b, b.getI32Type(), llvm::maxUIntN(8 * getUnitBytes()));
+  Value others = BitOps{b}.apply<arith::XOrIOp>(
+      arith::ShLIOp::create(b, ones, firstBit), -1);
+  memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::andi, others, words,
+                              index);
+  Value shifted = arith::ShLIOp::create(b, bits, firstBit);
+  memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::ori, shifted, words,
+                              index);
+}
+
+void DeviceArray::store(ValueRange elements, Int offset) const {
+  Values parts = pack(elements);
+  if (isPartOfWord())
+    return storePartOfWord(parts.front(), offset);
+  Value whole = parts.front();
+  if (parts.size() > 1)
+    whole = vector::FromElementsOp::create(
+        b, cast<MemRefType>(words.getType()).getElementType(), parts);
+  memref::StoreOp::create(b, whole, words, getWordIndex(offset));
+}
+
+int64_t chooseUnit(Type element, ArrayRef<Int> alignments) {
+  int64_t unit = kVectorBytes / getBytes(element);
+  for (Int alignment : alignments)
+    while (!isKnownMultiple(alignment, unit))
+      unit /= 2;
   return unit;
 }
 

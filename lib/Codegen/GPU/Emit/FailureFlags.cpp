@@ -18,37 +18,36 @@ FailureFlags::FailureFlags(IRBuilder &b, Operation *op) : b(b) {
     return;
   auto count = static_cast<int64_t>(checks.size());
   flags = memref::AllocOp::create(b, MemRefType::get(count, b.getI32Type()));
-  Shader::launchForEach(
-      b, count, kDefaultThreads, 0,
-      [&](Shader &shader, Int number) { set(shader, number, 0); });
+  launchZeroFill(b, flags, count);
 }
 
 void FailureFlags::replaceChecks(Shader &shader, const IRMapping &mapping,
-                                 Bool counts) const {
+                                 Bool isActive) const {
   OpBuilder::InsertionGuard guard(b);
-  for (int64_t i : llvm::seq<int64_t>(checks.size())) {
-    Operation *copy = mapping.lookup(checks[i]);
-    b.setInsertionPoint(copy);
+  for (int64_t number : llvm::seq<int64_t>(checks.size())) {
+    Operation *clone = mapping.lookup(checks[number]);
+    b.setInsertionPoint(clone);
     Value fails =
-        arith::XOrIOp::create(b, copy->getOperand(0), Bool(true).get(b));
-    when(b, counts & Bool(b, fails), [&] { set(shader, i, 1); });
-    copy->erase();
+        arith::XOrIOp::create(b, clone->getOperand(0), Bool(true).get(b));
+    when(b, isActive & Bool(b, fails), [&] {
+      shader.bind(flags).store(createIntSplat(b, b.getI32Type(), 1), number);
+    });
+    clone->erase();
   }
+}
+
+static StringRef getCheckMessage(Operation *check) {
+  if (auto assertion = dyn_cast<cf::AssertOp>(check))
+    return assertion.getMsg();
+  return cast<CheckOp>(check).getMessage();
 }
 
 void FailureFlags::checkOnHost() const {
-  for (auto [i, check] : llvm::enumerate(checks)) {
-    Value flag =
-        memref::LoadOp::create(b, flags, Int(static_cast<int64_t>(i)).get(b));
-    auto own = dyn_cast<CheckOp>(check);
+  for (int64_t number : llvm::seq<int64_t>(checks.size())) {
+    Value flag = memref::LoadOp::create(b, flags, Int(number).get(b));
     CheckOp::create(b, BitOps{b}.compare(arith::CmpIPredicate::eq, flag, 0),
-                    own ? own.getMessage() : cast<cf::AssertOp>(check).getMsg(),
-                    ValueRange());
+                    getCheckMessage(checks[number]), /*values=*/ValueRange());
   }
-}
-
-void FailureFlags::set(Shader &shader, Int number, int64_t value) const {
-  shader.bind(flags).store(createIntSplat(b, b.getI32Type(), value), number);
 }
 
 } // namespace mlir::pool::shader

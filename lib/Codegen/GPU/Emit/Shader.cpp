@@ -1,27 +1,27 @@
 #include "Codegen/GPU/Emit/Shader.h"
 
-#include "Dialect/IR/Regions.h"
-#include "Dialect/Utils/Scalars.h"
-#include "mlir/Dialect/GPU/Utils/GPUUtils.h"
+#include "Codegen/GPU/Emit/Captures.h"
+#include "Codegen/GPU/Emit/Indexing.h"
+#include "Codegen/GPU/Emit/Limits.h"
+#include "Dialect/Utils/Lanes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
-#include "mlir/IR/TypeUtilities.h"
-#include "mlir/Transforms/RegionUtils.h"
-#include "pool/Dialect/IR/Evaluator.h"
 
 namespace mlir::pool::shader {
 
-/// Every device takes this many workgroups on an axis, and loop iterations.
-static constexpr int64_t kSafeCount = 65535;
+/// The most workgroups that every Vulkan device allows on one axis of the grid.
+static constexpr int64_t kMaxGridWidth = 65535;
 
+/// The word, or the vector of words, that holds `bytes` bytes.
 static Type getWordsType(Builder &b, int64_t bytes) {
-  return bytes <= 4 ? Type(b.getI32Type())
-                    : VectorType::get(bytes / 4, b.getI32Type());
+  if (bytes <= kWordBytes)
+    return b.getI32Type();
+  return VectorType::get(bytes / kWordBytes, b.getI32Type());
 }
 
 DeviceArray Shader::bind(Value memref, int64_t unit) {
   Type element = cast<MemRefType>(memref.getType()).getElementType();
-  // On the host, an `index` has 64 bits.
+  // The host stores an `index` in 64 bits, though a kernel's has only 32.
   Type stored = element.isIndex() ? b.getI64Type() : element;
   auto type = MemRefType::get(ShapedType::kDynamic,
                               getWordsType(b, unit * getBytes(stored)));
@@ -33,84 +33,45 @@ DeviceArray Shader::bind(Value memref, int64_t unit) {
   return {b, view, stored, unit};
 }
 
-DeviceArray Shader::allocate(Type element, int64_t count) {
+Value Shader::loadClamped(Value memref, ArrayRef<Int> position,
+                          ArrayRef<Int> sizes) {
+  Int offset = linearize(position, sizes);
+  offset = clampIndex(offset, product(sizes));
+  return bind(memref).load(offset).front();
+}
+
+DeviceArray Shader::allocateShared(Type element, int64_t count) {
   auto type = MemRefType::get(
       count, getWordsType(b, getBytes(element)), AffineMap(),
       b.getAttr<spirv::StorageClassAttr>(spirv::StorageClass::Workgroup));
-  return {b, memref::AllocOp::create(b, type), element, 1};
+  return {b, memref::AllocOp::create(b, type), element, /*unit=*/1};
 }
 
-/// Scalar code that came from an op's region may read the host's memrefs.
-void Shader::lowerLoads() {
+bool Shader::isFromHost(Value value) {
+  return !op.getBody().isAncestor(value.getParentRegion());
+}
+
+void Shader::lowerHostMemRefReads() {
+  IRRewriter rewriter(b.getContext());
   op.walk([&](memref::DimOp size) {
     std::optional<int64_t> dim = size.getConstantIndex();
-    if (!dim || op.getBody().isAncestor(size.getSource().getParentRegion()))
+    if (!dim || !isFromHost(size.getSource()))
       return;
     b.setInsertionPoint(op);
-    size.replaceAllUsesWith(
-        Evaluator(size, &b).getDim(size.getSource(), *dim).get(b));
-    size.erase();
+    Int onHost = Evaluator(size, &b).getDim(size.getSource(), *dim);
+    rewriter.replaceOp(size, onHost.get(b));
   });
   op.walk([&](memref::LoadOp load) {
-    Value array = load.getMemRef();
-    if (array.getDefiningOp<WordsOp>() ||
-        op.getBody().isAncestor(array.getParentRegion()))
+    Value memref = load.getMemRef();
+    if (memref.getDefiningOp<WordsOp>() || !isFromHost(memref))
       return;
     b.setInsertionPoint(op);
-    Extents sizes = Evaluator(load, &b).getDims(array);
+    Extents sizes = Evaluator(load, &b).getDims(memref);
     b.setInsertionPoint(load);
     auto position = llvm::map_to_vector(
         load.getIndices(), [&](Value index) { return Int(b, index); });
-    // A failed check of the position does not stop its thread.
-    Int offset = max(min(linearize(position, sizes), product(sizes) - 1), 0);
-    load.replaceAllUsesWith(bind(array).load(offset).front());
-    load.erase();
+    rewriter.replaceOp(load, loadClamped(memref, position, sizes));
   });
-}
-
-void Shader::passCapturesAsWords() {
-  IRRewriter rewriter(b.getContext());
-  (void)runRegionDCE(rewriter, op.getBody());
-  auto sink = [&](function_ref<bool(Operation *)> predicate) {
-    (void)sinkOperationsIntoLaunchOp(op, predicate);
-  };
-  auto getCaptures = [&] {
-    SetVector<Value> captures;
-    getUsedValuesDefinedAbove(op.getBody(), captures);
-    return captures;
-  };
-  sink([](Operation *other) {
-    return other->hasTrait<OpTrait::ConstantLike>();
-  });
-  // There are only 32 push constants.
-  if (getCaptures().size() > 24)
-    sink(isScalarComputation);
-
-  for (Value capture : getCaptures()) {
-    if (isa<MemRefType>(capture.getType()))
-      continue;
-    b.setInsertionPoint(op);
-    Values words = toWords(b, capture);
-    b.setInsertionPointToStart(&op.getBody().front());
-    Value inside = fromWords(b, words, capture.getType());
-    if (inside != capture)
-      replaceAllUsesInRegionWith(capture, inside, op.getBody());
-  }
-}
-
-bool Shader::isShort(Int loopSteps) {
-  return (loopSteps <= kSafeCount).isTrue();
-}
-
-void Shader::checkLoopSteps(IRBuilder &b, Int loopSteps) {
-  if (isShort(loopSteps))
-    return;
-  Int most(b, MaxLoopStepsOp::create(b));
-  CheckOp::create(
-      b, (loopSteps <= most).get(b),
-      "a thread may need {} loop iterations, but the device stops after {}",
-      ValueRange{loopSteps.getAs(b, b.getI64Type()),
-                 most.getAs(b, b.getI64Type())});
 }
 
 void Shader::launch(IRBuilder &b, Int workgroups, int64_t threads,
@@ -118,9 +79,11 @@ void Shader::launch(IRBuilder &b, Int workgroups, int64_t threads,
   if (workgroups.is(0))
     return;
   checkLoopSteps(b, loopSteps);
+  // Workgroups that do not fit on one axis of the grid wrap onto a second. The
+  // last row of the grid may then have some that must do nothing.
   Value one = Int(1).get(b);
-  Int width = min(workgroups, kSafeCount);
-  Int height = ceilDiv(workgroups, kSafeCount);
+  Int width = min(workgroups, kMaxGridWidth);
+  Int height = ceilDiv(workgroups, kMaxGridWidth);
   auto op = gpu::LaunchOp::create(b, width.get(b), height.get(b), one,
                                   Int(threads).get(b), one, one);
 
@@ -128,14 +91,17 @@ void Shader::launch(IRBuilder &b, Int workgroups, int64_t threads,
   b.setInsertionPointToStart(&op.getBody().front());
   Shader shader(b, op);
   shader.thread = {b, op.getThreadIds().x};
-  shader.workgroup =
-      Int(b, op.getBlockIds().x) +
-      (height.is(1) ? 0 : Int(b, op.getBlockIds().y) * kSafeCount);
-  when(b, Bool(height.is(1)) | (shader.workgroup < workgroups),
-       [&] { body(shader); });
+  shader.workgroup = {b, op.getBlockIds().x};
+  Bool hasWork = true;
+  if (!height.is(1)) {
+    shader.workgroup =
+        shader.workgroup + Int(b, op.getBlockIds().y) * kMaxGridWidth;
+    hasWork = shader.workgroup < workgroups;
+  }
+  when(b, hasWork, [&] { body(shader); });
   gpu::TerminatorOp::create(b);
-  shader.lowerLoads();
-  shader.passCapturesAsWords();
+  shader.lowerHostMemRefReads();
+  passCapturesAsWords(op);
 }
 
 void Shader::launchForEach(IRBuilder &b, Int count, int64_t threads,
@@ -147,24 +113,10 @@ void Shader::launchForEach(IRBuilder &b, Int count, int64_t threads,
   });
 }
 
-Extents delinearize(Int number, ArrayRef<Int> sizes) {
-  Extents position(sizes.size());
-  for (size_t i : llvm::reverse(llvm::seq(sizes.size()))) {
-    if (sizes[i].is(0) || sizes[i].is(1))
-      continue;
-    bool isOutermost =
-        llvm::all_of(sizes.take_front(i), [](Int size) { return size.is(1); });
-    position[i] = isOutermost ? number : number % sizes[i];
-    number = number / sizes[i];
-  }
-  return position;
-}
-
-Int linearize(ArrayRef<Int> position, ArrayRef<Int> sizes) {
-  Int number = 0;
-  for (auto [index, size] : llvm::zip_equal(position, sizes))
-    number = number * size + index;
-  return number;
+void launchZeroFill(IRBuilder &b, Value buffer, Int count) {
+  Shader::launchForEach(b, count, [&](Shader &shader, Int offset) {
+    shader.bind(buffer).store(createIntSplat(b, b.getI32Type(), 0), offset);
+  });
 }
 
 } // namespace mlir::pool::shader

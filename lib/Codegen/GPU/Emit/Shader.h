@@ -1,4 +1,5 @@
-// A kernel launch, and what its threads can do.
+// Emits a `gpu.launch`, and gives the code inside it access to memory and to
+// its thread's number. Workgroups and their threads are numbered on one axis.
 
 #ifndef POOL_LIB_CODEGEN_GPU_EMIT_SHADER_H
 #define POOL_LIB_CODEGEN_GPU_EMIT_SHADER_H
@@ -8,51 +9,64 @@
 
 namespace mlir::pool::shader {
 
-/// The threads in a workgroup, unless a schedule says otherwise.
+/// The threads in a workgroup, unless a schedule says otherwise. It is the most
+/// that every Vulkan device allows.
 inline constexpr int64_t kDefaultThreads = 128;
 
-/// Kernels compute offsets in 32 bits, and these leave them room.
-inline constexpr int64_t kMaxElements = 1 << 30;
-inline constexpr int64_t kMaxGpuExtent = 1 << 28;
-
+/// The kernel that is being emitted. Its code may use any scalar of the host.
 class Shader {
 public:
-  /// Launches `workgroups` of `threads`, each of which runs `body` and makes at
-  /// most `loopSteps` loop iterations. The scalars that it uses from outside
-  /// become push constants.
+  /// Launches `workgroups` workgroups of `threads` threads, which all run the
+  /// code that `body` emits. `loopSteps` is a bound on the loop iterations of
+  /// one thread, which is checked against the device's limit.
   static void launch(IRBuilder &b, Int workgroups, int64_t threads,
                      Int loopSteps, function_ref<void(Shader &)> body);
-  /// Runs `body` in a thread of its own for each number below `count`.
+  /// Launches one thread for each number below `count`, in workgroups of
+  /// `threads`. `loopSteps` is a bound on the loop iterations of one thread.
   static void launchForEach(IRBuilder &b, Int count, int64_t threads,
                             Int loopSteps,
                             function_ref<void(Shader &, Int)> body);
+  /// Launches one thread for each number below `count`, for a `body` whose
+  /// loops, if it has any, need no check against the device's limit.
+  static void launchForEach(IRBuilder &b, Int count,
+                            function_ref<void(Shader &, Int)> body) {
+    launchForEach(b, count, kDefaultThreads, /*loopSteps=*/0, body);
+  }
 
-  /// Fails the call if the device stops a thread before `loopSteps` iterations.
-  static void checkLoopSteps(IRBuilder &b, Int loopSteps);
-  /// Whether every device lets a thread make that many.
-  static bool isShort(Int loopSteps);
-
+  /// Makes a row-major `memref` of the host available to the kernel, for
+  /// accesses of `unit` elements each.
   DeviceArray bind(Value memref, int64_t unit = 1);
-  /// Workgroup memory for `count` elements of 32 bits or more.
-  DeviceArray allocate(Type element, int64_t count);
+  /// Loads from a `position` that may be outside `memref`, whose shape is
+  /// `sizes`, by clamping the offset. A check of the position is not enough,
+  /// since a thread carries on after a failed check.
+  Value loadClamped(Value memref, ArrayRef<Int> position, ArrayRef<Int> sizes);
+  /// Allocates workgroup memory for `count` elements of 32 bits or more.
+  DeviceArray allocateShared(Type element, int64_t count);
+  /// Waits for all threads of the workgroup, and for their stores.
   void barrier() { gpu::BarrierOp::create(b); }
 
   IRBuilder &b;
+  /// The number of this workgroup.
   Int workgroup;
+  /// The number of this thread in its workgroup.
   Int thread;
 
 private:
   Shader(IRBuilder &b, gpu::LaunchOp op) : b(b), op(op) {}
-  void lowerLoads();
-  void passCapturesAsWords();
+
+  bool isFromHost(Value value);
+  /// Scalar code that was copied from an op's region may read the sizes and the
+  /// elements of the host's memrefs. This rewrites those reads, since a kernel
+  /// sees only flat arrays of words.
+  void lowerHostMemRefReads();
 
   gpu::LaunchOp op;
+  /// The `pool.words` view of each bound memref, for each type of view.
   DenseMap<std::pair<Value, Type>, Value> views;
 };
 
-/// Splits `number` into a position in a box of `sizes`, the last the fastest.
-Extents delinearize(Int number, ArrayRef<Int> sizes);
-Int linearize(ArrayRef<Int> position, ArrayRef<Int> sizes);
+/// Launches a kernel that clears the first `count` elements of an i32 `buffer`.
+void launchZeroFill(IRBuilder &b, Value buffer, Int count);
 
 } // namespace mlir::pool::shader
 

@@ -1,116 +1,121 @@
-// A driver may flush subnormals, assume that there is no NaN, and take either
-// zero for the greater. It does none of that to integers.
+// Compares and converts floats with integer ops on their bits. A driver may
+// flush subnormals, assume that there is no NaN, and take either zero for the
+// greater, but it has no such freedom with integers.
 
 #include "Codegen/GPU/SPIRV/Legalize.h"
 
 #include "Dialect/Utils/FloatBits.h"
 #include "Dialect/Utils/Lanes.h"
-#include "mlir/Dialect/Math/IR/Math.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::pool::shader {
 
 using arith::CmpFPredicate;
 using arith::CmpIPredicate;
 
-template <typename IntegerOp>
-static Value expandExtremum(IRBuilder &b, Operation *op, bool nansOnTop) {
-  Value lhs = toOrderedBits(b, op->getOperand(0), nansOnTop);
-  Value rhs = toOrderedBits(b, op->getOperand(1), nansOnTop);
-  return fromOrderedBits(b, IntegerOp::create(b, lhs, rhs),
-                         op->getResult(0).getType(), nansOnTop);
+/// Replaces a float maximum or minimum by the `IntegerOp` of integers that sort
+/// like the floats. NaN sorts last if it must win a maximum or lose a minimum,
+/// and first otherwise.
+template <typename FloatOp, typename IntegerOp>
+static LogicalResult expandExtremum(FloatOp op, PatternRewriter &rewriter) {
+  constexpr bool nansOnTop =
+      llvm::is_one_of<FloatOp, arith::MaximumFOp, arith::MinNumFOp>::value;
+  IRBuilder b(op.getLoc(), rewriter);
+  Value lhs = toOrderedBits(b, op.getLhs(), nansOnTop);
+  Value rhs = toOrderedBits(b, op.getRhs(), nansOnTop);
+  Value winner = IntegerOp::create(b, lhs, rhs);
+  rewriter.replaceOp(op, fromOrderedBits(b, winner, op.getType(), nansOnTop));
+  return success();
 }
 
-static std::optional<CmpIPredicate> getOrdering(CmpFPredicate predicate) {
-  StringRef relation = arith::stringifyCmpFPredicate(predicate).drop_front();
-  if (relation == "eq" || relation == "ne")
-    return arith::symbolizeCmpIPredicate(relation);
-  return arith::symbolizeCmpIPredicate(("s" + relation).str());
+/// The signed comparison that agrees with `predicate` where there is no NaN.
+/// There is none for the predicates that then have a constant result.
+static std::optional<CmpIPredicate>
+getIntegerPredicate(CmpFPredicate predicate) {
+  switch (predicate) {
+  case CmpFPredicate::OEQ:
+  case CmpFPredicate::UEQ:
+    return CmpIPredicate::eq;
+  case CmpFPredicate::ONE:
+  case CmpFPredicate::UNE:
+    return CmpIPredicate::ne;
+  case CmpFPredicate::OLT:
+  case CmpFPredicate::ULT:
+    return CmpIPredicate::slt;
+  case CmpFPredicate::OLE:
+  case CmpFPredicate::ULE:
+    return CmpIPredicate::sle;
+  case CmpFPredicate::OGT:
+  case CmpFPredicate::UGT:
+    return CmpIPredicate::sgt;
+  case CmpFPredicate::OGE:
+  case CmpFPredicate::UGE:
+    return CmpIPredicate::sge;
+  default:
+    return std::nullopt;
+  }
 }
 
-static Value expandComparison(IRBuilder &b, arith::CmpFOp op) {
+/// Maps the float `real` to an integer that compares like it, in which both
+/// zeros are 0. Makes `isOrdered` false if `real` is NaN.
+static Value toComparableInteger(IRBuilder &b, Value real, Bool &isOrdered) {
   BitOps ops{b};
-  auto type = cast<FloatType>(op.getLhs().getType());
+  auto type = cast<FloatType>(real.getType());
   int64_t infinity =
       APFloat::getInf(type.getFloatSemantics()).bitcastToAPInt().getSExtValue();
+  Value bits = bitcast(b, real, b.getIntegerType(type.getWidth()));
+  Value magnitude =
+      ops.apply<arith::AndIOp>(bits, llvm::maxIntN(type.getWidth()));
+  isOrdered =
+      isOrdered & Bool(b, ops.compare(CmpIPredicate::sle, magnitude, infinity));
+  Value isNegative = ops.compare(CmpIPredicate::slt, bits, 0);
+  Value negated = arith::SubIOp::create(b, ops.constant(bits, 0), magnitude);
+  return arith::SelectOp::create(b, isNegative, negated, magnitude);
+}
+
+static LogicalResult expandComparison(arith::CmpFOp op,
+                                      PatternRewriter &rewriter) {
+  IRBuilder b(op.getLoc(), rewriter);
   Bool isOrdered = true;
-  // The signed magnitude, in which the zeros are equal.
-  auto getNumber = [&](Value real) -> Value {
-    Value bits = bitcast(b, real, b.getIntegerType(type.getWidth()));
-    Value magnitude =
-        ops.apply<arith::AndIOp>(bits, llvm::maxIntN(type.getWidth()));
-    isOrdered = isOrdered &
-                Bool(b, ops.compare(CmpIPredicate::sle, magnitude, infinity));
-    return arith::SelectOp::create(
-        b, ops.compare(CmpIPredicate::slt, bits, 0),
-        arith::SubIOp::create(b, ops.constant(bits, 0), magnitude), magnitude);
-  };
-  Value lhs = getNumber(op.getLhs());
-  Value rhs = getNumber(op.getRhs());
-  auto holdsFor = [&](double x, double y) {
+  Value lhs = toComparableInteger(b, op.getLhs(), isOrdered);
+  Value rhs = toComparableInteger(b, op.getRhs(), isOrdered);
+  auto evaluate = [&](double x, double y) -> Bool {
     return arith::applyCmpPredicate(op.getPredicate(), APFloat(x), APFloat(y));
   };
-  Bool holds = holdsFor(0, 0);
-  if (std::optional<CmpIPredicate> ordering = getOrdering(op.getPredicate()))
-    holds = {b, arith::CmpIOp::create(b, *ordering, lhs, rhs)};
-  return arith::SelectOp::create(b, isOrdered.get(b), holds.get(b),
-                                 Bool(holdsFor(NAN, NAN)).get(b));
+  Bool ifOrdered = evaluate(0, 0), ifNaN = evaluate(NAN, NAN);
+  if (auto predicate = getIntegerPredicate(op.getPredicate()))
+    ifOrdered = {b, arith::CmpIOp::create(b, *predicate, lhs, rhs)};
+  rewriter.replaceOpWithNewOp<arith::SelectOp>(op, isOrdered.get(b),
+                                               ifOrdered.get(b), ifNaN.get(b));
+  return success();
 }
 
-static bool isNarrow(Value real) {
-  return real.getType().getIntOrFloatBitWidth() < 32;
+static bool isNarrowFloat(Type type) {
+  return type.getIntOrFloatBitWidth() < 32;
 }
 
-static Value expandConversion(IRBuilder &b, Operation *op) {
-  Value source = op->getOperand(0);
-  Value result = op->getResult(0);
-  if (!isNarrow(source) && !isNarrow(result))
-    return {};
-  Value single = isNarrow(source) ? extendToF32(b, source)
-                                  : castFloat(b, source, b.getF32Type());
-  return isNarrow(result)
-             ? truncateFromF32(b, single, cast<FloatType>(result.getType()))
-             : castFloat(b, single, result.getType());
+/// Converts from or to a narrow float by way of f32.
+template <typename CastOp>
+static LogicalResult expandNarrowCast(CastOp op, PatternRewriter &rewriter) {
+  Type from = op.getIn().getType(), to = op.getType();
+  if (!isNarrowFloat(from) && !isNarrowFloat(to))
+    return rewriter.notifyMatchFailure(op, "both types have 32 bits or more");
+  IRBuilder b(op.getLoc(), rewriter);
+  Value single = isNarrowFloat(from) ? extendToF32(b, op.getIn())
+                                     : castFloat(b, op.getIn(), b.getF32Type());
+  rewriter.replaceOp(op, isNarrowFloat(to)
+                             ? truncateFromF32(b, single, cast<FloatType>(to))
+                             : castFloat(b, single, to));
+  return success();
 }
 
-void expandFloats(Operation *root) {
-  auto replaceAll = [&](function_ref<Value(IRBuilder &, Operation *)> expand) {
-    root->walk([&](Operation *op) {
-      IRBuilder b(op->getLoc(), op);
-      if (Value expanded = expand(b, op)) {
-        op->getResult(0).replaceAllUsesWith(expanded);
-        op->erase();
-      }
-    });
-  };
-  replaceAll([](IRBuilder &b, Operation *op) {
-    return isa<arith::DivFOp>(op) && op->getResult(0).getType().isF32()
-               ? createDivision(b, op->getOperand(0), op->getOperand(1))
-               : Value();
-  });
-  // A power's expansion has comparisons in it.
-  replaceAll([](IRBuilder &b, Operation *op) {
-    return isa<math::PowFOp>(op)
-               ? createPower(b, op->getOperand(0), op->getOperand(1))
-               : Value();
-  });
-  replaceAll([](IRBuilder &b, Operation *op) {
-    return TypeSwitch<Operation *, Value>(op)
-        .Case<arith::MaximumFOp, arith::MaxNumFOp>([&](auto) {
-          return expandExtremum<arith::MaxSIOp>(b, op,
-                                                isa<arith::MaximumFOp>(op));
-        })
-        .Case<arith::MinimumFOp, arith::MinNumFOp>([&](auto) {
-          return expandExtremum<arith::MinSIOp>(b, op,
-                                                isa<arith::MinNumFOp>(op));
-        })
-        .Case([&](arith::CmpFOp comparison) {
-          return expandComparison(b, comparison);
-        })
-        .Case<arith::ExtFOp, arith::TruncFOp>(
-            [&](auto) { return expandConversion(b, op); })
-        .Default(Value());
-  });
+void populateFloatsAsBitsPatterns(RewritePatternSet &patterns) {
+  patterns.add(expandExtremum<arith::MaximumFOp, arith::MaxSIOp>)
+      .add(expandExtremum<arith::MaxNumFOp, arith::MaxSIOp>)
+      .add(expandExtremum<arith::MinimumFOp, arith::MinSIOp>)
+      .add(expandExtremum<arith::MinNumFOp, arith::MinSIOp>)
+      .add(expandComparison)
+      .add(expandNarrowCast<arith::ExtFOp>)
+      .add(expandNarrowCast<arith::TruncFOp>);
 }
 
 } // namespace mlir::pool::shader

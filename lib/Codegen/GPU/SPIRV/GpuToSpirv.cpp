@@ -1,10 +1,11 @@
-// Puts a `spirv.module` next to the function in each `gpu.module`. A kernel's
-// memrefs become bindings, in order, and its scalars become push constants.
+// The pass `--pool-gpu-to-spirv`, which puts a `spirv.module` next to the
+// kernel in a `gpu.module`. The kernel's memrefs become bindings, in order, and
+// its scalars become push constants.
 
 #include "Codegen/GPU/SPIRV/Passes.h"
 
 #include "Codegen/GPU/GpuTarget.h"
-#include "Dialect/Utils/Lanes.h"
+#include "Codegen/GPU/SPIRV/Workarounds.h"
 #include "mlir/Conversion/ArithToSPIRV/ArithToSPIRV.h"
 #include "mlir/Conversion/GPUToSPIRV/GPUToSPIRV.h"
 #include "mlir/Conversion/MathToSPIRV/MathToSPIRV.h"
@@ -13,49 +14,38 @@
 #include "mlir/Conversion/VectorToSPIRV/VectorToSPIRV.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/Dialect/SPIRV/Transforms/SPIRVConversion.h"
-#include "llvm/ADT/TypeSwitch.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::pool {
-
 #define GEN_PASS_DEF_GPUTOSPIRVPASS
 #include "Codegen/GPU/SPIRV/Passes.h.inc"
+} // namespace mlir::pool
 
-/// Vulkan promises room for this many.
+namespace mlir::pool::shader {
+
+/// Vulkan promises 128 bytes of push constants, which is this many words.
 static constexpr size_t kMaxPushConstants = 32;
 
-/// Upstream's lowering leaves the results of a loop without iterations
-/// undefined.
-static void guardEmptyLoop(scf::ForOp loop) {
-  ImplicitLocOpBuilder b(loop.getLoc(), loop.getContext());
-  b.setInsertionPointAfter(loop);
-  for (auto [result, initial] :
-       llvm::zip_equal(loop.getResults(), loop.getInitArgs())) {
-    Value ran = b.createOrFold<arith::CmpIOp>(
-        arith::CmpIPredicate::slt, loop.getLowerBound(), loop.getUpperBound());
-    auto guarded = arith::SelectOp::create(b, ran, result, initial);
-    result.replaceAllUsesExcept(guarded, guarded);
-  }
+/// Whether `module` holds just what outlining one `gpu.launch` leaves in it.
+static bool hasSingleKernel(gpu::GPUModuleOp module) {
+  auto functions = module.getOps<gpu::GPUFuncOp>();
+  if (!llvm::hasSingleElement(functions) ||
+      !module.getOps<spirv::ModuleOp>().empty())
+    return false;
+  gpu::GPUFuncOp function = *functions.begin();
+  return function.isKernel() && function.getKnownBlockSize();
 }
 
-/// Before SPIR-V 1.4, a choice of vectors needs a condition for each lane.
-static void broadcastCondition(arith::SelectOp op) {
-  IRBuilder b(op.getLoc(), op);
-  op.getConditionMutable().set(
-      broadcast(b, op.getCondition(), getLanes(op.getResult())));
-}
-
-static void prepare(gpu::GPUFuncOp kernel) {
+/// Gives `kernel` the workgroup size and the storage classes that upstream's
+/// conversion expects. Workgroup memory already has its storage class.
+static void addSpirvInterface(gpu::GPUFuncOp kernel) {
   MLIRContext *context = kernel.getContext();
   kernel->setAttr(
       spirv::getEntryPointABIAttrName(),
       spirv::getEntryPointABIAttr(context, *kernel.getKnownBlockSize()));
-  kernel.walk(guardEmptyLoop);
-  kernel.walk(broadcastCondition);
-  // Only the arguments have no storage class yet.
   auto storage =
       spirv::StorageClassAttr::get(context, spirv::StorageClass::StorageBuffer);
   for (BlockArgument argument : kernel.getArguments())
@@ -65,8 +55,9 @@ static void prepare(gpu::GPUFuncOp kernel) {
       FunctionType::get(context, kernel.front().getArgumentTypes(), {}));
 }
 
-static LogicalResult convert(gpu::GPUModuleOp module,
-                             spirv::TargetEnvAttr environment) {
+/// Replaces `module` by a `spirv.module`, with upstream's patterns.
+static LogicalResult convertToSpirv(gpu::GPUModuleOp module,
+                                    spirv::TargetEnvAttr environment) {
   SPIRVTypeConverter converter(environment);
   ScfToSPIRVContext loops;
   RewritePatternSet patterns(module.getContext());
@@ -80,52 +71,60 @@ static LogicalResult convert(gpu::GPUModuleOp module,
                              std::move(patterns));
 }
 
-/// Upstream asks for an ordering without naming any memory, which Vulkan
-/// forbids. None is needed.
-static void relaxAtomics(spirv::ModuleOp module) {
-  module.walk([](Operation *op) {
-    TypeSwitch<Operation *>(op)
-        .Case<spirv::AtomicAndOp, spirv::AtomicOrOp, spirv::AtomicSMaxOp>(
-            [](auto atomic) {
-              atomic.setSemantics(spirv::MemorySemantics::None);
-            });
-  });
-}
-
-static LogicalResult usePushConstants(spirv::FuncOp function) {
+/// Replaces the scalar arguments of `function` by loads of push constants.
+/// Upstream would give each scalar a storage buffer of its own.
+static LogicalResult moveScalarsToPushConstants(spirv::FuncOp function) {
   BitVector scalars(function.getNumArguments());
   for (BlockArgument argument : function.getArguments())
     scalars[argument.getArgNumber()] = argument.getType().isInteger();
   if (scalars.count() > kMaxPushConstants)
     return emitError(function.getLoc())
-           << "this needs " << scalars.count()
-           << " push constants on a GPU, and may have " << kMaxPushConstants;
+           << "the GPU kernel for this op needs " << scalars.count()
+           << " push constants for the scalars that it uses, but may have only "
+           << kMaxPushConstants;
   auto b = OpBuilder::atBlockBegin(&function.front());
   for (auto [offset, number] : llvm::enumerate(scalars.set_bits()))
     function.getArgument(number).replaceAllUsesWith(spirv::getPushConstantValue(
         &function.front().front(), scalars.count(), offset, b.getI32Type(), b));
-  if (failed(function.eraseArguments(scalars)))
-    return failure();
+  return function.eraseArguments(scalars);
+}
+
+/// Binds argument `i` of `function` to the binding `i` of descriptor set 0.
+static void numberBindings(spirv::FuncOp function) {
   for (unsigned binding : llvm::seq(function.getNumArguments()))
     function.setArgAttr(binding, spirv::getInterfaceVarABIAttrName(),
-                        spirv::getInterfaceVarABIAttr(0, binding, std::nullopt,
-                                                      b.getContext()));
-  return success();
+                        spirv::getInterfaceVarABIAttr(
+                            /*descriptorSet=*/0, binding,
+                            /*storageClass=*/std::nullopt,
+                            function.getContext()));
 }
 
 static LogicalResult addSpirvModule(gpu::GPUModuleOp module) {
+  if (!hasSingleKernel(module))
+    return module.emitOpError(
+        "must hold exactly one kernel, which has a known block size and has "
+        "not been converted yet");
   spirv::TargetEnvAttr environment =
       GpuTarget::lookUp(module).toAttr(module.getContext());
+
+  // The conversion consumes its module, but the host's launch still refers to
+  // the kernel. So a copy is converted, which is nested in the original.
   auto copy = cast<gpu::GPUModuleOp>(
       OpBuilder::atBlockEnd(module.getBody()).clone(*module));
   copy->setAttr(spirv::getTargetEnvAttrName(), environment);
-  copy.walk(prepare);
-  if (failed(convert(copy, environment)))
+  copy.walk(addSpirvInterface);
+  prepareForSpirvConversion(copy);
+  if (failed(convertToSpirv(copy, environment)))
     return failure();
+
   spirv::ModuleOp converted = *module.getOps<spirv::ModuleOp>().begin();
   converted->setAttr(spirv::getTargetEnvAttrName(), environment);
   relaxAtomics(converted);
-  return usePushConstants(*converted.getOps<spirv::FuncOp>().begin());
+  spirv::FuncOp function = *converted.getOps<spirv::FuncOp>().begin();
+  if (failed(moveScalarsToPushConstants(function)))
+    return failure();
+  numberBindings(function);
+  return success();
 }
 
 namespace {
@@ -137,4 +136,4 @@ struct GpuToSpirv : impl::GpuToSpirvPassBase<GpuToSpirv> {
 };
 } // namespace
 
-} // namespace mlir::pool
+} // namespace mlir::pool::shader

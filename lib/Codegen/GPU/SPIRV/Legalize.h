@@ -1,24 +1,36 @@
-// Steps that leave a kernel with only the types and ops that every driver gets
-// right: i1, i32 and f32, and 64-bit values where the target has them.
+// The steps of `--pool-legalize-shaders`.
+//
+// The patterns here are for `walkAndApplyPatterns`, which visits each op once
+// and folds nothing. Some of them emit the very op that they match, such as the
+// driver's own division, so a greedy driver would never finish.
 
 #ifndef POOL_LIB_CODEGEN_GPU_SPIRV_LEGALIZE_H
 #define POOL_LIB_CODEGEN_GPU_SPIRV_LEGALIZE_H
 
 #include "Codegen/GPU/GpuTarget.h"
-#include "pool/Dialect/IR/Int.h"
+#include "mlir/IR/PatternMatch.h"
 
 namespace mlir::pool::shader {
 
-/// Makes comparisons of floats, and conversions of narrow ones, integer work.
-void expandFloats(Operation *root);
+/// Computes `arith.remsi` from the quotient.
+void populateRemainderPatterns(RewritePatternSet &patterns);
+
+/// Makes `arith.divf` on f32 round correctly, wherever both operands and the
+/// quotient are normal numbers.
+void populateFloatDivisionPatterns(RewritePatternSet &patterns);
+
+/// Expands `math.powf` on f32 and f64 into polynomials and float comparisons.
+void populatePowerPatterns(RewritePatternSet &patterns);
+
+/// Turns comparisons, maxima and minima of floats, and conversions from and to
+/// floats of under 32 bits, into integer ops.
+void populateFloatsAsBitsPatterns(RewritePatternSet &patterns);
+
 /// Holds each value of under 32 bits in an i32, with its sign extended.
 LogicalResult widenNarrowTypes(Operation *root);
-/// Replaces the 64-bit integer ops that `target` lacks.
+
+/// Replaces the 64-bit integer ops that `target` cannot run.
 LogicalResult expandWideIntegers(Operation *root, const GpuTarget &target);
-/// The quotient of two f32, rounded correctly where all three are normal.
-Value createDivision(IRBuilder &b, Value dividend, Value divisor);
-/// `base` to the power of `exponent`, as `math.powf`.
-Value createPower(IRBuilder &b, Value base, Value exponent);
 
 } // namespace mlir::pool::shader
 

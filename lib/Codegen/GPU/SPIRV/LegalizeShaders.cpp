@@ -1,38 +1,52 @@
+// The pass `--pool-legalize-shaders`, which runs the steps of Legalize.h. Each
+// step may emit ops that only a later one removes.
+
 #include "Codegen/GPU/SPIRV/Passes.h"
 
 #include "Codegen/GPU/SPIRV/Legalize.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 namespace mlir::pool {
-
 #define GEN_PASS_DEF_LEGALIZESHADERSPASS
 #include "Codegen/GPU/SPIRV/Passes.h.inc"
+} // namespace mlir::pool
 
-static LogicalResult checkDoubles(Operation *root, const GpuTarget &target) {
-  if (target.hasFloat64 && target.hasInt64)
-    return success();
-  WalkResult result = root->walk([](Operation *op) -> WalkResult {
-    if (llvm::none_of(op->getResultTypes(), std::mem_fn(&Type::isF64)))
-      return success();
+namespace mlir::pool::shader {
+
+/// Reports an op on floats that no step can make safe for `target`.
+static LogicalResult verifyFloatOp(Operation *op, const GpuTarget &target) {
+  // An f64 needs Int64 as well, since it is loaded and compared as an integer.
+  if (llvm::any_of(op->getResultTypes(), std::mem_fn(&Type::isF64)) &&
+      !(target.hasFloat64 && target.hasInt64))
     return emitError(op->getLoc(), "this needs f64, and the target lacks the "
                                    "Float64 or the Int64 capability");
-  });
-  return failure(result.wasInterrupted());
+  // The expansions of these ops are written for scalars.
+  if (isa<arith::CmpFOp, arith::ExtFOp, arith::TruncFOp, math::PowFOp>(op) &&
+      isa<ShapedType>(op->getResult(0).getType()))
+    return op->emitOpError("cannot run on a GPU unless it works on scalars");
+  return success();
 }
 
-/// Upstream's lowering gives the remainder of the least integer the wrong sign.
-static void expandRemainder(arith::RemSIOp op) {
-  IRBuilder b(op.getLoc(), op);
-  Value quotient = arith::DivSIOp::create(b, op.getLhs(), op.getRhs());
-  op->replaceAllUsesWith(arith::SubIOp::create(
-      b, op.getLhs(), arith::MulIOp::create(b, quotient, op.getRhs())));
-  op.erase();
+/// Expands the divisions and powers that drivers or upstream's conversion
+/// compute wrongly, or too coarsely.
+static void expandDivisionsAndPowers(Operation *root) {
+  RewritePatternSet patterns(root->getContext());
+  arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+  populateRemainderPatterns(patterns);
+  populateFloatDivisionPatterns(patterns);
+  populatePowerPatterns(patterns);
+  walkAndApplyPatterns(root, std::move(patterns));
+}
+
+static void expandFloatsToBits(Operation *root) {
+  RewritePatternSet patterns(root->getContext());
+  populateFloatsAsBitsPatterns(patterns);
+  walkAndApplyPatterns(root, std::move(patterns));
 }
 
 namespace {
@@ -40,18 +54,18 @@ struct LegalizeShaders : impl::LegalizeShadersPassBase<LegalizeShaders> {
   void runOnOperation() override {
     Operation *root = getOperation();
     GpuTarget target = GpuTarget::lookUp(root);
-    if (failed(checkDoubles(root, target)))
+    WalkResult verified = root->walk(
+        [&](Operation *op) -> WalkResult { return verifyFloatOp(op, target); });
+    if (verified.wasInterrupted())
       return signalPassFailure();
-    RewritePatternSet patterns(&getContext());
-    arith::populateCeilFloorDivExpandOpsPatterns(patterns);
-    walkAndApplyPatterns(root, std::move(patterns));
-    root->walk(expandRemainder);
-    shader::expandFloats(root);
-    if (failed(shader::widenNarrowTypes(root)) ||
-        failed(shader::expandWideIntegers(root, target)))
+
+    expandDivisionsAndPowers(root);
+    expandFloatsToBits(root);
+    if (failed(widenNarrowTypes(root)) ||
+        failed(expandWideIntegers(root, target)))
       signalPassFailure();
   }
 };
 } // namespace
 
-} // namespace mlir::pool
+} // namespace mlir::pool::shader

@@ -1,112 +1,175 @@
-// Upstream's conversion also puts narrow integers in 32 bits, but leaves their
-// upper bits undefined where signed ops read them.
+// Holds each integer of 2 to 31 bits in an i32, with its sign extended. A
+// narrow float, which by now is only moved and bitcast, is held in the same
+// way. Upstream's conversion to SPIR-V can widen too, but it leaves the upper
+// bits undefined, and signed ops then read them.
+//
+// Most ops just get the wider type. An op that reads its operands as unsigned
+// has their upper bits cleared first, and one whose result may leave the narrow
+// range has its sign extended again afterwards.
 
 #include "Codegen/GPU/SPIRV/Legalize.h"
 
 #include "Dialect/Utils/FloatBits.h"
 #include "Dialect/Utils/Lanes.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Transforms/DialectConversion.h"
 
 namespace mlir::pool::shader {
 
-/// The width of a narrow type, or 0.
-static unsigned getNarrowWidth(Type type) {
-  unsigned width = type.isIntOrFloat() ? type.getIntOrFloatBitWidth() : 0;
-  return width > 1 && width < 32 ? width : 0;
+static constexpr unsigned kWidenedBits = 32;
+
+static bool isNarrow(Type type) {
+  return type.isIntOrFloat() && type.getIntOrFloatBitWidth() > 1 &&
+         type.getIntOrFloatBitWidth() < kWidenedBits;
 }
 
+/// Whether the result of `op` changes if its operands are sign-extended and not
+/// zero-extended. Unsigned comparisons, maxima and minima are not among these
+/// ops, since sign extension keeps the unsigned order.
 static bool readsAsUnsigned(Operation *op) {
   return isa<arith::DivUIOp, arith::RemUIOp, arith::ShRUIOp, arith::ExtUIOp,
              arith::UIToFPOp, arith::IndexCastUIOp>(op);
 }
 
-static bool mayLeaveRange(Operation *op) {
+/// Whether `op`, once it works on i32, may give a result that is not the sign
+/// extension of a narrow value.
+static bool mayLeaveNarrowRange(Operation *op) {
   return readsAsUnsigned(op) ||
          isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::ShLIOp,
              arith::DivSIOp, arith::TruncIOp, arith::FPToSIOp, arith::FPToUIOp,
              arith::IndexCastOp, math::AbsIOp>(op);
 }
 
-static void widenConstant(arith::ConstantOp op) {
-  APInt bits = getBits(op.getValue());
-  op.setValueAttr(
-      Builder(op).getI32IntegerAttr(static_cast<int32_t>(bits.getSExtValue())));
+/// Clears the bits of the i32 `wide` that its `narrow` type does not have.
+static Value zeroExtendFrom(IRBuilder &b, Value wide, Type narrow) {
+  return BitOps{b}.apply<arith::AndIOp>(
+      wide, llvm::maxUIntN(narrow.getIntOrFloatBitWidth()));
+}
+
+/// Copies the sign bit of the `narrow` type into the upper bits of the i32
+/// `wide`.
+static Value signExtendFrom(IRBuilder &b, Value wide, Type narrow) {
+  BitOps ops{b};
+  int64_t upperBits = kWidenedBits - narrow.getIntOrFloatBitWidth();
+  return ops.apply<arith::ShRSIOp>(ops.apply<arith::ShLIOp>(wide, upperBits),
+                                   upperBits);
 }
 
 namespace {
-/// An op, and the narrow widths that its first operand and result had.
-struct NarrowOp {
-  Operation *op;
-  unsigned operandWidth;
-  unsigned resultWidth;
+
+struct WidenConstant : OpConversionPattern<arith::ConstantOp> {
+  WidenConstant(const TypeConverter &converter, MLIRContext *context)
+      : OpConversionPattern(converter, context, /*benefit=*/2) {}
+
+  LogicalResult
+  matchAndRewrite(arith::ConstantOp op, OpAdaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    auto bits = static_cast<int32_t>(getBits(op.getValue()).getSExtValue());
+    rewriter.replaceOpWithNewOp<arith::ConstantOp>(
+        op, rewriter.getI32IntegerAttr(bits));
+    return success();
+  }
 };
+
+/// Widens any op but a constant, including loops, branches and their yields.
+struct WidenAnyOp : ConversionPattern {
+  WidenAnyOp(const TypeConverter &converter, MLIRContext *context)
+      : ConversionPattern(converter, MatchAnyOpTypeTag(), /*benefit=*/1,
+                          context) {}
+
+  LogicalResult
+  matchAndRewrite(Operation *op, ArrayRef<Value> wideOperands,
+                  ConversionPatternRewriter &rewriter) const override {
+    IRBuilder b(op->getLoc(), rewriter);
+    SmallVector<Value> operands(wideOperands);
+    if (readsAsUnsigned(op))
+      for (auto [operand, type] :
+           llvm::zip_equal(operands, op->getOperandTypes()))
+        if (isNarrow(type))
+          operand = zeroExtendFrom(b, operand, type);
+
+    FailureOr<SmallVector<Value>> results = recreate(op, operands, rewriter);
+    if (failed(results))
+      return rewriter.notifyMatchFailure(op, "cannot widen a block argument");
+
+    if (mayLeaveNarrowRange(op))
+      for (auto [result, type] :
+           llvm::zip_equal(*results, op->getResultTypes()))
+        if (isNarrow(type))
+          result = signExtendFrom(b, result, type);
+    rewriter.replaceOp(op, *results);
+    return success();
+  }
+
+  /// Emits `op` on `operands` with wide types, and returns its results.
+  FailureOr<SmallVector<Value>>
+  recreate(Operation *op, ArrayRef<Value> operands,
+           ConversionPatternRewriter &rewriter) const {
+    auto types = llvm::map_to_vector(op->getResultTypes(), [&](Type type) {
+      return typeConverter->convertType(type);
+    });
+    // A cast between two types that both become i32 is left with nothing to do.
+    if (isa<CastOpInterface>(op) &&
+        llvm::equal(ValueRange(operands).getTypes(), types))
+      return SmallVector<Value>(operands);
+
+    Operation *wide = op->cloneWithoutRegions();
+    wide->setOperands(operands);
+    for (auto [result, type] : llvm::zip_equal(wide->getResults(), types))
+      result.setType(type);
+    rewriter.insert(wide);
+    for (auto [from, to] :
+         llvm::zip_equal(op->getRegions(), wide->getRegions())) {
+      rewriter.inlineRegionBefore(from, to, to.end());
+      if (failed(rewriter.convertRegionTypes(&to, *typeConverter)))
+        return failure();
+    }
+    return SmallVector<Value>(wide->getResults());
+  }
+};
+
 } // namespace
 
-static void repair(NarrowOp narrow) {
-  Operation *op = narrow.op;
-  IRBuilder b(op->getLoc(), op);
-  BitOps ops{b};
-  if (auto constant = dyn_cast<arith::ConstantOp>(op))
-    return widenConstant(constant);
-  if (narrow.operandWidth && readsAsUnsigned(op))
-    for (OpOperand &operand : op->getOpOperands())
-      operand.set(ops.apply<arith::AndIOp>(
-          operand.get(), llvm::maxUIntN(narrow.operandWidth)));
-
-  Value result = op->getResult(0);
-  bool doesNothing = isa<CastOpInterface>(op) &&
-                     op->getOperand(0).getType() == result.getType();
-  Value repaired = doesNothing ? op->getOperand(0) : result;
-  SmallVector<OpOperand *> uses(llvm::make_pointer_range(result.getUses()));
-  if (narrow.resultWidth && mayLeaveRange(op)) {
-    b.setInsertionPointAfter(op);
-    repaired = ops.apply<arith::ShRSIOp>(
-        ops.apply<arith::ShLIOp>(repaired, 32 - narrow.resultWidth),
-        32 - narrow.resultWidth);
-  }
-  for (OpOperand *use : uses)
-    use->set(repaired);
-  if (doesNothing)
-    op->erase();
+/// Reports an op whose result depends on the width in a way that extending its
+/// operands does not preserve, such as `math.ctlz` or `arith.mulsi_extended`.
+static WalkResult verifyCanWiden(Operation *op) {
+  if (op->getNumRegions() > 0 ||
+      (llvm::none_of(op->getOperandTypes(), isNarrow) &&
+       llvm::none_of(op->getResultTypes(), isNarrow)))
+    return WalkResult::advance();
+  bool isMath = isa_and_present<math::MathDialect>(op->getDialect());
+  if (op->getNumResults() > 1 || (isMath && !isa<math::AbsIOp>(op)))
+    return op->emitOpError(
+        "cannot run on a GPU with integers of under 32 bits");
+  return WalkResult::advance();
 }
 
 LogicalResult widenNarrowTypes(Operation *root) {
-  SmallVector<NarrowOp> narrowOps;
-  SmallVector<Value> values;
-  WalkResult walk = root->walk([&](Operation *op) -> WalkResult {
-    llvm::append_range(values, op->getResults());
-    for (Region &region : op->getRegions())
-      llvm::append_range(values, region.getArguments());
-    if (op->getNumResults() == 0 || op->getNumRegions() > 0)
-      return success();
-    NarrowOp narrow{
-        op,
-        op->getNumOperands() ? getNarrowWidth(op->getOperand(0).getType()) : 0,
-        getNarrowWidth(op->getResult(0).getType())};
-    if (!narrow.operandWidth && !narrow.resultWidth)
-      return success();
-    narrowOps.push_back(narrow);
-    if (op->getNumResults() > 1 ||
-        (isa<math::MathDialect>(op->getDialect()) && !isa<math::AbsIOp>(op)))
-      return op->emitOpError(
-          "cannot run on a GPU with integers of under 32 bits");
-    return success();
-  });
-  if (walk.wasInterrupted())
+  if (root->walk(verifyCanWiden).wasInterrupted())
     return failure();
-  for (Value value : values)
-    if (getNarrowWidth(value.getType()))
-      value.setType(IntegerType::get(root->getContext(), 32));
-  // Constants come first, since the others' repairs fold them.
-  llvm::for_each(
-      llvm::make_filter_range(
-          narrowOps,
-          [](NarrowOp narrow) { return isa<arith::ConstantOp>(narrow.op); }),
-      repair);
-  for (NarrowOp narrow : narrowOps)
-    if (!isa<arith::ConstantOp>(narrow.op))
-      repair(narrow);
-  return success();
+
+  MLIRContext *context = root->getContext();
+  TypeConverter converter;
+  converter.addConversion([&](Type type) -> Type {
+    return isNarrow(type) ? IntegerType::get(context, kWidenedBits) : type;
+  });
+  ConversionTarget target(*context);
+  target.markUnknownOpDynamicallyLegal([&](Operation *op) {
+    // A kernel takes only words, so no signature has to change.
+    if (isa<FunctionOpInterface>(op))
+      return true;
+    return converter.isLegal(op) &&
+           llvm::all_of(op->getRegions(), [&](Region &region) {
+             return converter.isLegal(&region);
+           });
+  });
+  RewritePatternSet patterns(context);
+  patterns.add<WidenConstant, WidenAnyOp>(converter, context);
+  // Folding could turn a pair of bitcasts back into an op on a narrow float.
+  ConversionConfig config;
+  config.foldingMode = DialectConversionFoldingMode::Never;
+  return applyPartialConversion(root, target, std::move(patterns), config);
 }
 
 } // namespace mlir::pool::shader

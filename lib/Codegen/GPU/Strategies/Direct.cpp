@@ -1,186 +1,328 @@
 // The direct strategy gives each thread a small block of outputs:
 //
-//   for each input row of the block:
-//     load the row's span, in vectors, once
-//     reduce across, for each column of the block
-//     add that to the block's rows whose windows have it
-//   finish and store, in vectors
+//   for each tap on the outer axes:
+//     for each input row that the block reads:               // unrolled
+//       load the columns that the block reads, once, in vectors
+//       reduce them to a partial result for each column of the block
+//       append those to each row of the block whose window has this row
+//   finish the outputs and store them, in vectors
 //
 // Neighbouring threads have neighbouring blocks, so their accesses coalesce. A
-// block of one row and one column takes any window, in loops.
+// block of one row and one column visits its taps in plain loops instead, and
+// so takes any window, including one that is known only at run time.
 
-#include "Codegen/GPU/Emit/Windows.h"
+#include "Codegen/GPU/Emit/Blocks.h"
+#include "Codegen/GPU/Emit/Indexing.h"
+#include "Codegen/GPU/Strategies/Strategy.h"
+#include "Codegen/GPU/Strategies/Thresholds.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include <map>
 
 namespace mlir::pool::shader {
+
+/// A block's code is unrolled over its channels and taps. These bound the size
+/// of that code for a schedule that the user gives.
+static constexpr int64_t kMaxBlockChannels = 16;
+static constexpr int64_t kMaxBlockTaps = 2048;
+
 namespace {
 
-class Block {
+class DirectStrategy : public Strategy {
 public:
-  Block(const Windows &windows, const Schedule &schedule, Shader &shader,
-        Int number);
+  DirectStrategy() : Strategy(GpuStrategy::Direct) {}
+
+  Refusal findRefusal(const Problem &problem,
+                      const Schedule &schedule) const override;
+  std::optional<StringRef>
+  findReasonToPrefer(const Problem &problem) const override;
+  void chooseBlock(const Problem &problem, Schedule &schedule) const override;
+  void emit(const Windows &windows, const Schedule &schedule) const override;
+};
+
+/// Emits the code of one thread. In a list of partials, the channel varies
+/// fastest, then the column, and then the row.
+class DirectKernel {
+public:
+  DirectKernel(const Windows &windows, const Schedule &schedule, Shader &shader,
+               Int blockNumber);
   void emit() const;
 
 private:
-  /// The partial of each channel at a place.
-  Partials takeChannels(Tap tap) const;
-  /// For each column of the block, and each channel.
-  Partials reduceAcross(Tap row) const;
-  /// For each row as well.
-  Partials reducePlane(Tap plane) const;
+  /// Partials by their distance from the block's first tap on one axis, so that
+  /// overlapping windows load and reduce each input once.
+  using PartialsByDistance = std::map<int64_t, Partials>;
+
+  /// Loads the block's channels at `tap`, and returns a partial for each.
+  Partials loadChannels(Tap tap) const;
+  /// Adds the input column `distance` after `start` in `row` to `loaded`, with
+  /// any other columns that come in the same vector.
+  void loadColumn(Tap row, Int start, int64_t distance,
+                  PartialsByDistance &loaded) const;
+  /// Reduces one input row to a partial for each column and channel.
+  Partials reduceRow(Tap row) const;
+  /// Reduces the rows and columns at one tap of the outer axes to a partial for
+  /// each output of the block.
+  Partials reduceRowsAndColumns(Tap outer) const;
+  /// Finishes and stores the row of the block that starts at `position`.
   void finishRow(ArrayRef<Partial> partials, Position position) const;
 
   const Windows &windows;
   const Nest &nest;
   const Schedule &schedule;
   Shader &shader;
+  /// The position of the block's first output.
   const Position origin;
-  /// The columns that one load takes, where there is one channel.
-  const int64_t loadColumns;
+  const int64_t columnsPerLoad;
   const DeviceArray input;
 };
 
 } // namespace
 
-static int64_t chooseLoadColumns(const Windows &windows,
-                                 const Schedule &schedule) {
+//===----------------------------------------------------------------------===//
+// Scheduling
+//===----------------------------------------------------------------------===//
+
+Refusal DirectStrategy::findRefusal(const Problem &problem,
+                                    const Schedule &schedule) const {
+  const Nest &nest = problem.nest;
+  if (!isKnownMultiple(nest.channels, schedule.channels))
+    return "its number of channels is not a constant multiple of the block's";
+  if (schedule.channels > kMaxBlockChannels)
+    return llvm::formatv("a block has more than {0} channels",
+                         kMaxBlockChannels)
+        .str();
+  if (schedule.rows * schedule.columns == 1)
+    return std::nullopt;
+  if (!hasConstantWindow(nest.rows()) || !hasConstantWindow(nest.columns()))
+    return "a block of several rows or columns needs a constant window";
+  if (schedule.getBlockOutputs() * valueOf(nest.rows().window) *
+          valueOf(nest.columns().window) >
+      kMaxBlockTaps)
+    return llvm::formatv("a block has more than {0} taps", kMaxBlockTaps).str();
+  return std::nullopt;
+}
+
+std::optional<StringRef>
+DirectStrategy::findReasonToPrefer(const Problem &problem) const {
+  using namespace thresholds;
+  if (problem.taps <= kMostTapsForThread)
+    return "a window has few enough taps for one thread";
+  bool loadsCoalesce = !problem.nest.channels.is(1) ||
+                       problem.overlap >= kLeastOverlapToCoalesce;
+  if (loadsCoalesce && problem.outputs >= kThreadsToFillGpu &&
+      problem.taps <= kMostTapsForSubgroup)
+    return "there are enough outputs to fill the GPU with a thread for each";
+  return std::nullopt;
+}
+
+/// Doubles one `size` of the block up to `most`, for as long as the block stays
+/// valid, fits in registers, and leaves at least `leastThreads` threads.
+static void growBlock(const Problem &problem, Schedule &schedule,
+                      int64_t Schedule::*size, int64_t most,
+                      double leastThreads) {
+  while (schedule.*size < most) {
+    Schedule larger = schedule;
+    larger.*size *= 2;
+    auto blockOutputs = static_cast<double>(larger.getBlockOutputs());
+    if (!canRun(problem, larger) ||
+        blockOutputs * problem.taps > thresholds::kMostTapsInRegisters ||
+        problem.outputs / blockOutputs < leastThreads)
+      return;
+    schedule = larger;
+  }
+}
+
+static bool windowsOverlap(const Axis &axis) {
+  return (axis.window > axis.stride).isTrue();
+}
+
+void DirectStrategy::chooseBlock(const Problem &problem,
+                                 Schedule &schedule) const {
+  using namespace thresholds;
+  if (hasCostlyTaps(problem.op))
+    return;
+  const Nest &nest = problem.nest;
+  Type element = getElementTypeOrSelf(problem.op.getInput());
+  schedule.channels = chooseUnit(element, nest.channels);
+  if (nest.channels.is(1)) {
+    // The columns are the innermost dimension. A thread takes up to one vector
+    // of them, which is worth having even if that leaves few threads.
+    growBlock(problem, schedule, &Schedule::columns,
+              chooseUnit(element, nest.columns().output), /*leastThreads=*/0);
+  } else if (windowsOverlap(nest.columns())) {
+    growBlock(problem, schedule, &Schedule::columns, kMostThreadColumns,
+              kThreadsToFillGpu);
+  }
+  if (windowsOverlap(nest.rows()))
+    growBlock(problem, schedule, &Schedule::rows, kMostThreadRows,
+              kThreadsToFillGpu);
+}
+
+//===----------------------------------------------------------------------===//
+// The kernel
+//===----------------------------------------------------------------------===//
+
+/// How many input columns one load takes. That can be more than one where the
+/// columns are the innermost dimension, and where every block starts at the
+/// same, known distance from an aligned vector.
+static int64_t chooseColumnsPerLoad(const Windows &windows,
+                                    const Schedule &schedule) {
   const Axis &axis = windows.nest.columns();
   if (!windows.nest.channels.is(1) || schedule.columns == 1 ||
       !axis.padLow.getConstant())
     return 1;
   return chooseUnit(windows.getInputType(),
-                    schedule.columns * *axis.stride.getConstant(), axis.input);
+                    {schedule.columns * axis.stride, axis.input});
 }
 
-Block::Block(const Windows &windows, const Schedule &schedule, Shader &shader,
-             Int number)
+/// Whether no block of `size` outputs has a tap outside the input on `axis`.
+static bool blocksStayInside(const Axis &axis, int64_t size) {
+  return !axis.hasBorder() && isKnownMultiple(axis.output, size);
+}
+
+/// The distance on `axis` from the first tap of a block to the tap number `tap`
+/// of its output number `output`.
+static int64_t getTapDistance(const Axis &axis, int64_t output, int64_t tap) {
+  return valueOf(output * axis.stride + tap * axis.dilation);
+}
+
+DirectKernel::DirectKernel(const Windows &windows, const Schedule &schedule,
+                           Shader &shader, Int blockNumber)
     : windows(windows), nest(windows.nest), schedule(schedule), shader(shader),
-      origin(windows.getBlockOrigin(schedule, number)),
-      loadColumns(chooseLoadColumns(windows, schedule)),
+      origin(Blocks(nest, schedule).getOrigin(blockNumber)),
+      columnsPerLoad(chooseColumnsPerLoad(windows, schedule)),
       input(windows.bindInput(
-          shader, loadColumns * chooseUnit(windows.getInputType(),
-                                           schedule.channels, nest.channels))) {
-}
+          shader, columnsPerLoad * chooseUnit(windows.getInputType(),
+                                              Int(schedule.channels)))) {}
 
-Partials Block::takeChannels(Tap tap) const {
+Partials DirectKernel::loadChannels(Tap tap) const {
   Partials partials;
   for (int64_t channel = 0; channel < schedule.channels;
        channel += input.getUnit())
-    for (Value element : input.load(tap.offset + origin.back() + channel))
-      partials.push_back(windows.take(element, tap));
+    for (Value element : input.load(tap.offset + origin.channel() + channel))
+      partials.push_back(windows.reducer.fromTap(element, tap));
   return partials;
 }
 
-/// Whether all of the taps of blocks of `size` outputs are in the input.
-static bool staysInside(const Axis &axis, int64_t size) {
-  return !axis.hasBorder() && (axis.output % size).is(0);
-}
-
-Partials Block::reduceAcross(Tap row) const {
+void DirectKernel::loadColumn(Tap row, Int start, int64_t distance,
+                              PartialsByDistance &loaded) const {
   const Axis &axis = nest.columns();
-  Int start = axis.getStart(origin.end()[-2]);
-  bool inside = staysInside(axis, schedule.columns);
-  // By their distance from `start`.
-  std::map<int64_t, Partials> span;
-  auto load = [&](int64_t distance) {
-    if (loadColumns == 1) {
-      span[distance] = takeChannels(row.at(axis, start + distance, inside));
-      return;
-    }
-    // A vector is aligned, so it is wholly inside the row or wholly outside.
-    int64_t first = distance - llvm::mod(distance - *axis.padLow.getConstant(),
-                                         loadColumns);
-    Tap tap = row.at(axis, start + first, inside);
-    Values elements = input.load(tap.offset / loadColumns * loadColumns);
-    for (int64_t i : llvm::seq(loadColumns))
-      span[first + i] = {windows.take(
-          elements[i], {0, tap.index + i * axis.planeStride, tap.valid})};
-  };
-
-  Partials partials(schedule.columns * schedule.channels);
-  for (int64_t column : llvm::seq(schedule.columns))
-    for (int64_t tap : llvm::seq(*axis.window.getConstant())) {
-      int64_t distance =
-          *(column * axis.stride + tap * axis.dilation).getConstant();
-      if (!span.count(distance))
-        load(distance);
-      for (int64_t channel : llvm::seq(schedule.channels)) {
-        Partial &partial = partials[column * schedule.channels + channel];
-        partial = windows.append(partial, span[distance][channel]);
-      }
-    }
-  return partials;
+  bool inside = blocksStayInside(axis, schedule.columns);
+  if (columnsPerLoad == 1) {
+    loaded[distance] = loadChannels(row.moveTo(axis, start + distance, inside));
+    return;
+  }
+  // A row is a whole number of aligned vectors. So a vector is either wholly
+  // inside the row or wholly outside, and one test serves all its columns.
+  int64_t first =
+      distance - llvm::mod(distance - valueOf(axis.padLow), columnsPerLoad);
+  Tap tap = row.moveTo(axis, start + first, inside);
+  // The offset of a vector past the end of the row was clamped to the row's
+  // last element, and has to be aligned again.
+  Values elements = input.load(tap.offset / columnsPerLoad * columnsPerLoad);
+  for (int64_t i : llvm::seq(columnsPerLoad)) {
+    Tap column = tap;
+    column.index = tap.index + i * axis.planeStride;
+    loaded[first + i] = {windows.reducer.fromTap(elements[i], column)};
+  }
 }
 
-Partials Block::reducePlane(Tap plane) const {
-  const Axis &axis = nest.rows();
-  Int start = axis.getStart(origin.end()[-3]);
-  std::map<int64_t, Partials> rows;
+Partials DirectKernel::reduceRow(Tap row) const {
+  const Axis &axis = nest.columns();
+  Int start = axis.getStart(origin.column());
+  PartialsByDistance loaded;
   Partials all;
-  for (int64_t row : llvm::seq(schedule.rows)) {
-    Partials partials(schedule.columns * schedule.channels);
-    for (int64_t tap : llvm::seq(*axis.window.getConstant())) {
-      int64_t distance =
-          *(row * axis.stride + tap * axis.dilation).getConstant();
-      if (!rows.count(distance))
-        rows[distance] = reduceAcross(
-            plane.at(axis, start + distance, staysInside(axis, schedule.rows)));
-      for (auto [partial, next] : llvm::zip_equal(partials, rows[distance]))
-        partial = windows.append(partial, next);
+  for (int64_t column : llvm::seq(schedule.columns)) {
+    Partials partials(schedule.channels);
+    for (int64_t tap : llvm::seq(valueOf(axis.window))) {
+      int64_t distance = getTapDistance(axis, column, tap);
+      if (!loaded.count(distance))
+        loadColumn(row, start, distance, loaded);
+      windows.reducer.appendEach(partials, loaded[distance]);
     }
     all.append(partials);
   }
   return all;
 }
 
-void Block::finishRow(ArrayRef<Partial> partials, Position position) const {
-  const Axis &axis = nest.columns();
-  size_t columns = position.size() - 2;
-  bool isWhole = (axis.output % schedule.columns).is(0);
-  if (nest.channels.is(1) && isWhole)
-    return windows.finish(shader, partials, position, columns,
-                          schedule.columns);
+Partials DirectKernel::reduceRowsAndColumns(Tap outer) const {
+  const Axis &axis = nest.rows();
+  Int start = axis.getStart(origin.row());
+  bool inside = blocksStayInside(axis, schedule.rows);
+  PartialsByDistance reduced;
+  Partials all;
+  for (int64_t row : llvm::seq(schedule.rows)) {
+    Partials partials(schedule.columns * schedule.channels);
+    for (int64_t tap : llvm::seq(valueOf(axis.window))) {
+      int64_t distance = getTapDistance(axis, row, tap);
+      if (!reduced.count(distance))
+        reduced[distance] =
+            reduceRow(outer.moveTo(axis, start + distance, inside));
+      windows.reducer.appendEach(partials, reduced[distance]);
+    }
+    all.append(partials);
+  }
+  return all;
+}
+
+void DirectKernel::finishRow(ArrayRef<Partial> partials,
+                             Position position) const {
+  Int outputs = nest.columns().output;
+  bool blocksAreFull = isKnownMultiple(outputs, schedule.columns);
+  if (nest.channels.is(1) && blocksAreFull)
+    return windows.finish(shader, partials, position);
   for (int64_t column : llvm::seq(schedule.columns)) {
-    position[columns] = origin[columns] + column;
-    when(shader.b,
-         Bool(isWhole || column == 0) | (position[columns] < axis.output), [&] {
-           windows.finish(
-               shader,
-               partials.slice(column * schedule.channels, schedule.channels),
-               position, columns + 1, schedule.channels);
-         });
+    position.column() = origin.column() + column;
+    Bool exists =
+        blocksAreFull || column == 0 ? Bool(true) : position.column() < outputs;
+    when(shader.b, exists, [&] {
+      windows.finish(
+          shader, partials.slice(column * schedule.channels, schedule.channels),
+          position);
+    });
   }
 }
 
-void Block::emit() const {
+void DirectKernel::emit() const {
+  Partials partials;
+  if (schedule.rows * schedule.columns == 1)
+    partials = windows.reduceTaps(nest.axes, origin, Tap(), schedule.channels,
+                                  [&](Tap tap) { return loadChannels(tap); });
+  else
+    partials = windows.reduceTaps(
+        nest.outerAxes(), origin, Tap(), schedule.getBlockOutputs(),
+        [&](Tap tap) { return reduceRowsAndColumns(tap); });
+
+  Int outputs = nest.rows().output;
+  bool blocksAreFull = isKnownMultiple(outputs, schedule.rows);
   int64_t perRow = schedule.columns * schedule.channels;
-  Partials partials =
-      schedule.rows * schedule.columns == 1
-          ? windows.reduceTaps(nest.axes, origin, {}, perRow,
-                               [&](Tap tap) { return takeChannels(tap); })
-          : windows.reduceTaps(nest.outerAxes(), origin, {},
-                               schedule.rows * perRow,
-                               [&](Tap tap) { return reducePlane(tap); });
-  bool isWhole = (nest.rows().output % schedule.rows).is(0);
   for (int64_t row : llvm::seq(schedule.rows)) {
     Position position = origin;
-    Int &place = position.end()[-3];
-    place = place + row;
-    when(shader.b, Bool(isWhole || row == 0) | (place < nest.rows().output),
-         [&] {
-           finishRow(ArrayRef(partials).slice(row * perRow, perRow), position);
-         });
+    position.row() = origin.row() + row;
+    Bool exists =
+        blocksAreFull || row == 0 ? Bool(true) : position.row() < outputs;
+    when(shader.b, exists, [&] {
+      finishRow(ArrayRef(partials).slice(row * perRow, perRow), position);
+    });
   }
 }
 
-void emitDirect(const Windows &windows, const Schedule &schedule) {
-  Shader::launchForEach(windows.b, product(windows.countBlocks(schedule)),
-                        schedule.threads,
-                        windows.countLoopSteps(windows.nest.axes),
-                        [&](Shader &shader, Int number) {
-                          Block(windows, schedule, shader, number).emit();
-                        });
+void DirectStrategy::emit(const Windows &windows,
+                          const Schedule &schedule) const {
+  Int blocks = Blocks(windows.nest, schedule).count();
+  Int loopSteps = windows.countLoopSteps(windows.nest.axes);
+  Shader::launchForEach(
+      windows.b, blocks, schedule.threads, loopSteps,
+      [&](Shader &shader, Int blockNumber) {
+        DirectKernel(windows, schedule, shader, blockNumber).emit();
+      });
+}
+
+const Strategy &getDirectStrategy() {
+  static const DirectStrategy strategy;
+  return strategy;
 }
 
 } // namespace mlir::pool::shader

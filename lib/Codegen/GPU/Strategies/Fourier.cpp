@@ -1,17 +1,31 @@
-// Each pass is a launch over all lines, with a thread for each butterfly.
-// Signals stay in device memory between the launches.
+// `pool.fourier` on a GPU. The algorithms in Codegen/Common/Spectral are
+// written for one line. Each loop that they ask for becomes one launch over all
+// lines:
+//
+//   for each pass of the transform:                         // one launch each
+//     for each line, and each butterfly of the pass:        // over all threads
+//       load the butterfly's inputs, transform them, and store them
+//   for each line, and each output:                         // one more launch
+//     scale the element and store it in the op's output
+//
+// Between launches, the lines are in scratch buffers in device memory.
 
-#include "Codegen/GPU/Strategies/OtherOps.h"
+#include "Codegen/GPU/Strategies/UnscheduledOps.h"
 
 #include "Codegen/Common/Spectral/Algorithms.h"
 #include "Codegen/Common/Spectral/Lines.h"
+#include "Codegen/GPU/Emit/Indexing.h"
+#include "Codegen/GPU/Emit/Limits.h"
+#include "Codegen/GPU/Emit/Shader.h"
 #include "Dialect/Utils/Lanes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 namespace mlir::pool::shader {
 
-/// The tables travel in the manifest.
+/// The longest transform. Its tables of constants grow with the length, and are
+/// written out in the bundle's manifest.
 static constexpr int64_t kMaxGpuLength = 1 << 18;
+/// The most complex values that a thread should keep in registers.
 static constexpr int64_t kMaxGpuRadix = 8;
 
 namespace {
@@ -19,88 +33,112 @@ class GpuEngine : public Engine {
 public:
   GpuEngine(IRBuilder &b, FourierOp op, const Lines &input)
       : Engine(b, op.getWorkingType(), /*span=*/1, kMaxGpuRadix),
-        scratch{
-            {}, Packing::Complex, input.outer, getCapacity(op), input.inner} {}
+        scratch{/*memref=*/{}, Packing::Complex, input.outer, getCapacity(op),
+                input.inner} {}
 
+  /// The number of floats in each scratch buffer.
   Int getScratchFloats() const {
     return scratch.outer * scratch.length * scratch.inner * 2;
   }
 
   void forEach(int64_t outer, int64_t inner,
-               function_ref<void(Int, Int)> body) override {
-    Extents sizes = {scratch.outer, outer, inner, scratch.inner};
-    // The one loop, of a product with a matrix, is short enough for any device.
-    Shader::launchForEach(b, product(sizes), kDefaultThreads, /*loopSteps=*/0,
-                          [&](Shader &launched, Int number) {
-                            Extents position = delinearize(number, sizes);
-                            shader = &launched;
-                            before = position[0];
-                            after = position[3];
-                            body(position[1], position[2]);
-                          });
-  }
+               function_ref<void(Int, Int)> body) override;
 
-  /// Element `index` of the thread's line.
-  Complex load(const Lines &lines, Int index) {
-    Values parts;
-    int64_t unit = lines.packing == Packing::Complex ? 2 : 1;
-    for (int64_t part = 0; part < lines.getParts(); part += unit)
-      parts.append(shader->bind(lines.memref, unit)
-                       .load(lines.getOffset(before, index, after, part)));
-    Real re = {&b, castFloat(b, parts[0], element)};
-    return {re, parts.size() == 1 ? re.like(0)
-                                  : Real{&b, castFloat(b, parts[1], element)}};
-  }
-
-  void write(const Lines &lines, Complex value, Int index) {
-    Type type = cast<MemRefType>(lines.memref.getType()).getElementType();
-    Values parts = {
-        castFloat(b, value.re.value, type),
-        castFloat(b, (value.im.value ? value.im : value.re.like(0)).value,
-                  type)};
-    int64_t unit = lines.packing == Packing::Complex ? 2 : 1;
-    for (int64_t part = 0; part < lines.getParts(); part += unit)
-      shader->bind(lines.memref, unit)
-          .store(ValueRange(parts).slice(part, unit),
-                 lines.getOffset(before, index, after, part));
-  }
+  /// Loads the element `index` of the current thread's line of `lines`.
+  Complex loadElement(const Lines &lines, Int index);
+  /// Stores the element `index` of the current thread's line of `lines`.
+  void storeElement(const Lines &lines, Complex value, Int index);
 
 private:
-  struct DeviceStorage : Storage {
-    DeviceStorage(GpuEngine &engine, const Lines &lines)
-        : engine(engine), lines(lines) {}
-    Complex load(Int index) const override { return engine.load(lines, index); }
-    void store(Complex value, Int index) const override {
-      engine.write(lines, value, index);
-    }
+  std::shared_ptr<Storage> createStorage() override;
+  std::function<Real(Int)> readTable(Value memref) override;
 
-    GpuEngine &engine;
-    Lines lines;
-  };
-
-  std::shared_ptr<Storage> createStorage() override {
-    scratch.memref = memref::AllocOp::create(
-        b, MemRefType::get(ShapedType::kDynamic, element),
-        getScratchFloats().get(b));
-    return std::make_shared<DeviceStorage>(*this, scratch);
-  }
-
-  std::function<Real(Int)> readTable(Value memref) override {
-    return [this, memref](Int index) {
-      return Real{&b, shader->bind(memref).load(index).front()};
-    };
-  }
-
-  Lines scratch;
-  /// The current launch, and the line of its thread.
+  /// The shape that all scratch buffers have.
+  const Lines scratch;
+  /// The kernel that `forEach` is emitting.
   Shader *shader = nullptr;
+  /// The current thread's line: its position on the dimensions before and after
+  /// the one that is transformed.
   Int before, after;
+};
+
+/// A scratch buffer that holds one signal for every line.
+struct DeviceStorage : Storage {
+  DeviceStorage(GpuEngine &engine, const Lines &lines)
+      : engine(engine), lines(lines) {}
+  Complex load(Int index) const override {
+    return engine.loadElement(lines, index);
+  }
+  void store(Complex value, Int index) const override {
+    engine.storeElement(lines, value, index);
+  }
+
+  GpuEngine &engine;
+  Lines lines;
 };
 } // namespace
 
+void GpuEngine::forEach(int64_t outer, int64_t inner,
+                        function_ref<void(Int, Int)> body) {
+  Extents sizes = {scratch.outer, outer, inner, scratch.inner};
+  // The only loop in these kernels is that of a product with a matrix, which is
+  // too short to reach any device's limit on loop iterations.
+  Shader::launchForEach(b, product(sizes), [&](Shader &launched, Int number) {
+    Extents position = delinearize(number, sizes);
+    shader = &launched;
+    before = position[0];
+    after = position[3];
+    body(position[1], position[2]);
+  });
+}
+
+/// The floats that one access moves. Only the two parts of a complex number are
+/// sure to be adjacent and aligned.
+static int64_t getFloatsPerAccess(const Lines &lines) {
+  return lines.packing == Packing::Complex ? 2 : 1;
+}
+
+Complex GpuEngine::loadElement(const Lines &lines, Int index) {
+  int64_t unit = getFloatsPerAccess(lines);
+  DeviceArray array = shader->bind(lines.memref, unit);
+  Values parts;
+  for (int64_t part = 0; part < lines.getParts(); part += unit)
+    parts.append(array.load(lines.getOffset(before, index, after, part)));
+  Real re = {&b, castFloat(b, parts[0], element)};
+  if (parts.size() == 1)
+    return {re, re.like(0)};
+  return {re, {&b, castFloat(b, parts[1], element)}};
+}
+
+void GpuEngine::storeElement(const Lines &lines, Complex value, Int index) {
+  Type type = cast<MemRefType>(lines.memref.getType()).getElementType();
+  Real im = value.im.value ? value.im : value.re.like(0);
+  Values parts = {castFloat(b, value.re.value, type),
+                  castFloat(b, im.value, type)};
+  int64_t unit = getFloatsPerAccess(lines);
+  DeviceArray array = shader->bind(lines.memref, unit);
+  for (int64_t part = 0; part < lines.getParts(); part += unit)
+    array.store(ValueRange(parts).slice(part, unit),
+                lines.getOffset(before, index, after, part));
+}
+
+std::shared_ptr<Storage> GpuEngine::createStorage() {
+  Lines lines = scratch;
+  lines.memref =
+      memref::AllocOp::create(b, MemRefType::get(ShapedType::kDynamic, element),
+                              getScratchFloats().get(b));
+  return std::make_shared<DeviceStorage>(*this, lines);
+}
+
+std::function<Real(Int)> GpuEngine::readTable(Value memref) {
+  return [this, memref](Int index) {
+    return Real{&b, shader->bind(memref).load(index).front()};
+  };
+}
+
 LogicalResult emitFourier(IRBuilder &b, FourierOp op) {
-  Lines input = Lines::get(b, op, /*isOutput=*/false),
-        output = Lines::get(b, op, /*isOutput=*/true);
+  Lines input = Lines::get(b, op, /*isOutput=*/false);
+  Lines output = Lines::get(b, op, /*isOutput=*/true);
   GpuEngine engine(b, op, input);
   Evaluator evaluator(op, &b);
   int64_t length = std::max(input.length, output.length);
@@ -113,11 +151,11 @@ LogicalResult emitFourier(IRBuilder &b, FourierOp op) {
           floats <= kMaxElements, "gpu-limit",
           "at most 2^30 floats of scratch memory on a GPU, found {}", floats)))
     return failure();
-  Signal result = pool::emitFourier(
-      engine, op,
-      {input.getSize(), [&](Int index) { return engine.load(input, index); }});
-  engine.forEach(1, result.size, [&](Int, Int index) {
-    engine.write(output, result.at(index), index);
+
+  auto loadInput = [&](Int index) { return engine.loadElement(input, index); };
+  Signal result = pool::emitFourier(engine, op, {input.getSize(), loadInput});
+  engine.forEach(/*outer=*/1, result.size, [&](Int, Int index) {
+    engine.storeElement(output, result.at(index), index);
   });
   return success();
 }

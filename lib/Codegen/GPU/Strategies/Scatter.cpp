@@ -1,172 +1,288 @@
-// Duplicates must give one result, whatever the order of the threads. So the
-// inputs only leave integer maxima, and then each output fetches its own.
+// `pool.scatter` and `pool.scatter_add`. Several inputs may have the same
+// index, and the result must not depend on the order of their threads. So no
+// input writes to the output. Each only updates integers with an atomic
+// maximum, which gives the same in any order, and each output then gathers.
+//
+// `pool.scatter`, where the last of several inputs wins:
+//
+//   for each output: winner[output] = 0
+//   for each input:  winner[its output] max= its position + 1
+//   for each output: load the winner's element, or take zero if there is none
+//
+// `pool.scatter_add`, where they are added in row-major order:
+//
+//   for each output: box[output] = empty
+//   for each input:  widen box[its output], on each axis, to its position
+//   for each output:
+//     for each input in its box, in order:
+//       add the input if its index is this output
+//
+// The indices of a max pooling make boxes that are no larger than a window.
 
-#include "Codegen/GPU/Strategies/OtherOps.h"
+#include "Codegen/GPU/Strategies/UnscheduledOps.h"
 
 #include "Codegen/Common/Planes.h"
+#include "Codegen/GPU/Emit/Indexing.h"
+#include "Codegen/GPU/Emit/Limits.h"
+#include "Codegen/GPU/Emit/Shader.h"
 #include "Dialect/Utils/Lanes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::pool::shader {
 
-/// No device stops a thread in a box of this many inputs.
-static constexpr int64_t kShortBox = 1024;
+/// Every device lets a thread loop over a box of this many inputs, so only
+/// larger boxes are reported to the host.
+static constexpr int64_t kSmallBox = 1024;
 
 namespace {
-struct Scatter {
-  Scatter(IRBuilder &b, ScatterOpInterface op)
+
+/// A buffer of integers that start at 0, and that threads can only raise.
+class Maxima {
+public:
+  /// Allocates `count` maxima, and launches a kernel that clears them.
+  Maxima(IRBuilder &b, Int count)
+      : b(b), buffer(memref::AllocOp::create(
+                  b, MemRefType::get(ShapedType::kDynamic, b.getI32Type()),
+                  count.get(b))) {
+    launchZeroFill(b, buffer, count);
+  }
+
+  /// Atomically raises the maximum `number` to at least `value`.
+  void raise(Shader &shader, Int number, Int value) const {
+    Value word = value.getAs(b, b.getI32Type());
+    Value words = shader.bind(buffer).getWords();
+    memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::maxs, word, words,
+                                number.get(b));
+  }
+
+  Int read(Shader &shader, Int number) const {
+    Values word = shader.bind(buffer).load(number);
+    return {b, fromWords(b, word, b.getIndexType())};
+  }
+
+  Int readOnHost(Int number) const {
+    Value word = memref::LoadOp::create(b, buffer, number.get(b));
+    return {b, fromWords(b, word, b.getIndexType())};
+  }
+
+private:
+  IRBuilder &b;
+  Value buffer;
+};
+
+/// The arrays of either op, each seen as planes x positions x channels.
+struct ScatterArrays {
+  ScatterArrays(IRBuilder &b, ScatterOpInterface op)
       : b(b), op(op),
         from(Planes::get(Evaluator(op, &b), op.getInput(), op.getDims())),
         to(Planes::get(Evaluator(op, &b), op.getOutput(), op.getDims())),
         outputs(product(to.getSizes())) {}
 
-  /// Makes `count` maxima, all 0.
-  void createMaxima(Int count) {
-    maxima = memref::AllocOp::create(
-        b, MemRefType::get(ShapedType::kDynamic, b.getI32Type()), count.get(b));
-    Shader::launchForEach(b, count, kDefaultThreads, 0,
-                          [&](Shader &shader, Int number) {
-                            shader.bind(maxima).store(
-                                createIntSplat(b, b.getI32Type(), 0), number);
-                          });
+  Value loadInput(Shader &shader, Int offset) const {
+    return shader.bind(op.getInput()).load(offset).front();
   }
 
-  void raise(Shader &shader, Int number, Int value) {
-    memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::maxs,
-                                value.getAs(b, b.getI32Type()),
-                                shader.bind(maxima).getWords(), number.get(b));
-  }
+  /// Loads the i64 index of the input at `offset`. The result is negative if
+  /// that does not fit in a kernel's 32-bit `index`.
+  Int loadIndex(Shader &shader, Int offset) const;
 
-  Int readMaximum(Shader &shader, Int number) {
-    return {b,
-            fromWords(b, shader.bind(maxima).load(number), b.getIndexType())};
-  }
-
-  /// Negative where the index does not fit in a word.
-  Int readIndex(Shader &shader, Int offset) {
-    Values words =
-        toWords(b, shader.bind(op.getIndices()).load(offset).front());
-    Int low(b, fromWords(b, words[0], b.getIndexType()));
-    Int high(b, fromWords(b, words[1], b.getIndexType()));
-    return select(high == 0, low, -1);
-  }
-
-  /// Runs `body(shader, position in its plane, offset of its output)` for each
-  /// input.
-  void forEachInput(function_ref<void(Shader &, Int, Int)> body) {
-    Shader::launchForEach(
-        b, product(from.getSizes()), kDefaultThreads, 0,
-        [&](Shader &shader, Int offset) {
-          Extents source = delinearize(offset, from.getSizes());
-          Int index = readIndex(shader, offset);
-          when(b, Interval{0, to.positions}.contains(index), [&] {
-            body(shader, source[1], to.getOffset(source[0], index, source[2]));
-          });
-        });
-  }
+  /// Launches a thread for each input. If the input's index is in range, the
+  /// thread runs `body` with the input's position in its plane, and the offset
+  /// of the output that it goes to.
+  void launchForEachInput(
+      function_ref<void(Shader &, Int position, Int target)> body) const;
 
   IRBuilder &b;
-  ScatterOpInterface op;
+  mutable ScatterOpInterface op;
   Planes from, to;
   Int outputs;
-  Value maxima;
 };
+
+/// Emits `pool.scatter_add`. The box of an output is stored as two maxima for
+/// each axis: how far its start is from the end of the axis, and its end. Two
+/// zeros are thus an empty box. One more maximum, after all the boxes, is the
+/// volume of the largest.
+class ScatterAddKernels {
+public:
+  ScatterAddKernels(const ScatterArrays &arrays, Extents planeSizes)
+      : b(arrays.b), arrays(arrays), planeSizes(std::move(planeSizes)),
+        rank(static_cast<int64_t>(this->planeSizes.size())),
+        largestVolumeSlot(arrays.outputs * 2 * rank),
+        maxima(b, largestVolumeSlot + 1) {}
+
+  void launch() const;
+
+private:
+  /// The first of the two maxima that the box of `output` has for `axis`.
+  Int getSlot(Int output, int64_t axis) const {
+    return (output * rank + axis) * 2;
+  }
+  /// A bound on the iterations of the nested loops over `volume` inputs. Each
+  /// loop has at most one for each input, and one more each time that it ends.
+  Int countBoxSteps(Int volume) const { return volume * 2 * rank; }
+
+  void widenBox(Shader &shader, Int output, Int position) const;
+  SmallVector<Interval, 3> readBox(Shader &shader, Int output) const;
+  void reportVolume(Shader &shader, ArrayRef<Interval> box) const;
+  /// Adds up the inputs in `box` whose index is that of `output`.
+  Value sumBox(Shader &shader, Int output, ArrayRef<Interval> box) const;
+
+  IRBuilder &b;
+  const ScatterArrays &arrays;
+  /// The input's size on each axis of a plane.
+  const Extents planeSizes;
+  const int64_t rank;
+  const Int largestVolumeSlot;
+  const Maxima maxima;
+};
+
 } // namespace
 
-// for each input: raise its output's winner to its own position
-// for each output: take the winner's element, or zero
-void emitScatter(IRBuilder &b, ScatterOp op) {
-  Scatter scatter(b, op);
-  scatter.createMaxima(scatter.outputs);
-  scatter.forEachInput([&](Shader &shader, Int position, Int target) {
-    scatter.raise(shader, target, position + 1);
-  });
+Int ScatterArrays::loadIndex(Shader &shader, Int offset) const {
+  Values words = toWords(b, shader.bind(op.getIndices()).load(offset).front());
+  Int low(b, fromWords(b, words[0], b.getIndexType()));
+  Int high(b, fromWords(b, words[1], b.getIndexType()));
+  return select(high == 0, low, -1);
+}
+
+void ScatterArrays::launchForEachInput(
+    function_ref<void(Shader &, Int, Int)> body) const {
   Shader::launchForEach(
-      b, scatter.outputs, kDefaultThreads, 0, [&](Shader &shader, Int offset) {
-        Extents target = delinearize(offset, scatter.to.getSizes());
-        Int winner = scatter.readMaximum(shader, offset) - 1;
-        Int source =
-            select(winner >= 0,
-                   scatter.from.getOffset(target[0], winner, target[2]), 0);
-        Value element = shader.bind(op.getInput()).load(source).front();
-        Value zero =
-            arith::ConstantOp::create(b, b.getZeroAttr(element.getType()));
-        shader.bind(op.getOutput())
-            .store(b.createOrFold<arith::SelectOp>((winner >= 0).get(b),
-                                                   element, zero),
-                   offset);
+      b, product(from.getSizes()), [&](Shader &shader, Int offset) {
+        Extents source = delinearize(offset, from.getSizes());
+        Int plane = source[0], position = source[1], channel = source[2];
+        Int index = loadIndex(shader, offset);
+        when(b, Interval{0, to.positions}.contains(index), [&] {
+          body(shader, position, to.getOffset(plane, index, channel));
+        });
       });
 }
 
-// for each input: widen its output's box, on each axis, to its own position
-// for each output: add the inputs in the box that have its index, in order
-//
-// The indices of a pooling make boxes that are no larger than a window.
+//===----------------------------------------------------------------------===//
+// pool.scatter
+//===----------------------------------------------------------------------===//
+
+void emitScatter(IRBuilder &b, ScatterOp op) {
+  ScatterArrays arrays(b, op);
+  Maxima winners(b, arrays.outputs);
+  arrays.launchForEachInput([&](Shader &shader, Int position, Int target) {
+    winners.raise(shader, target, position + 1);
+  });
+  Shader::launchForEach(b, arrays.outputs, [&](Shader &shader, Int output) {
+    Extents target = delinearize(output, arrays.to.getSizes());
+    Int plane = target[0], channel = target[2];
+    Int winner = winners.read(shader, output) - 1;
+    Bool hasWinner = winner >= 0;
+    Value element = arrays.loadInput(
+        shader,
+        select(hasWinner, arrays.from.getOffset(plane, winner, channel), 0));
+    Value zero = arith::ConstantOp::create(b, b.getZeroAttr(element.getType()));
+    Value result =
+        b.createOrFold<arith::SelectOp>(hasWinner.get(b), element, zero);
+    shader.bind(op.getOutput()).store(result, output);
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// pool.scatter_add
+//===----------------------------------------------------------------------===//
+
+/// Emits one loop for each interval of `box`, which lies in an array of
+/// `sizes`, and carries `sum` through them. `add` gets the row-major position
+/// of each element of the box. `outer` is that position on the enclosing axes.
+static Value accumulateOverBox(IRBuilder &b, ArrayRef<Interval> box,
+                               ArrayRef<Int> sizes, Int outer, Value sum,
+                               function_ref<Value(Int, Value)> add) {
+  if (box.empty())
+    return add(outer, sum);
+  auto emitInnerLoops = [&](Int i, ValueRange carried) -> Values {
+    return {accumulateOverBox(b, box.drop_front(), sizes.drop_front(),
+                              outer * sizes.front() + i, carried.front(), add)};
+  };
+  return accumulate(b, box.front(), /*step=*/1, sum, emitInnerLoops).front();
+}
+
+void ScatterAddKernels::widenBox(Shader &shader, Int output,
+                                 Int position) const {
+  Extents onAxes = delinearize(position, planeSizes);
+  for (int64_t axis : llvm::seq(rank)) {
+    Int slot = getSlot(output, axis);
+    maxima.raise(shader, slot, planeSizes[axis] - onAxes[axis]);
+    maxima.raise(shader, slot + 1, onAxes[axis] + 1);
+  }
+}
+
+SmallVector<Interval, 3> ScatterAddKernels::readBox(Shader &shader,
+                                                    Int output) const {
+  SmallVector<Interval, 3> box;
+  for (int64_t axis : llvm::seq(rank)) {
+    Int slot = getSlot(output, axis);
+    box.push_back({planeSizes[axis] - maxima.read(shader, slot),
+                   maxima.read(shader, slot + 1)});
+  }
+  return box;
+}
+
+void ScatterAddKernels::reportVolume(Shader &shader,
+                                     ArrayRef<Interval> box) const {
+  Int volume = 1;
+  for (const Interval &side : box)
+    volume = volume * max(side.size(), 0);
+  when(b, volume > kSmallBox,
+       [&] { maxima.raise(shader, largestVolumeSlot, volume); });
+}
+
+Value ScatterAddKernels::sumBox(Shader &shader, Int output,
+                                ArrayRef<Interval> box) const {
+  Extents target = delinearize(output, arrays.to.getSizes());
+  Int plane = target[0], ownIndex = target[1], channel = target[2];
+  auto addIfOwn = [&](Int position, Value sum) -> Value {
+    Int source = arrays.from.getOffset(plane, position, channel);
+    Value added =
+        arith::AddFOp::create(b, sum, arrays.loadInput(shader, source));
+    Bool isOwn = arrays.loadIndex(shader, source) == ownIndex;
+    return b.createOrFold<arith::SelectOp>(isOwn.get(b), added, sum);
+  };
+  Value zero =
+      createFloatSplat(b, getElementTypeOrSelf(arrays.op.getInput()), 0);
+  return accumulateOverBox(b, box, planeSizes, /*outer=*/0, zero, addIfOwn);
+}
+
+void ScatterAddKernels::launch() const {
+  arrays.launchForEachInput([&](Shader &shader, Int position, Int target) {
+    widenBox(shader, target, position);
+  });
+
+  // Some devices stop a thread after too many loop iterations. The size of a
+  // box depends on the indices, so unless even a whole plane is safe, the
+  // threads report their boxes, and the host checks the largest afterwards.
+  bool mayLoopTooLong =
+      !isWithinEveryLoopLimit(countBoxSteps(arrays.from.positions + 1));
+  Shader::launchForEach(b, arrays.outputs, [&](Shader &shader, Int output) {
+    SmallVector<Interval, 3> box = readBox(shader, output);
+    if (mayLoopTooLong)
+      reportVolume(shader, box);
+    Value sum = sumBox(shader, output, box);
+    shader.bind(arrays.op.getOutput()).store(sum, output);
+  });
+  if (mayLoopTooLong)
+    checkLoopSteps(b, countBoxSteps(maxima.readOnHost(largestVolumeSlot)));
+}
+
 LogicalResult emitScatterAdd(IRBuilder &b, ScatterAddOp op) {
-  Scatter scatter(b, op);
+  ScatterArrays arrays(b, op);
   Evaluator evaluator(op, &b);
-  Extents sizes = llvm::map_to_vector<6>(op.getDims(), [&](int64_t dim) {
+  Extents planeSizes = llvm::map_to_vector<6>(op.getDims(), [&](int64_t dim) {
     return evaluator.getDim(op.getInput(), dim);
   });
-  auto axes = static_cast<int64_t>(sizes.size());
-  // Each output has two bounds on each axis. The most steps of a thread follow.
-  Int bounds = scatter.outputs * 2 * axes;
+  auto rank = static_cast<int64_t>(planeSizes.size());
   if (failed(evaluator.require(
-          bounds <= kMaxElements, "gpu-limit",
+          arrays.outputs * 2 * rank <= kMaxElements, "gpu-limit",
           "at most {} elements in the gradient of a maximum on a GPU, found {}",
-          {kMaxElements / 2 / axes, scatter.outputs})))
+          {kMaxElements / 2 / rank, arrays.outputs})))
     return failure();
-  scatter.createMaxima(bounds + 1);
-  scatter.forEachInput([&](Shader &shader, Int position, Int target) {
-    Extents places = delinearize(position, sizes);
-    for (int64_t i : llvm::seq(axes)) {
-      scatter.raise(shader, (target * axes + i) * 2, sizes[i] - places[i]);
-      scatter.raise(shader, (target * axes + i) * 2 + 1, places[i] + 1);
-    }
-  });
-
-  bool isShort = Shader::isShort((scatter.from.positions + 1) * 2 * axes);
-  Shader::launchForEach(
-      b, scatter.outputs, kDefaultThreads, 0, [&](Shader &shader, Int offset) {
-        Extents target = delinearize(offset, scatter.to.getSizes());
-        SmallVector<Interval, 3> box;
-        Int volume = 1;
-        for (int64_t i : llvm::seq(axes)) {
-          box.push_back(
-              {sizes[i] - scatter.readMaximum(shader, (offset * axes + i) * 2),
-               scatter.readMaximum(shader, (offset * axes + i) * 2 + 1)});
-          volume = volume * max(box.back().size(), 0);
-        }
-        if (!isShort)
-          when(b, volume > kShortBox,
-               [&] { scatter.raise(shader, bounds, volume); });
-
-        auto visit = [&](auto &self, int64_t axis, Int position,
-                         ValueRange sum) -> Values {
-          if (axis < axes)
-            return accumulate(
-                b, box[axis], 1, sum, [&](Int place, ValueRange sofar) {
-                  return self(self, axis + 1, position * sizes[axis] + place,
-                              sofar);
-                });
-          Int source = scatter.from.getOffset(target[0], position, target[2]);
-          Value more = arith::AddFOp::create(
-              b, sum[0], shader.bind(op.getInput()).load(source).front());
-          return {b.createOrFold<arith::SelectOp>(
-              (scatter.readIndex(shader, source) == target[1]).get(b), more,
-              sum[0])};
-        };
-        Value zero =
-            createFloatSplat(b, getElementTypeOrSelf(op.getInput()), 0);
-        shader.bind(op.getOutput()).store(visit(visit, 0, 0, zero), offset);
-      });
-  if (!isShort)
-    Shader::checkLoopSteps(
-        b, evaluator.getInt(
-               memref::LoadOp::create(b, scatter.maxima, bounds.get(b))
-                   .getResult()) *
-               2 * axes);
+  ScatterAddKernels(arrays, std::move(planeSizes)).launch();
   return success();
 }
 

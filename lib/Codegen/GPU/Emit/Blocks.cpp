@@ -1,0 +1,45 @@
+#include "Codegen/GPU/Emit/Blocks.h"
+
+#include "Codegen/GPU/Emit/Indexing.h"
+
+namespace mlir::pool::shader {
+
+Extents getOutputSizes(const Nest &nest) {
+  Extents sizes = llvm::map_to_vector<6>(nest.axes, std::mem_fn(&Axis::output));
+  sizes.push_back(nest.channels);
+  return sizes;
+}
+
+Blocks::Blocks(const Nest &nest, const Schedule &schedule)
+    : outputSizes(getOutputSizes(nest)),
+      blockSizes(nest.outerAxes().size(), 1) {
+  blockSizes.append({schedule.rows, schedule.columns, schedule.channels});
+}
+
+Extents Blocks::countOnEachAxis() const {
+  Extents counts;
+  for (auto [size, blockSize] : llvm::zip_equal(outputSizes, blockSizes))
+    counts.push_back(ceilDiv(size, blockSize));
+  return counts;
+}
+
+Position Blocks::getOrigin(Int number) const {
+  Extents indices = delinearize(number, countOnEachAxis());
+  for (auto [index, blockSize] : llvm::zip_equal(indices, blockSizes))
+    index = index * blockSize;
+  return {indices};
+}
+
+BlockOutput Blocks::getOutput(const Position &origin, Int number) const {
+  Extents indices = delinearize(number, blockSizes);
+  Bool exists = true;
+  for (auto [index, first, blockSize, size] :
+       llvm::zip_equal(indices, origin.indices, blockSizes, outputSizes)) {
+    index = index + first;
+    if (!isKnownMultiple(size, *blockSize.getConstant()))
+      exists = exists & (index < size);
+  }
+  return {{indices}, exists};
+}
+
+} // namespace mlir::pool::shader

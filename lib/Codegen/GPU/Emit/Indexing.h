@@ -1,0 +1,28 @@
+// Arithmetic on positions in row-major arrays.
+
+#ifndef POOL_LIB_CODEGEN_GPU_EMIT_INDEXING_H
+#define POOL_LIB_CODEGEN_GPU_EMIT_INDEXING_H
+
+#include "pool/Dialect/IR/Int.h"
+
+namespace mlir::pool::shader {
+
+/// The position of the element `offset` in a row-major array of `sizes`.
+Extents delinearize(Int offset, ArrayRef<Int> sizes);
+
+/// The offset of the element at `position` in a row-major array of `sizes`.
+Int linearize(ArrayRef<Int> position, ArrayRef<Int> sizes);
+
+/// The valid index that is nearest to `index`, or 0 if `size` is 0.
+inline Int clampIndex(Int index, Int size) {
+  return max(min(index, size - 1), 0);
+}
+
+/// Whether it is known at compile time that `factor` divides `size`.
+inline bool isKnownMultiple(Int size, int64_t factor) {
+  return factor == 1 || (size.getConstant() && (size % factor).is(0));
+}
+
+} // namespace mlir::pool::shader
+
+#endif // POOL_LIB_CODEGEN_GPU_EMIT_INDEXING_H

@@ -1,0 +1,83 @@
+#include "Codegen/GPU/Emit/WindowShare.h"
+
+#include "Codegen/GPU/Emit/Indexing.h"
+
+namespace mlir::pool::shader {
+
+/// How many neighbouring taps one load takes. A vector load needs each row of
+/// every window to be a whole number of aligned vectors inside the input.
+static int64_t chooseTapsPerLoad(const Windows &windows) {
+  const Axis &axis = windows.nest.columns();
+  if (!windows.nest.channels.is(1) || axis.bins || axis.hasBorder() ||
+      !axis.dilation.is(1))
+    return 1;
+  Extents alignments = {axis.window, axis.input};
+  if (!axis.output.is(1))
+    alignments.push_back(axis.stride);
+  return chooseUnit(windows.getInputType(), alignments);
+}
+
+/// A bound on the number of taps that a window has inside the input.
+static Int countTaps(const Nest &nest) {
+  Int taps = 1;
+  for (const Axis &axis : nest.axes)
+    taps = taps * min(axis.window, axis.input);
+  return taps;
+}
+
+Partial reduceShare(const Windows &windows, Shader &shader,
+                    const BlockOutput &output, Share share) {
+  const Nest &nest = windows.nest;
+  const Reducer &reducer = windows.reducer;
+  const Position &position = output.position;
+  int64_t tapsPerLoad = chooseTapsPerLoad(windows);
+  DeviceArray input = windows.bindInput(shader, tapsPerLoad);
+
+  // The loads of the window form a box, and are numbered in row-major order.
+  SmallVector<Interval> tapsInInput;
+  Extents loads;
+  for (auto [axis, index] : llvm::zip_first(nest.axes, position.indices)) {
+    tapsInInput.push_back(axis.getTapsInInput(index));
+    loads.push_back(max(tapsInInput.back().size(), 0));
+  }
+  loads.back() = loads.back() / tapsPerLoad;
+
+  auto reduceLoad = [&](Int number) -> Partials {
+    Extents inBox = delinearize(number, loads);
+    inBox.back() = inBox.back() * tapsPerLoad;
+    Tap tap{position.channel()};
+    for (auto [axis, index, taps, i] :
+         llvm::zip_first(nest.axes, position.indices, tapsInInput, inBox))
+      tap = tap.moveTo(axis,
+                       axis.getStart(index) + (taps.begin + i) * axis.dilation,
+                       /*inside=*/true);
+    Partial partial;
+    for (Value element : input.load(tap.offset)) {
+      partial = reducer.append(partial, reducer.fromTap(element, tap));
+      tap.index = tap.index + nest.columns().planeStride;
+    }
+    return {partial};
+  };
+  Interval range = {share.thread, select(output.exists, product(loads), 0)};
+  Int mostSteps = countTaps(nest) / share.threads.constantOr(1);
+  return reducer
+      .reduceInLoop(range, share.threads, mostSteps, /*count=*/1, reduceLoad)
+      .front();
+}
+
+Int countShareSteps(const Windows &windows, int64_t threads) {
+  Int loads =
+      ceilDiv(countTaps(windows.nest), threads * chooseTapsPerLoad(windows));
+  // Each chunk of a long sum adds two steps. This allows four, and one more
+  // step to end the loops, to be on the safe side.
+  return loads + loads / (kSumChunk / 4) + (kLoopExitSteps + 1);
+}
+
+void setThreadsPerWindow(const Nest &nest, int64_t threads,
+                         Schedule &schedule) {
+  int64_t &size =
+      nest.columns().output.is(1) ? schedule.rows : schedule.columns;
+  size = std::max<int64_t>(schedule.threads / threads, 1);
+}
+
+} // namespace mlir::pool::shader

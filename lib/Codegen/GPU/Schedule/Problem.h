@@ -1,0 +1,44 @@
+// What a GPU strategy is told about the pooling that it is asked to schedule.
+
+#ifndef POOL_LIB_CODEGEN_GPU_SCHEDULE_PROBLEM_H
+#define POOL_LIB_CODEGEN_GPU_SCHEDULE_PROBLEM_H
+
+#include "Codegen/Common/Nest.h"
+#include "Codegen/GPU/GpuTarget.h"
+
+namespace mlir::pool::shader {
+
+struct Problem {
+  Problem(ReduceWindowOp op, Nest nest);
+
+  mutable ReduceWindowOp op;
+  GpuTarget target;
+  /// The op's real sizes, which decide whether a schedule is valid.
+  Nest nest;
+
+  /// A copy of `nest` with a typical constant in the place of each dynamic
+  /// size. It, and the counts below that come from it, only guide the choice.
+  /// The counts are floats because they may overflow an integer.
+  Nest typical;
+  /// The number of taps in one window.
+  double taps = 1;
+  /// The number of elements in the output.
+  double outputs = 1;
+  /// The number of windows that read each input element.
+  double overlap = 1;
+};
+
+/// The value of an `Int` that is known to be a constant, as the sizes of
+/// `Problem::typical` are.
+inline int64_t valueOf(Int constant) { return *constant.getConstant(); }
+
+/// The least power of two that covers the constant `size`, but at most `most`.
+int64_t coverWithPowerOfTwo(Int size, int64_t most);
+
+/// Whether the window, stride and dilation of `axis` are constants, and are
+/// small enough that offsets within a block cannot overflow.
+bool hasConstantWindow(const Axis &axis);
+
+} // namespace mlir::pool::shader
+
+#endif // POOL_LIB_CODEGEN_GPU_SCHEDULE_PROBLEM_H

@@ -1,0 +1,23 @@
+// The emitters of the ops that have one fixed kernel design, and so no
+// schedule. Each emits its launches at the insertion point of `b`, and leaves
+// the op for the caller to erase. Those that return a result fail if a constant
+// size is over a limit.
+
+#ifndef POOL_LIB_CODEGEN_GPU_STRATEGIES_UNSCHEDULEDOPS_H
+#define POOL_LIB_CODEGEN_GPU_STRATEGIES_UNSCHEDULEDOPS_H
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "pool/Dialect/IR/Int.h"
+#include "pool/Dialect/IR/Pool.h"
+
+namespace mlir::pool::shader {
+
+void emitElementwise(IRBuilder &b, linalg::LinalgOp op);
+void emitScatter(IRBuilder &b, ScatterOp op);
+LogicalResult emitScatterAdd(IRBuilder &b, ScatterAddOp op);
+LogicalResult emitSpread(IRBuilder &b, SpreadOp op);
+LogicalResult emitFourier(IRBuilder &b, FourierOp op);
+
+} // namespace mlir::pool::shader
+
+#endif // POOL_LIB_CODEGEN_GPU_STRATEGIES_UNSCHEDULEDOPS_H

@@ -1,0 +1,23 @@
+// Refuses, with an error that names the op, the IR for which no GPU kernel can
+// be emitted. Limits on sizes are in Emit/Limits.h.
+
+#ifndef POOL_LIB_CODEGEN_GPU_SUPPORT_H
+#define POOL_LIB_CODEGEN_GPU_SUPPORT_H
+
+#include "mlir/Interfaces/DestinationStyleOpInterface.h"
+
+namespace mlir::pool::shader {
+
+/// Fails if an op under `root` has numbers of more than 64 bits, which neither
+/// a kernel nor a manifest can hold, or has an affine expression that divides
+/// by zero or less.
+LogicalResult verifyArithmeticIsSupported(Operation *root);
+
+/// Fails unless `op`, a core op or a linalg op, can become kernels. It must
+/// work on row-major buffers of numbers. A linalg op must also be elementwise,
+/// and give the same result whatever the order of its threads.
+LogicalResult verifyOpIsSupported(DestinationStyleOpInterface op);
+
+} // namespace mlir::pool::shader
+
+#endif // POOL_LIB_CODEGEN_GPU_SUPPORT_H
