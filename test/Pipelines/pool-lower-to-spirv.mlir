@@ -1,5 +1,9 @@
 // RUN: pool-opt %s --split-input-file --verify-diagnostics --pool-lower-to-spirv=remarks | FileCheck %s
 
+// The whole pipeline, from a front op to a launch on the host and a kernel in SPIR-V. The tests of
+// its passes are in test/Codegen/GPU.
+
+// With channels last, a thread loads and stores vectors of channels.
 // CHECK-LABEL: func.func @vectors_of_channels
 // CHECK: gpu.launch_func
 // CHECK: spirv.Load "StorageBuffer" {{.*}} : vector<4xi32>
@@ -17,6 +21,7 @@ func.func @vectors_of_channels(%x: tensor<64x112x112x64xf32>) -> tensor<64x56x56
 
 // -----
 
+// With channels first, it loads vectors of columns.
 // CHECK-LABEL: func.func @vectors_of_columns
 // CHECK: spirv.Load "StorageBuffer" {{.*}} : vector<4xi32>
 func.func @vectors_of_columns(%x: tensor<8x64x224x224xf32>) -> tensor<8x64x112x112xf32> {
@@ -32,6 +37,7 @@ func.func @vectors_of_columns(%x: tensor<8x64x224x224xf32>) -> tensor<8x64x112x1
 
 // -----
 
+// Large windows that overlap share partial results in workgroup memory.
 // CHECK-LABEL: func.func @workgroup_memory
 // CHECK: spirv.GlobalVariable {{.*}} Workgroup>
 // CHECK: spirv.ControlBarrier
@@ -48,6 +54,7 @@ func.func @workgroup_memory(%x: tensor<1x8x64x64xf32>) -> tensor<1x8x64x64xf32> 
 
 // -----
 
+// A global average over contiguous planes is a subgroup reduction.
 // CHECK-LABEL: func.func @subgroups
 // CHECK: spirv.GroupNonUniformFAdd <Subgroup> <Reduce>
 func.func @subgroups(%x: tensor<1x96x56x56xf32>) -> tensor<1x96x1x1xf32> {
@@ -61,6 +68,7 @@ func.func @subgroups(%x: tensor<1x96x56x56xf32>) -> tensor<1x96x1x1xf32> {
 
 // -----
 
+// On a target without subgroup arithmetic, the same op uses barriers.
 // CHECK-LABEL: func.func @without_subgroups
 // CHECK-NOT: GroupNonUniform
 // CHECK: spirv.ControlBarrier
@@ -79,8 +87,9 @@ func.func @without_subgroups(%x: tensor<1x96x56x56xf32>) -> tensor<1x96x1x1xf32>
 
 // -----
 
+// One kernel serves every size and window, which it takes as push constants.
 // CHECK-LABEL: func.func @any_window
-// CHECK-COUNT-1: gpu.launch_func
+// CHECK: gpu.launch_func
 // CHECK-NOT: gpu.launch_func
 // CHECK: spirv.GlobalVariable {{.*}} PushConstant>
 func.func @any_window(%x: tensor<?x?x8xf32>, %kernel: !pool.shape<1>, %stride: !pool.shape<1>,
@@ -93,6 +102,7 @@ func.func @any_window(%x: tensor<?x?x8xf32>, %kernel: !pool.shape<1>, %stride: !
 
 // -----
 
+// A schedule on a front op reaches the core op, and is an error if it cannot run there.
 func.func @impossible(%x: tensor<1x9x4xf32>) -> tensor<1x2x4xf32> {
   %size = pool.const_shape [2] : !pool.shape<1>
   // expected-error @below {{its window on the columns is not a constant}}

@@ -5,7 +5,7 @@ import random
 from cpu_schedules import cpu_strategies
 from differential import host_isas
 from generic_cases import draw_generic
-from gpu_devices import LAVAPIPE, SWIFTSHADER
+from gpu_devices import GPU_STRATEGIES, LAVAPIPE, SWIFTSHADER
 from gradient_cases import GRADIENTS
 from pooling_cases import FLOATS, enlarge, random_case, stretch
 from spectral_cases import OPS, TOLERANCES, random_spectral_case
@@ -35,7 +35,7 @@ def _draw_cpu_schedule(draw):
 
 
 def _draw_gpu_schedule(draw):
-    strategy = draw.choice(["direct", "tiled", "subgroup", "workgroup"])
+    strategy = draw.choice(GPU_STRATEGIES)
     fields = {
         "block": [draw.choice([1, 1, 2, 3, 4]) for _ in range(3)],
         "threads": draw.choice([1, 20, 32, 64, 128]),

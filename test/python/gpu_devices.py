@@ -1,10 +1,11 @@
-"""Runs the GPU tests on two software Vulkan drivers, Lavapipe and SwiftShader."""
+"""The GPU strategies, and the software Vulkan drivers that the tests run them on."""
 
 import os
 import platform
+import re
 import subprocess
 
-from pool_opt import BUILD, TOOLS
+from pool_opt import BUILD, ROOT, TOOLS
 
 LAVAPIPE, SWIFTSHADER = DEVICES = ("vulkan:llvmpipe", "vulkan:SwiftShader")
 LIBRARY = BUILD / "lib/libpool_vulkan.so"
@@ -12,6 +13,17 @@ _DRIVERS = (
     f"/usr/share/vulkan/icd.d/lvp_icd.{platform.machine()}.json",
     "/usr/lib/chromium/vk_swiftshader_icd.json",
 )
+
+
+def _read_strategies() -> list[str]:
+    """The names of the GPU strategies in a schedule, from the compiler's own list."""
+    listed = (ROOT / "lib/Codegen/GPU/Strategies/Strategies.def").read_text()
+    names = re.findall(r"^POOL_GPU_STRATEGY\((\w+)\)", listed, re.MULTILINE)
+    assert names, "Strategies.def lists no strategy"
+    return sorted(re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower() for name in names)
+
+
+GPU_STRATEGIES = _read_strategies()
 
 
 def use_software_drivers():

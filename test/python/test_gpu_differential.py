@@ -1,6 +1,6 @@
 """Seeded random ops on Vulkan, compared with the reference.
 
-The validation layers pass each module through SPIRV-Tools' validator too.
+The Vulkan validation layers are on, and also check each kernel with SPIRV-Tools' validator.
 """
 
 import dataclasses
@@ -11,7 +11,7 @@ import pytest
 
 import mlir_pool as mp
 from differential import check_case
-from gpu_devices import DEVICES, LAVAPIPE, SWIFTSHADER
+from gpu_devices import DEVICES, GPU_STRATEGIES, LAVAPIPE, SWIFTSHADER
 from mlir_pool._arrays import DTYPES
 from pooling_cases import TYPES, Case, assert_agrees, random_case
 
@@ -54,14 +54,13 @@ def test_every_op_and_type(op, element, device, dynamic):
 @pytest.mark.parametrize(
     "schedule",
     [
+        *GPU_STRATEGIES,
+        # Sizes that the compiler would not choose, such as blocks that do not divide the output.
         "direct, block = [1, 1, 1]",
         "direct, block = [2, 4, 1], threads = 32",
         "direct, block = [1, 1, 4]",
-        "tiled",
         "tiled, block = [2, 5, 3], threads = 20",
-        "subgroup",
         "subgroup, block = [1, 3, 2]",
-        "workgroup",
         "workgroup, block = [2, 1, 2], threads = 64",
     ],
 )
@@ -94,7 +93,7 @@ def test_vector_loads_along_the_columns(stride, pad, indices, element, device):
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("element", ["f16", "bf16", "f8E4M3FN", "f8E5M2"])
 def test_every_narrow_float_converts_both_ways(element, device):
-    """The mean of neighbours lies on a tie between two values."""
+    """The mean of two adjacent floats lies halfway between them, which tests rounding to even."""
     dtype = DTYPES[element]
     x = np.arange(256**dtype.itemsize).astype(f"u{dtype.itemsize}").view(dtype).reshape(1, 1, -1)
     if element == "bf16":  # A GPU may flush f32's subnormals in a sum, and f32 may overflow.

@@ -1,4 +1,4 @@
-"""Integer arithmetic on GPUs, of which SwiftShader has no i64, against NumPy."""
+"""Integer arithmetic on GPUs against NumPy. SwiftShader has no i64, so it tests the emulation."""
 
 import numpy as np
 import pytest

@@ -5,6 +5,7 @@ import pytest
 
 import mlir_pool as mp
 from differential import as_tuple
+from gpu_devices import GPU_STRATEGIES
 from metal_runner import compile_for_metal
 from pooling_cases import Case, assert_agrees
 
@@ -32,6 +33,10 @@ CASES = {
     "workgroup": make_case("workgroup", "max_pool_to_size", "i64", BINS, indices=True),
     "scatter": make_case("", "max_unpool", "ui8", {"size": [9, 9]}),
 }
+# A strategy without a case of its own above gets a plain maximum.
+for name in GPU_STRATEGIES:
+    if not any(case.startswith(name) for case in CASES):
+        CASES[name] = make_case(name, "max_pool", "f32", WINDOW)
 
 
 class Transforms:

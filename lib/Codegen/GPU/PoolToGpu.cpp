@@ -6,8 +6,8 @@
 
 #include "Codegen/GPU/Emit/Limits.h"
 #include "Codegen/GPU/HostBuffers.h"
-#include "Codegen/GPU/Strategies/Strategy.h"
 #include "Codegen/GPU/Strategies/UnscheduledOps.h"
+#include "Codegen/GPU/Strategy.h"
 #include "Codegen/GPU/Support.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

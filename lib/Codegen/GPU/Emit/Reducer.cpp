@@ -157,9 +157,9 @@ Partials Reducer::reduceInLoop(Interval range, Int step, Int mostSteps,
                                function_ref<Partials(Int)> visit) const {
   if (getCombiner() != Combiner::AddF || (mostSteps <= kSumChunk).isTrue())
     return emitLoop(range, step, count, visit);
-  Int chunk = step * kSumChunk;
-  return emitLoop(range, chunk, count, [&](Int first) {
-    return emitLoop({first, min(first + chunk, range.end)}, step, count, visit);
+  return emitLoop(range, step * kSumChunk, count, [&](Int first) {
+    Interval chunk = {first, min(first + step * kSumChunk, range.end)};
+    return emitLoop(chunk, step, count, visit);
   });
 }
 

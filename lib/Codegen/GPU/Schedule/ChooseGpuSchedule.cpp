@@ -3,7 +3,7 @@
 
 #include "pool/Conversion/Passes.h"
 
-#include "Codegen/GPU/Strategies/Strategy.h"
+#include "Codegen/GPU/Strategy.h"
 #include "Dialect/IR/AttributeNames.h"
 
 namespace mlir::pool {
@@ -45,12 +45,13 @@ static Schedule completeSchedule(const Problem &problem,
 /// returns the last that prefers it, whose refusal then becomes the error.
 static Choice chooseSchedule(const Problem &problem) {
   std::optional<Choice> choice;
-  for (const Strategy *strategy : getStrategies()) {
-    std::optional<StringRef> reason = strategy->findReasonToPrefer(problem);
+  for (GpuStrategy name : getAllStrategies()) {
+    std::optional<StringRef> reason =
+        getStrategy(name).findReasonToPrefer(problem);
     if (!reason)
       continue;
     auto partial =
-        GpuScheduleAttr::get(problem.op.getContext(), strategy->getKind(),
+        GpuScheduleAttr::get(problem.op.getContext(), name,
                              /*block=*/nullptr, /*threads=*/std::nullopt);
     choice = {completeSchedule(problem, partial), *reason};
     if (canRun(problem, choice->schedule))

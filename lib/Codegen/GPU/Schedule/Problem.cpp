@@ -8,7 +8,7 @@ static constexpr int64_t kMaxConstantWindow = 1 << 16;
 Problem::Problem(ReduceWindowOp op, Nest nest)
     : op(op), target(GpuTarget::lookUp(op)), nest(std::move(nest)),
       typical(this->nest.withTypicalSizes()) {
-  auto asFloat = [](Int size) { return static_cast<double>(valueOf(size)); };
+  auto asFloat = [](Int size) { return static_cast<double>(toInteger(size)); };
   outputs = asFloat(typical.channels);
   for (const Axis &axis : typical.axes) {
     taps *= asFloat(min(axis.window, axis.input));
@@ -19,16 +19,16 @@ Problem::Problem(ReduceWindowOp op, Nest nest)
 }
 
 int64_t coverWithPowerOfTwo(Int size, int64_t most) {
-  return std::min(static_cast<int64_t>(llvm::PowerOf2Ceil(valueOf(size))),
+  return std::min(static_cast<int64_t>(llvm::PowerOf2Ceil(toInteger(size))),
                   most);
 }
 
 bool hasConstantWindow(const Axis &axis) {
   auto isSmallConstant = [](Int size) {
-    return size.getConstant() && valueOf(size) <= kMaxConstantWindow;
+    return size.getConstant() && toInteger(size) <= kMaxConstantWindow;
   };
   return !axis.bins && isSmallConstant(axis.window) &&
-         valueOf(axis.window) > 0 && isSmallConstant(axis.stride) &&
+         toInteger(axis.window) > 0 && isSmallConstant(axis.stride) &&
          isSmallConstant(axis.dilation);
 }
 

@@ -30,7 +30,7 @@ struct Problem {
 
 /// The value of an `Int` that is known to be a constant, as the sizes of
 /// `Problem::typical` are.
-inline int64_t valueOf(Int constant) { return *constant.getConstant(); }
+inline int64_t toInteger(Int constant) { return *constant.getConstant(); }
 
 /// The least power of two that covers the constant `size`, but at most `most`.
 int64_t coverWithPowerOfTwo(Int size, int64_t most);

@@ -13,8 +13,8 @@
 
 #include "Codegen/GPU/Emit/Blocks.h"
 #include "Codegen/GPU/Emit/Indexing.h"
-#include "Codegen/GPU/Strategies/Strategy.h"
 #include "Codegen/GPU/Strategies/Thresholds.h"
+#include "Codegen/GPU/Strategy.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -31,10 +31,8 @@ namespace {
 
 class DirectStrategy : public Strategy {
 public:
-  DirectStrategy() : Strategy(GpuStrategy::Direct) {}
-
-  Refusal findRefusal(const Problem &problem,
-                      const Schedule &schedule) const override;
+  Refusal findObstacle(const Problem &problem,
+                       const Schedule &schedule) const override;
   std::optional<StringRef>
   findReasonToPrefer(const Problem &problem) const override;
   void chooseBlock(const Problem &problem, Schedule &schedule) const override;
@@ -84,8 +82,8 @@ private:
 // Scheduling
 //===----------------------------------------------------------------------===//
 
-Refusal DirectStrategy::findRefusal(const Problem &problem,
-                                    const Schedule &schedule) const {
+Refusal DirectStrategy::findObstacle(const Problem &problem,
+                                     const Schedule &schedule) const {
   const Nest &nest = problem.nest;
   if (!isKnownMultiple(nest.channels, schedule.channels))
     return "its number of channels is not a constant multiple of the block's";
@@ -97,8 +95,8 @@ Refusal DirectStrategy::findRefusal(const Problem &problem,
     return std::nullopt;
   if (!hasConstantWindow(nest.rows()) || !hasConstantWindow(nest.columns()))
     return "a block of several rows or columns needs a constant window";
-  if (schedule.getBlockOutputs() * valueOf(nest.rows().window) *
-          valueOf(nest.columns().window) >
+  if (schedule.getBlockOutputs() * toInteger(nest.rows().window) *
+          toInteger(nest.columns().window) >
       kMaxBlockTaps)
     return llvm::formatv("a block has more than {0} taps", kMaxBlockTaps).str();
   return std::nullopt;
@@ -185,7 +183,7 @@ static bool blocksStayInside(const Axis &axis, int64_t size) {
 /// The distance on `axis` from the first tap of a block to the tap number `tap`
 /// of its output number `output`.
 static int64_t getTapDistance(const Axis &axis, int64_t output, int64_t tap) {
-  return valueOf(output * axis.stride + tap * axis.dilation);
+  return toInteger(output * axis.stride + tap * axis.dilation);
 }
 
 DirectKernel::DirectKernel(const Windows &windows, const Schedule &schedule,
@@ -217,7 +215,7 @@ void DirectKernel::loadColumn(Tap row, Int start, int64_t distance,
   // A row is a whole number of aligned vectors. So a vector is either wholly
   // inside the row or wholly outside, and one test serves all its columns.
   int64_t first =
-      distance - llvm::mod(distance - valueOf(axis.padLow), columnsPerLoad);
+      distance - llvm::mod(distance - toInteger(axis.padLow), columnsPerLoad);
   Tap tap = row.moveTo(axis, start + first, inside);
   // The offset of a vector past the end of the row was clamped to the row's
   // last element, and has to be aligned again.
@@ -236,7 +234,7 @@ Partials DirectKernel::reduceRow(Tap row) const {
   Partials all;
   for (int64_t column : llvm::seq(schedule.columns)) {
     Partials partials(schedule.channels);
-    for (int64_t tap : llvm::seq(valueOf(axis.window))) {
+    for (int64_t tap : llvm::seq(toInteger(axis.window))) {
       int64_t distance = getTapDistance(axis, column, tap);
       if (!loaded.count(distance))
         loadColumn(row, start, distance, loaded);
@@ -255,7 +253,7 @@ Partials DirectKernel::reduceRowsAndColumns(Tap outer) const {
   Partials all;
   for (int64_t row : llvm::seq(schedule.rows)) {
     Partials partials(schedule.columns * schedule.channels);
-    for (int64_t tap : llvm::seq(valueOf(axis.window))) {
+    for (int64_t tap : llvm::seq(toInteger(axis.window))) {
       int64_t distance = getTapDistance(axis, row, tap);
       if (!reduced.count(distance))
         reduced[distance] =

@@ -12,8 +12,8 @@
 
 #include "Codegen/GPU/Emit/Blocks.h"
 #include "Codegen/GPU/Emit/WindowShare.h"
-#include "Codegen/GPU/Strategies/Strategy.h"
 #include "Codegen/GPU/Strategies/Thresholds.h"
+#include "Codegen/GPU/Strategy.h"
 #include "Dialect/IR/Combiners.h"
 #include "Dialect/Utils/Lanes.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
@@ -29,10 +29,8 @@ static constexpr int64_t kExtraStepsPerOutput = 8;
 namespace {
 class SubgroupStrategy : public Strategy {
 public:
-  SubgroupStrategy() : Strategy(GpuStrategy::Subgroup) {}
-
-  Refusal findRefusal(const Problem &problem,
-                      const Schedule &schedule) const override;
+  Refusal findObstacle(const Problem &problem,
+                       const Schedule &schedule) const override;
   std::optional<StringRef>
   findReasonToPrefer(const Problem &problem) const override;
   void chooseBlock(const Problem &problem, Schedule &schedule) const override;
@@ -44,8 +42,8 @@ public:
 // Scheduling
 //===----------------------------------------------------------------------===//
 
-Refusal SubgroupStrategy::findRefusal(const Problem &problem,
-                                      const Schedule &schedule) const {
+Refusal SubgroupStrategy::findObstacle(const Problem &problem,
+                                       const Schedule &schedule) const {
   if (!problem.target.hasSubgroupArithmetic)
     return "the target has no subgroup arithmetic";
   if (problem.op.getTieRule())

@@ -10,8 +10,8 @@
 
 #include "Codegen/GPU/Emit/Blocks.h"
 #include "Codegen/GPU/Emit/Indexing.h"
-#include "Codegen/GPU/Strategies/Strategy.h"
 #include "Codegen/GPU/Strategies/Thresholds.h"
+#include "Codegen/GPU/Strategy.h"
 
 namespace mlir::pool::shader {
 
@@ -19,10 +19,8 @@ namespace {
 
 class TiledStrategy : public Strategy {
 public:
-  TiledStrategy() : Strategy(GpuStrategy::Tiled) {}
-
-  Refusal findRefusal(const Problem &problem,
-                      const Schedule &schedule) const override;
+  Refusal findObstacle(const Problem &problem,
+                       const Schedule &schedule) const override;
   int64_t countSharedPartials(const Problem &problem,
                               const Schedule &schedule) const override;
   std::optional<StringRef>
@@ -67,8 +65,8 @@ static Extents getSharedSizes(const Nest &nest, const Schedule &schedule) {
 // Scheduling
 //===----------------------------------------------------------------------===//
 
-Refusal TiledStrategy::findRefusal(const Problem &problem,
-                                   const Schedule &schedule) const {
+Refusal TiledStrategy::findObstacle(const Problem &problem,
+                                    const Schedule &schedule) const {
   if (!hasConstantWindow(problem.nest.columns()))
     return "its window on the columns is not a constant, so the workgroup "
            "memory of a tile has no fixed size";
@@ -77,7 +75,7 @@ Refusal TiledStrategy::findRefusal(const Problem &problem,
 
 int64_t TiledStrategy::countSharedPartials(const Problem &problem,
                                            const Schedule &schedule) const {
-  return valueOf(product(getSharedSizes(problem.nest, schedule)));
+  return toInteger(product(getSharedSizes(problem.nest, schedule)));
 }
 
 std::optional<StringRef>
@@ -85,7 +83,7 @@ TiledStrategy::findReasonToPrefer(const Problem &problem) const {
   using namespace thresholds;
   if (problem.taps > kMostTapsForThread &&
       problem.overlap >= kLeastOverlapForTiles &&
-      valueOf(problem.typical.rows().window) >= kLeastWindowRowsForTiles)
+      toInteger(problem.typical.rows().window) >= kLeastWindowRowsForTiles)
     return "the windows are large and overlap, so they can share partial "
            "results in workgroup memory";
   return std::nullopt;
@@ -98,7 +96,7 @@ TiledStrategy::findReasonToPrefer(const Problem &problem) const {
 static int64_t &pickSizeToHalve(const Problem &problem, Schedule &schedule) {
   if (schedule.rows > 1)
     return schedule.rows;
-  if (schedule.columns > valueOf(problem.typical.columns().window) ||
+  if (schedule.columns > toInteger(problem.typical.columns().window) ||
       schedule.channels == 1)
     return schedule.columns;
   return schedule.channels;
@@ -109,10 +107,10 @@ void TiledStrategy::chooseBlock(const Problem &problem,
   using namespace thresholds;
   const Nest &typical = problem.typical;
   schedule.channels = coverWithPowerOfTwo(typical.channels, kMostTileChannels);
-  schedule.columns = valueOf(min(typical.columns().output, kMostTileColumns));
+  schedule.columns = toInteger(min(typical.columns().output, kMostTileColumns));
   Int wantedRows = ceilDiv(kTileOutputsPerThread * schedule.threads,
                            schedule.columns * schedule.channels);
-  schedule.rows = valueOf(min(typical.rows().output, wantedRows));
+  schedule.rows = toInteger(min(typical.rows().output, wantedRows));
   while (!canRun(problem, schedule) && schedule.getBlockOutputs() > 1) {
     int64_t &size = pickSizeToHalve(problem, schedule);
     size = llvm::divideCeilSigned(size, 2);
@@ -135,7 +133,7 @@ TiledKernel::TiledKernel(const Windows &windows, const Schedule &schedule,
     : windows(windows), nest(windows.nest), schedule(schedule), shader(shader),
       tiles(nest, schedule), sharedSizes(getSharedSizes(nest, schedule)),
       input(windows.bindInput(shader)),
-      shared(shader, windows.reducer, valueOf(product(sharedSizes))),
+      shared(shader, windows.reducer, toInteger(product(sharedSizes))),
       origin(tiles.getOrigin(shader.workgroup)) {}
 
 void TiledKernel::reduceInputColumn(Int number) const {

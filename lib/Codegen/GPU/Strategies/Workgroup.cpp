@@ -14,18 +14,16 @@
 
 #include "Codegen/GPU/Emit/Blocks.h"
 #include "Codegen/GPU/Emit/WindowShare.h"
-#include "Codegen/GPU/Strategies/Strategy.h"
 #include "Codegen/GPU/Strategies/Thresholds.h"
+#include "Codegen/GPU/Strategy.h"
 
 namespace mlir::pool::shader {
 
 namespace {
 class WorkgroupStrategy : public Strategy {
 public:
-  WorkgroupStrategy() : Strategy(GpuStrategy::Workgroup) {}
-
-  Refusal findRefusal(const Problem &problem,
-                      const Schedule &schedule) const override;
+  Refusal findObstacle(const Problem &problem,
+                       const Schedule &schedule) const override;
   int64_t countSharedPartials(const Problem &problem,
                               const Schedule &schedule) const override {
     return schedule.threads;
@@ -44,8 +42,8 @@ public:
 // Scheduling
 //===----------------------------------------------------------------------===//
 
-Refusal WorkgroupStrategy::findRefusal(const Problem &problem,
-                                       const Schedule &schedule) const {
+Refusal WorkgroupStrategy::findObstacle(const Problem &problem,
+                                        const Schedule &schedule) const {
   if (!llvm::isPowerOf2_64(schedule.threads))
     return "the number of threads is not a power of two";
   if (schedule.threads % schedule.getBlockOutputs() != 0)

@@ -1,37 +1,39 @@
 // Looks strategies up, and checks what every strategy needs from the target.
 
-#include "Codegen/GPU/Strategies/Strategy.h"
+#include "Codegen/GPU/Strategy.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::pool::shader {
 
-ArrayRef<const Strategy *> getStrategies() {
-  static const Strategy *const strategies[] = {
-#define GPU_STRATEGY(Name) &get##Name##Strategy(),
+ArrayRef<GpuStrategy> getAllStrategies() {
+  static constexpr GpuStrategy names[] = {
+#define POOL_GPU_STRATEGY(Name) GpuStrategy::Name,
 #include "Codegen/GPU/Strategies/Strategies.def"
   };
-  static_assert(std::size(strategies) == getMaxEnumValForGpuStrategy() + 1,
-                "each case of GpuStrategy needs a line in Strategies.def");
-  return strategies;
+  static_assert(std::size(names) == getMaxEnumValForGpuStrategy() + 1,
+                "each case of Pool_GpuStrategy needs a line in Strategies.def");
+  return names;
 }
 
-const Strategy &getStrategy(GpuStrategy kind) {
-  for (const Strategy *strategy : getStrategies())
-    if (strategy->getKind() == kind)
-      return *strategy;
-  llvm_unreachable("a strategy reports the wrong kind");
+const Strategy &getStrategy(GpuStrategy name) {
+  switch (name) {
+#define POOL_GPU_STRATEGY(Name)                                                \
+  case GpuStrategy::Name:                                                      \
+    return get##Name##Strategy();
+#include "Codegen/GPU/Strategies/Strategies.def"
+  }
+  llvm_unreachable("no such strategy");
 }
 
-static Refusal findAnyRefusal(const Problem &problem,
-                              const Schedule &schedule) {
+static Refusal findRefusal(const Problem &problem, const Schedule &schedule) {
   const GpuTarget &target = problem.target;
   if (schedule.threads > target.maxWorkgroupSize)
     return llvm::formatv("the target allows at most {0} threads in a workgroup",
                          target.maxWorkgroupSize)
         .str();
   const Strategy &strategy = getStrategy(schedule.strategy);
-  if (Refusal refusal = strategy.findRefusal(problem, schedule))
+  if (Refusal refusal = strategy.findObstacle(problem, schedule))
     return refusal;
   int64_t partials = strategy.countSharedPartials(problem, schedule);
   if (partials > target.maxWorkgroupBytes / getPartialBytes(problem.op))
@@ -43,11 +45,11 @@ static Refusal findAnyRefusal(const Problem &problem,
 }
 
 bool canRun(const Problem &problem, const Schedule &schedule) {
-  return !findAnyRefusal(problem, schedule);
+  return !findRefusal(problem, schedule);
 }
 
 LogicalResult verifySchedule(const Problem &problem, const Schedule &schedule) {
-  if (Refusal refusal = findAnyRefusal(problem, schedule))
+  if (Refusal refusal = findRefusal(problem, schedule))
     return problem.op.emitOpError()
            << "cannot run with " << schedule.toAttr(problem.op.getContext())
            << ": " << *refusal;

@@ -1,11 +1,16 @@
 // The interface of a GPU strategy, which is one way to share the windows of a
 // `pool.reduce_window` among threads.
 //
-// To add a strategy, give it a case in `Pool_GpuStrategy` in PoolAttrs.td, a
-// file in this folder that implements `Strategy`, and a line in Strategies.def.
+// The code in Schedule/ and Emit/ knows the strategies only through this
+// interface. To add one:
+//
+// 1. Add a case to `Pool_GpuStrategy` in PoolAttrs.td.
+// 2. Add its line to Strategies/Strategies.def.
+// 3. Derive a class from `Strategy` in a new file under Strategies/. Only the
+//    pure virtual methods are required. Strategies/Workgroup.cpp is an example.
 
-#ifndef POOL_LIB_CODEGEN_GPU_STRATEGIES_STRATEGY_H
-#define POOL_LIB_CODEGEN_GPU_STRATEGIES_STRATEGY_H
+#ifndef POOL_LIB_CODEGEN_GPU_STRATEGY_H
+#define POOL_LIB_CODEGEN_GPU_STRATEGY_H
 
 #include "Codegen/GPU/Emit/Windows.h"
 #include "Codegen/GPU/Schedule/Problem.h"
@@ -22,18 +27,15 @@ using Refusal = std::optional<std::string>;
 /// A strategy has no state, and there is one object of each.
 class Strategy {
 public:
-  explicit Strategy(GpuStrategy kind) : kind(kind) {}
   virtual ~Strategy() = default;
-
-  GpuStrategy getKind() const { return kind; }
 
   /// Why `emit` cannot handle `problem` with `schedule`. The caller compares
   /// the number of threads and the workgroup memory with the target's limits.
-  virtual Refusal findRefusal(const Problem &problem,
-                              const Schedule &schedule) const = 0;
+  virtual Refusal findObstacle(const Problem &problem,
+                               const Schedule &schedule) const = 0;
 
   /// How many partial results the kernel keeps in workgroup memory. Only called
-  /// for a schedule that `findRefusal` accepts.
+  /// for a schedule that `findObstacle` accepts.
   virtual int64_t countSharedPartials(const Problem &problem,
                                       const Schedule &schedule) const {
     return 0;
@@ -57,18 +59,17 @@ public:
 
   /// Emits the launch of the kernel, for a schedule that can run.
   virtual void emit(const Windows &windows, const Schedule &schedule) const = 0;
-
-private:
-  GpuStrategy kind;
 };
 
 // The file of each strategy defines one of these, such as `getDirectStrategy`.
-#define GPU_STRATEGY(Name) const Strategy &get##Name##Strategy();
+#define POOL_GPU_STRATEGY(Name) const Strategy &get##Name##Strategy();
 #include "Codegen/GPU/Strategies/Strategies.def"
 
 /// All strategies, in the order in which they are offered a pooling.
-ArrayRef<const Strategy *> getStrategies();
-const Strategy &getStrategy(GpuStrategy kind);
+ArrayRef<GpuStrategy> getAllStrategies();
+
+/// The implementation of the strategy `name`.
+const Strategy &getStrategy(GpuStrategy name);
 
 /// Whether the strategy of `schedule` accepts `problem`, and the target has the
 /// threads and the workgroup memory for it.
@@ -78,4 +79,4 @@ LogicalResult verifySchedule(const Problem &problem, const Schedule &schedule);
 
 } // namespace mlir::pool::shader
 
-#endif // POOL_LIB_CODEGEN_GPU_STRATEGIES_STRATEGY_H
+#endif // POOL_LIB_CODEGEN_GPU_STRATEGY_H
