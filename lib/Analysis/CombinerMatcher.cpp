@@ -1,6 +1,9 @@
-// A body that only compares and selects two values is decided by how they are
-// ordered. Folding it on one pair of each ordering therefore shows what it
-// means, however it is spelled.
+// Recognizes sums, maxima and minima in the body of a linalg op.
+//
+// A maximum can be written with comparisons and selects in many ways. The
+// result of such a body depends only on how its two values are ordered. So the
+// matcher constant-folds the body on one pair of values for each ordering, and
+// compares the outcomes with those of each known combiner.
 
 #include "Analysis/CombinerMatcher.h"
 
@@ -8,26 +11,29 @@
 #include "Dialect/Utils/Scalars.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
+#include <cmath>
+
 namespace mlir::pool {
 
-using llvm::createStringError;
-
 namespace {
-struct Body {
+/// The ops of `block` that compute `result` from `accumulator` and `tap`.
+struct CombiningBody {
   Value result, accumulator, tap;
   Block *block;
 
+  /// The result for two constants, or null if the ops do not fold.
   template <typename AttrT>
-  AttrT operator()(TypedAttr old, TypedAttr next) const {
+  AttrT fold(AttrT oldValue, AttrT tapValue) const {
     return dyn_cast_if_present<AttrT>(
-        evaluate(result, block, {{accumulator, old}, {tap, next}}));
+        evaluate(result, block, {{accumulator, oldValue}, {tap, tapValue}}));
   }
 };
 } // namespace
 
-/// Whether all between the two values and the result compares or selects them.
-static bool onlySelects(const Body &body) {
-  bool selects = true;
+/// Whether the body only compares and selects its two values. Sampling it
+/// proves nothing if it also does arithmetic on them.
+static bool onlyComparesAndSelects(const CombiningBody &body) {
+  bool isAllowed = true;
   walkSources(body.result, body.block, [&](Value value) {
     if (value == body.accumulator || value == body.tap)
       return false;
@@ -35,7 +41,7 @@ static bool onlySelects(const Body &body) {
     bool isLogic = value.getType().isInteger(1) &&
                    isa_and_present<arith::AndIOp, arith::OrIOp, arith::XOrIOp,
                                    arith::ConstantOp>(op);
-    selects &=
+    isAllowed &=
         isLogic ||
         isa_and_present<arith::CmpFOp, arith::CmpIOp, arith::SelectOp,
                         arith::MaximumFOp, arith::MinimumFOp, arith::MaxNumFOp,
@@ -43,95 +49,100 @@ static bool onlySelects(const Body &body) {
                         arith::MaxUIOp, arith::MinUIOp>(op);
     return true;
   });
-  return selects;
+  return isAllowed;
 }
 
-static std::optional<PoolingCombiner> classifyIntegers(const Body &body) {
-  Type type = body.tap.getType();
-  auto is = [&](APInt (*pick)(const APInt &, const APInt &)) {
-    for (int64_t old : {-2, -1, 1, 2})
-      for (int64_t next : {-2, -1, 1, 2}) {
-        auto first = IntegerAttr::get(type, old),
-             second = IntegerAttr::get(type, next);
-        auto found = body.operator()<IntegerAttr>(first, second);
-        if (!found ||
-            found.getValue() != pick(first.getValue(), second.getValue()))
-          return false;
-      }
-    return true;
-  };
-  using Pick = APInt (*)(const APInt &, const APInt &);
-  static constexpr std::pair<Combiner, Pick> kPicks[] = {
-      {Combiner::MaxSI,
-       [](const APInt &x, const APInt &y) { return x.sgt(y) ? x : y; }},
-      {Combiner::MinSI,
-       [](const APInt &x, const APInt &y) { return x.slt(y) ? x : y; }},
-      {Combiner::MaxUI,
-       [](const APInt &x, const APInt &y) { return x.ugt(y) ? x : y; }},
-      {Combiner::MinUI,
-       [](const APInt &x, const APInt &y) { return x.ult(y) ? x : y; }}};
-  for (auto [kind, pick] : kPicks)
-    if (is(pick))
-      return {{kind, std::nullopt}};
-  return std::nullopt;
+/// What the maximum or minimum `kind` makes of two integers.
+static APInt combineIntegers(Combiner kind, const APInt &old,
+                             const APInt &tap) {
+  bool isSigned = kind == Combiner::MaxSI || kind == Combiner::MinSI;
+  bool tapIsGreater = isSigned ? tap.sgt(old) : tap.ugt(old);
+  return tapIsGreater == isMax(kind) ? tap : old;
 }
 
-/// What `combiner` makes of two floats.
-static double apply(const PoolingCombiner &combiner, double old, double next) {
-  if (std::isnan(next))
-    return ignoresNaN(combiner.kind) || combiner.skipsNaNTaps ? old : next;
-  if (std::isnan(old))
-    return ignoresNaN(combiner.kind) ? next : old;
-  if (old != next)
-    return (next > old) == isMax(combiner.kind) ? next : old;
-  if (combiner.ties)
-    return combiner.ties == Ties::First ? old : next;
-  return std::signbit(old) == isMax(combiner.kind) ? next : old;
-}
-
-static bool agrees(const Body &body, const PoolingCombiner &combiner) {
-  static constexpr double kSamples[] = {
-      -1, -0.0, 0.0, 1, std::numeric_limits<double>::quiet_NaN()};
-  Type type = body.tap.getType();
-  for (double old : kSamples)
-    for (double next : kSamples) {
-      auto folded = body.operator()<FloatAttr>(FloatAttr::get(type, old),
-                                               FloatAttr::get(type, next));
-      if (!folded)
-        return false;
-      double found = folded.getValueAsDouble();
-      double expected = apply(combiner, old, next);
-      if (std::isnan(expected)
-              ? !std::isnan(found)
-              : found != expected ||
-                    std::signbit(found) != std::signbit(expected))
+static bool agreesOnIntegers(const CombiningBody &body, Combiner kind) {
+  // Pairs of these have every combination of a signed and an unsigned order.
+  static constexpr int64_t kSamples[] = {-2, -1, 1, 2};
+  for (int64_t oldSample : kSamples)
+    for (int64_t tapSample : kSamples) {
+      auto old = IntegerAttr::get(body.tap.getType(), oldSample);
+      auto tap = IntegerAttr::get(body.tap.getType(), tapSample);
+      IntegerAttr found = body.fold(old, tap);
+      if (!found || found.getValue() !=
+                        combineIntegers(kind, old.getValue(), tap.getValue()))
         return false;
     }
   return true;
 }
 
-static std::optional<PoolingCombiner> classifyFloats(const Body &body) {
+static std::optional<PoolingCombiner>
+classifyOnIntegers(const CombiningBody &body) {
+  for (Combiner kind :
+       {Combiner::MaxSI, Combiner::MinSI, Combiner::MaxUI, Combiner::MinUI})
+    if (agreesOnIntegers(body, kind))
+      return {{kind, std::nullopt}};
+  return std::nullopt;
+}
+
+/// What the maximum or minimum `combiner` makes of two floats.
+static double combineFloats(const PoolingCombiner &combiner, double old,
+                            double tap) {
+  if (std::isnan(tap))
+    return ignoresNaN(combiner.kind) || combiner.skipsNaNTaps ? old : tap;
+  if (std::isnan(old))
+    return ignoresNaN(combiner.kind) ? tap : old;
+  if (old != tap)
+    return (tap > old) == isMax(combiner.kind) ? tap : old;
+  if (combiner.ties)
+    return combiner.ties == Ties::First ? old : tap;
+  return std::signbit(old) == isMax(combiner.kind) ? tap : old;
+}
+
+/// Equality under which the two zeros differ, and all NaNs are the same.
+static bool isSameFloat(double lhs, double rhs) {
+  if (std::isnan(lhs) || std::isnan(rhs))
+    return std::isnan(lhs) && std::isnan(rhs);
+  return lhs == rhs && std::signbit(lhs) == std::signbit(rhs);
+}
+
+static bool agreesOnFloats(const CombiningBody &body,
+                           const PoolingCombiner &combiner) {
+  static constexpr double kSamples[] = {
+      -1, -0.0, 0.0, 1, std::numeric_limits<double>::quiet_NaN()};
+  Type type = body.tap.getType();
+  for (double old : kSamples)
+    for (double tap : kSamples) {
+      FloatAttr found =
+          body.fold(FloatAttr::get(type, old), FloatAttr::get(type, tap));
+      if (!found || !isSameFloat(found.getValueAsDouble(),
+                                 combineFloats(combiner, old, tap)))
+        return false;
+    }
+  return true;
+}
+
+static std::optional<PoolingCombiner>
+classifyOnFloats(const CombiningBody &body) {
   for (Combiner kind : {Combiner::MaximumF, Combiner::MinimumF,
                         Combiner::MaxNumF, Combiner::MinNumF})
     for (std::optional<Ties> ties :
          {std::optional<Ties>(), {Ties::First}, {Ties::Last}})
       for (bool skipsNaNTaps : {false, true}) {
-        // `maxnumf` may return either zero, which would be a change for a body
-        // that orders them.
+        // `maxnumf` and `minnumf` skip NaN anyway. Without `ties` they may
+        // return either zero, so they cannot stand for a body that always
+        // returns a particular one.
         if (ignoresNaN(kind) && (skipsNaNTaps || !ties))
           continue;
-        if (agrees(body, {kind, ties, skipsNaNTaps}))
+        if (agreesOnFloats(body, {kind, ties, skipsNaNTaps}))
           return {{kind, ties, skipsNaNTaps}};
       }
   return std::nullopt;
 }
 
-llvm::Expected<CombinedTap> matchCombiner(Value result, Value accumulator,
-                                          Block *block) {
-  if (result == accumulator || !dependsOn(result, accumulator, block))
-    return createStringError(
-        "its body does not combine the output with an input");
-
+/// The values of the accumulator's type that flow into `result`, and do not
+/// themselves depend on the accumulator.
+static SetVector<Value> findTaps(Value result, Value accumulator,
+                                 Block *block) {
   SetVector<Value> taps;
   walkSources(result, block, [&](Value value) {
     if (dependsOn(value, accumulator, block))
@@ -140,26 +151,42 @@ llvm::Expected<CombinedTap> matchCombiner(Value result, Value accumulator,
       taps.insert(value);
     return false;
   });
+  return taps;
+}
+
+/// Matches a body that is one op such as `arith.addf`. Each combiner has the
+/// name of the `arith` op that it stands for.
+static std::optional<Combiner> matchSingleOp(const CombiningBody &body) {
+  Operation *op = body.result.getDefiningOp();
+  if (!isa_and_present<arith::ArithDialect>(op->getDialect()) ||
+      !llvm::is_contained(op->getOperands(), body.accumulator) ||
+      !llvm::is_contained(op->getOperands(), body.tap))
+    return std::nullopt;
+  return symbolizeCombiner(op->getName().stripDialect());
+}
+
+llvm::Expected<CombinedTap> matchCombiner(linalg::LinalgOp op) {
+  Block *block = op.getBlock();
+  Value result = block->getTerminator()->getOperand(0);
+  Value accumulator = op.getRegionOutputArgs().front();
+  if (result == accumulator || !dependsOn(result, accumulator, block))
+    return llvm::createStringError(
+        "its body does not combine the output with an input");
+  SetVector<Value> taps = findTaps(result, accumulator, block);
   if (taps.size() != 1)
-    return createStringError(
-        "its body does not combine the output with just one value");
-  Body body{result, accumulator, taps.front(), block};
+    return llvm::createStringError(
+        "its body does not combine the output with exactly one other value");
 
-  // The combiners are named after the `arith` ops.
-  Operation *last = result.getDefiningOp();
-  std::optional<Combiner> named =
-      symbolizeCombiner(last->getName().stripDialect());
-  if (named && isa<arith::ArithDialect>(last->getDialect()) &&
-      llvm::is_contained(last->getOperands(), accumulator) &&
-      llvm::is_contained(last->getOperands(), body.tap))
-    return CombinedTap{{*named, std::nullopt}, body.tap};
-
+  CombiningBody body{result, accumulator, taps.front(), block};
+  if (std::optional<Combiner> kind = matchSingleOp(body))
+    return CombinedTap{{*kind, std::nullopt}, body.tap};
   std::optional<PoolingCombiner> combiner;
-  if (onlySelects(body))
-    combiner = isa<FloatType>(body.tap.getType()) ? classifyFloats(body)
-                                                  : classifyIntegers(body);
+  if (onlyComparesAndSelects(body))
+    combiner = isa<FloatType>(body.tap.getType()) ? classifyOnFloats(body)
+                                                  : classifyOnIntegers(body);
   if (!combiner)
-    return createStringError("its body is not a sum, a maximum or a minimum");
+    return llvm::createStringError(
+        "its body is not a sum, a maximum or a minimum");
   return CombinedTap{*combiner, body.tap};
 }
 

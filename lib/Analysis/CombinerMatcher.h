@@ -9,12 +9,13 @@ namespace mlir::pool {
 
 struct CombinedTap {
   PoolingCombiner combiner;
+  /// The value in the body that is combined with the accumulator.
   Value tap;
 };
 
-/// Reads `result`, which `block` computes, as a combination of `accumulator`.
-llvm::Expected<CombinedTap> matchCombiner(Value result, Value accumulator,
-                                          Block *block);
+/// Reads what the body of `op` yields for its first output as a sum, a maximum
+/// or a minimum of that output's old element and one other value.
+llvm::Expected<CombinedTap> matchCombiner(linalg::LinalgOp op);
 
 } // namespace mlir::pool
 

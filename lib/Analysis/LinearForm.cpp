@@ -1,6 +1,9 @@
+// Flattens affine expressions and `arith` ops to linear forms.
+
 #include "Analysis/LinearForm.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/AffineExprVisitor.h"
 
@@ -14,14 +17,20 @@ std::optional<LinearForm> getLinearForm(AffineExpr expr, unsigned numLoops) {
   return flattener.operandExprStack.back();
 }
 
-/// Returns null for anything but sums and products of loops and constants.
+/// The longest chain of ops that `toAffine` follows. It visits a shared operand
+/// once for each use, so without a limit it could take exponential time.
+static constexpr int kMaxIndexDepth = 12;
+
+/// Rewrites `value`, which `block` computes, as an affine expression of the
+/// loops. Returns null unless it only adds loops and constants, and multiplies
+/// them by constants.
 static AffineExpr toAffine(Value value, Block *block, int depth) {
   MLIRContext *context = value.getContext();
   if (std::optional<int64_t> constant = getConstantIntValue(value))
     return getAffineConstantExpr(*constant, context);
   Operation *op = value.getDefiningOp();
-  // Narrower integers may wrap around. Real index code is far from this deep.
-  if (!op || op->getBlock() != block || depth > 12 ||
+  // Arithmetic on narrower integers may wrap around, which is not linear.
+  if (!op || op->getBlock() != block || depth > kMaxIndexDepth ||
       !(value.getType().isIndex() || value.getType().isInteger(64)))
     return {};
   if (auto index = dyn_cast<linalg::IndexOp>(op))

@@ -7,13 +7,15 @@
 
 namespace mlir::pool {
 
-/// The factor of each loop, and last the constant term.
+/// The coefficient of each loop, followed by the constant term.
 using LinearForm = SmallVector<int64_t, 8>;
 
-/// Returns nothing if `expr` divides.
+/// Flattens `expr`, a function of `numLoops` loops. Returns nothing if it is
+/// not linear, as with a division or a remainder.
 std::optional<LinearForm> getLinearForm(AffineExpr expr, unsigned numLoops);
 
-/// The same for an `index` or an i64 that the body of `op` computes.
+/// Flattens `value`, an `index` or an i64 that the body of `op` computes from
+/// `linalg.index` and constants. Returns nothing if it is not linear.
 std::optional<LinearForm> getLinearForm(Value value, linalg::LinalgOp op);
 
 } // namespace mlir::pool

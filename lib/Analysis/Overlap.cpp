@@ -1,3 +1,6 @@
+// Compares memrefs by alias analysis at compile time, and by their addresses at
+// run time.
+
 #include "Analysis/Overlap.h"
 
 #include "Dialect/IR/AttributeNames.h"
@@ -14,7 +17,7 @@ struct StridedLayout {
   Int offset;
   Extents sizes, strides;
 
-  /// What the type says. The rest is unknown.
+  /// The layout as far as `type` gives it. Dynamic entries are unknown.
   static StridedLayout of(MemRefType type) {
     auto read = [](int64_t x) {
       return ShapedType::isStatic(x) ? Int(x) : Int::unknown();
@@ -24,6 +27,7 @@ struct StridedLayout {
             llvm::map_to_vector<6>(strides, read)};
   }
 
+  /// The whole layout of `memref`, with ops that read its dynamic entries.
   static StridedLayout emit(IRBuilder &b, Value memref) {
     auto metadata = memref::ExtractStridedMetadataOp::create(b, memref);
     auto read = [&](OpFoldResult x) {
@@ -35,11 +39,13 @@ struct StridedLayout {
             llvm::map_to_vector<6>(metadata.getConstifiedMixedStrides(), read)};
   }
 
-  /// From the first element of a dimension to its last.
+  /// The distance from the first element of dimension `dim` to its last. It is
+  /// negative if the stride is.
   Int getReach(size_t dim) const { return strides[dim] * (sizes[dim] - 1); }
 
-  /// Holds if each dimension steps over all that those with smaller strides
-  /// cover together.
+  /// A sufficient test that no two elements have the same address: the stride
+  /// of each dimension exceeds the total reach of all dimensions with smaller
+  /// or equal strides.
   Bool hasDistinctElements() const {
     auto abs = [](Int x) { return max(x, 0 - x); };
     Bool all = true;
@@ -56,8 +62,8 @@ struct StridedLayout {
 };
 } // namespace
 
-/// Whether no two elements of `memref` can have one address, as they do under
-/// a stride of 0.
+/// Whether the type or the origin of `memref` shows that each of its elements
+/// has an address of its own. A stride of 0, for example, breaks that.
 static bool isKnownToHaveDistinctElements(Value memref) {
   auto type = dyn_cast<MemRefType>(memref.getType());
   if (!type || !type.isStrided())
@@ -73,7 +79,8 @@ static bool isKnownToHaveDistinctElements(Value memref) {
          isKnownToHaveDistinctElements(view->getOperand(0));
 }
 
-/// Upstream's analysis does not know that a transpose is a view.
+/// The memref that `memref` is a view of. Upstream's alias analysis skips views
+/// too, but does not know that `memref.transpose` is one.
 static Value skipViews(Value memref) {
   while (Operation *op = memref.getDefiningOp()) {
     if (auto view = dyn_cast<ViewLikeOpInterface>(op))
@@ -87,7 +94,7 @@ static Value skipViews(Value memref) {
 }
 
 Overlap findOverlap(Operation *op, Value input, Value output) {
-  // A rewrite may have added the run-time test already.
+  // Under the run-time test of an earlier rewrite, the branch gives the answer.
   for (Region *region = op->getParentRegion(); region;
        region = region->getParentRegion())
     if (auto test = dyn_cast_if_present<scf::IfOp>(region->getParentOp());
@@ -103,6 +110,7 @@ Overlap findOverlap(Operation *op, Value input, Value output) {
              : Overlap::Possible;
 }
 
+/// Emits the range of byte addresses that the elements of `memref` lie in.
 static Interval emitAddresses(IRBuilder &b, Value memref,
                               const StridedLayout &layout) {
   Int first = layout.offset, last = layout.offset;

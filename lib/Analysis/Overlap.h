@@ -1,5 +1,6 @@
-// Whether a pooling on memrefs may write memory that it has yet to read. The
-// order of its loops then shows in its result, so no rewrite may change it.
+// Finds out whether a pooling on memrefs may write memory that it has yet to
+// read. Its result then depends on the order of its loops, so no rewrite may
+// change that order.
 
 #ifndef POOL_LIB_ANALYSIS_OVERLAP_H
 #define POOL_LIB_ANALYSIS_OVERLAP_H
@@ -8,7 +9,14 @@
 
 namespace mlir::pool {
 
-enum class Overlap { None, Possible, Likely };
+enum class Overlap {
+  /// The two memrefs are apart, and no two elements of the output coincide.
+  None,
+  /// Only a test at run time can tell.
+  Possible,
+  /// The memrefs are views of one buffer, or the run-time test has failed.
+  Likely
+};
 
 /// What is known at compile time about `op`, which reads the memref `input` and
 /// writes the memref `output`.

@@ -1,4 +1,7 @@
-// Reads any linalg op as a pooling, by its meaning and not by its spelling.
+// Recognizes poolings in linalg ops. The matcher looks at what an op computes,
+// so the order of its loops and the way its body is written do not matter.
+//
+// A "tap" is one element of a window. docs/linalg.md lists what is accepted.
 
 #ifndef POOL_ANALYSIS_POOLINGMATCHER_H
 #define POOL_ANALYSIS_POOLINGMATCHER_H
@@ -7,21 +10,26 @@
 #include "pool/Dialect/IR/Pool.h"
 #include "llvm/Support/Error.h"
 
+#include <optional>
+#include <variant>
+
 namespace mlir::pool {
 
 /// How one dimension of the input is indexed:
 ///
 ///   output position * stride + position in the window * dilation + offset
 struct PoolingAxis {
-  /// The output's dimension. There is none if the input's is reduced whole.
+  /// The dimension of the output that gives the position. It is absent if this
+  /// dimension of the input is reduced away.
   std::optional<unsigned> outputDim;
-  /// The op's loop over the window. There is none for a window of one tap.
+  /// The loop of the op that runs over the window. It is absent if the window
+  /// has one tap on this dimension.
   std::optional<unsigned> windowLoop;
   int64_t stride = 1;
   int64_t dilation = 1;
   int64_t offset = 0;
 
-  /// Whether this is a batch or a channel axis.
+  /// Whether the dimension is not pooled, like a batch or a channel dimension.
   bool passesThrough() const {
     return outputDim && !windowLoop && stride == 1 && offset == 0;
   }
@@ -30,18 +38,20 @@ struct PoolingAxis {
 /// How the op's body combines a tap with the output.
 struct PoolingCombiner {
   Combiner kind = Combiner::AddF;
-  /// Set where a comparison decides between zeros by their order, not their
-  /// sign.
+  /// Set for a float maximum or minimum that compares and selects. Such a body
+  /// finds +0 and -0 equal, and this says which of the two it keeps.
   std::optional<Ties> ties;
-  /// Whether a NaN tap is skipped, though `kind` keeps a NaN that is in the
-  /// output.
+  /// Whether the body skips a tap that is NaN, although `kind` propagates NaN.
+  /// A NaN that is already in the output stays. Upstream lowers TOSA's
+  /// `nan_mode = IGNORE` to such a body.
   bool skipsNaNTaps = false;
 };
 
-/// The op sets each output to the combination of its old value and all the taps
-/// of its window.
+/// A pooling with a sliding window: the op sets each output to the combination
+/// of its old value and all the taps of its window.
 struct PoolingDescription {
-  /// The operand that is pooled. Any other gives at most a size or a scalar.
+  /// The operand that is pooled. The other inputs are scalars, or give only the
+  /// size of the window.
   OpOperand *input = nullptr;
   /// One for each dimension of the input.
   SmallVector<PoolingAxis, 5> axes;
@@ -49,17 +59,63 @@ struct PoolingDescription {
   /// The value in the body that is combined: the input's element, a cast of it,
   /// or any other elementwise function of it.
   Value tap;
-  /// The op that makes `tap`, if that is a single `arith` cast of the element.
+  /// The op that computes `tap`, if that is one `arith` cast of the element.
   Operation *cast = nullptr;
-  /// Set where only the run time can tell whether the output, a memref, shares
-  /// memory with the input or with itself. The description holds if it does
-  /// not.
+  /// Whether the output is a memref that may share memory with the input, or
+  /// whose elements may share memory with one another. The description holds
+  /// only for the runs in which that does not happen.
   bool mayOverlap = false;
 };
 
-/// Describes `op`, or says why it is no pooling. An op is never accepted if the
-/// description would change its meaning, but for the order of a float sum.
+/// A pooling over bins, which PyTorch calls adaptive pooling. On a dimension
+/// with `n` inputs and `m` outputs, output `i` combines its old value with the
+/// inputs from `floor(i * n / m)` up to, but without, `ceil((i + 1) * n / m)`.
+///
+/// This is the op's first result. Each other result, such as a table of the
+/// bins' sizes, depends only on the position of its own elements.
+struct BinsDescription {
+  /// The tensor that is pooled. It has a static shape, and the output's rank.
+  /// The body reads it with `tensor.extract`, so it need not be an operand.
+  Value input;
+  /// The `tensor.pad` of `input` that the body reads instead, or null. No
+  /// element of the padding reaches a result.
+  Operation *pad = nullptr;
+  /// The dimensions that are cut into bins, in increasing order.
+  SmallVector<int64_t, 3> dims;
+  Combiner combiner = Combiner::AddF;
+};
+
+/// A search for the indices of a max pooling. Each output is the index of the
+/// first tap that equals the maximum of its window, or -1 if that maximum is
+/// NaN. An index is row-major over the dimensions that do not pass through.
+struct IndexSearchDescription {
+  /// The tensor that is searched. The body reads it with `tensor.extract`, so
+  /// it need not be an operand.
+  Value input;
+  /// The maxima of the same windows, which are the result of a linalg op or of
+  /// a `pool.reduce_window`.
+  Value maxima;
+  /// One for each dimension of the input, which is also that of the output.
+  SmallVector<PoolingAxis, 5> axes;
+};
+
+/// Describes `op` as a pooling with a sliding window, or says why it is not
+/// one. The description means exactly what the op means, except that it leaves
+/// the order of a float sum open.
 llvm::Expected<PoolingDescription> matchPooling(linalg::LinalgOp op);
+
+/// Each form has a type of its own, so that code for windows cannot misread
+/// bins or a search as a window.
+using AnyPoolingDescription =
+    std::variant<PoolingDescription, BinsDescription, IndexSearchDescription>;
+
+/// Selects the overload of `matchPooling` that recognizes every form.
+struct AnyForm {};
+
+/// Describes `op` as a pooling with a window, a pooling over bins or a search
+/// for the indices of a maximum, or says why it is none of these.
+llvm::Expected<AnyPoolingDescription> matchPooling(linalg::LinalgOp op,
+                                                   AnyForm);
 
 } // namespace mlir::pool
 

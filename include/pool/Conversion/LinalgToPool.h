@@ -1,6 +1,8 @@
-// The rewrites behind `--linalg-to-pool` and `--pool-specialize-linalg`, one op
-// at a time. Each replaces `op` and returns the new op, or leaves it and says
-// why.
+// The rewrites behind `--linalg-to-pool` and `--pool-specialize-linalg`, as
+// patterns and as functions of one op. Link `MLIRLinalgToPool`.
+//
+// A pattern that fails changes nothing, and gives its reason to
+// `notifyMatchFailure`.
 
 #ifndef POOL_CONVERSION_LINALGTOPOOL_H
 #define POOL_CONVERSION_LINALGTOPOOL_H
@@ -12,10 +14,40 @@
 
 namespace mlir::pool {
 
-/// Absorbs nothing around `op`.
+/// Adds the pattern that rewrites a `linalg.generic` to the `linalg.pooling_*`
+/// op that means the same.
+///
+/// Load the linalg and scf dialects. Both `applyPatternsGreedily` and
+/// `walkAndApplyPatterns` suit.
+void populateSpecializeLinalgPatterns(RewritePatternSet &patterns);
+
+/// Adds the pattern that rewrites a linalg op to `pool.reduce_window`, for each
+/// form that `matchPooling` describes. The new op accumulates into the linalg
+/// op's destination. Add `populateAbsorptionPatterns` as well to get what
+/// `--linalg-to-pool` gives.
+///
+/// Load the pool, linalg and scf dialects. Use `applyPatternsGreedily`, since
+/// the pattern also erases producers that it leaves unused. Do not put it in
+/// one set with `populatePoolToLinalgPatterns`, which undoes it.
+void populateLinalgToPoolPatterns(RewritePatternSet &patterns);
+
+/// Adds the patterns that move the ops around any `pool.reduce_window` on
+/// tensors into it: a fill of its destination, a pad or a transpose of its
+/// input, and an elementwise consumer.
+///
+/// Load the pool and linalg dialects. Use `applyPatternsGreedily`, since one
+/// absorption enables the next, and the patterns erase the ops that they
+/// absorb.
+void populateAbsorptionPatterns(RewritePatternSet &patterns);
+
+/// Replaces `op`, a pooling with a sliding window, with a `pool.reduce_window`,
+/// and returns that. It absorbs nothing. If `op` is not such a pooling, leaves
+/// it alone and returns the reason.
 llvm::Expected<ReduceWindowOp> convertLinalgToPool(RewriterBase &rewriter,
                                                    linalg::LinalgOp op);
 
+/// Replaces `op` with the `linalg.pooling_*` op that means the same, and
+/// returns that. If there is none, leaves `op` alone and returns the reason.
 llvm::Expected<linalg::LinalgOp> specializePooling(RewriterBase &rewriter,
                                                    linalg::GenericOp op);
 

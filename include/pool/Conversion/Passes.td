@@ -10,15 +10,18 @@ class IsaOption : Option<"isa", "isa", "std::string", [{"host"}],
     "The instruction set: host, sse4.2, avx2, avx512 or neon">;
 
 class RemarksOption : Option<"remarks", "remarks", "bool", "false",
-    "Say in a remark why each reduction that stays does so">;
+    "Emit a remark with the reason for each reduction that is not rewritten">;
 
 def SpecializeLinalgPass : Pass<"pool-specialize-linalg"> {
   let summary = "Rewrites pooling generics to named linalg ops";
   let description = [{
-    Names a `linalg.generic` wherever one of the 17 `linalg.pooling_*` ops means the
-    same, with reshapes that move no data: a missing batch or channel axis is added,
-    and extra ones are merged. Where that reorders the loops over memrefs that may
-    overlap, an `scf.if` on their addresses keeps the generic for when they do.
+    Replaces a `linalg.generic` with one of the 17 `linalg.pooling_*` ops, wherever one
+    means the same. Reshapes that move no data add a missing batch or channel dimension,
+    and merge extra ones.
+
+    The named op may run its loops in another order, which matters if the input and the
+    output are memrefs that overlap. Where they might, an `scf.if` compares their
+    addresses, and runs the original generic if they do.
   }];
   let options = [RemarksOption<>];
   let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::scf::SCFDialect"];
@@ -27,11 +30,12 @@ def SpecializeLinalgPass : Pass<"pool-specialize-linalg"> {
 def LinalgToPoolPass : Pass<"linalg-to-pool"> {
   let summary = "Converts linalg poolings, named or not, to `pool.reduce_window`";
   let description = [{
-    Takes every op that the matcher accepts, on tensors and memrefs, and keeps its
-    meaning. Only the order of a float sum may change. On tensors it also absorbs a
-    fill of the destination, a pad or a transpose of the input, and elementwise
-    consumers. Where memrefs may overlap, an `scf.if` on their addresses keeps the
-    linalg op for when they do.
+    Converts every op that the matcher recognizes, on tensors and on memrefs. The results
+    stay the same, except that a float sum may be added up in another order.
+
+    On tensors, the new op also absorbs a fill of its destination, a pad or a transpose of
+    its input, and elementwise consumers. Where the input and the output are memrefs that
+    might overlap, an `scf.if` compares their addresses, and runs the original op if they do.
   }];
   let options = [RemarksOption<>];
   let dependentDialects = [
@@ -42,10 +46,13 @@ def LinalgToPoolPass : Pass<"linalg-to-pool"> {
 def PoolToLinalgPass : Pass<"pool-to-linalg"> {
   let summary = "Converts the whole dialect to upstream dialects";
   let description = [{
-    Uses a pad and a named op or a generic where strides and dilations are constants.
-    Other windows, bins, indices and f32 sums that may have over 4096 taps become a
-    generic over the output with loops inside. A run-time check becomes a `cf.assert`,
-    and a `!pool.shape<N>` that remains becomes a `vector<Nxindex>`.
+    A pooling with constant strides and dilations becomes a `tensor.pad` followed by a named
+    op or a generic. Any other becomes a generic over the output, with `scf.for` loops over
+    the window in its body. That includes bins, indices, and f32 sums that may have more than
+    4096 taps, which are accumulated in f64.
+
+    A run-time check becomes a `cf.assert`, and a `!pool.shape<N>` that remains becomes a
+    `vector<Nxindex>`. A spectral op is an error.
   }];
   let dependentDialects = [
     "::mlir::cf::ControlFlowDialect", "::mlir::linalg::LinalgDialect",
@@ -57,8 +64,9 @@ def PoolToLinalgPass : Pass<"pool-to-linalg"> {
 def TosaToPoolPass : Pass<"tosa-to-pool"> {
   let summary = "Converts TOSA's poolings and Fourier transforms to front ops";
   let description = [{
-    Ops on types that the dialect lacks, such as `!quant`, stay. So do transforms of a
-    dynamic length.
+    Converts `tosa.max_pool2d`, `tosa.avg_pool2d`, `tosa.fft2d` and `tosa.rfft2d`. An op
+    that the pool dialect cannot express is left for upstream's lowering. Examples are a
+    pooling of `!quant` elements, and a transform whose length is dynamic.
   }];
   let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::pool::PoolDialect"];
 }
@@ -66,12 +74,15 @@ def TosaToPoolPass : Pass<"tosa-to-pool"> {
 def PoolToTosaPass : Pass<"pool-to-tosa"> {
   let summary = "Converts front ops to TOSA";
   let description = [{
-    Transposes, reshapes and pads stand in for channels first, one spatial axis, a
-    missing batch axis and `count_include_pad`. Padding and input that no window reads
-    are trimmed, which also covers ceil mode. Even bins become a window. Any other op is
-    an error that gives the reason. The result is TOSA 1.0 where its shapes are static,
-    and otherwise needs version 1.1.draft. Upstream's level check refuses the pad for
-    `count_include_pad` where more than the batch size is dynamic.
+    TOSA pools only 4-D tensors with the channels last, so the pass adds other ops around
+    the pooling: transposes for channels first, reshapes for one spatial axis or a missing
+    batch axis, and a pad for `count_include_pad`. It trims the padding and the input that
+    no window reads, which also expresses ceil mode. Bins of equal size become a window. An
+    op that TOSA cannot express is an error that gives the reason.
+
+    The result is TOSA 1.0 if its shapes are static, and otherwise needs version 1.1.draft.
+    If a size other than the batch size is dynamic, upstream's level check refuses the pad
+    for `count_include_pad`.
   }];
   let dependentDialects = ["::mlir::pool::PoolDialect", "::mlir::tosa::TosaDialect"];
 }
@@ -79,8 +90,10 @@ def PoolToTosaPass : Pass<"pool-to-tosa"> {
 def PoolToCorePass : Pass<"pool-to-core"> {
   let summary = "Converts the front ops to the core ops";
   let description = [{
-    What the verifier could not check becomes a `pool.check`. Shape arithmetic
-    becomes `arith`. Every tensor must have a rank.
+    A pooling becomes a `pool.reduce_window`, an unpooling a `pool.scatter`, and a spectral
+    op one `pool.fourier` for each axis. Gradients become several core ops, and shape
+    arithmetic becomes `arith`. Each constraint that depends on a run-time value, so that the
+    verifier could not check it, becomes a `pool.check`. Every tensor must have a rank.
   }];
   let dependentDialects = [
     "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect", "::mlir::pool::PoolDialect"

@@ -1,9 +1,9 @@
-// The passes that take linalg ops to the core op and to named ops.
+// The passes `--linalg-to-pool` and `--pool-specialize-linalg`.
 
 #include "pool/Conversion/Passes.h"
 
-#include "Conversion/LinalgToPool/Absorb.h"
-#include "Conversion/LinalgToPool/Gathers.h"
+#include "Dialect/Utils/Rewriting.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "pool/Analysis/PoolingMatcher.h"
 #include "pool/Conversion/LinalgToPool.h"
 
@@ -13,51 +13,27 @@ namespace mlir::pool {
 #define GEN_PASS_DEF_SPECIALIZELINALGPASS
 #include "pool/Conversion/Passes.h.inc"
 
-static void explain(Operation *op, llvm::Error error, bool remarks,
-                    StringRef outcome) {
-  std::string reason = toString(std::move(error));
-  // Nobody takes an op without a reduction for a pooling.
-  if (remarks && cast<linalg::LinalgOp>(op).getNumReductionLoops() > 0)
-    emitRemark(op->getLoc()) << outcome << ": " << reason;
+static bool isReduction(Operation *op) {
+  return cast<linalg::LinalgOp>(op).getNumReductionLoops() > 0;
 }
 
-/// The ops that may be poolings. None is the kind of op that another absorbs.
+/// The ops of type `OpT` that may be poolings: the reductions, and the ops that
+/// have a stride but no window. Fills and elementwise ops are left out, so that
+/// the driver does not touch them unless a pooling absorbs them.
+template <typename OpT>
 static SmallVector<Operation *> findCandidates(Operation *root) {
-  SmallVector<Operation *> ops;
-  root->walk([&](linalg::LinalgOp op) {
-    if (op.getNumReductionLoops() > 0 ||
-        llvm::expectedToOptional(matchPooling(op)))
-      ops.push_back(op);
+  return llvm::filter_to_vector(collectOps<OpT>(root), [](Operation *op) {
+    return isReduction(op) ||
+           llvm::expectedToOptional(matchPooling(cast<linalg::LinalgOp>(op)));
   });
-  return ops;
 }
 
-namespace {
-/// Ops that still wait for their turn. An op leaves the set when it is erased.
-struct PendingOps : RewriterBase::Listener {
-  void notifyOperationErased(Operation *op) override { ops.erase(op); }
-  DenseSet<Operation *> ops;
-};
-} // namespace
-
-static ReduceWindowOp convert(RewriterBase &rewriter, linalg::LinalgOp op,
-                              bool remarks) {
-  llvm::Expected<ReduceWindowOp> converted = convertLinalgToPool(rewriter, op);
-  if (converted)
-    return *converted;
-  if (auto generic = dyn_cast<linalg::GenericOp>(*op))
-    for (auto *convertGather : {convertBins, convertIndexSearch})
-      if (ReduceWindowOp core = convertGather(rewriter, generic)) {
-        llvm::consumeError(converted.takeError());
-        return core;
-      }
-  explain(op, converted.takeError(), remarks, "not a pooling");
-  return {};
-}
-
-static bool absorbOneOp(RewriterBase &rewriter, ReduceWindowOp core) {
-  return absorbFill(rewriter, core) || absorbPad(rewriter, core) ||
-         absorbTranspose(rewriter, core) || absorbConsumer(rewriter, core);
+/// Says why each reduction in `unmatched` is left. Nobody expects an op without
+/// a reduction to be a pooling, so those get no remark.
+static void emitRemarks(ArrayRef<UnmatchedOp> unmatched, StringRef outcome) {
+  for (const auto &[op, reason] : unmatched)
+    if (isReduction(op))
+      emitRemark(op->getLoc()) << outcome << ": " << reason;
 }
 
 namespace {
@@ -65,22 +41,16 @@ struct LinalgToPool : impl::LinalgToPoolPassBase<LinalgToPool> {
   using Base::Base;
 
   void runOnOperation() override {
-    SmallVector<Operation *> candidates = findCandidates(getOperation());
-    PendingOps pending;
-    pending.ops.insert_range(candidates);
-    IRRewriter rewriter(&getContext(), &pending);
-    for (Operation *op : candidates) {
-      if (!pending.ops.erase(op))
-        continue;
-      ReduceWindowOp core =
-          convert(rewriter, cast<linalg::LinalgOp>(op), remarks);
-      if (!core || !core.hasPureTensorSemantics())
-        continue;
-      pending.ops.insert(core);
-      while (pending.ops.contains(core) && absorbOneOp(rewriter, core))
-        continue;
-      pending.ops.erase(core);
-    }
+    RewritePatternSet patterns(&getContext());
+    populateLinalgToPoolPatterns(patterns);
+    populateAbsorptionPatterns(patterns);
+    // The driver visits the core ops that the conversion creates, but not those
+    // that the user wrote.
+    SmallVector<UnmatchedOp> unmatched = applyPatternsToOps(
+        findCandidates<linalg::LinalgOp>(getOperation()), std::move(patterns),
+        GreedyRewriteStrictness::ExistingAndNewOps);
+    if (remarks)
+      emitRemarks(unmatched, "not a pooling");
   }
 };
 
@@ -88,11 +58,12 @@ struct SpecializeLinalg : impl::SpecializeLinalgPassBase<SpecializeLinalg> {
   using Base::Base;
 
   void runOnOperation() override {
-    IRRewriter rewriter(&getContext());
-    getOperation()->walk([&](linalg::GenericOp op) {
-      if (llvm::Error error = specializePooling(rewriter, op).takeError())
-        explain(op, std::move(error), remarks, "not named");
-    });
+    RewritePatternSet patterns(&getContext());
+    populateSpecializeLinalgPatterns(patterns);
+    SmallVector<UnmatchedOp> unmatched = applyPatternsToOps(
+        findCandidates<linalg::GenericOp>(getOperation()), std::move(patterns));
+    if (remarks)
+      emitRemarks(unmatched, "not a named pooling");
   }
 };
 } // namespace

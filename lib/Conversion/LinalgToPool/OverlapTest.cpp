@@ -1,7 +1,10 @@
+// Builds the `scf.if` that chooses between a rewritten op and its original.
+
 #include "Conversion/LinalgToPool/OverlapTest.h"
 
 #include "Analysis/Overlap.h"
 #include "Dialect/IR/AttributeNames.h"
+#include "Dialect/Utils/Rewriting.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::pool {
@@ -10,7 +13,7 @@ void moveUnderOverlapTest(RewriterBase &rewriter, linalg::LinalgOp op,
                           const PoolingDescription &pooling) {
   if (!pooling.mayOverlap)
     return;
-  IRBuilder b(op.getLoc(), op, rewriter.getListener());
+  IRBuilder b = getBuilderBefore(rewriter, op);
   Bool areApart =
       emitNoOverlapTest(b, pooling.input->get(), op.getDpsInits().front());
   auto test = scf::IfOp::create(b, areApart.get(b), /*withElseRegion=*/true);

@@ -1,4 +1,4 @@
-// Keeps a rewrite away from the runs in which a pooling's memrefs overlap.
+// Guards a rewrite with a run-time test that a pooling's memrefs are apart.
 
 #ifndef POOL_LIB_CONVERSION_LINALGTOPOOL_OVERLAPTEST_H
 #define POOL_LIB_CONVERSION_LINALGTOPOOL_OVERLAPTEST_H
@@ -8,10 +8,12 @@
 
 namespace mlir::pool {
 
-/// If the memrefs of `op` may overlap, moves it into this, so that the caller
-/// is free to rewrite it:
+/// If the memrefs of `op` may overlap, moves `op` into the first branch of
 ///
-///   scf.if (they do not overlap) { op } else { a copy of op }
+///   scf.if (the memrefs do not overlap) { op } else { a copy of op }
+///
+/// The caller may then replace `op` with code that visits the elements in
+/// another order. The matcher refuses the copy, so no pattern rewrites it.
 void moveUnderOverlapTest(RewriterBase &rewriter, linalg::LinalgOp op,
                           const PoolingDescription &pooling);
 

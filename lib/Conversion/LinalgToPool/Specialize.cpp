@@ -1,132 +1,44 @@
-// One generic to the named pooling op that means the same.
+// The pattern that replaces a generic with a named pooling op, between reshapes
+// that move no data.
 
-#include "pool/Conversion/LinalgToPool.h"
+#include "Conversion/LinalgToPool/Specialize.h"
 
-#include "Conversion/LinalgToPool/LinalgValues.h"
+#include "Conversion/LinalgToPool/Convert.h"
+#include "Conversion/LinalgToPool/NamedOps.h"
 #include "Conversion/LinalgToPool/OverlapTest.h"
-#include "Dialect/IR/Combiners.h"
-#include "Dialect/Utils/Arrays.h"
-#include "pool/Analysis/PoolingMatcher.h"
+#include "Dialect/Utils/Rewriting.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "pool/Conversion/LinalgToPool.h"
 
 namespace mlir::pool {
 
-using llvm::createStringError;
-
-namespace {
-enum class Function { Sum, Max, Min, MaxUnsigned, MinUnsigned };
-
-struct NamedOp {
-  Function function;
-  int64_t spatialRank;
-  bool channelsFirst;
-  Operation *(*create)(IRBuilder &, ValueRange inputs, Value output,
-                       Attribute strides, Attribute dilations);
-};
-
-/// The dimensions `first .. first + count` of the input, as a named op's
-/// spatial ones.
-struct Span {
-  int64_t first, count;
-};
-} // namespace
-
-template <typename OpT>
-static Operation *create(IRBuilder &b, ValueRange inputs, Value output,
-                         Attribute strides, Attribute dilations) {
-  SmallVector<Type> results;
-  if (isa<TensorType>(output.getType()))
-    results.push_back(output.getType());
-  return OpT::create(b, results, inputs, output, strides, dilations);
-}
-
-static constexpr NamedOp kNamedOps[] = {
-    {Function::Sum, 1, true, create<linalg::PoolingNcwSumOp>},
-    {Function::Sum, 2, true, create<linalg::PoolingNchwSumOp>},
-    {Function::Max, 1, true, create<linalg::PoolingNcwMaxOp>},
-    {Function::Max, 2, true, create<linalg::PoolingNchwMaxOp>},
-    {Function::Sum, 1, false, create<linalg::PoolingNwcSumOp>},
-    {Function::Sum, 2, false, create<linalg::PoolingNhwcSumOp>},
-    {Function::Sum, 3, false, create<linalg::PoolingNdhwcSumOp>},
-    {Function::Max, 1, false, create<linalg::PoolingNwcMaxOp>},
-    {Function::Max, 2, false, create<linalg::PoolingNhwcMaxOp>},
-    {Function::Max, 3, false, create<linalg::PoolingNdhwcMaxOp>},
-    {Function::Min, 1, false, create<linalg::PoolingNwcMinOp>},
-    {Function::Min, 2, false, create<linalg::PoolingNhwcMinOp>},
-    {Function::Min, 3, false, create<linalg::PoolingNdhwcMinOp>},
-    {Function::MaxUnsigned, 1, false, create<linalg::PoolingNwcMaxUnsignedOp>},
-    {Function::MaxUnsigned, 2, false, create<linalg::PoolingNhwcMaxUnsignedOp>},
-    {Function::MinUnsigned, 1, false, create<linalg::PoolingNwcMinUnsignedOp>},
-    {Function::MinUnsigned, 2, false, create<linalg::PoolingNhwcMinUnsignedOp>},
-};
-
-/// Whether a named op, whose cast has the signedness of its function, makes
-/// this tap.
-static bool hasNamedCast(const PoolingDescription &pooling, bool isUnsigned) {
-  Operation *cast = pooling.cast;
-  if (!cast)
-    return isa<BlockArgument>(pooling.tap);
-  if (auto truncation = dyn_cast<arith::TruncFOp>(cast))
-    return !truncation.getRoundingmode();
-  return isa<arith::TruncIOp, arith::ExtFOp>(cast) ||
-         (isUnsigned
-              ? isa<arith::ExtUIOp, arith::FPToUIOp>(cast)
-              : isa<arith::ExtSIOp, arith::SIToFPOp, arith::FPToSIOp>(cast));
-}
-
-static llvm::Expected<Function> getFunction(const PoolingDescription &pooling) {
-  Combiner kind = pooling.combiner.kind;
-  if (ignoresNaN(kind) || pooling.combiner.skipsNaNTaps ||
-      pooling.combiner.ties)
-    return createStringError("no named op treats NaN and zeros as it does");
-  bool isUnsigned = kind == Combiner::MaxUI || kind == Combiner::MinUI;
-  if (!hasNamedCast(pooling, isUnsigned))
-    return createStringError(
-        "no named op makes its taps from the input as it does");
-  if (isSum(kind))
-    return Function::Sum;
-  if (isUnsigned)
-    return isMax(kind) ? Function::MaxUnsigned : Function::MinUnsigned;
-  return isMax(kind) ? Function::Max : Function::Min;
-}
-
-/// The shortest span of dimensions that holds all that are pooled. Windows of
-/// one tap count only where there is room for them, so that a named op keeps
-/// its name.
-static Span findSpatialDims(linalg::GenericOp op,
-                            const PoolingDescription &pooling) {
-  SmallVector<int64_t> loops = op.getStaticLoopRanges();
-  ArrayRef<int64_t> inputs = op.getShape(pooling.input);
-  ArrayRef<int64_t> outputs = op.getShape(op.getDpsInitOperand(0));
-  auto getSpan = [&](bool withUnitWindows) {
-    SmallVector<int64_t> dims;
-    for (auto [dim, axis] : llvm::enumerate(pooling.axes)) {
-      bool isUnit = axis.outputDim && axis.windowLoop &&
-                    loops[*axis.windowLoop] == 1 && axis.stride == 1 &&
-                    ShapedType::isStatic(inputs[dim]) &&
-                    inputs[dim] == outputs[*axis.outputDim];
-      if (!axis.passesThrough() && (withUnitWindows || !isUnit))
-        dims.push_back(static_cast<int64_t>(dim));
-    }
-    return dims.empty() ? Span{0, 1}
-                        : Span{dims.front(), dims.back() - dims.front() + 1};
+/// A named op takes the size of its window from an operand that it never reads.
+/// Returns the input of `op` that can serve as that operand, or null.
+static Value findWindowOperand(linalg::GenericOp op,
+                               ArrayRef<PoolingAxis> spatialAxes) {
+  auto isWindowLoop = [&](AffineExpr index, const PoolingAxis &axis) {
+    return axis.windowLoop &&
+           index == getAffineDimExpr(*axis.windowLoop, op.getContext());
   };
-  Span all = getSpan(/*withUnitWindows=*/true);
-  return all.count <= 3 ? all : getSpan(/*withUnitWindows=*/false);
-}
-
-/// The generic's own window operand if it has the named op's form, or else
-/// null.
-static Value findWindow(linalg::GenericOp op, ArrayRef<PoolingAxis> spatial) {
   for (OpOperand *operand : op.getDpsInputOperands())
-    if (op.getMatchingBlockArgument(operand).use_empty() &&
-        llvm::equal(op.getMatchingIndexingMap(operand).getResults(), spatial,
-                    [&](AffineExpr index, const PoolingAxis &axis) {
-                      return axis.windowLoop &&
-                             index == getAffineDimExpr(*axis.windowLoop,
-                                                       op.getContext());
-                    }))
+    if (!op.payloadUsesValueFromOperand(operand) &&
+        llvm::equal(op.getMatchingIndexingMap(operand).getResults(),
+                    spatialAxes, isWindowLoop))
       return operand->get();
   return {};
+}
+
+/// A new tensor or buffer that has the shape of the window of `op`.
+static Value createWindowOperand(IRBuilder &b, linalg::GenericOp op,
+                                 ArrayRef<PoolingAxis> spatialAxes) {
+  Extents sizes;
+  for (const PoolingAxis &axis : spatialAxes)
+    sizes.push_back(getWindowSize(b, op, axis));
+  Type element = getElementTypeOrSelf(op.getOutputs().front());
+  if (op.hasPureBufferSemantics())
+    return memref::AllocOp::create(b, getFoldResults(b, sizes), element);
+  return createEmpty(b, sizes, element);
 }
 
 /// Whether `op` orders its loops as the named ops do: first those over the
@@ -145,102 +57,78 @@ static bool hasNamedLoopOrder(linalg::GenericOp op,
   return llvm::is_sorted(loops);
 }
 
-static Operation *createNamedOp(IRBuilder &b, linalg::GenericOp op,
-                                const NamedOp &named,
-                                ArrayRef<PoolingAxis> spatial, Value input,
-                                Value output) {
+/// Emits the named op for `op`, on operands that have been reshaped for it.
+static linalg::LinalgOp emitNamedOp(IRBuilder &b, linalg::GenericOp op,
+                                    const NamedForm &form, Value input,
+                                    Value output) {
   SmallVector<int64_t> strides, dilations;
-  for (const PoolingAxis &axis : spatial) {
+  for (const PoolingAxis &axis : form.spatialAxes) {
     strides.push_back(axis.stride);
     dilations.push_back(axis.dilation);
   }
-  Value window = findWindow(op, spatial);
-  Value allocation;
-  if (!window) {
-    Extents sizes;
-    for (const PoolingAxis &axis : spatial)
-      sizes.push_back(axis.windowLoop ? getLoopSize(b, op, *axis.windowLoop)
-                                      : 1);
-    Type element = getElementTypeOrSelf(output);
-    if (op.hasPureBufferSemantics())
-      window = allocation =
-          memref::AllocOp::create(b, getFoldResults(b, sizes), element);
-    else
-      window = createEmpty(b, sizes, element);
-  }
-  Operation *made =
-      named.create(b, {input, window}, output, b.getI64TensorAttr(strides),
-                   b.getI64TensorAttr(dilations));
+  Value ownWindow = findWindowOperand(op, form.spatialAxes);
+  Value window =
+      ownWindow ? ownWindow : createWindowOperand(b, op, form.spatialAxes);
+  linalg::LinalgOp named =
+      form.create(b, {input, window}, output, b.getI64TensorAttr(strides),
+                  b.getI64TensorAttr(dilations));
+  // Linalg caches an op's indexing maps in an attribute, which would be stale.
   for (NamedAttribute attribute : op->getDiscardableAttrs())
     if (attribute.getName() !=
         linalg::LinalgDialect::kMemoizedIndexingMapsAttrName)
-      made->setDiscardableAttr(attribute.getName(), attribute.getValue());
-  if (allocation)
-    memref::DeallocOp::create(b, allocation);
-  return made;
+      named->setDiscardableAttr(attribute.getName(), attribute.getValue());
+  if (!ownWindow && op.hasPureBufferSemantics())
+    memref::DeallocOp::create(b, window);
+  return named;
+}
+
+llvm::Expected<Specialization> replaceWithNamedOp(RewriterBase &rewriter,
+                                                  linalg::GenericOp op) {
+  llvm::Expected<PoolingDescription> pooling = matchPooling(op);
+  if (!pooling)
+    return pooling.takeError();
+  llvm::Expected<NamedForm> form = findNamedForm(op, *pooling);
+  if (!form)
+    return form.takeError();
+
+  // With the same order of loops, even memrefs that overlap get the same
+  // result.
+  if (!hasNamedLoopOrder(op, *pooling))
+    moveUnderOverlapTest(rewriter, op, *pooling);
+  IRBuilder b = getBuilderBefore(rewriter, op);
+  Value oldOutput = op.getOutputs().front();
+  Value input = form->inputReshape.apply(b, pooling->input->get());
+  Value output = form->outputReshape.apply(b, oldOutput);
+  Specialization done{emitNamedOp(b, op, *form, input, output), {}};
+  for (Value result : done.named->getResults())
+    done.results.push_back(form->outputReshape.undo(b, result, oldOutput));
+  rewriter.replaceOp(op, done.results);
+  return done;
 }
 
 llvm::Expected<linalg::LinalgOp> specializePooling(RewriterBase &rewriter,
                                                    linalg::GenericOp op) {
-  llvm::Expected<PoolingDescription> pooling = matchPooling(op);
-  if (!pooling)
-    return pooling.takeError();
-  llvm::Expected<Function> function = getFunction(*pooling);
-  if (!function)
-    return function.takeError();
-  unsigned nextOutputDim = 0;
-  bool slides = op.getNumDpsInputs() > 1;
-  for (const PoolingAxis &axis : pooling->axes) {
-    if (axis.offset != 0 ||
-        (axis.outputDim && axis.outputDim != nextOutputDim++))
-      return createStringError("no named op skips or transposes its input");
-    slides |= axis.outputDim && !axis.passesThrough();
+  llvm::Expected<Specialization> done = replaceWithNamedOp(rewriter, op);
+  if (!done)
+    return done.takeError();
+  return done->named;
+}
+
+namespace {
+struct SpecializeGeneric : OpRewritePattern<linalg::GenericOp> {
+  using OpRewritePattern::OpRewritePattern;
+
+  LogicalResult matchAndRewrite(linalg::GenericOp op,
+                                PatternRewriter &rewriter) const override {
+    if (llvm::Error error = replaceWithNamedOp(rewriter, op).takeError())
+      return notifyMatchFailure(rewriter, op, std::move(error));
+    return success();
   }
-  if (!slides)
-    return createStringError("it is a plain reduction");
+};
+} // namespace
 
-  Span span = findSpatialDims(op, *pooling);
-  int64_t trailing =
-      static_cast<int64_t>(pooling->axes.size()) - span.first - span.count;
-  const NamedOp *named =
-      llvm::find_if(kNamedOps, [&](const NamedOp &candidate) {
-        return candidate.function == *function &&
-               candidate.spatialRank == span.count &&
-               (!candidate.channelsFirst || (span.first >= 2 && trailing == 0));
-      });
-  if (named == std::end(kNamedOps))
-    return createStringError("no named op pools " + Twine(span.count) +
-                             " dimensions in that way");
-
-  ArrayRef<PoolingAxis> spatial =
-      ArrayRef(pooling->axes).slice(span.first, span.count);
-  auto regroup = [&](bool isOutput) {
-    Regrouping regrouping;
-    regrouping.groups = named->channelsFirst
-                            ? SmallVector<int64_t>{span.first - 1, 1}
-                            : SmallVector<int64_t>{span.first};
-    for (const PoolingAxis &axis : spatial)
-      regrouping.groups.push_back(isOutput && !axis.outputDim ? 0 : 1);
-    if (!named->channelsFirst)
-      regrouping.groups.push_back(trailing);
-    return regrouping;
-  };
-  Regrouping ofInput = regroup(false), ofOutput = regroup(true);
-  Value input = pooling->input->get(), output = op.getOutputs().front();
-  if (!ofInput.isPossibleOn(input) || !ofOutput.isPossibleOn(output))
-    return createStringError("its operands cannot be reshaped for a named op");
-
-  if (!hasNamedLoopOrder(op, *pooling))
-    moveUnderOverlapTest(rewriter, op, *pooling);
-  IRBuilder b(op.getLoc(), op, rewriter.getListener());
-  Value namedInput = ofInput.apply(b, input);
-  Operation *made = createNamedOp(b, op, *named, spatial, namedInput,
-                                  ofOutput.apply(b, output));
-  rewriter.replaceOp(op,
-                     llvm::map_to_vector(made->getResults(), [&](Value result) {
-                       return ofOutput.undo(b, result, output);
-                     }));
-  return cast<linalg::LinalgOp>(made);
+void populateSpecializeLinalgPatterns(RewritePatternSet &patterns) {
+  patterns.add<SpecializeGeneric>(patterns.getContext());
 }
 
 } // namespace mlir::pool

@@ -1,6 +1,6 @@
-# The front ops to the core ops.
+# Converts the front ops to the core ops.
 
 add_pool_library(MLIRPoolToCore
-  HEADERS pool/Conversion/Passes.h
+  HEADERS pool/Conversion/Passes.h pool/Conversion/PoolToCore.h
   LINK MLIRPoolUtils
   MLIR MLIRMathDialect MLIRPass)

@@ -1,3 +1,7 @@
+// Builds each gradient from three pieces: `pool.scatter_add`, which adds values
+// at indices; `pool.spread`, which is the transpose of an average along one
+// axis; and elementwise maps, which are written as `pool.reduce_window`.
+
 #include "Conversion/PoolToCore/Gradients.h"
 
 #include "Conversion/PoolToCore/Indices.h"
@@ -5,6 +9,7 @@
 #include "Dialect/IR/Regions.h"
 #include "Dialect/Utils/Arrays.h"
 #include "Dialect/Utils/Lanes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -13,6 +18,15 @@
 namespace mlir::pool {
 
 namespace {
+/// What an average divides the sum of a window by. By default, that is the
+/// number of its taps that lie in the input.
+struct DivisorRule {
+  /// Whether the taps in the padding count too.
+  bool countsPadding = false;
+  /// A fixed divisor, or null.
+  IntegerAttr divisor;
+};
+
 class GradientConverter {
 public:
   GradientConverter(IRBuilder &b, FrontOpInterface front,
@@ -20,41 +34,47 @@ public:
       : b(b), evaluator(front, &b), geometry(geometry),
         gradient(front.getInput()), empty(empty),
         element(getElementTypeOrSelf(empty)),
-        wide(element.isF64() ? element : b.getF32Type()) {}
+        sumType(element.isF64() ? element : b.getF32Type()) {}
 
   Value convert(MaxPoolGradOp op);
   Value convert(MaxUnpoolGradOp op);
   Value convert(LpPoolGradOp op);
   Value convert(AvgPoolGradOp op) {
-    return spread(gradient, empty, op.getCountIncludePad(),
-                  op.getDivisorAttr());
+    return spread(gradient, empty,
+                  {op.getCountIncludePad(), op.getDivisorAttr()});
   }
   Value convert(AvgPoolToSizeGradOp) {
-    return spread(gradient, empty, false, {});
+    return spread(gradient, empty, DivisorRule());
   }
 
 private:
+  /// An empty tensor with the shape of `tensor`, and elements of `type`.
   Value createLike(Value tensor, Type type) {
     return createEmpty(b, evaluator.getDims(tensor), type);
   }
-  /// In an epilogue, the position of the output.
+  /// In an epilogue, emits the position of the output on every dimension.
   SmallVector<Value> getPosition();
-  /// Fills `output` with `build(element of input)`. As a pooling with windows
-  /// of one tap, this is vectorized and threaded like any other.
-  Value map(Value input, Value output, function_ref<Value(Value)> build);
-  /// The transpose of an average, one axis at a time.
-  Value spread(Value shares, Value output, bool countsPadding,
-               IntegerAttr divisor);
-  /// `value`, or 0 where `test` is 0.
+  /// Fills `output` with `build(element of input)`. This is emitted as a
+  /// pooling whose windows have one tap, so that the back ends vectorize it and
+  /// run it on threads.
+  Value mapElements(Value input, Value output,
+                    function_ref<Value(Value)> build);
+  /// Divides each element of `shares` by its window's divisor, and adds it to
+  /// each tap of that window in `output`. It takes one op for each axis.
+  Value spread(Value shares, Value output, DivisorRule rule);
+  /// Emits `test == 0 ? 0 : value`.
   Value unlessZero(Value test, Value value);
 
   IRBuilder &b;
   Evaluator evaluator;
   const Geometry &geometry;
-  Value gradient, empty;
+  /// The gradient of the forward op's result.
+  Value gradient;
+  /// The destination for the gradient of the forward op's input.
+  Value empty;
   Type element;
-  /// The type of sums.
-  Type wide;
+  /// The float type of sums and of intermediate tensors: f32 or f64.
+  Type sumType;
 };
 } // namespace
 
@@ -65,8 +85,8 @@ SmallVector<Value> GradientConverter::getPosition() {
   return position;
 }
 
-Value GradientConverter::map(Value input, Value output,
-                             function_ref<Value(Value)> build) {
+Value GradientConverter::mapElements(Value input, Value output,
+                                     function_ref<Value(Value)> build) {
   bool isFloat = isa<FloatType>(getElementTypeOrSelf(input));
   Geometry unit;
   unit.dims = geometry.dims;
@@ -77,21 +97,20 @@ Value GradientConverter::map(Value input, Value output,
       b, isFloat ? Combiner::AddF : Combiner::AddI, input, output);
   core.setGeometry(unit);
   if (isFloat)
-    setPrologue(b, core, [&](Value tap) { return castFloat(b, tap, wide); });
+    setPrologue(b, core, [&](Value tap) { return castFloat(b, tap, sumType); });
   setEpilogue(b, core, [&](Value tap, Value) {
     return castFloat(b, build(tap), getElementTypeOrSelf(output));
   });
   return core.getResult(0);
 }
 
-Value GradientConverter::spread(Value shares, Value output, bool countsPadding,
-                                IntegerAttr divisor) {
+Value GradientConverter::spread(Value shares, Value output, DivisorRule rule) {
   Extents shape = evaluator.getDims(shares);
-  // The innermost axis is the slowest to do, so it goes while the others are
-  // short.
+  // The innermost axis is the slowest to spread, so it goes first, while the
+  // other axes still have their small, pooled sizes.
   for (size_t i : llvm::reverse(llvm::seq(geometry.axes.size()))) {
     AxisGeometry axis = geometry.axes[i];
-    // A single bin is quicker to spread than a window of the same size.
+    // Bins of equal size are faster as a window, unless there is only one.
     if (!axis.output.is(1))
       axis = axis.getEvenBinsAsWindow().value_or(axis);
     SmallVector<Value> window;
@@ -100,12 +119,15 @@ Value GradientConverter::spread(Value shares, Value output, bool countsPadding,
            {axis.window, axis.stride, axis.dilation, axis.padLow, axis.padHigh})
         window.push_back(x.get(b));
     shape[geometry.dims[i]] = geometry.outputShape[geometry.dims[i]];
-    Value next = i == 0 ? output : createEmpty(b, shape, wide);
+    Value next = i == 0 ? output : createEmpty(b, shape, sumType);
     shares = SpreadOp::create(b, next.getType(), shares, next, geometry.dims[i],
-                              window, axis.overhang, countsPadding, divisor)
+                              window, axis.overhang, rule.countsPadding,
+                              rule.divisor)
                  .getResult(0);
-    if (divisor)
-      divisor = b.getI64IntegerAttr(1);
+    // The number of taps is a product over the axes, but a fixed divisor must
+    // be applied only once.
+    if (rule.divisor)
+      rule.divisor = b.getI64IntegerAttr(1);
   }
   return shares;
 }
@@ -117,6 +139,7 @@ Value GradientConverter::unlessZero(Value test, Value value) {
   return arith::SelectOp::create(b, isZero, zero, value);
 }
 
+// dx[indices[i]] += dy[i], summed in f32 if the elements are narrower.
 Value GradientConverter::convert(MaxPoolGradOp op) {
   checkIndices(b, op, empty, geometry.dims);
   auto add = [&](Value input, Value output) {
@@ -124,26 +147,30 @@ Value GradientConverter::convert(MaxPoolGradOp op) {
                                 output, geometry.dims)
         .getResult(0);
   };
-  if (element == wide)
+  if (element == sumType)
     return add(gradient, empty);
   auto keep = [](Value x) { return x; };
-  Value widened = map(gradient, createLike(gradient, wide), keep);
-  return map(add(widened, createLike(empty, wide)), empty, keep);
+  Value widened = mapElements(gradient, createLike(gradient, sumType), keep);
+  return mapElements(add(widened, createLike(empty, sumType)), empty, keep);
 }
 
+// dx[i] = indices[i] == -1 ? 0 : dy[indices[i]]
 Value GradientConverter::convert(MaxUnpoolGradOp op) {
   Int plane = checkIndices(b, op, gradient, geometry.dims);
+  // An index counts through all spatial dimensions, so they are merged into
+  // one.
   int64_t first = geometry.dims.front();
   auto count = static_cast<int64_t>(geometry.dims.size());
   SmallVector<int64_t> groups(geometry.outputShape.size() - count + 1, 1);
   groups[first] = count;
   Value planes = Regrouping{groups}.apply(b, gradient);
-  return map(op.getIndices(), empty, [&](Value tap) {
+  return mapElements(op.getIndices(), empty, [&](Value tap) {
     Int index = evaluator.getInt(tap);
     SmallVector<Value> position = getPosition();
     position.erase(position.begin() + first + 1,
                    position.begin() + first + count);
-    // An idle lane may hold anything.
+    // The read must stay in bounds for an index of -1, and for the arbitrary
+    // values in the unused lanes of a vector.
     position[first] = clamp(index, 0, plane - 1).get(b);
     Value found = tensor::ExtractOp::create(b, planes, position);
     return arith::SelectOp::create(b, (index >= 0).get(b), found,
@@ -151,28 +178,29 @@ Value GradientConverter::convert(MaxUnpoolGradOp op) {
   });
 }
 
-// dx = sign(x) |x|^(p-1) * spread(dy / y^(p-1))
+// dx = sign(x) |x|^(p-1) * spread(dy / y^(p-1)), where y is the forward result.
+// Where x or y is 0, the norm has no derivative, and the gradient is 0.
 Value GradientConverter::convert(LpPoolGradOp op) {
   double p = op.getP().convertToDouble();
-  wide = getPowerType(element, p);
+  sumType = getPowerType(element, p);
   auto shares = ReduceWindowOp::create(b, Combiner::AddF, op.getPoint(),
-                                       createLike(gradient, wide));
+                                       createLike(gradient, sumType));
   shares.setGeometry(geometry);
-  sumPowers(b, shares, p);
+  makeSumOfPowers(b, shares, p);
   setEpilogue(b, shares, [&](Value sum, Value) {
     Value own = castFloat(
-        b, tensor::ExtractOp::create(b, gradient, getPosition()), wide);
+        b, tensor::ExtractOp::create(b, gradient, getPosition()), sumType);
     return unlessZero(
-        sum, arith::DivFOp::create(b, own, raise(b, sum, (p - 1) / p)));
+        sum, arith::DivFOp::create(b, own, emitPower(b, sum, (p - 1) / p)));
   });
-  Value sums = spread(shares.getResult(0), createLike(empty, wide), false,
-                      b.getI64IntegerAttr(1));
-  return map(op.getPoint(), empty, [&](Value x) {
+  Value sums = spread(shares.getResult(0), createLike(empty, sumType),
+                      {/*countsPadding=*/false, b.getI64IntegerAttr(1)});
+  return mapElements(op.getPoint(), empty, [&](Value x) {
     Value sum = tensor::ExtractOp::create(b, sums, getPosition());
     Value product = arith::MulFOp::create(
-        b, sum, raise(b, math::AbsFOp::create(b, x), p - 1));
+        b, sum, emitPower(b, math::AbsFOp::create(b, x), p - 1));
     Value isNegative = arith::CmpFOp::create(b, arith::CmpFPredicate::OLT, x,
-                                             createFloatSplat(b, wide, 0));
+                                             createFloatSplat(b, sumType, 0));
     Value result = arith::SelectOp::create(
         b, isNegative, arith::NegFOp::create(b, product), product);
     return unlessZero(x, unlessZero(sum, result));

@@ -1,4 +1,4 @@
-// The gradient ops as core ops.
+// Converts the gradient ops to core ops.
 
 #ifndef POOL_LIB_CONVERSION_POOLTOCORE_GRADIENTS_H
 #define POOL_LIB_CONVERSION_POOLTOCORE_GRADIENTS_H
@@ -7,7 +7,8 @@
 
 namespace mlir::pool {
 
-/// Emits the core ops for `op`, and returns the last, which writes to `empty`.
+/// Emits the core ops for the gradient `op`, and returns the last of them. That
+/// one writes the result to `empty`. `geometry` has the axes of the forward op.
 Operation *convertGradient(IRBuilder &b, FrontOpInterface op,
                            const Geometry &geometry, Value empty);
 

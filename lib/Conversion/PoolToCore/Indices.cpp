@@ -1,3 +1,7 @@
+// Checks all indices with one pooling. A valid index lies in [-1, n), so with 1
+// added it is at most n as an unsigned number, and any invalid one is greater.
+// It is therefore enough to check the unsigned maximum.
+
 #include "Conversion/PoolToCore/Indices.h"
 
 #include "Dialect/IR/Regions.h"
@@ -9,8 +13,6 @@
 
 namespace mlir::pool {
 
-// A pooling over all the indices finds the worst of them: with 1 added, it is
-// the greatest as an unsigned number.
 Int checkIndices(IRBuilder &b, IndexedOpInterface op, Value indexed,
                  ArrayRef<int64_t> dims) {
   Evaluator evaluator(op, &b);

@@ -7,8 +7,9 @@
 
 namespace mlir::pool {
 
-/// Requires each index of `op` to be -1, or in a plane of `indexed`, which has
-/// the dimensions `dims`. Returns the size of that plane.
+/// Emits the check that each index of `op` is -1, or a position in a plane of
+/// `indexed`. A plane consists of the adjacent dimensions `dims`. Returns the
+/// number of elements in a plane.
 Int checkIndices(IRBuilder &b, IndexedOpInterface op, Value indexed,
                  ArrayRef<int64_t> dims);
 

@@ -1,4 +1,6 @@
-// The prologues and epilogues that make a `pool.reduce_window` mean a front op.
+// The prologues and epilogues that give a `pool.reduce_window` the meaning of a
+// front op. Each `make...` function takes a core op that already has its
+// combiner and its geometry, and a builder that inserts in front of that op.
 
 #ifndef POOL_LIB_CONVERSION_POOLTOCORE_SCALARREGIONS_H
 #define POOL_LIB_CONVERSION_POOLTOCORE_SCALARREGIONS_H
@@ -7,30 +9,43 @@
 
 namespace mlir::pool {
 
-/// What an average adds to a sum.
+/// The options of an average pooling.
 struct Average {
   /// The front op's element type, with its signedness.
   Type element;
-  /// The least precision of the sum, or null.
+  /// The front op's `acc_type`: the least precision of the sum. It may be null.
   Type accumulator;
-  /// Of type i32, or null for 0.
+  /// Values of type i32. A null one stands for 0.
   Value inputZeroPoint, outputZeroPoint;
+  /// Whether the taps in the padding count towards the divisor.
   bool countsPadding = false;
+  /// A fixed divisor, which replaces the number of taps.
   std::optional<int64_t> divisor;
 };
 
-/// Each of these completes `core`, in front of which `b` stands.
+/// Makes the maximum `core` give -inf for a window that has no taps.
 void makeMaximum(IRBuilder &b, ReduceWindowOp core, const Geometry &geometry);
+
+/// Turns the sum `core` into an average of floats or of integers.
 void makeAverage(IRBuilder &b, ReduceWindowOp core, const Geometry &geometry,
                  const Average &average);
+
+/// Gives the sum `core` the regions of an average of integers. `makeAverage`
+/// calls this, and then sets the pad value.
+void makeIntegerAverage(IRBuilder &b, ReduceWindowOp core,
+                        const Geometry &geometry, const Average &average);
+
+/// Turns the sum `core` into an Lp norm.
 void makeLpNorm(IRBuilder &b, ReduceWindowOp core, double p);
 
-/// The type in which powers `p` of `element` are summed.
+/// Gives the sum `core` the prologue `|x|^p`, in the type `getPowerType`.
+void makeSumOfPowers(IRBuilder &b, ReduceWindowOp core, double p);
+
+/// The type in which the `p`-th powers of floats of type `element` are summed.
 Type getPowerType(Type element, double p);
-/// Gives `core` the prologue of an Lp norm.
-void sumPowers(IRBuilder &b, ReduceWindowOp core, double p);
-/// `base`, which is not negative, to the power of `exponent`.
-Value raise(IRBuilder &b, Value base, double exponent);
+
+/// Emits `base`, which is not negative, to the power of `exponent`.
+Value emitPower(IRBuilder &b, Value base, double exponent);
 
 } // namespace mlir::pool
 

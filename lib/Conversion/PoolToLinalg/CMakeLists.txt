@@ -1,6 +1,6 @@
-# The whole dialect to upstream's dialects.
+# Converts the whole pool dialect to upstream's dialects.
 
 add_pool_library(MLIRPoolToLinalg
-  HEADERS pool/Conversion/Passes.h
+  HEADERS pool/Conversion/Passes.h pool/Conversion/PoolToLinalg.h
   LINK MLIRLinalgToPool MLIRPoolCodegenCommon MLIRPoolToCore MLIRPoolTransforms
-  MLIR MLIRTransforms)
+  MLIR MLIRControlFlowDialect MLIRTransforms)

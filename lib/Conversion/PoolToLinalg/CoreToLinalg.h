@@ -1,4 +1,5 @@
-// The core ops in upstream dialects.
+// Emits the work of each core op in upstream dialects. The `emit...` functions
+// insert with a builder that is in front of the op, and leave the op in place.
 
 #ifndef POOL_LIB_CONVERSION_POOLTOLINALG_CORETOLINALG_H
 #define POOL_LIB_CONVERSION_POOLTOLINALG_CORETOLINALG_H
@@ -7,25 +8,34 @@
 
 namespace mlir::pool {
 
-/// Each of these emits the op's work in front of it, and returns its results.
-
-/// Whether a pad, a reduction with affine maps and an elementwise op can do it.
+/// Whether `op` can be written as a pad, a linalg reduction with affine
+/// indexing maps, and an elementwise op.
 bool isAffinePooling(ReduceWindowOp op, const Geometry &geometry);
+
+/// Emits `op`, which must satisfy `isAffinePooling`, and returns its results.
 SmallVector<Value> emitAffinePooling(IRBuilder &b, ReduceWindowOp op,
                                      const Geometry &geometry);
 
-/// Does any op, with a generic over the output that loops over each window.
+/// Emits any `op` as a generic over the output whose body loops over one
+/// window, and returns its results.
 SmallVector<Value> emitWindowLoops(IRBuilder &b, ReduceWindowOp op,
                                    const Geometry &geometry);
 
+/// Emits `op` as a fill and a loop nest over the input, and returns its
+/// results.
 SmallVector<Value> emitScatterLoops(IRBuilder &b, ScatterOpInterface op);
+
+/// Emits `op` as a generic over the output whose body loops over the windows
+/// that contain one element, and returns its results.
 SmallVector<Value> emitSpreadLoops(IRBuilder &b, SpreadOp op);
 
-/// In the body of a generic over the output of `op`, applies its epilogue.
+/// In the body of a generic over the output of `op`, applies the epilogue of
+/// `op` to `reduced`, which is the combination of a window's taps.
 Value emitEpilogue(IRBuilder &b, ReduceWindowOp op, const Geometry &geometry,
                    Value reduced);
 
-/// Whether a sum in f32, one tap after another, could lose its accuracy.
+/// Whether `op` is an f32 sum that may have so many taps that adding them one
+/// after another, as linalg does, would lose too much accuracy.
 bool isLongSum(ReduceWindowOp op, const Geometry &geometry);
 
 } // namespace mlir::pool

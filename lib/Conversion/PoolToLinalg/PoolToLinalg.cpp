@@ -1,68 +1,117 @@
-// Takes the whole dialect to upstream dialects, by way of the core ops.
+// The patterns that export the core ops, and the pass `--pool-to-linalg`, which
+// takes the whole dialect to upstream dialects by way of the core ops.
 
-#include "pool/Conversion/Passes.h"
+#include "pool/Conversion/PoolToLinalg.h"
 
 #include "Codegen/Common/Passes.h"
 #include "Conversion/PoolToLinalg/CoreToLinalg.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "Dialect/Utils/Rewriting.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
+#include "pool/Conversion/Passes.h"
 #include "pool/Dialect/Transforms/Passes.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace mlir::pool {
 
 #define GEN_PASS_DEF_POOLTOLINALGPASS
 #include "pool/Conversion/Passes.h.inc"
 
-static void convert(Operation *op) {
-  IRBuilder b(op->getLoc(), op);
-  SmallVector<Value> results;
-  if (auto core = dyn_cast<ReduceWindowOp>(op)) {
-    Evaluator evaluator(op, &b);
-    Geometry geometry = core.getGeometry(evaluator);
-    results =
-        (isAffinePooling(core, geometry) ? emitAffinePooling
-                                         : emitWindowLoops)(b, core, geometry);
-  } else if (auto spread = dyn_cast<SpreadOp>(op)) {
-    results = emitSpreadLoops(b, spread);
-  } else {
-    results = emitScatterLoops(b, cast<ScatterOpInterface>(op));
-  }
-  for (auto [old, made] : llvm::zip_equal(op->getResults(), results))
-    old.replaceAllUsesWith(b.createOrFold<tensor::CastOp>(old.getType(), made));
-  op->erase();
+static SmallVector<Value> emitInLinalg(IRBuilder &b, ReduceWindowOp op) {
+  Evaluator evaluator(op, &b);
+  Geometry geometry = op.getGeometry(evaluator);
+  return isAffinePooling(op, geometry) ? emitAffinePooling(b, op, geometry)
+                                       : emitWindowLoops(b, op, geometry);
+}
+
+static SmallVector<Value> emitInLinalg(IRBuilder &b, ScatterOpInterface op) {
+  return emitScatterLoops(b, op);
+}
+
+static SmallVector<Value> emitInLinalg(IRBuilder &b, SpreadOp op) {
+  return emitSpreadLoops(b, op);
 }
 
 namespace {
+/// Exports one kind of core op. Every op of these kinds can be exported.
+template <typename OpT>
+struct ExportCoreOp : OpRewritePattern<OpT> {
+  using OpRewritePattern<OpT>::OpRewritePattern;
+
+  LogicalResult matchAndRewrite(OpT op,
+                                PatternRewriter &rewriter) const override {
+    IRBuilder b = getBuilderBefore(rewriter, op);
+    SmallVector<Value> results = emitInLinalg(b, op);
+    for (auto [result, type] : llvm::zip_equal(results, op->getResultTypes()))
+      result = b.createOrFold<tensor::CastOp>(type, result);
+    rewriter.replaceOp(op, results);
+    return success();
+  }
+};
+
+/// Turns a `pool.check` into a `cf.assert`. Its message cannot hold run-time
+/// values, so it has a question mark for each.
+struct ExportCheck : OpRewritePattern<CheckOp> {
+  using OpRewritePattern::OpRewritePattern;
+
+  LogicalResult matchAndRewrite(CheckOp op,
+                                PatternRewriter &rewriter) const override {
+    rewriter.replaceOpWithNewOp<cf::AssertOp>(
+        op, op.getCondition(),
+        llvm::join(llvm::split(op.getMessage(), "{}"), "?"));
+    return success();
+  }
+};
+
 struct PoolToLinalg : impl::PoolToLinalgPassBase<PoolToLinalg> {
   void runOnOperation() override {
-    OpPassManager before, after;
-    before.addPass(createInferShapesPass({/*refineFunctions=*/false}));
-    before.addPass(createPoolToCorePass());
-    after.addPass(createLowerChecksPass());
-    after.addPass(createLowerTypesPass({/*signless=*/false}));
-    after.addPass(createCSEPass());
-
-    WalkResult spectral = getOperation()->walk([](Operation *op) -> WalkResult {
-      if (!isa<SpectralOpInterface, FourierOp>(op))
-        return success();
-      return op->emitOpError("has no form in linalg");
-    });
-    if (spectral.wasInterrupted() ||
-        failed(runPipeline(before, getOperation())))
+    if (failed(refuseSpectralOps()) || failed(convertToCoreOps()))
       return signalPassFailure();
-    getOperation()->walk([](Operation *op) {
-      if (isa<CoreOpInterface>(op))
-        convert(op);
-    });
-    if (failed(runPipeline(after, getOperation())))
+    RewritePatternSet patterns(&getContext());
+    populatePoolToLinalgPatterns(patterns);
+    applyPatternsToOps(collectOps<CoreOpInterface>(getOperation()),
+                       std::move(patterns));
+    if (failed(lowerChecksAndShapes()))
       signalPassFailure();
+  }
+
+  LogicalResult refuseSpectralOps() {
+    SmallVector<Operation *> ops =
+        collectOps<SpectralOpInterface, FourierOp>(getOperation());
+    if (ops.empty())
+      return success();
+    return ops.front()->emitOpError("has no form in linalg");
+  }
+
+  LogicalResult convertToCoreOps() {
+    OpPassManager pm;
+    pm.addPass(createInferShapesPass({/*refineFunctions=*/false}));
+    pm.addPass(createPoolToCorePass());
+    return runPipeline(pm, getOperation());
+  }
+
+  /// These steps look at whole functions. A check in an entry point must return
+  /// a status instead of aborting, and a shape may be part of a signature.
+  LogicalResult lowerChecksAndShapes() {
+    OpPassManager pm;
+    pm.addPass(createLowerChecksPass());
+    pm.addPass(createLowerTypesPass({/*signless=*/false}));
+    pm.addPass(createCSEPass());
+    return runPipeline(pm, getOperation());
   }
 };
 } // namespace
+
+void populatePoolToLinalgPatterns(RewritePatternSet &patterns) {
+  patterns.add<ExportCoreOp<ReduceWindowOp>, ExportCoreOp<ScatterOp>,
+               ExportCoreOp<ScatterAddOp>, ExportCoreOp<SpreadOp>, ExportCheck>(
+      patterns.getContext());
+}
 
 } // namespace mlir::pool

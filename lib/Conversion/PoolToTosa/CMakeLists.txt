@@ -1,5 +1,5 @@
-# The front ops to TOSA.
+# Converts the front ops to TOSA.
 
 add_pool_library(MLIRPoolToTosa
-  HEADERS pool/Conversion/Passes.h
+  HEADERS pool/Conversion/Passes.h pool/Conversion/PoolToTosa.h
   LINK MLIRPoolTransforms)

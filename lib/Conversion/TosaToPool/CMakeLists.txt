@@ -1,6 +1,6 @@
-# TOSA's poolings and Fourier transforms to the front ops.
+# Converts TOSA's poolings and Fourier transforms to the front ops.
 
 add_pool_library(MLIRTosaToPool
-  HEADERS pool/Conversion/Passes.h
+  HEADERS pool/Conversion/Passes.h pool/Conversion/TosaToPool.h
   LINK MLIRPoolUtils
   MLIR MLIRPass MLIRTosaDialect)

@@ -1,15 +1,14 @@
-// TOSA's Fourier transforms to the dialect's.
+// The patterns that convert TOSA's Fourier transforms.
 
 #ifndef POOL_LIB_CONVERSION_TOSATOPOOL_FFTS_H
 #define POOL_LIB_CONVERSION_TOSATOPOOL_FFTS_H
 
-#include "mlir/IR/Operation.h"
+#include "mlir/IR/PatternMatch.h"
 
 namespace mlir::pool {
 
-/// Converts those under `root` that have floats, and lengths that can be
-/// compiled. The others stay for upstream's lowering.
-void convertTosaTransforms(Operation *root);
+/// Adds the patterns for `tosa.fft2d` and `tosa.rfft2d`.
+void populateTosaFftPatterns(RewritePatternSet &patterns);
 
 } // namespace mlir::pool
 

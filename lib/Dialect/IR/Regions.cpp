@@ -1,5 +1,6 @@
 #include "Dialect/IR/Regions.h"
 
+#include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::pool {
@@ -17,8 +18,9 @@ static void setBody(ImplicitLocOpBuilder &b, Region &region,
                     ArrayRef<Type> arguments,
                     function_ref<Value(ValueRange)> build) {
   OpBuilder::InsertionGuard guard(b);
-  region.dropAllReferences();
-  region.getBlocks().clear();
+  // A pattern driver may have the old ops on its worklist, so it must be told.
+  if (!region.empty())
+    IRRewriter(b).eraseBlock(&region.front());
   Block *block =
       b.createBlock(&region, {}, arguments,
                     SmallVector<Location>(arguments.size(), b.getLoc()));
@@ -56,7 +58,8 @@ void extendEpilogue(IRBuilder &b, ReduceWindowOp op,
   OpBuilder::InsertionGuard guard(b);
   Operation *yield = op.getEpilogue().front().getTerminator();
   b.setInsertionPoint(yield);
-  yield->setOperand(0, build(yield->getOperand(0)));
+  Value extended = build(yield->getOperand(0));
+  IRRewriter(b).modifyOpInPlace(yield, [&] { yield->setOperand(0, extended); });
 }
 
 bool isIdentity(Region &region) {

@@ -5,7 +5,8 @@ add_pool_library(MLIRPoolTransformOps
   LINK MLIRLinalgToPool
   MLIR MLIRTransformDialect)
 
-# Upstream's header calls checks that a library without assertions lacks.
+# Without NDEBUG, the transform dialect's header calls checking functions that an MLIR built
+# without assertions does not define.
 if(NOT LLVM_ENABLE_ASSERTIONS)
   target_compile_definitions(MLIRPoolTransformOps PRIVATE NDEBUG)
   set_target_properties(MLIRPoolTransformOps PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)

@@ -1,3 +1,5 @@
+// Lets transform scripts call the matcher and the rewrites of one linalg op.
+
 #include "pool/Dialect/TransformOps/TransformOps.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -14,7 +16,7 @@ MatchPoolingOp::matchOperation(Operation *current, TransformResults &results,
                                TransformState &) {
   auto op = dyn_cast<linalg::LinalgOp>(current);
   if (!op)
-    return emitSilenceableError() << "not a pooling: it is no linalg op";
+    return emitSilenceableError() << "not a pooling: it is not a linalg op";
   llvm::Expected<pool::PoolingDescription> pooling = pool::matchPooling(op);
   if (!pooling)
     return emitSilenceableError()
@@ -35,14 +37,16 @@ MatchPoolingOp::matchOperation(Operation *current, TransformResults &results,
   return DiagnosedSilenceableFailure::success();
 }
 
+/// Puts the op that a rewrite has created in `results`, or turns the reason why
+/// it has failed into a silenceable failure at `location`.
 template <typename OpT>
-static DiagnosedSilenceableFailure report(Location location,
-                                          llvm::Expected<OpT> made,
-                                          ApplyToEachResultList &results) {
-  if (!made)
+static DiagnosedSilenceableFailure
+reportRewrite(Location location, llvm::Expected<OpT> created,
+              ApplyToEachResultList &results) {
+  if (!created)
     return emitSilenceableFailure(location)
-           << "cannot rewrite it: " << toString(made.takeError());
-  results.push_back(made->getOperation());
+           << "cannot rewrite this op: " << toString(created.takeError());
+  results.push_back(created->getOperation());
   return DiagnosedSilenceableFailure::success();
 }
 
@@ -50,14 +54,16 @@ DiagnosedSilenceableFailure SpecializePoolingOp::applyToOne(
     TransformRewriter &rewriter, linalg::GenericOp op,
     ApplyToEachResultList &results, TransformState &) {
   Location location = op.getLoc();
-  return report(location, pool::specializePooling(rewriter, op), results);
+  return reportRewrite(location, pool::specializePooling(rewriter, op),
+                       results);
 }
 
 DiagnosedSilenceableFailure
 ConvertPoolingOp::applyToOne(TransformRewriter &rewriter, linalg::LinalgOp op,
                              ApplyToEachResultList &results, TransformState &) {
   Location location = op.getLoc();
-  return report(location, pool::convertLinalgToPool(rewriter, op), results);
+  return reportRewrite(location, pool::convertLinalgToPool(rewriter, op),
+                       results);
 }
 
 namespace {

@@ -2,4 +2,5 @@
 
 add_pool_library(MLIRPoolUtils
   LINK MLIRPoolDialect
-  MLIR MLIRAffineDialect MLIRIndexDialect MLIRLinalgDialect MLIRSCFDialect MLIRVectorDialect)
+  MLIR MLIRAffineDialect MLIRIndexDialect MLIRLinalgDialect MLIRSCFDialect MLIRTransformUtils
+       MLIRVectorDialect)

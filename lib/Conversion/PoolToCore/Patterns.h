@@ -1,0 +1,32 @@
+// The patterns of `populatePoolToCorePatterns`, one for each family of ops.
+//
+// Each starts by emitting the op's sizes and their run-time checks. That can
+// fail half-way, when folding shows that a constraint never holds, so it is
+// done under `tryToEmit`.
+
+#ifndef POOL_LIB_CONVERSION_POOLTOCORE_PATTERNS_H
+#define POOL_LIB_CONVERSION_POOLTOCORE_PATTERNS_H
+
+#include "mlir/IR/PatternMatch.h"
+#include "pool/Dialect/IR/Pool.h"
+
+namespace mlir::pool {
+
+/// Converts a pooling, an unpooling or a gradient of one.
+struct ConvertFrontOp : OpInterfaceRewritePattern<FrontOpInterface> {
+  using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
+  LogicalResult matchAndRewrite(FrontOpInterface op,
+                                PatternRewriter &rewriter) const override;
+};
+
+/// Converts a Fourier transform or a spectral pooling to one `pool.fourier` for
+/// each axis. Fails on a length that is dynamic or above 2^24.
+struct ConvertSpectralOp : OpInterfaceRewritePattern<SpectralOpInterface> {
+  using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
+  LogicalResult matchAndRewrite(SpectralOpInterface op,
+                                PatternRewriter &rewriter) const override;
+};
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_CONVERSION_POOLTOCORE_PATTERNS_H

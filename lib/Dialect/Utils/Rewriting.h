@@ -1,0 +1,68 @@
+// What the rewrite patterns of the conversions share, and how their passes run
+// upstream's greedy driver without touching the rest of the user's program.
+
+#ifndef POOL_LIB_DIALECT_UTILS_REWRITING_H
+#define POOL_LIB_DIALECT_UTILS_REWRITING_H
+
+#include "mlir/IR/PatternMatch.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "pool/Dialect/IR/Int.h"
+#include "llvm/Support/Error.h"
+
+#include <string>
+
+namespace mlir::pool {
+
+/// A builder that inserts in front of `op`, at its location, and reports each
+/// new op to the listener of `rewriter`.
+inline IRBuilder getBuilderBefore(RewriterBase &rewriter, Operation *op) {
+  return {op->getLoc(), op, rewriter.getListener()};
+}
+
+/// Fails a pattern, with the message of `reason`.
+inline LogicalResult notifyMatchFailure(RewriterBase &rewriter, Operation *op,
+                                        llvm::Error reason) {
+  return rewriter.notifyMatchFailure(op, toString(std::move(reason)));
+}
+
+/// Lets a pattern build IR before it knows whether it will succeed. While
+/// `emit` runs, `b` inserts into a scratch block, and diagnostics are held
+/// back. On success, the new ops move to the insertion point of `b`. On
+/// failure, they are deleted, and the first error diagnostic is returned. The
+/// new ops must have no regions.
+llvm::Error tryToEmit(IRBuilder &b, function_ref<LogicalResult()> emit);
+
+/// An op that no pattern has rewritten.
+struct UnmatchedOp {
+  Operation *op;
+  /// What the last pattern to fail on it passed to `notifyMatchFailure`. It is
+  /// empty if no pattern applies to this kind of op.
+  std::string reason;
+};
+
+/// Applies `patterns` to `ops` in their order, and returns those that remain.
+/// With `ExistingAndNewOps`, the ops that a rewrite creates get their turn
+/// before the next one of `ops`.
+///
+/// The driver folds nothing, and erases none of the user's ops for being dead.
+/// These passes run before the run-time checks are inserted, so either could
+/// hide an error in the program, and upstream folds some ops wrongly.
+SmallVector<UnmatchedOp> applyPatternsToOps(
+    ArrayRef<Operation *> ops, RewritePatternSet &&patterns,
+    GreedyRewriteStrictness strictness = GreedyRewriteStrictness::ExistingOps);
+
+/// The ops under `root` that are one of `OpTs`, each after the ops that are
+/// nested in it.
+template <typename... OpTs>
+SmallVector<Operation *> collectOps(Operation *root) {
+  SmallVector<Operation *> ops;
+  root->walk([&](Operation *op) {
+    if (op != root && isa<OpTs...>(op))
+      ops.push_back(op);
+  });
+  return ops;
+}
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_DIALECT_UTILS_REWRITING_H
