@@ -1,4 +1,4 @@
-"""Seeded random generics: poolings in disguise, and near misses."""
+"""Seeded random generics: poolings written in unusual ways, and ops that are almost poolings."""
 
 
 def select(compare, predicate, order, choice):
@@ -53,7 +53,8 @@ def draw_generic(draw):
         indices.append(" + ".join(terms + [str(offset)] * bool(offset)))
         input_shape.append(reach + offset + (draw.randint(0, 1) if len(roles) == 2 else 0))
 
-    if draw.random() < 0.08:  # A near miss: each tap counts twice, or the windows move together.
+    # An extra loop makes it no pooling: each tap counts twice, or two loops share one dimension.
+    if draw.random() < 0.08:
         loops["extra"] = 2
         windows.append("extra")
         if draw.random() < 0.5:

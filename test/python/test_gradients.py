@@ -31,7 +31,7 @@ def check(gradient, source=None, **options):
 def test_the_reference_gives_the_slope_in_a_random_direction(op, seed):
     gradient = Gradient(seed, op, "f64")
     dx = mp.compile(gradient.source, "reference").f(*gradient.arguments)
-    # Zeros are ties and kinks, so they stay where they are.
+    # The step leaves zeros unchanged. A maximum has ties there, and a norm has no derivative.
     step = 1e-7 * np.random.default_rng(0).standard_normal(dx.shape) * gradient.x
     above, below = (gradient.forward(gradient.x + sign * step)[0] for sign in (1, -1))
     is_finite = np.isfinite(above)
@@ -66,7 +66,7 @@ def test_linalg(op, seed):
 @pytest.mark.parametrize("target", ["cpu", *DEVICES])
 @pytest.mark.parametrize("channels_last", [False, True])
 def test_any_indices_add_up_in_row_major_order(channels_last, target):
-    """The plane is too large for the cache, and for the loops of a thread on lavapipe."""
+    """The plane exceeds the CPU's cache, and the loop iterations that lavapipe allows a thread."""
     generator = np.random.default_rng(0)
     shape = (1, 200, 200, 2) if channels_last else (1, 2, 200, 200)
     dy = generator.standard_normal(shape).astype(np.float32)

@@ -1,4 +1,4 @@
-"""The named linalg ops, against upstream's own loops."""
+"""Compiled named linalg ops give the values that the reference interpreter gives."""
 
 import random
 

@@ -1,4 +1,4 @@
-"""A pooling over memrefs that overlap gives what its loops give, in their order."""
+"""A pooling on overlapping memrefs gives the result of running its linalg loops in order."""
 
 import numpy as np
 import pytest

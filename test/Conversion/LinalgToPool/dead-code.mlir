@@ -1,5 +1,7 @@
 // RUN: pool-opt %s --linalg-to-pool | FileCheck %s
 
+// An absorption erases what it leaves dead, which may be ops that are still on the worklist.
+
 // Absorbing the dead consumer leaves the pooling dead too.
 // CHECK-LABEL: @dead_consumer
 // CHECK-NOT: linalg.
@@ -15,7 +17,8 @@ func.func @dead_consumer(%x: tensor<1x6x2xf32>, %start: f32) -> tensor<1x6x2xf32
   return %x : tensor<1x6x2xf32>
 }
 
-// The sum is only the consumer's destination, so it is erased before its turn.
+// The sum is only the destination of the maximum's consumer. Absorbing that consumer erases the
+// sum before the driver reaches it.
 // CHECK-LABEL: @later_pooling_dies
 // CHECK-NOT: <addf>
 // CHECK: pool.reduce_window <maximumf>

@@ -1,6 +1,9 @@
 // RUN: pool-opt %s --split-input-file --verify-diagnostics --tosa-to-pool --pool-validate \
 // RUN:   | FileCheck %s
 
+// A transform that is valid TOSA still passes `--pool-validate` after the import, and the spectral
+// ops that TOSA lacks do not.
+
 module attributes {tosa.target_env = #tosa.target_env<specification_version = "1.0", level = "8k",
     profiles = [pro_fp], extensions = [fft]>} {
   // CHECK-LABEL: @conforming

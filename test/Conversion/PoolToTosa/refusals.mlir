@@ -1,0 +1,242 @@
+// RUN: pool-opt %s --pool-to-tosa --verify-diagnostics
+
+// Each reason why an op cannot be exported to TOSA.
+
+!s1 = !pool.shape<1>
+!s2 = !pool.shape<2>
+!s3 = !pool.shape<3>
+
+// TOSA has only maxima and averages.
+func.func @lp_norm(%x: tensor<1x4x1xf32>) -> tensor<1x2x1xf32> {
+  %kernel = pool.const_shape [2] : !s1
+  %stride = pool.const_shape [2] : !s1
+  %pad = pool.const_shape [0, 0] : !s2
+  // expected-error @below {{cannot be expressed in TOSA: TOSA has no such op}}
+  %y = pool.lp_pool %x, %kernel, %stride, %pad p(2.0)
+      : (tensor<1x4x1xf32>, !s1, !s1, !s2) -> tensor<1x2x1xf32>
+  return %y : tensor<1x2x1xf32>
+}
+
+// f64 is in none of TOSA's profiles.
+func.func @f64(%x: tensor<1x4x1xf64>) -> tensor<1x2x1xf64> {
+  %kernel = pool.const_shape [2] : !s1
+  %stride = pool.const_shape [2] : !s1
+  %pad = pool.const_shape [0, 0] : !s2
+  // expected-error @below {{cannot be expressed in TOSA: TOSA has no pooling of f64}}
+  %y = pool.max_pool %x, %kernel, %stride, %pad
+      : (tensor<1x4x1xf64>, !s1, !s1, !s2) -> tensor<1x2x1xf64>
+  return %y : tensor<1x2x1xf64>
+}
+
+// TOSA's integers are signless.
+func.func @signed(%x: tensor<1x4x1xsi8>) -> tensor<1x2x1xsi8> {
+  %kernel = pool.const_shape [2] : !s1
+  %stride = pool.const_shape [2] : !s1
+  %pad = pool.const_shape [0, 0] : !s2
+  // expected-error @below {{cannot be expressed in TOSA: TOSA has no pooling of si8}}
+  %y = pool.max_pool %x, %kernel, %stride, %pad
+      : (tensor<1x4x1xsi8>, !s1, !s1, !s2) -> tensor<1x2x1xsi8>
+  return %y : tensor<1x2x1xsi8>
+}
+
+// TOSA's maximum gives no indices.
+func.func @indices(%x: tensor<1x4x1xf32>) -> (tensor<1x2x1xf32>, tensor<1x2x1xi64>) {
+  %kernel = pool.const_shape [2] : !s1
+  %stride = pool.const_shape [2] : !s1
+  %pad = pool.const_shape [0, 0] : !s2
+  // expected-error @below {{cannot be expressed in TOSA: its indices are used}}
+  %y, %indices = pool.max_pool %x, %kernel, %stride, %pad
+      : (tensor<1x4x1xf32>, !s1, !s1, !s2) -> (tensor<1x2x1xf32>, tensor<1x2x1xi64>)
+  return %y, %indices : tensor<1x2x1xf32>, tensor<1x2x1xi64>
+}
+
+// TOSA always divides by the number of taps.
+func.func @divisor(%x: tensor<1x4x1xf32>) -> tensor<1x2x1xf32> {
+  %kernel = pool.const_shape [2] : !s1
+  %stride = pool.const_shape [2] : !s1
+  %pad = pool.const_shape [0, 0] : !s2
+  // expected-error @below {{cannot be expressed in TOSA: it has a divisor of its own}}
+  %y = pool.avg_pool %x, %kernel, %stride, %pad divisor 3
+      : (tensor<1x4x1xf32>, !s1, !s1, !s2) -> tensor<1x2x1xf32>
+  return %y : tensor<1x2x1xf32>
+}
+
+// TOSA sums fp8 in f16, which is less than the default precision.
+func.func @accumulator(%x: tensor<1x4x1xf8E5M2>) -> tensor<1x2x1xf8E5M2> {
+  %kernel = pool.const_shape [2] : !s1
+  %stride = pool.const_shape [2] : !s1
+  %pad = pool.const_shape [0, 0] : !s2
+  // expected-error @below {{cannot be expressed in TOSA: TOSA does not sum f8E5M2 in f32}}
+  %y = pool.avg_pool %x, %kernel, %stride, %pad
+      : (tensor<1x4x1xf8E5M2>, !s1, !s1, !s2) -> tensor<1x2x1xf8E5M2>
+  return %y : tensor<1x2x1xf8E5M2>
+}
+
+// The zero point is an argument.
+func.func @run_time_zero_point(%x: tensor<1x4x1xi8>, %zp: i32) -> tensor<1x2x1xi8> {
+  %kernel = pool.const_shape [2] : !s1
+  %stride = pool.const_shape [2] : !s1
+  %pad = pool.const_shape [0, 0] : !s2
+  // expected-error @below {{cannot be expressed in TOSA: a zero point is not a constant}}
+  %y = pool.avg_pool %x, %kernel, %stride, %pad output_zp %zp
+      : (tensor<1x4x1xi8>, !s1, !s1, !s2, i32) -> tensor<1x2x1xi8>
+  return %y : tensor<1x2x1xi8>
+}
+
+// The front op takes zero points on i16 too.
+func.func @zero_point_on_i16(%x: tensor<1x4x1xi16>) -> tensor<1x2x1xi16> {
+  %kernel = pool.const_shape [2] : !s1
+  %stride = pool.const_shape [2] : !s1
+  %pad = pool.const_shape [0, 0] : !s2
+  %zp = arith.constant 1 : i32
+  // expected-error @below {{cannot be expressed in TOSA: TOSA has zero points only on i8}}
+  %y = pool.avg_pool %x, %kernel, %stride, %pad input_zp %zp
+      : (tensor<1x4x1xi16>, !s1, !s1, !s2, i32) -> tensor<1x2x1xi16>
+  return %y : tensor<1x2x1xi16>
+}
+
+// The front op would sum these in i64.
+func.func @long_sum(%x: tensor<1x100000x1xi16>) -> tensor<1x1x1xi16> {
+  %size = pool.const_shape [1] : !s1
+  // expected-error @below {{cannot be expressed in TOSA: the sum of a window may not fit in i32}}
+  %y = pool.avg_pool_to_size %x, %size
+      : (tensor<1x100000x1xi16>, !s1) -> tensor<1x1x1xi16>
+  return %y : tensor<1x1x1xi16>
+}
+
+// TOSA has no 3-D pooling.
+func.func @three_axes(%x: tensor<1x2x2x2x1xf32>) -> tensor<1x1x1x1x1xf32> {
+  %size = pool.const_shape [1, 1, 1] : !s3
+  // expected-error @below {{cannot be expressed in TOSA: it has three spatial axes}}
+  %y = pool.avg_pool_to_size %x, %size
+      : (tensor<1x2x2x2x1xf32>, !s3) -> tensor<1x1x1x1x1xf32>
+  return %y : tensor<1x1x1x1x1xf32>
+}
+
+// TOSA's tensors have no size of 0.
+func.func @empty_batch(%x: tensor<0x4x1xf32>) -> tensor<0x2x1xf32> {
+  %kernel = pool.const_shape [2] : !s1
+  %stride = pool.const_shape [2] : !s1
+  %pad = pool.const_shape [0, 0] : !s2
+  // expected-error @below {{cannot be expressed in TOSA: its input is unranked or empty}}
+  %y = pool.max_pool %x, %kernel, %stride, %pad
+      : (tensor<0x4x1xf32>, !s1, !s1, !s2) -> tensor<0x2x1xf32>
+  return %y : tensor<0x2x1xf32>
+}
+
+// The number of dimensions is not known.
+func.func @unranked(%x: tensor<*xf32>) -> tensor<*xf32> {
+  %kernel = pool.const_shape [2] : !s1
+  %stride = pool.const_shape [2] : !s1
+  %pad = pool.const_shape [0, 0] : !s2
+  // expected-error @below {{cannot be expressed in TOSA: its input is unranked or empty}}
+  %y = pool.max_pool %x, %kernel, %stride, %pad
+      : (tensor<*xf32>, !s1, !s1, !s2) -> tensor<*xf32>
+  return %y : tensor<*xf32>
+}
+
+// A 1-D pooling needs a height of 1.
+func.func @two_dynamic_sizes(%x: tensor<?x4x?xf32>) -> tensor<?x2x?xf32> {
+  %kernel = pool.const_shape [2] : !s1
+  %stride = pool.const_shape [2] : !s1
+  %pad = pool.const_shape [0, 0] : !s2
+  // expected-error @below {{cannot be expressed in TOSA: its input needs a reshape to four dimensions, and tosa.reshape takes only one dynamic size}}
+  %y = pool.max_pool %x, %kernel, %stride, %pad
+      : (tensor<?x4x?xf32>, !s1, !s1, !s2) -> tensor<?x2x?xf32>
+  return %y : tensor<?x2x?xf32>
+}
+
+// Two bins over five inputs overlap.
+func.func @uneven_bins(%x: tensor<1x5x1xf32>) -> tensor<1x2x1xf32> {
+  %size = pool.const_shape [2] : !s1
+  // expected-error @below {{cannot be expressed in TOSA: its bins are not known to be of equal size}}
+  %y = pool.avg_pool_to_size %x, %size
+      : (tensor<1x5x1xf32>, !s1) -> tensor<1x2x1xf32>
+  return %y : tensor<1x2x1xf32>
+}
+
+// The pads are an argument.
+func.func @run_time_window(%x: tensor<1x4x1xf32>, %pad: !s2) -> tensor<1x?x1xf32> {
+  %kernel = pool.const_shape [2] : !s1
+  %stride = pool.const_shape [2] : !s1
+  // expected-error @below {{cannot be expressed in TOSA: its kernel, stride or pad is not a constant}}
+  %y = pool.max_pool %x, %kernel, %stride, %pad
+      : (tensor<1x4x1xf32>, !s1, !s1, !s2) -> tensor<1x?x1xf32>
+  return %y : tensor<1x?x1xf32>
+}
+
+// TOSA's window has 32-bit sizes.
+func.func @huge_stride(%x: tensor<1x4x1xf32>) -> tensor<1x?x1xf32> {
+  %kernel = pool.const_shape [2] : !s1
+  %stride = pool.const_shape [4294967296] : !s1
+  %pad = pool.const_shape [0, 0] : !s2
+  // expected-error @below {{cannot be expressed in TOSA: its kernel, stride or pad does not fit in 32 bits}}
+  %y = pool.max_pool %x, %kernel, %stride, %pad
+      : (tensor<1x4x1xf32>, !s1, !s1, !s2) -> tensor<1x?x1xf32>
+  return %y : tensor<1x?x1xf32>
+}
+
+// TOSA's windows are dense.
+func.func @dilation(%x: tensor<1x4x1xf32>) -> tensor<1x?x1xf32> {
+  %kernel = pool.const_shape [2] : !s1
+  %stride = pool.const_shape [2] : !s1
+  %pad = pool.const_shape [0, 0] : !s2
+  %dilation = pool.const_shape [2] : !s1
+  // expected-error @below {{cannot be expressed in TOSA: it has a dilation}}
+  %y = pool.max_pool %x, %kernel, %stride, %pad dilation %dilation
+      : (tensor<1x4x1xf32>, !s1, !s1, !s2, !s1) -> tensor<1x?x1xf32>
+  return %y : tensor<1x?x1xf32>
+}
+
+// The input would have to be trimmed by an amount that is not known.
+func.func @dynamic_size(%x: tensor<1x?x1xf32>) -> tensor<1x?x1xf32> {
+  %kernel = pool.const_shape [2] : !s1
+  %stride = pool.const_shape [2] : !s1
+  %pad = pool.const_shape [0, 0] : !s2
+  // expected-error @below {{cannot be expressed in TOSA: it has a stride on a dynamic size}}
+  %y = pool.max_pool %x, %kernel, %stride, %pad
+      : (tensor<1x?x1xf32>, !s1, !s1, !s2) -> tensor<1x?x1xf32>
+  return %y : tensor<1x?x1xf32>
+}
+
+// An explicit pad would be counted in full.
+func.func @counted_overhang(%x: tensor<1x5x1xf32>) -> tensor<1x?x1xf32> {
+  %kernel = pool.const_shape [2] : !s1
+  %stride = pool.const_shape [2] : !s1
+  %pad = pool.const_shape [0, 0] : !s2
+  // expected-error @below {{cannot be expressed in TOSA: its divisor counts the padding, but not the further taps that ceil mode adds}}
+  %y = pool.avg_pool %x, %kernel, %stride, %pad ceil_mode count_include_pad
+      : (tensor<1x5x1xf32>, !s1, !s1, !s2) -> tensor<1x?x1xf32>
+  return %y : tensor<1x?x1xf32>
+}
+
+// TOSA's pads must be smaller than its kernel.
+func.func @empty_window(%x: tensor<1x4x1xf32>) -> tensor<1x?x1xf32> {
+  %kernel = pool.const_shape [2] : !s1
+  %stride = pool.const_shape [2] : !s1
+  %pad = pool.const_shape [2, 0] : !s2
+  // expected-error @below {{cannot be expressed in TOSA: it has windows that lie wholly in the padding}}
+  %y = pool.max_pool %x, %kernel, %stride, %pad allow_empty_windows
+      : (tensor<1x4x1xf32>, !s1, !s1, !s2) -> tensor<1x?x1xf32>
+  return %y : tensor<1x?x1xf32>
+}
+
+// Even with an explicit pad, some window must read the input.
+func.func @only_empty_windows(%x: tensor<1x1x1xf32>) -> tensor<1x?x1xf32> {
+  %kernel = pool.const_shape [2] : !s1
+  %stride = pool.const_shape [3] : !s1
+  %pad = pool.const_shape [3, 0] : !s2
+  // expected-error @below {{cannot be expressed in TOSA: it has windows that lie wholly in the padding}}
+  %y = pool.avg_pool %x, %kernel, %stride, %pad allow_empty_windows count_include_pad
+      : (tensor<1x1x1xf32>, !s1, !s1, !s2) -> tensor<1x?x1xf32>
+  return %y : tensor<1x?x1xf32>
+}
+
+// Neither the spectral ops nor the core ops are exported.
+func.func @other_ops(%x: tensor<4x2xf32>) {
+  // expected-error @below {{cannot be expressed in TOSA: only front ops that pool windows or bins are exported}}
+  %y = pool.fft %x axes [0] : (tensor<4x2xf32>) -> tensor<4x2xf32>
+  // expected-error @below {{cannot be expressed in TOSA: only front ops that pool windows or bins are exported}}
+  %z = pool.reduce_window <addf> ins(%x : tensor<4x2xf32>) outs(%x : tensor<4x2xf32>) dims [0] bins -> tensor<4x2xf32>
+  return
+}
