@@ -90,9 +90,9 @@ Refusal refuseWideAccumulator(ReduceWindowOp op, int64_t lanes) {
   int64_t bytes = lanes * getElementBytes(Reducer::getStateType(op));
   if (bytes <= kMaxAccumulatorBytes)
     return std::nullopt;
-  return llvm::formatv(
-      "expected at most {0} bytes of partial results in vectors, found {1}",
-      kMaxAccumulatorBytes, bytes);
+  return llvm::formatv("its vectors of partial results take {1} bytes, which "
+                       "is more than {0} bytes",
+                       kMaxAccumulatorBytes, bytes);
 }
 
 Refusal refuseLargeScratch(int64_t bytes) {

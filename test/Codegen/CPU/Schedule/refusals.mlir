@@ -53,7 +53,7 @@ func.func @nothing_to_unroll(%x: memref<9x8xf32>, %y: memref<7x8xf32>) {
 // -----
 
 func.func @wide_vector(%x: memref<9x8xf32>, %y: memref<7x8xf32>) {
-  // expected-error @below {{expected at most 1024 bytes of partial results in vectors, found 1028}}
+  // expected-error @below {{its vectors of partial results take 1028 bytes, which is more than 1024 bytes}}
   pool.reduce_window <addf> ins(%x : memref<9x8xf32>) outs(%y : memref<7x8xf32>)
       dims [0] window [3] strides [1] dilations [1] pads [0, 0]
       {pool.schedule = #pool.cpu_schedule<strategy = direct, along = channels, lanes = 257>}
@@ -135,7 +135,7 @@ func.func @reduce_odd_lanes(%x: memref<9xf32>, %y: memref<7xf32>) {
 // -----
 
 func.func @reduce_wide_accumulators(%x: memref<9xf32>, %y: memref<7xf32>) {
-  // expected-error @below {{expected at most 1024 bytes of partial results in vectors, found 1280}}
+  // expected-error @below {{its vectors of partial results take 1280 bytes, which is more than 1024 bytes}}
   pool.reduce_window <addf> ins(%x : memref<9xf32>) outs(%y : memref<7xf32>)
       dims [0] window [3] strides [1] dilations [1] pads [0, 0]
       {pool.schedule = #pool.cpu_schedule<strategy = reduce, lanes = 64, unroll = 5>}
