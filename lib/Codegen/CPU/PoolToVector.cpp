@@ -6,6 +6,7 @@
 #include "Codegen/CPU/Emit/Kernel.h"
 #include "Codegen/CPU/Schedule/Legality.h"
 #include "Codegen/CPU/Strategies/UnscheduledOps.h"
+#include "Dialect/Utils/EmittedOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -55,6 +56,7 @@ static LogicalResult lowerCoreOp(RewriterBase &rewriter,
                            "adds its tables of constants as globals");
 
   IRBuilder b(op->getLoc(), op, rewriter.getListener());
+  EmittedOps emitted(b);
   if (auto fourier = dyn_cast<FourierOp>(op))
     emitFourierOp(b, target, fourier);
   else if (auto scatter = dyn_cast<ScatterOpInterface>(op))
@@ -63,6 +65,7 @@ static LogicalResult lowerCoreOp(RewriterBase &rewriter,
     emitSpreadOp(b, target, spread);
   else if (failed(emitReduceWindow(b, target, cast<ReduceWindowOp>(op))))
     return failure();
+  emitted.sort();
   rewriter.eraseOp(op);
   return success();
 }

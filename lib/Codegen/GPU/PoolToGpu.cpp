@@ -9,6 +9,7 @@
 #include "Codegen/GPU/Strategies/UnscheduledOps.h"
 #include "Codegen/GPU/Strategy.h"
 #include "Codegen/GPU/Support.h"
+#include "Dialect/Utils/EmittedOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
@@ -49,8 +50,8 @@ static LogicalResult emitPooling(IRBuilder &b, ReduceWindowOp op) {
 }
 
 /// Emits the launches that do the work of `op`, just before it.
-static LogicalResult emitLaunches(DestinationStyleOpInterface op) {
-  IRBuilder b(op.getLoc(), op);
+static LogicalResult emitLaunches(IRBuilder &b,
+                                  DestinationStyleOpInterface op) {
   if (failed(verifyOpIsSupported(op)) || failed(checkArrayLimits(b, op)))
     return failure();
   markWrittenArguments(op);
@@ -77,8 +78,11 @@ static LogicalResult replaceOpsWithLaunches(ModuleOp module) {
   WalkResult result = module.walk([](DestinationStyleOpInterface op) {
     if (!isa<CoreOpInterface, linalg::LinalgOp>(*op))
       return WalkResult::advance();
-    if (failed(emitLaunches(op)))
+    IRBuilder b(op.getLoc(), op);
+    EmittedOps emitted(b);
+    if (failed(emitLaunches(b, op)))
       return WalkResult::interrupt();
+    emitted.sort();
     op->erase();
     return WalkResult::advance();
   });

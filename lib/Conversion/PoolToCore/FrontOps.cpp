@@ -9,6 +9,7 @@
 #include "Conversion/PoolToCore/ScalarRegions.h"
 #include "Dialect/IR/FrontGeometry.h"
 #include "Dialect/Utils/Arrays.h"
+#include "Dialect/Utils/EmittedOps.h"
 #include "Dialect/Utils/Rewriting.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -128,6 +129,7 @@ private:
 LogicalResult ConvertFrontOp::matchAndRewrite(FrontOpInterface op,
                                               PatternRewriter &rewriter) const {
   IRBuilder b = getBuilderBefore(rewriter, op);
+  EmittedOps emitted(b);
   FailureOr<Geometry> geometry;
   if (llvm::Error error = tryToEmit(
           b, [&]() -> LogicalResult { return geometry = emitGeometry(b, op); }))
@@ -140,6 +142,7 @@ LogicalResult ConvertFrontOp::matchAndRewrite(FrontOpInterface op,
        llvm::zip_equal(op->getResultTypes(), core->getResults()))
     results.push_back(b.createOrFold<tensor::CastOp>(
         type, bitcastElements(b, result, getElementTypeOrSelf(type))));
+  emitted.sort(results);
   rewriter.replaceOp(op, results);
   return success();
 }

@@ -4,6 +4,7 @@
 
 #include "Conversion/PoolToCore/Patterns.h"
 #include "Dialect/IR/FrontGeometry.h"
+#include "Dialect/Utils/EmittedOps.h"
 #include "Dialect/Utils/Rewriting.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -24,6 +25,7 @@ struct ConvertShapeArithmetic
   LogicalResult matchAndRewrite(ShapeArithmeticInterface op,
                                 PatternRewriter &rewriter) const override {
     IRBuilder b = getBuilderBefore(rewriter, op);
+    EmittedOps emitted(b);
     Evaluator evaluator(op, &b);
     FailureOr<Extents> extents;
     if (llvm::Error error = tryToEmit(b, [&]() -> LogicalResult {
@@ -32,6 +34,7 @@ struct ConvertShapeArithmetic
       return notifyMatchFailure(rewriter, op, std::move(error));
     auto values =
         llvm::map_to_vector(*extents, [&](Int x) { return x.get(b); });
+    emitted.sort(values);
     rewriter.replaceOp(op,
                        MakeShapeOp::create(b, op->getResultTypes(), values));
     return success();

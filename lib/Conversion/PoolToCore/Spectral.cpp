@@ -6,6 +6,7 @@
 #include "Dialect/IR/FrontGeometry.h"
 #include "Dialect/IR/SpectralShapes.h"
 #include "Dialect/Utils/Arrays.h"
+#include "Dialect/Utils/EmittedOps.h"
 #include "Dialect/Utils/Lanes.h"
 #include "Dialect/Utils/Rewriting.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -195,6 +196,7 @@ LogicalResult
 ConvertSpectralOp::matchAndRewrite(SpectralOpInterface op,
                                    PatternRewriter &rewriter) const {
   IRBuilder b = getBuilderBefore(rewriter, op);
+  EmittedOps emitted(b);
   Evaluator evaluator(op, &b);
   FailureOr<Extents> shape;
   if (llvm::Error error = tryToEmit(b, [&] {
@@ -203,6 +205,7 @@ ConvertSpectralOp::matchAndRewrite(SpectralOpInterface op,
       }))
     return notifyMatchFailure(rewriter, op, std::move(error));
   Value result = emitSpectralOp(b, op, *shape);
+  emitted.sort(result);
   rewriter.replaceOp(op, castArray(b, result, op->getResult(0).getType()));
   return success();
 }

@@ -5,6 +5,7 @@
 
 #include "Codegen/Common/Passes.h"
 #include "Conversion/PoolToLinalg/CoreToLinalg.h"
+#include "Dialect/Utils/EmittedOps.h"
 #include "Dialect/Utils/Rewriting.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -47,9 +48,11 @@ struct ExportCoreOp : OpRewritePattern<OpT> {
   LogicalResult matchAndRewrite(OpT op,
                                 PatternRewriter &rewriter) const override {
     IRBuilder b = getBuilderBefore(rewriter, op);
+    EmittedOps emitted(b);
     SmallVector<Value> results = emitInLinalg(b, op);
     for (auto [result, type] : llvm::zip_equal(results, op->getResultTypes()))
       result = b.createOrFold<tensor::CastOp>(type, result);
+    emitted.sort(results);
     rewriter.replaceOp(op, results);
     return success();
   }

@@ -88,8 +88,8 @@ func.func @average_to_size(%x: tensor<1x2x2x1x4xf32>) -> tensor<1x6x5x7x4xf32> {
 // CHECK: pool.reduce_window <addf> ins(%arg1 {{.*}} window [1]
 // CHECK: tensor.extract %[[SUMS]]
 // CHECK: %[[PRODUCT:.*]] = arith.mulf
-// CHECK: %[[NEGATIVE:.*]] = arith.cmpf olt
 // CHECK: %[[NEGATED:.*]] = arith.negf %[[PRODUCT]]
+// CHECK: %[[NEGATIVE:.*]] = arith.cmpf olt
 // CHECK: arith.select %[[NEGATIVE]], %[[NEGATED]], %[[PRODUCT]]
 func.func @l2_norm(%x: tensor<1x4x4xf32>, %point: tensor<1x9x4xf32>) -> tensor<1x9x4xf32> {
   %kernel = pool.const_shape [3] : !s1

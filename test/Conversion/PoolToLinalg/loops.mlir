@@ -103,8 +103,8 @@ func.func @ties_with_pad_value(%x: tensor<4xf32>, %value: f32) -> tensor<4xf32> 
 // CHECK-DAG: %[[COLUMN:.*]] = arith.remui %[[INDEX]], %c6
 // CHECK-DAG: %[[REST:.*]] = arith.divui %[[INDEX]], %c6
 // CHECK-DAG: %[[ROW:.*]] = arith.remui %[[REST]], %c4
-// CHECK: %[[VALUE:.*]] = tensor.extract %arg0
-// CHECK-NEXT: tensor.insert %[[VALUE]] into %{{.*}}[%[[ROW]], %[[COLUMN]]]
+// CHECK-DAG: %[[VALUE:.*]] = tensor.extract %arg0
+// CHECK: tensor.insert %[[VALUE]] into %{{.*}}[%[[ROW]], %[[COLUMN]]]
 func.func @scatter(%x: tensor<2x3xf32>, %indices: tensor<2x3xi64>, %y: tensor<4x6xf32>) -> tensor<4x6xf32> {
   %r = pool.scatter ins(%x, %indices : tensor<2x3xf32>, tensor<2x3xi64>) outs(%y : tensor<4x6xf32>)
       dims [0, 1] -> tensor<4x6xf32>

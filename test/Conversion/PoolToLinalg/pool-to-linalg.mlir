@@ -77,9 +77,9 @@ func.func @generic(%x: tensor<1x9x4xf32>) -> tensor<1x5x4xf32> {
 
 // The op's pads get its pad value, and the overhang beyond them gets the combiner's identity.
 // CHECK-LABEL: @pad_value_and_overhang(
-// CHECK: %[[IDENTITY:.*]] = arith.constant -0.0
 // CHECK: %[[PADDED:.*]] = tensor.pad %arg0 low[1] high[0]
 // CHECK: tensor.yield %arg2
+// CHECK: %[[IDENTITY:.*]] = arith.constant -0.0
 // CHECK: tensor.pad %[[PADDED]] low[0] high[1]
 // CHECK: tensor.yield %[[IDENTITY]]
 // CHECK-NOT: linalg.fill

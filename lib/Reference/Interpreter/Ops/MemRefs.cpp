@@ -8,6 +8,20 @@
 
 namespace mlir::pool::interpreter {
 
+static bool staysInBuffer(const View &view) {
+  if (view.getSize() <= 0)
+    return view.getSize() == 0;
+  int64_t first = view.offset, last = view.offset;
+  for (auto [size, stride] : llvm::zip_equal(view.sizes, view.strides)) {
+    int64_t reach = 0;
+    int64_t &end = stride < 0 ? first : last;
+    if (llvm::MulOverflow(size - 1, stride, reach) ||
+        llvm::AddOverflow(end, reach, end))
+      return false;
+  }
+  return first >= 0 && last < view.buffer->size;
+}
+
 static void defineIfInBuffer(Frame &frame, Operation *op, const View &view) {
   if (!staysInBuffer(view))
     return frame.fail(op, "the view runs out-of-bounds of its buffer");
@@ -88,20 +102,6 @@ static void runTranspose(Frame &frame, memref::TransposeOp op) {
   for (unsigned i : llvm::seq(op.getPermutation().getNumResults()))
     order.push_back(op.getPermutation().getDimPosition(i));
   frame.define(op, frame.getView(op.getIn()).permute(order));
-}
-
-static bool staysInBuffer(const View &view) {
-  if (view.getSize() <= 0)
-    return view.getSize() == 0;
-  int64_t first = view.offset, last = view.offset;
-  for (auto [size, stride] : llvm::zip_equal(view.sizes, view.strides)) {
-    int64_t reach = 0;
-    int64_t &end = stride < 0 ? first : last;
-    if (llvm::MulOverflow(size - 1, stride, reach) ||
-        llvm::AddOverflow(end, reach, end))
-      return false;
-  }
-  return first >= 0 && last < view.buffer->size;
 }
 
 static void runReinterpret(Frame &frame, memref::ReinterpretCastOp op) {

@@ -16,8 +16,8 @@
 // CHECK:          %[[FROM:.*]] = arith.muli %[[PLANE]], %c8 :
 // CHECK:          %[[AT:.*]] = arith.addi %[[FROM]], %[[I]]
 // CHECK:          %[[INDICES:.*]] = vector.load %{{.*}}[%[[AT]]] : {{.*}} vector<4xi64>
-// CHECK-NEXT:     %[[POSITIONS:.*]] = arith.index_cast %[[INDICES]]
 // CHECK-NEXT:     %[[VALUES:.*]] = vector.load %{{.*}}[%[[AT]]] : {{.*}} vector<4xf32>
+// CHECK-NEXT:     %[[POSITIONS:.*]] = arith.index_cast %[[INDICES]]
 // CHECK-DAG:      %[[AFTER:.*]] = arith.cmpi sge, %[[POSITIONS]], %[[BEGIN]]
 // CHECK-DAG:      %[[BEFORE:.*]] = arith.cmpi slt, %[[POSITIONS]], %[[END]]
 // CHECK:          %[[MASK:.*]] = arith.andi %[[AFTER]], %[[BEFORE]]
