@@ -129,6 +129,28 @@ func.func @other_end(%x: tensor<2x5xf32>, %w: tensor<3xi1>, %y: !out) -> !out {
   return %r : !out
 }
 
+// The op reads only two of three channels, so that dimension does not pass through.
+// CHECK-LABEL: @fewer_channels(
+// CHECK-NOT: pool.reduce_window
+func.func @fewer_channels(%x: tensor<3x5xf32>, %w: tensor<3xi1>, %y: !out) -> !out {
+  %mask = arith.constant 0xFF800000 : f32
+  // expected-remark @below {{not a pooling: the elements that it reads on dimension 0 are not the bins of an adaptive pooling}}
+  %r = linalg.generic #bins ins(%w : tensor<3xi1>) outs(%y : !out) {
+  ^bb0(%unused: i1, %acc: f32):
+    %c = linalg.index 0 : index
+    %i = linalg.index 1 : index
+    %k = linalg.index 2 : index
+    %at = affine.apply #tap(%i, %k)
+    %end = affine.apply #end(%i)
+    %inside = arith.cmpi ult, %at, %end : index
+    %in = tensor.extract %x[%c, %at] : tensor<3x5xf32>
+    %masked = arith.select %inside, %in, %mask : f32
+    %new = arith.maximumf %acc, %masked : f32
+    linalg.yield %new : f32
+  } -> !out
+  return %r : !out
+}
+
 // These bins start too late.
 // CHECK-LABEL: @other_start(
 // CHECK-NOT: pool.reduce_window

@@ -115,6 +115,38 @@ func.func @clamped_maximum(%x: !in, %w: !window) -> !indices {
   return %r : !indices
 }
 
+// The search reads another tensor than the pooling does.
+// CHECK-LABEL: @other_tensor(
+// CHECK-NOT: tensor<1x2x2x3xi64>) dims
+func.func @other_tensor(%x: !in, %w: !window, %other: !in) -> !indices {
+  %none = arith.constant -1 : i64
+  %start = arith.constant dense<-1> : !indices
+  %least = arith.constant dense<0xFF800000> : !maxima
+  %maxima = linalg.pooling_nchw_max {strides = dense<[2, 1]> : tensor<2xi64>, dilations = dense<[1, 2]> : tensor<2xi64>}
+      ins(%x, %w : !in, !window) outs(%least : !maxima) -> !maxima
+  // expected-remark @below {{not a pooling: the values that it searches for are not those of a plain, unpadded max pooling of the same tensor}}
+  %r = linalg.generic #search ins(%maxima, %w : !maxima, !window) outs(%start : !indices) {
+  ^bb0(%maximum: f32, %unused: f32, %best: i64):
+    %n = linalg.index 0 : index
+    %c = linalg.index 1 : index
+    %i = linalg.index 2 : index
+    %j = linalg.index 3 : index
+    %k = linalg.index 4 : index
+    %l = linalg.index 5 : index
+    %row = affine.apply affine_map<(i, k) -> (i * 2 + k)>(%i, %k)
+    %column = affine.apply affine_map<(j, l) -> (j + l * 2)>(%j, %l)
+    %flat = affine.apply affine_map<(row, column) -> (row * 7 + column)>(%row, %column)
+    %index = arith.index_cast %flat : index to i64
+    %in = tensor.extract %other[%n, %c, %row, %column] : !in
+    %hit = arith.cmpf oeq, %in, %maximum : f32
+    %unset = arith.cmpi eq, %best, %none : i64
+    %candidate = arith.select %hit, %index, %best : i64
+    %new = arith.select %unset, %candidate, %best : i64
+    linalg.yield %new : i64
+  } -> !indices
+  return %r : !indices
+}
+
 // These are sums, not maxima.
 // CHECK-LABEL: @sums(
 // CHECK-NOT: tensor<1x2x2x3xi64>) dims
@@ -278,4 +310,71 @@ func.func @other_index(%x: !in, %w: !window) -> !indices {
     linalg.yield %new : i64
   } -> !indices
   return %r : !indices
+}
+
+// The index counts from 1.
+// CHECK-LABEL: @shifted_index(
+// CHECK-NOT: tensor<1x2x2x3xi64>) dims
+func.func @shifted_index(%x: !in, %w: !window) -> !indices {
+  %none = arith.constant -1 : i64
+  %start = arith.constant dense<-1> : !indices
+  %least = arith.constant dense<0xFF800000> : !maxima
+  %maxima = linalg.pooling_nchw_max {strides = dense<[2, 1]> : tensor<2xi64>, dilations = dense<[1, 2]> : tensor<2xi64>}
+      ins(%x, %w : !in, !window) outs(%least : !maxima) -> !maxima
+  // expected-remark @below {{not a pooling: the index that it stores is not the row-major position over the pooled dimensions}}
+  %r = linalg.generic #search ins(%maxima, %w : !maxima, !window) outs(%start : !indices) {
+  ^bb0(%maximum: f32, %unused: f32, %best: i64):
+    %n = linalg.index 0 : index
+    %c = linalg.index 1 : index
+    %i = linalg.index 2 : index
+    %j = linalg.index 3 : index
+    %k = linalg.index 4 : index
+    %l = linalg.index 5 : index
+    %row = affine.apply affine_map<(i, k) -> (i * 2 + k)>(%i, %k)
+    %column = affine.apply affine_map<(j, l) -> (j + l * 2)>(%j, %l)
+    %flat = affine.apply affine_map<(row, column) -> (row * 7 + column + 1)>(%row, %column)
+    %index = arith.index_cast %flat : index to i64
+    %in = tensor.extract %x[%n, %c, %row, %column] : !in
+    %hit = arith.cmpf oeq, %in, %maximum : f32
+    %unset = arith.cmpi eq, %best, %none : i64
+    %candidate = arith.select %hit, %index, %best : i64
+    %new = arith.select %unset, %candidate, %best : i64
+    linalg.yield %new : i64
+  } -> !indices
+  return %r : !indices
+}
+
+// The maxima have a second user, so their pooling stays. Once the search is gone, it absorbs that
+// user.
+// CHECK-LABEL: @maxima_are_used(
+// CHECK: pool.reduce_window <maximumf> {{.*}} : tensor<1x2x2x3xf32>, tensor<1x2x2x3xi64>) dims
+// CHECK: pool.reduce_window <maximumf> {{.*}} epilogue {
+// CHECK: math.exp
+func.func @maxima_are_used(%x: !in, %w: !window) -> (!indices, !maxima) {
+  %none = arith.constant -1 : i64
+  %start = arith.constant dense<-1> : !indices
+  %least = arith.constant dense<0xFF800000> : !maxima
+  %maxima = linalg.pooling_nchw_max {strides = dense<[2, 1]> : tensor<2xi64>, dilations = dense<[1, 2]> : tensor<2xi64>}
+      ins(%x, %w : !in, !window) outs(%least : !maxima) -> !maxima
+  %r = linalg.generic #search ins(%maxima, %w : !maxima, !window) outs(%start : !indices) {
+  ^bb0(%maximum: f32, %unused: f32, %best: i64):
+    %n = linalg.index 0 : index
+    %c = linalg.index 1 : index
+    %i = linalg.index 2 : index
+    %j = linalg.index 3 : index
+    %k = linalg.index 4 : index
+    %l = linalg.index 5 : index
+    %row = affine.apply affine_map<(i, k) -> (i * 2 + k)>(%i, %k)
+    %column = affine.apply affine_map<(j, l) -> (j + l * 2)>(%j, %l)
+    %flat = affine.apply affine_map<(row, column) -> (row * 7 + column)>(%row, %column)
+    %index = arith.index_cast %flat : index to i64
+    %in = tensor.extract %x[%n, %c, %row, %column] : !in
+    %hit = arith.cmpf oeq, %in, %maximum : f32
+    %unset = arith.cmpi eq, %best, %none : i64
+    %candidate = arith.select %hit, %index, %best : i64
+    %new = arith.select %unset, %candidate, %best : i64
+    linalg.yield %new : i64
+  } -> !indices
+  %e = linalg.exp ins(%maxima : !maxima) outs(%least : !maxima) -> !maxima
+  return %r, %e : !indices, !maxima
 }

@@ -77,10 +77,10 @@ static Value divideAsTosa(IRBuilder &b, Value sum, Value count) {
 
 /// Emits `numerator / count` as an f32.
 static Value emitReciprocal(IRBuilder &b, double numerator, Int count) {
-  Value one = createFloatSplat(b, b.getF32Type(), numerator);
+  Value dividend = createFloatSplat(b, b.getF32Type(), numerator);
   Value divisor = arith::SIToFPOp::create(b, b.getF32Type(),
                                           count.getAs(b, b.getI32Type()));
-  return arith::DivFOp::create(b, one, divisor);
+  return arith::DivFOp::create(b, dividend, divisor);
 }
 
 /// Divides a `sum` of at most `kMaxSumInF32` by `count`, in f32.

@@ -33,11 +33,9 @@ static Value emitFloatDivisor(IRBuilder &b, const Geometry &geometry,
   // Few CPUs convert vectors of i64 to floats.
   bool fitsInI32 = llvm::isInt<32>(average.divisor.value_or(
       geometry.getWindowVolume().constantOr(kMaxExtent)));
-  Int count(b, taps);
-  if (average.divisor)
-    count = *average.divisor;
   // The average of a window without taps is 0, and not 0 / 0.
-  else if (geometry.mayHaveEmptyWindows())
+  Int count = average.divisor ? Int(*average.divisor) : Int(b, taps);
+  if (!average.divisor && geometry.mayHaveEmptyWindows())
     count = max(count, 1);
   return arith::SIToFPOp::create(
       b, type, count.getAs(b, b.getIntegerType(fitsInI32 ? 32 : 64)));

@@ -179,6 +179,22 @@ func.func @dynamic_table(%x: !in, %w: !window, %scales: tensor<?xi32>) -> !out {
   return %r : !out
 }
 
+// Not absorbed: the table is static, but the result may have more channels than it has.
+// CHECK-LABEL: @dynamic_channels(
+// CHECK-NOT: epilogue
+// CHECK: linalg.generic
+func.func @dynamic_channels(%x: !in, %w: !window, %y: tensor<1x4x?xi32>, %scales: tensor<2xi32>) -> tensor<1x4x?xi32> {
+  %sum = linalg.pooling_nwc_sum ins(%x, %w : !in, !window) outs(%y : tensor<1x4x?xi32>) -> tensor<1x4x?xi32>
+  %r = linalg.generic {iterator_types = ["parallel", "parallel", "parallel"],
+      indexing_maps = [#each, affine_map<(n, i, c) -> (c)>, #each]}
+      ins(%sum, %scales : tensor<1x4x?xi32>, tensor<2xi32>) outs(%y : tensor<1x4x?xi32>) {
+  ^bb0(%total: i32, %other: i32, %old: i32):
+    %new = arith.muli %total, %other : i32
+    linalg.yield %new : i32
+  } -> tensor<1x4x?xi32>
+  return %r : tensor<1x4x?xi32>
+}
+
 // Not absorbed: an epilogue cannot report a division by zero.
 // CHECK-LABEL: @division(
 // CHECK-NOT: epilogue

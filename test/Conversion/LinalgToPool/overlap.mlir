@@ -71,3 +71,14 @@ func.func @one_buffer(%x: !in, %w: memref<3xf32>) {
   linalg.pooling_nwc_sum ins(%x, %w : !in, memref<3xf32>) outs(%y : memref<1x4x2xf32, strided<[12, 2, 1]>>)
   return
 }
+
+// A transpose is a view too, which upstream's alias analysis does not know.
+// CHECK-LABEL: @transposed_view
+// CHECK-NOT: pool.reduce_window
+// CHECK: linalg.pooling_nwc_sum
+func.func @transposed_view(%w: memref<1xf32>) {
+  %x = memref.alloca() : memref<1x4x4xf32>
+  %y = memref.transpose %x (n, i, c) -> (n, c, i) : memref<1x4x4xf32> to memref<1x4x4xf32, strided<[16, 1, 4]>>
+  linalg.pooling_nwc_sum ins(%x, %w : memref<1x4x4xf32>, memref<1xf32>) outs(%y : memref<1x4x4xf32, strided<[16, 1, 4]>>)
+  return
+}
