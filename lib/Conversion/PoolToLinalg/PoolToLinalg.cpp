@@ -3,6 +3,7 @@
 
 #include "pool/Conversion/PoolToLinalg.h"
 
+#include "Codegen/Common/Checks/LowerChecks.h"
 #include "Codegen/Common/Passes.h"
 #include "Conversion/PoolToLinalg/CoreToLinalg.h"
 #include "Dialect/Utils/EmittedOps.h"
@@ -58,20 +59,6 @@ struct ExportCoreOp : OpRewritePattern<OpT> {
   }
 };
 
-/// Turns a `pool.check` into a `cf.assert`. Its message cannot hold run-time
-/// values, so it has a question mark for each.
-struct ExportCheck : OpRewritePattern<CheckOp> {
-  using OpRewritePattern::OpRewritePattern;
-
-  LogicalResult matchAndRewrite(CheckOp op,
-                                PatternRewriter &rewriter) const override {
-    rewriter.replaceOpWithNewOp<cf::AssertOp>(
-        op, op.getCondition(),
-        llvm::join(llvm::split(op.getMessage(), "{}"), "?"));
-    return success();
-  }
-};
-
 struct PoolToLinalg : impl::PoolToLinalgPassBase<PoolToLinalg> {
   void runOnOperation() override {
     if (failed(refuseSpectralOps()) || failed(convertToCoreOps()))
@@ -113,8 +100,9 @@ struct PoolToLinalg : impl::PoolToLinalgPassBase<PoolToLinalg> {
 
 void populatePoolToLinalgPatterns(RewritePatternSet &patterns) {
   patterns.add<ExportCoreOp<ReduceWindowOp>, ExportCoreOp<ScatterOp>,
-               ExportCoreOp<ScatterAddOp>, ExportCoreOp<SpreadOp>, ExportCheck>(
+               ExportCoreOp<ScatterAddOp>, ExportCoreOp<SpreadOp>>(
       patterns.getContext());
+  patterns.add(replaceWithAssertion);
 }
 
 } // namespace mlir::pool

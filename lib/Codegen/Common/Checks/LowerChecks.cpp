@@ -4,6 +4,7 @@
 
 #include "Codegen/Common/Passes.h"
 
+#include "Codegen/Common/Checks/LowerChecks.h"
 #include "Dialect/IR/AttributeNames.h"
 #include "Dialect/Utils/Lanes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -37,22 +38,29 @@ static void checkAllocationSize(memref::AllocOp alloc) {
                   ValueRange());
 }
 
+LogicalResult replaceWithAssertion(CheckOp op, PatternRewriter &rewriter) {
+  rewriter.replaceOpWithNewOp<cf::AssertOp>(
+      op, op.getCondition(),
+      llvm::join(llvm::split(op.getMessage(), "{}"), "?"));
+  return success();
+}
+
+/// This walks, since the pattern drivers skip blocks that are never reached,
+/// and no `pool.check` may be left in an ordinary function.
 static void lowerChecks(func::FuncOp function) {
-  bool returnsStatus = function->hasAttr(kEntryPointAttrName);
-  function.walk([&](Operation *op) {
-    IRBuilder b(op->getLoc(), op);
-    if (auto alloc = dyn_cast<memref::AllocOp>(op); alloc && returnsStatus) {
-      checkAllocationSize(alloc);
-    } else if (auto assertion = dyn_cast<cf::AssertOp>(op);
-               assertion && returnsStatus) {
-      CheckOp::create(b, assertion.getArg(), assertion.getMsg(), ValueRange());
-      op->erase();
-    } else if (auto check = dyn_cast<CheckOp>(op); check && !returnsStatus) {
-      cf::AssertOp::create(
-          b, check.getCondition(),
-          llvm::join(llvm::split(check.getMessage(), "{}"), "?"));
-      op->erase();
-    }
+  PatternRewriter rewriter(function.getContext());
+  if (!function->hasAttr(kEntryPointAttrName)) {
+    function.walk([&](CheckOp check) {
+      rewriter.setInsertionPoint(check);
+      (void)replaceWithAssertion(check, rewriter);
+    });
+    return;
+  }
+  function.walk(checkAllocationSize);
+  function.walk([&](cf::AssertOp assertion) {
+    rewriter.setInsertionPoint(assertion);
+    rewriter.replaceOpWithNewOp<CheckOp>(assertion, assertion.getArg(),
+                                         assertion.getMsg(), ValueRange());
   });
 }
 

@@ -1,0 +1,18 @@
+// The part of `--pool-lower-checks` that the export to linalg shares.
+
+#ifndef POOL_LIB_CODEGEN_COMMON_CHECKS_LOWERCHECKS_H
+#define POOL_LIB_CODEGEN_COMMON_CHECKS_LOWERCHECKS_H
+
+#include "mlir/IR/PatternMatch.h"
+#include "pool/Dialect/IR/Pool.h"
+
+namespace mlir::pool {
+
+/// Replaces `op` with a `cf.assert`. The message of that cannot hold run-time
+/// values, so it has a question mark for each. This never fails, and has the
+/// signature of a pattern.
+LogicalResult replaceWithAssertion(CheckOp op, PatternRewriter &rewriter);
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_CODEGEN_COMMON_CHECKS_LOWERCHECKS_H
