@@ -62,6 +62,7 @@ def compare(tools: list[str], seed: int) -> str:
         if one != other:
             # A value that moves renumbers all the later ones.
             lines = [re.sub(r"%\w+", "%", text).splitlines() for text in (one, other)]
+            lines = [x.splitlines() for x in (one, other)] if lines[0] == lines[1] else lines
             changes = list(difflib.unified_diff(*(x[:20000] for x in lines), lineterm="", n=2))
             print(f"Seed {seed}, {flags}", one.splitlines()[0], *changes[2:30], sep="\n")
             return one.splitlines()[0]

@@ -10,6 +10,7 @@
 
 #include "Analysis/FormMatchers.h"
 #include "Dialect/IR/Combiners.h"
+#include "Dialect/Utils/EmittedOps.h"
 #include "Dialect/Utils/InlineRegion.h"
 #include "Dialect/Utils/Rewriting.h"
 #include "Dialect/Utils/Scalars.h"
@@ -131,6 +132,7 @@ LogicalResult AbsorbPad::matchAndRewrite(ReduceWindowOp core,
     return notifyMatchFailure(rewriter, core, std::move(error));
 
   IRBuilder b = getBuilderBefore(rewriter, core);
+  EmittedOps emitted(b);
   Evaluator evaluator(core, &b);
   Geometry geometry = getPaddedGeometry(evaluator, core, pad);
   Value padValue =
@@ -141,6 +143,7 @@ LogicalResult AbsorbPad::matchAndRewrite(ReduceWindowOp core,
     if (padValue)
       core.getPadValueMutable().assign(padValue);
   });
+  emitted.sort();
   replaceOperand(rewriter, core.getInputMutable(), pad.getSource());
   return success();
 }

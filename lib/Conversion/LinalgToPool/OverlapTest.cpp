@@ -4,6 +4,7 @@
 
 #include "Analysis/Overlap.h"
 #include "Dialect/IR/AttributeNames.h"
+#include "Dialect/Utils/EmittedOps.h"
 #include "Dialect/Utils/Rewriting.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -14,9 +15,11 @@ void moveUnderOverlapTest(RewriterBase &rewriter, linalg::LinalgOp op,
   if (!pooling.mayOverlap)
     return;
   IRBuilder b = getBuilderBefore(rewriter, op);
+  EmittedOps emitted(b);
   Bool areApart =
       emitNoOverlapTest(b, pooling.input->get(), op.getDpsInits().front());
   auto test = scf::IfOp::create(b, areApart.get(b), /*withElseRegion=*/true);
+  emitted.sort();
   test->setDiscardableAttr(kOverlapTestAttrName, b.getUnitAttr());
   b.setInsertionPoint(test.elseYield());
   b.clone(*op);

@@ -5,6 +5,7 @@
 #include "Conversion/OnnxToPool/OnnxOps.h"
 #include "Dialect/IR/FrontGeometry.h"
 #include "Dialect/Utils/Arrays.h"
+#include "Dialect/Utils/EmittedOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -240,7 +241,10 @@ struct Lowering : OpRewritePattern<OpT> {
   LogicalResult matchAndRewrite(OpT op,
                                 PatternRewriter &rewriter) const override {
     IRBuilder b(op.getLoc(), rewriter);
-    rewriter.replaceOp(op, castArray(b, lower(b, op), op.getType()));
+    EmittedOps emitted(b);
+    Value result = castArray(b, lower(b, op), op.getType());
+    emitted.sort(result);
+    rewriter.replaceOp(op, result);
     return success();
   }
 };

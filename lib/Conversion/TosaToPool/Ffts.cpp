@@ -10,6 +10,7 @@
 #include "Dialect/IR/FrontGeometry.h"
 #include "Dialect/IR/SpectralShapes.h"
 #include "Dialect/Utils/Arrays.h"
+#include "Dialect/Utils/EmittedOps.h"
 #include "Dialect/Utils/Rewriting.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -87,6 +88,7 @@ struct ImportTosaFft : OpRewritePattern<TosaOp> {
     if (llvm::Error error = checkTransform(op))
       return notifyMatchFailure(rewriter, op, std::move(error));
     IRBuilder b = getBuilderBefore(rewriter, op);
+    EmittedOps emitted(b);
     Extents shape = Evaluator(op, &b).getDims(op->getOperand(0));
     shape.push_back(2);
     Value spectrum = emitSpectrum(b, op, shape);
@@ -97,6 +99,7 @@ struct ImportTosaFft : OpRewritePattern<TosaOp> {
       Value part = extractPart(b, spectrum, shape, result.getResultNumber());
       parts.push_back(castArray(b, part, result.getType()));
     }
+    emitted.sort(parts);
     rewriter.replaceOp(op, parts);
     return success();
   }

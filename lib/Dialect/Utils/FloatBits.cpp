@@ -94,9 +94,9 @@ Value truncateFromF32(IRBuilder &b, Value wide, FloatType type) {
         subnormal, result);
   }
   unsigned width = type.getWidth();
+  Value isNaN = ops.compare(CmpIPredicate::ugt, magnitude, kF32Infinity);
   result = arith::SelectOp::create(
-      b, ops.compare(CmpIPredicate::ugt, magnitude, kF32Infinity),
-      ops.constant(bits, llvm::maxIntN(width)), result);
+      b, isNaN, ops.constant(bits, llvm::maxIntN(width)), result);
   Value sign =
       ops.apply<arith::ShLIOp>(ops.apply<arith::ShRUIOp>(bits, 31), width - 1);
   Value narrow = arith::TruncIOp::create(
@@ -135,9 +135,9 @@ Value extendToF32(IRBuilder &b, Value narrow) {
       normalBits);
   int64_t largest =
       APFloat::getLargest(semantics).bitcastToAPInt().getSExtValue();
+  Value isNotFinite = ops.compare(CmpIPredicate::ugt, magnitude, largest);
   result = arith::SelectOp::create(
-      b, ops.compare(CmpIPredicate::ugt, magnitude, largest),
-      ops.apply<arith::OrIOp>(shifted, kF32Infinity), result);
+      b, isNotFinite, ops.apply<arith::OrIOp>(shifted, kF32Infinity), result);
   return bitcast(b,
                  arith::OrIOp::create(
                      b, result, ops.apply<arith::AndIOp>(bits, INT32_MIN)),

@@ -65,9 +65,10 @@ void writeCarrier(IRBuilder &b, Value value, Value carrier) {
   } else if (isa<VectorType>(value.getType())) {
     vector::StoreOp::create(b, value, carrier, Int(0).get(b));
   } else if (auto shape = dyn_cast<ShapeType>(value.getType())) {
-    for (int64_t i : llvm::seq(shape.getSize()))
-      memref::StoreOp::create(b, ExtentOp::create(b, value, i), carrier,
-                              Int(i).get(b));
+    for (int64_t i : llvm::seq(shape.getSize())) {
+      Value extent = ExtentOp::create(b, value, i);
+      memref::StoreOp::create(b, extent, carrier, Int(i).get(b));
+    }
   } else {
     memref::StoreOp::create(b, value, carrier, ValueRange());
   }

@@ -69,9 +69,10 @@ static func::FuncOp createSizesEntry(func::FuncOp function, size_t position) {
               isa<TensorType, MemRefType>(result.getType())
                   ? Evaluator(function, &b).getDims(result)
                   : Extents(getCarrierType(result.getType()).getShape()));
-        for (int64_t i : llvm::seq(count))
-          memref::StoreOp::create(b, sizes[i].get(b), outputs[0],
-                                  Int(i).get(b));
+        for (int64_t i : llvm::seq(count)) {
+          Value size = sizes[i].get(b);
+          memref::StoreOp::create(b, size, outputs[0], Int(i).get(b));
+        }
       });
   // Without the checks on the values of elements, all work on elements is dead
   // code here. `run` still makes those checks.

@@ -178,3 +178,18 @@ func.func @gaps(%x: memref<6x2x2xf32, strided<[8, 4, 1]>>, %w: memref<3xf32>, %y
   }
   return
 }
+
+// Upstream would bufferize the merge of the sizes 0 and `?` to an invalid type.
+func.func @empty_and_dynamic(%x: tensor<6x0x?xf32>, %w: tensor<3xf32>, %y: tensor<4x0x?xf32>) -> tensor<4x0x?xf32> {
+  // expected-remark @below {{not a named pooling: its batch or channel dimensions cannot be merged without a copy}}
+  %r = linalg.generic {iterator_types = ["parallel", "parallel", "parallel", "reduction"], indexing_maps = [
+      affine_map<(i, c, d, k) -> (i + k, c, d)>,
+      affine_map<(i, c, d, k) -> (k)>,
+      affine_map<(i, c, d, k) -> (i, c, d)>]}
+      ins(%x, %w : tensor<6x0x?xf32>, tensor<3xf32>) outs(%y : tensor<4x0x?xf32>) {
+  ^bb0(%in: f32, %unused: f32, %acc: f32):
+    %new = arith.addf %acc, %in : f32
+    linalg.yield %new : f32
+  } -> tensor<4x0x?xf32>
+  return %r : tensor<4x0x?xf32>
+}

@@ -99,11 +99,11 @@ func.func @unpool_nothing(%x: tensor<0x?x2xf32>, %i: tensor<0x?x2xi64>) -> tenso
 // CHECK-DAG:     %[[E0:.*]] = tensor.extract %arg2[%c0
 // CHECK-DAG:     %[[E1:.*]] = tensor.extract %arg2[%c1
 // CHECK-DAG:     %[[E2:.*]] = tensor.extract %arg2[%c2
+// CHECK-DAG:     %[[PLANES:.*]] = arith.minsi %[[N]], %c1
+// CHECK:         tensor.expand_shape {{.*}} output_shape [%[[PLANES]], %{{.*}}] : tensor<?xf32>
 // CHECK-DAG:     %[[S0:.*]] = arith.index_cast %[[E0]]
 // CHECK-DAG:     %[[S1:.*]] = arith.index_cast %[[E1]]
 // CHECK-DAG:     %[[S2:.*]] = arith.index_cast %[[E2]]
-// CHECK-DAG:     %[[PLANES:.*]] = arith.minsi %[[N]], %c1
-// CHECK:         tensor.expand_shape {{.*}} output_shape [%[[PLANES]], %{{.*}}] : tensor<?xf32>
 // CHECK:         pool.max_unpool
 // CHECK:         tensor.expand_shape {{.*}} output_shape [%[[S0]], %[[S1]], %[[S2]]]
 func.func @unpool_to_shape(%x: tensor<1x1x?xf32>, %i: tensor<1x1x?xi64>, %s: tensor<3xi64>) -> tensor<?x?x?xf32> {

@@ -11,6 +11,7 @@
 #include "Codegen/CPU/Schedule/RowMajorCopies.h"
 #include "Codegen/CPU/Schedule/Versioning.h"
 #include "Dialect/IR/AttributeNames.h"
+#include "Dialect/Utils/EmittedOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -157,10 +158,13 @@ void Chooser::chooseByWindow(ReduceWindowOp op) {
     return chooseByCost(op);
 
   IRBuilder b(op.getLoc(), op, rewriter.getListener());
+  EmittedOps emitted(b);
   Nest nest = sharing->getNest(op, &b);
   Bool pays = getStrategy(sharing->strategy).emitSharingPays(nest);
   Bool canRun = meetsRequirements(op, nest, *sharing);
-  assign(addVersion(rewriter, op, (pays & canRun).get(b)), *sharing,
+  Value condition = (pays & canRun).get(b);
+  emitted.sort(condition);
+  assign(addVersion(rewriter, op, condition), *sharing,
          "this version runs if sharing work pays for the run-time window");
   chooseFallback(op, "this version runs for all other run-time windows");
 }

@@ -1,6 +1,7 @@
 #include "Codegen/CPU/Schedule/NarrowSums.h"
 
 #include "Codegen/CPU/Schedule/Versioning.h"
+#include "Dialect/Utils/EmittedOps.h"
 #include "Dialect/Utils/Lanes.h"
 #include "Dialect/Utils/Scalars.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -63,7 +64,10 @@ ReduceWindowOp addNarrowSumVersion(RewriterBase &rewriter, ReduceWindowOp op) {
     return nullptr;
 
   IRBuilder b(op.getLoc(), op, rewriter.getListener());
-  ReduceWindowOp version = addVersion(rewriter, op, isShort(&b).get(b));
+  EmittedOps emitted(b);
+  Value condition = isShort(&b).get(b);
+  emitted.sort(condition);
+  ReduceWindowOp version = addVersion(rewriter, op, condition);
   rewriter.modifyOpInPlace(version,
                            [&] { narrowSum(version, rewriter.getListener()); });
   return version;

@@ -142,7 +142,8 @@ Value PowerEmitter::powerOfMinusOne(Value exponent) const {
   Value fraction = arith::SubFOp::create(b, half, floor(half));
   Value isEven = compare(CmpFPredicate::OEQ, fraction, 0);
   Value isOdd = compare(CmpFPredicate::OEQ, fraction, 0.5);
-  Value unlessEven = select(isOdd, constant(-1), constant(NAN));
+  Value minusOne = constant(-1);
+  Value unlessEven = select(isOdd, minusOne, constant(NAN));
   return select(isEven, constant(1), unlessEven);
 }
 

@@ -75,3 +75,18 @@ func.func @strided_view(%x: memref<2x8xi32, strided<[20, 1], offset: 5>>, %y: me
       {pool.schedule = #pool.cpu_schedule<strategy = direct, along = channels, lanes = 8, tile = [0, 0, 0]>}
   return
 }
+
+// LLVM takes a vector whose size is no power of two through a loop or a branch as scalars. So these
+// 24 lanes are three registers while they are summed, and when they are stored.
+// CHECK-LABEL: func.func @three_registers(
+// CHECK:       arith.addi {{.*}} : vector<3x8xi32>
+// CHECK:       %[[SUM:.*]] = vector.shape_cast
+// CHECK-COUNT-3: vector.extract_strided_slice %[[SUM]] {{.*}} to vector<8xi32>
+// CHECK-COUNT-3: vector.store {{.*}} vector<8xi32>
+// AVX512-LABEL: func.func @three_registers(
+func.func @three_registers(%x: memref<2x24xi32>, %y: memref<1x24xi32>) {
+  pool.reduce_window <addi> ins(%x : memref<2x24xi32>) outs(%y : memref<1x24xi32>) dims [0]
+      window [2] strides [1] dilations [1] pads [0, 0] {pool.schedule = #pool.cpu_schedule<
+      strategy = direct, along = channels, lanes = 24, tile = [0, 0, 0]>}
+  return
+}
