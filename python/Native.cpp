@@ -141,15 +141,13 @@ struct Function {
   }
 
   /// The fast path of a call, for arrays that the kernel can use as they are.
-  /// If an
-  /// array lacks its type in `dtypes`, or anything else goes wrong, this raises
-  /// nothing and returns false. The caller then converts the arrays and calls
-  /// `run`.
+  /// If an array lacks its type in `dtypes`, or anything else goes wrong, this
+  /// raises nothing and returns false. The caller then converts the arrays and
+  /// calls `run`.
   bool tryRun(const nb::tuple &arguments, const nb::tuple &results,
               const nb::tuple &dtypes) const try {
     // On a GPU, a failure here followed by a successful `run` would hide from
-    // the
-    // user that the device was lost.
+    // the user that the device was lost.
     if (isOnDevice || arguments.size() != getNumArguments() ||
         results.size() != getNumResults())
       return false;

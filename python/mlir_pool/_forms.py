@@ -57,8 +57,8 @@ class PoolingForm(NamedTuple):
             dims = range(end - self.spatial_rank, end)
             values["pad"] = writer.same_pad(x, dims, *window, lower=self.same == "lower")
 
-        # `size` is a plain operand, except in an op that also has a window.
-        keywords = _KEYWORD_OPERANDS + ("size",) * ("kernel" in values)
+        # An op that has a window writes `size` after a keyword. The others take it by position.
+        keywords = (*_KEYWORD_OPERANDS, "size") if "kernel" in values else _KEYWORD_OPERANDS
         words = _ir.keyword_operands(**{name: values.pop(name, None) for name in keywords})
         words += self.options + _ir.options(channels_first=not self.channels_last)
         elements = [self.element] + ["i64"] * self.has_indices

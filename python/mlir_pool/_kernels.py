@@ -76,14 +76,29 @@ class Request(NamedTuple):
     shape: tuple[int, ...] | None
 
 
+class _Counter(_Recent[int]):
+    """A count for each of the keys that were used last."""
+
+    def __init__(self) -> None:
+        super().__init__(16 * MAX_KERNELS)
+
+    def count(self, key: Hashable) -> int:
+        return self.get(key) or 0
+
+    def add(self, key: Hashable, amount: int) -> None:
+        self.set(key, self.count(key) + amount)
+
+
 class KernelCache:
     """Compiled kernels. Any number of threads may use it."""
 
     def __init__(self) -> None:
         self._kernels: _Recent[_module.Function] = _Recent(MAX_KERNELS)
-        #: Two kinds of counters. Under (target, form, whether for any shape) is the number of
-        #: kernels compiled. Under a call is the number of elements it pooled on shared kernels.
-        self._counts: _Recent[int] = _Recent(16 * MAX_KERNELS)
+        #: For each target and form, the number of kernels for one shape, and for any shape.
+        self._fixed_shape_kernels = _Counter()
+        self._any_shape_kernels = _Counter()
+        #: For each call without a kernel of its own, the elements that it has pooled so far.
+        self._elements_pooled = _Counter()
         self.reset_lock()
 
     def reset_lock(self) -> None:
@@ -106,24 +121,23 @@ class KernelCache:
             kernel._label_results(name_results(call.form))
             with self._lock:
                 self._kernels.set(request, kernel)
-                self._add((call.target, call.form, request.shape is None), 1)
+                compiled = (
+                    self._any_shape_kernels if request.shape is None else self._fixed_shape_kernels
+                )
+                compiled.add((call.target, call.form), 1)
         return kernel, () if is_constant else [value for _, value in call.operands]
-
-    def _add(self, key: Hashable, amount: int) -> int:
-        total = (self._counts.get(key) or 0) + amount
-        self._counts.set(key, total)
-        return total
 
     def _generalize(self, call: Request, elements: int) -> Request:
         """Returns the set of calls whose kernel is to serve `call`, which has no kernel yet."""
-        if self._add((call.target, call.form, False), 0) < SHAPES_PER_FORM:
+        if self._fixed_shape_kernels.count((call.target, call.form)) < SHAPES_PER_FORM:
             return call
         # Only earlier calls count, so that a shape which is seen once is never compiled for.
-        if self._add(call, elements) - elements >= ELEMENTS_TO_EARN_A_KERNEL:
-            self._counts.set(call, 0)
+        if self._elements_pooled.count(call) >= ELEMENTS_TO_EARN_A_KERNEL:
+            self._elements_pooled.set(call, 0)
             return call
+        self._elements_pooled.add(call, elements)
         any_shape = call._replace(shape=None)
-        has_room = self._add((call.target, call.form, True), 0) < WINDOWS_PER_FORM
+        has_room = self._any_shape_kernels.count((call.target, call.form)) < WINDOWS_PER_FORM
         return (
             any_shape
             if has_room or self._kernels.get(any_shape)

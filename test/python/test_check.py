@@ -341,7 +341,8 @@ def test_poison_and_long_shifts_of_an_index_have_no_bound():
       %number = arith.index_cast %shifted : index to i64
       %poison = ub.poison : i64
       %scalars = tensor.from_elements %number, %poison : !i
-      %whole = ub.poison : !i
+      %vector = ub.poison : vector<2xi64>
+      %whole = vector.transfer_write %vector, %x[%c0] : vector<2xi64>, !i
       %lanes = vector.transfer_read %x[%c0], %number : !i, vector<2xi64>
       %shuffled = vector.shuffle %lanes, %lanes [1, -1] : vector<2xi64>, vector<2xi64>
       %half = vector.transfer_write %shuffled, %x[%c0] : vector<2xi64>, !i

@@ -6,7 +6,9 @@ from pool_opt import ROOT, pool_opt
 
 
 def test_every_pass_has_a_file_of_its_own():
-    flags = re.findall(r"^ +--([\w-]*\bpool\b[\w-]*) ", pool_opt("", "--help-hidden").stdout, re.M)
+    flags = re.findall(
+        r"^ +--(pool-[\w-]+|[\w-]+-to-pool) ", pool_opt("", "--help-hidden").stdout, re.M
+    )
     assert {"linalg-to-pool", "pool-bufferize", "pool-lower-to-cpu"} <= set(flags)
 
     def is_run_by(flag, file):

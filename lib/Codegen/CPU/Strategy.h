@@ -123,8 +123,9 @@ public:
   // run time. For each, the first suitable strategy in Strategies.def is taken.
   //===--------------------------------------------------------------------===//
 
-  /// If this strategy can be the version that shares work, the axis that its
-  /// best schedule must lay vectors along to be taken.
+  /// The lane axis with which this strategy can be the version that shares
+  /// work, or nothing if it cannot. It is taken only if its best schedule uses
+  /// that axis.
   virtual std::optional<LaneAxis> getRunTimeSharingAxis() const {
     return std::nullopt;
   }

@@ -47,7 +47,7 @@ def InsertChecksPass : Pass<"pool-insert-checks"> {
   let description = [{
     Adds a check in front of each access that may be out of bounds, each division that
     may trap, each loop whose step may not be positive, and each op whose dynamic sizes
-    must agree. The pipelines run it before bufferization and again after.
+    must agree. The JIT, object files and the GPU pipeline run it before bufferization and again after.
   }];
   let options = [
     Option<"bufferized", "bufferized", "bool", "false",

@@ -31,7 +31,7 @@ static SmallVector<Operation *> findCandidates(Operation *root) {
 /// Says why each reduction in `unmatched` is left. Nobody expects an op without
 /// a reduction to be a pooling, so those get no remark.
 static void emitRemarks(ArrayRef<UnmatchedOp> unmatched, StringRef outcome) {
-  for (const auto &[op, reason] : unmatched)
+  for (const auto &[op, reason, label] : unmatched)
     if (isReduction(op))
       emitRemark(op->getLoc()) << outcome << ": " << reason;
 }

@@ -79,8 +79,9 @@ public:
   }
 
 private:
-  /// Creates a core op with empty regions. It leaves the builder in front of
-  /// that op, where the values that the regions capture must go.
+  /// Creates a core op whose regions yield their first argument. It leaves the
+  /// builder in front of that op, where the values that the regions capture
+  /// must go.
   ReduceWindowOp createCore(Combiner combiner) {
     auto core = ReduceWindowOp::create(b, combiner, input, outs);
     core.setGeometry(geometry);

@@ -87,8 +87,9 @@ static Value emitReciprocal(IRBuilder &b, double numerator, Int count) {
 ///
 /// TOSA's division rounds to the nearest integer, and halves away from zero. To
 /// match it, the reciprocal is made too large by a factor of 1 + 2^-20. That
-/// outweighs the rounding errors, so an exact half lands beyond the half. And
-/// it moves no quotient by 1 / (2 * count), so no other one crosses a half.
+/// outweighs the rounding errors, so an exact half lands beyond the half. Any
+/// other quotient is at least 1 / (2 * count) away from a half, which is more
+/// than the excess adds, so it rounds as it should.
 static Value divideInF32(IRBuilder &b, Value sum, Int count) {
   Type f32 = b.getF32Type();
   sum = castInteger(b, sum, b.getI32Type());
@@ -109,8 +110,8 @@ static Value divideInF32(IRBuilder &b, Value sum, Int count) {
 /// 32-bit fixed point.
 ///
 /// The reciprocal is rounded up, so that an exact half rounds away from zero as
-/// it does in TOSA. The excess moves no quotient by 1 / (2 * count), so no
-/// other one crosses a half.
+/// it does in TOSA. Any other quotient is at least 1 / (2 * count) away from a
+/// half, which is more than the excess adds, so it rounds as it should.
 static Value divideInFixedPoint(IRBuilder &b, Value sum, Int count) {
   constexpr int64_t kFractionBits = 23;
   BitOps ops{b};
@@ -164,8 +165,9 @@ public:
   Bool emitFitsInF32() const {
     Bool fits = (geometry.getWindowVolume() <= kMaxSumInF32 >> bits) &
                 (average.divisor.value_or(1) <= kMaxSumInF32);
-    // A test at run time selects between two i32 quotients. With a divisor
-    // other than the number of taps, the quotient may not fit in an i32.
+    // Choosing between the two divisions at run time truncates the general
+    // quotient to an i32. With an explicit divisor that could overflow, so the
+    // f32 division is then used only where it is known to fit.
     return average.divisor && !fits.isTrue() ? false : fits;
   }
 

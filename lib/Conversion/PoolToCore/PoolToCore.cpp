@@ -4,6 +4,7 @@
 
 #include "Conversion/PoolToCore/Patterns.h"
 #include "Dialect/IR/FrontGeometry.h"
+#include "Dialect/IR/Labels.h"
 #include "Dialect/Utils/EmittedOps.h"
 #include "Dialect/Utils/Rewriting.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -49,8 +50,9 @@ struct PoolToCore : impl::PoolToCorePassBase<PoolToCore> {
         collectOps<FrontOpInterface, SpectralOpInterface,
                    ShapeArithmeticInterface>(getOperation());
     // Each reason is a whole error message, which starts with the op's name.
-    for (auto &[op, reason] : applyPatternsToOps(ops, std::move(patterns))) {
-      op->emitError(reason);
+    for (auto &[op, reason, label] :
+         applyPatternsToOps(ops, std::move(patterns))) {
+      attachLabel(op->emitError(reason), label);
       signalPassFailure();
     }
   }

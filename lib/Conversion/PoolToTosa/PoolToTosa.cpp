@@ -48,7 +48,8 @@ struct PoolToTosa : impl::PoolToTosaPassBase<PoolToTosa> {
     SmallVector<Operation *> ops =
         collectOps<FrontOpInterface, SpectralOpInterface, CoreOpInterface>(
             getOperation());
-    for (auto &[op, reason] : applyPatternsToOps(ops, std::move(patterns))) {
+    for (auto &[op, reason, label] :
+         applyPatternsToOps(ops, std::move(patterns))) {
       if (!isa<FrontOpInterface>(op))
         reason = "only front ops that pool windows or bins are exported";
       op->emitOpError("cannot be expressed in TOSA: ") << reason;

@@ -13,11 +13,13 @@
 namespace mlir::pool {
 
 /// Records `label` on `diagnostic`, whose message must also show it.
+inline void attachLabel(Diagnostic &diagnostic, StringRef label) {
+  diagnostic.getMetadata().emplace_back(
+      StringAttr::get(diagnostic.getLocation().getContext(), label));
+}
 inline InFlightDiagnostic attachLabel(InFlightDiagnostic &&diagnostic,
                                       StringRef label) {
-  Diagnostic &underlying = *diagnostic.getUnderlyingDiagnostic();
-  underlying.getMetadata().emplace_back(
-      StringAttr::get(underlying.getLocation().getContext(), label));
+  attachLabel(*diagnostic.getUnderlyingDiagnostic(), label);
   return std::move(diagnostic);
 }
 

@@ -4,8 +4,9 @@
 
 namespace mlir::pool {
 
-/// Waking a thread takes about as long as moving this many bytes.
-static constexpr int64_t kBytesPerTask = 48 << 10;
+/// The memory traffic of one `scf.forall` iteration. Waking a thread takes
+/// about as long as moving this many bytes.
+static constexpr int64_t kBytesPerIteration = 48 << 10;
 
 void forEach(IRBuilder &b, Interval range, Int step,
              function_ref<void(Int)> body) {
@@ -104,17 +105,17 @@ Values choose(IRBuilder &b, Bool condition, TypeRange types,
 
 void forEachInParallel(IRBuilder &b, Int count, Int bytesPerItem,
                        function_ref<void(Int)> body) {
-  Int itemsPerTask = ceilDiv(kBytesPerTask, max(bytesPerItem, 1));
-  Int tasks = ceilDiv(count, itemsPerTask);
-  if (tasks.is(0))
+  Int itemsPerIteration = ceilDiv(kBytesPerIteration, max(bytesPerItem, 1));
+  Int iterations = ceilDiv(count, itemsPerIteration);
+  if (iterations.is(0))
     return;
-  auto loop = scf::ForallOp::create(b, tasks.getFoldResult(b.getContext()),
+  auto loop = scf::ForallOp::create(b, iterations.getFoldResult(b.getContext()),
                                     ValueRange(), std::nullopt);
   loop->setDiscardableAttr(kTasksAttrName, b.getUnitAttr());
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(loop.getBody());
-  Int first = Int(b, loop.getInductionVar(0)) * itemsPerTask;
-  forEach(b, {first, min(first + itemsPerTask, count)}, 1, body);
+  Int first = Int(b, loop.getInductionVar(0)) * itemsPerIteration;
+  forEach(b, {first, min(first + itemsPerIteration, count)}, 1, body);
 }
 
 } // namespace mlir::pool

@@ -2,22 +2,52 @@
 
 #include "Dialect/Utils/Rewriting.h"
 
+#include "Dialect/IR/Labels.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/Support/Threading.h"
 
 namespace mlir::pool {
 
+namespace {
+/// An error diagnostic that `tryToEmit` has held back.
+struct HeldError : llvm::ErrorInfo<HeldError, llvm::StringError> {
+  explicit HeldError(Diagnostic &diagnostic)
+      : ErrorInfo(diagnostic.str(), llvm::inconvertibleErrorCode()),
+        label(getLabel(diagnostic)) {}
+
+  std::string label;
+  static inline char ID; // NOLINT(readability-identifier-naming): LLVM's name
+};
+} // namespace
+
+LogicalResult notifyMatchFailure(RewriterBase &rewriter, Operation *op,
+                                 llvm::Error reason) {
+  std::string message, label;
+  llvm::handleAllErrors(
+      std::move(reason),
+      [&](const HeldError &held) {
+        message = held.getMessage();
+        label = held.label;
+      },
+      [&](const llvm::ErrorInfoBase &other) { message = other.message(); });
+  return rewriter.notifyMatchFailure(op, [&](Diagnostic &diagnostic) {
+    diagnostic << message;
+    if (!label.empty())
+      attachLabel(diagnostic, label);
+  });
+}
+
 llvm::Error tryToEmit(IRBuilder &b, function_ref<LogicalResult()> emit) {
   // A handler sees the whole context, in which other threads may be running
   // passes of their own.
-  std::string firstError;
+  std::unique_ptr<HeldError> firstError;
   uint64_t thread = llvm::get_threadid();
   ScopedDiagnosticHandler holdBack(b.getContext(), [&](Diagnostic &diagnostic) {
     if (llvm::get_threadid() != thread)
       return failure();
-    if (firstError.empty())
-      firstError = diagnostic.str();
+    if (!firstError)
+      firstError = std::make_unique<HeldError>(diagnostic);
     return success();
   });
 
@@ -30,7 +60,8 @@ llvm::Error tryToEmit(IRBuilder &b, function_ref<LogicalResult()> emit) {
   b.setListener(listener);
   b.restoreInsertionPoint(destination);
   if (failed(result))
-    return llvm::createStringError(Twine(firstError));
+    return firstError ? llvm::Error(std::move(firstError))
+                      : llvm::createStringError("it is invalid");
 
   for (Operation &op : llvm::make_early_inc_range(scratch)) {
     assert(op.getNumRegions() == 0 && "the listener would miss nested ops");
@@ -47,11 +78,11 @@ class FailureRecorder : public RewriterBase::Listener {
 public:
   explicit FailureRecorder(ArrayRef<Operation *> ops) {
     for (Operation *op : ops)
-      reasons.try_emplace(op);
+      reasons[op].op = op;
   }
 
   /// Returns nothing if `op` has been erased.
-  std::optional<std::string> getReason(Operation *op) const {
+  std::optional<UnmatchedOp> getReason(Operation *op) const {
     auto found = reasons.find(op);
     return found == reasons.end() ? std::nullopt : std::optional(found->second);
   }
@@ -68,12 +99,12 @@ private:
       return;
     Diagnostic diagnostic(location, DiagnosticSeverity::Remark);
     explain(diagnostic);
-    found->second = diagnostic.str();
+    found->second = {current, diagnostic.str(), getLabel(diagnostic).str()};
   }
 
   void notifyOperationErased(Operation *op) override { reasons.erase(op); }
 
-  DenseMap<Operation *, std::string> reasons;
+  DenseMap<Operation *, UnmatchedOp> reasons;
   Operation *current = nullptr;
 };
 } // namespace
@@ -94,8 +125,9 @@ static SmallVector<Operation *> keepAlive(ArrayRef<Operation *> ops) {
   for (Operation *op : ops) {
     OpBuilder b(op->getContext());
     b.setInsertionPointAfter(op);
-    // The results of a linalg op may go to separate ops. Any other op needs
-    // just one user, and a user of its indices could stop a pattern.
+    // Each result of a linalg op may become an op of its own, so each is kept
+    // alive. Of any other op only the first is: a use of its indices would
+    // block the patterns that need them unused.
     unsigned count = isa<linalg::LinalgOp>(op) ? op->getNumResults() : 1;
     for (Value result : op->getResults().take_front(count))
       if (llvm::all_of(result.getUses(), isWindowOperand))
@@ -119,8 +151,9 @@ applyPatternsToOps(ArrayRef<Operation *> ops, RewritePatternSet &&patterns,
       .setListener(&recorder);
 
   SmallVector<Operation *> temporaryUsers = keepAlive(ops);
-  // The driver's worklist is a stack. It fails only at a limit on the number of
-  // rewrites, and none is set.
+  // The ops are reversed, since the driver's worklist is a stack. Its result is
+  // ignored: it fails only at a limit on the number of rewrites, and none is
+  // set.
   (void)applyOpPatternsGreedily(llvm::to_vector(llvm::reverse(ops)),
                                 std::move(patterns), config);
   for (Operation *user : temporaryUsers)
@@ -128,8 +161,8 @@ applyPatternsToOps(ArrayRef<Operation *> ops, RewritePatternSet &&patterns,
 
   SmallVector<UnmatchedOp> unmatched;
   for (Operation *op : ops)
-    if (std::optional<std::string> reason = recorder.getReason(op))
-      unmatched.push_back({op, std::move(*reason)});
+    if (std::optional<UnmatchedOp> reason = recorder.getReason(op))
+      unmatched.push_back(std::move(*reason));
   return unmatched;
 }
 

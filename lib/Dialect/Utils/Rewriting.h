@@ -19,11 +19,10 @@ inline IRBuilder getBuilderBefore(RewriterBase &rewriter, Operation *op) {
   return {op->getLoc(), op, rewriter.getListener()};
 }
 
-/// Fails a pattern, with the message of `reason`.
-inline LogicalResult notifyMatchFailure(RewriterBase &rewriter, Operation *op,
-                                        llvm::Error reason) {
-  return rewriter.notifyMatchFailure(op, toString(std::move(reason)));
-}
+/// Fails a pattern, with the message of `reason`. If that comes from
+/// `tryToEmit`, its label goes along.
+LogicalResult notifyMatchFailure(RewriterBase &rewriter, Operation *op,
+                                 llvm::Error reason);
 
 /// Lets a pattern build IR before it knows whether it will succeed. While
 /// `emit` runs, `b` inserts into a scratch block, and diagnostics are held
@@ -38,6 +37,8 @@ struct UnmatchedOp {
   /// What the last pattern to fail on it passed to `notifyMatchFailure`. It is
   /// empty if no pattern applies to this kind of op.
   std::string reason;
+  /// The label of the constraint that the op breaks, if that is the reason.
+  std::string label;
 };
 
 /// Applies `patterns` to `ops` in their order, and returns those that remain.

@@ -63,7 +63,8 @@ void populateProgramImportPasses(OpPassManager &pm) {
   pm.addPass(createInferShapesPass());
   pm.addPass(createLinalgToPoolPass());
   pm.addPass(createExposeFailuresPass());
-  // Affine ops hide divisions and accesses.
+  // Affine ops are lowered now, so that `--pool-insert-checks` sees their
+  // divisions and accesses.
   addAffineLowering(pm);
 }
 

@@ -28,9 +28,9 @@ static bool reserve(MemRefType type, int64_t &room) {
   return true;
 }
 
-/// Replaces `op` with an allocation on the heap. In a loop or a branch that it
-/// cannot escape from, that is freed at the end of the block. Otherwise the
-/// runtime frees it when the call ends.
+/// Replaces `op` with an allocation on the heap. If it is in an `scf.for` or an
+/// `scf.if` that yields no array, the buffer is freed at the end of the block.
+/// Otherwise the runtime frees it when the call ends.
 static void moveToHeap(memref::AllocaOp op) {
   IRBuilder b(op.getLoc(), op);
   Value memory =

@@ -72,8 +72,9 @@ LogicalResult importOps(ModuleOp module) {
 
   IRRewriter rewriter(module.getContext());
   module.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
-    // The compiler erases dead ops before it inserts run-time checks, so a dead
-    // op cannot fail there. It must not fail in the interpreter either.
+    // In the compiler, upstream's greedy passes for TOSA erase dead ops before
+    // the run-time checks are inserted, so a dead op cannot fail. It must not
+    // fail in the interpreter either.
     if (op->getNumResults() > 0 && isOpTriviallyDead(op))
       return rewriter.eraseOp(op);
     auto softmax = dyn_cast<linalg::SoftmaxOp>(op);

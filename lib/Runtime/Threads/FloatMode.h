@@ -30,8 +30,8 @@ public:
 
 private:
   /// On x86, `fesetenv` takes as long as a small kernel. Reading the two
-  /// control
-  /// registers is much quicker, and usually shows that no switch is needed.
+  /// control registers is much quicker, and usually shows that no switch is
+  /// needed.
   static bool isKnownToBeDefault() {
 #ifdef __x86_64__
     constexpr uint16_t kDefaultX87Control = 0x37F;

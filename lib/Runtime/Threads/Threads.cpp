@@ -26,7 +26,7 @@ static int getProcessorCount() {
   return count;
 }
 
-/// The arena that runs work on so many `threads`. There is one for each count,
+/// The arena that has exactly `threads` threads. There is one for each count,
 /// which costs little, since an arena starts no thread before its first use.
 /// They are never destroyed, as other threads may be in them while the process
 /// exits.

@@ -24,12 +24,10 @@ public:
   Device &operator=(const Device &) = delete;
 
   /// Submits the commands that `record` records, waits for them, and returns
-  /// their
-  /// time in seconds, or NaN if the device has no timestamps.
+  /// their time in seconds, or NaN if the device has no timestamps.
   double submit(const std::function<void(const Commands &)> &record);
   /// Records a barrier that makes all earlier writes visible to later commands
-  /// and
-  /// to the host.
+  /// and to the host.
   static void putBarrier(const Commands &commands);
   /// Throws if the validation layers have reported anything since the last
   /// call.

@@ -23,8 +23,7 @@ Spirv::Spirv(std::string_view bytes)
 
 std::vector<size_t> Spirv::find(uint32_t opcode, size_t size) const {
   // An instruction's first word has its length in the upper half, and its
-  // opcode
-  // in the lower.
+  // opcode in the lower.
   std::vector<size_t> places;
   for (size_t i = kHeaderWords; i + size <= words.size();
        i += std::max(words[i] >> 16, 1U))

@@ -16,13 +16,11 @@ public:
   explicit Spirv(std::string_view bytes);
 
   /// Whether this is a module whose one entry point is `entryPoint`, and which
-  /// uses
-  /// only the first `bindings` bindings. A driver may crash on any other.
+  /// uses only the first `bindings` bindings. A driver may crash on any other.
   bool hasInterface(const std::string &entryPoint, uint32_t bindings) const;
 
   /// An execution mode of SPV_KHR_float_controls, and the capability that it
-  /// needs,
-  /// by their numbers in the SPIR-V specification.
+  /// needs, by their numbers in the SPIR-V specification.
   struct FloatMode {
     uint32_t capability, mode;
   };

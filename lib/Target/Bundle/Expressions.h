@@ -21,8 +21,7 @@ public:
   /// Appends the step that applies `op` to `operands`, and returns its name.
   Term let(StringRef op, std::initializer_list<Term> operands);
   /// The terms that stand for `value`: one for a scalar, one for each element
-  /// of
-  /// a vector, and one for each size of a memref.
+  /// of a vector, and one for each size of a memref.
   ArrayRef<Term> getAll(Value value) const { return terms.find(value)->second; }
   Term get(Value scalar) const { return getAll(scalar).front(); }
   void set(Value value, std::vector<Term> all) {

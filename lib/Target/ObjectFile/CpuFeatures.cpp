@@ -138,8 +138,7 @@ static SmallVector<llvm::Value *> readX86Words(llvm::IRBuilder<> &b,
                    {b.CreateAnd(leaf1, kHasXgetbv), b.getInt32(0)}),
       0);
   // macOS supports the AVX-512 registers, but sets their bits in XCR0 only
-  // after
-  // a thread has first used them.
+  // after a thread has first used them.
   if (constexpr uint32_t kAvx512Registers = 0xE0; triple.isOSDarwin())
     xcr0 = b.CreateOr(xcr0, kAvx512Registers);
 

@@ -269,8 +269,7 @@ void replaceRuntimeCalls(llvm::Module &module) {
       module, "poolParallelFor",
       [&](llvm::IRBuilder<> &b, llvm::CallInst &call) {
         // The thread pool is in the call's state. Only entry points start
-        // tasks,
-        // and the state is their first argument.
+        // tasks, and the state is their first argument.
         SmallVector<llvm::Value *> arguments = {call.getFunction()->getArg(0)};
         llvm::append_range(arguments, call.args());
         b.CreateCall(module.getFunction("pool.parallel_for"), arguments);

@@ -129,8 +129,7 @@ void defineNarrowFloatConversions(llvm::Module &module) {
   llvm::Type *f16 = b.getHalfTy(), *bf16 = b.getBFloatTy();
   llvm::Type *f32 = b.getFloatTy(), *f64 = b.getDoubleTy();
   // Apple's C library has the f16 conversions. Ours would not do there, since
-  // on
-  // x86 Apple's take an f16 in an integer register.
+  // on x86 Apple's take an f16 in an integer register.
   if (!module.getTargetTriple().isOSDarwin() && usesFloatType(module, f16)) {
     defineConversion(module, "__extendhfsf2", f16, f32);
     defineConversion(module, "__extendhfdf2", f16, f64);

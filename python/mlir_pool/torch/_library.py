@@ -131,7 +131,9 @@ class Op:
             ctx.set_materialize_grads(False)
             ctx.save_for_backward(output[1])
         else:
-            ctx.save_for_backward(*inputs[0 if self._saves_input else 1 : self._tensors])
+            # The indices are saved if the op takes any, and `x` only if the gradient reads it.
+            x, *indices = inputs[: self._tensors]
+            ctx.save_for_backward(*([x, *indices] if self._saves_input else indices))
 
     def _forward(self, ctx: Any, *arguments: Any) -> Any:
         output = self._run(*arguments)

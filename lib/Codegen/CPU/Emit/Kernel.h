@@ -112,8 +112,9 @@ public:
   IRBuilder &b;
   const CpuTarget &target;
   mutable ReduceWindowOp op;
-  /// A strategy may put constants in the nest of a copy of the kernel, to emit
-  /// a version for those values.
+  /// This is not const, so that a strategy can specialize its loop nest. The
+  /// direct one copies the `Kernel` and sets a constant column stride here, to
+  /// emit code for that stride under the same schedule.
   Nest nest;
   const Schedule &schedule;
   const Reducer reducer;

@@ -34,7 +34,7 @@ CostTerms::CostTerms(const Problem &problem, const Schedule &schedule)
     : problem(problem), schedule(schedule), weights(problem.weights),
       nest(problem.typical), rows(nest.rows()), columns(nest.columns()) {
   vectorColumns = toDouble(schedule.getVectorColumns(nest));
-  registers = toDouble(problem.countRegisters(schedule.lanes));
+  registersPerVector = toDouble(problem.countRegisters(schedule.lanes));
   rowVectors = std::ceil(toDouble(columns.output) / vectorColumns);
   tileRows = toDouble(schedule.tileRows ? min(schedule.tileRows, rows.output)
                                         : rows.output);

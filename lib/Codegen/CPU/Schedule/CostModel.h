@@ -60,7 +60,7 @@ struct CostTerms {
   /// The output columns in a vector.
   double vectorColumns;
   /// The registers that a vector takes.
-  double registers;
+  double registersPerVector;
   /// The vectors that cover the columns of an output row.
   double rowVectors;
   /// The output rows in a tile.

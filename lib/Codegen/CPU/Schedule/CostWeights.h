@@ -93,9 +93,9 @@ struct CostWeights {
   // Partial results that windows share
   //===--------------------------------------------------------------------===//
 
-  /// Share, from 0 to 1. The steps of a reduction across that also run on the
-  /// halo, which is the input columns beyond a strip's own. Each step shortens
-  /// the halo.
+  /// Fraction, from 0 to 1. The steps of a reduction across that also run on
+  /// the halo, which is the input columns beyond a strip's own. Each step
+  /// shortens the halo.
   double haloStepShare = 0.6;
   /// Instructions. Finding a slot in a ring buffer and loading from it.
   double ringLoad = 3;
@@ -111,8 +111,9 @@ struct CostWeights {
 
   /// Instructions. The extra cost of a load that hits L2 and not L1.
   double reloadFromL2 = 2.5;
-  /// Share, from 0 to 1. The loads that miss L1 when each output row reduces
-  /// its own window of rows, one vector of channels at a time.
+  /// Fraction, from 0 to 1. For the separable strategy along the channels: the
+  /// part of its loads down the rows that pay `reloadFromL2`, once two input
+  /// rows exceed the L1 cache.
   double rowByRowMissShare = 0.5;
   /// Instructions. Reading an input row again that the tile above also read,
   /// when the op fits in the L2 cache.
@@ -125,8 +126,8 @@ struct CostWeights {
   // Caches and memory. `CpuTarget` has the sizes of L1 and L2.
   //===--------------------------------------------------------------------===//
 
-  /// Share, from 0 to 1. The part of the L2 cache that an op's buffers can fill
-  /// and still stay there.
+  /// Fraction, from 0 to 1. The part of the L2 cache that an op's buffers can
+  /// fill and still stay there.
   double usableL2Share = 0.8;
   /// Bytes. The size of a typical last-level cache.
   double sharedCacheBytes = 24 << 20;
@@ -195,13 +196,13 @@ struct CostWeights {
   /// Cycles for each instruction, in a loop nest that alternates between
   /// reading the input and working in scratch memory.
   double alternatingCyclesPerInstruction = 0.7;
-  /// Share, from 0 to 1. The memory time that an alternating loop nest does not
-  /// hide behind its instructions.
+  /// Fraction, from 0 to 1. The memory time that an alternating loop nest does
+  /// not hide behind its instructions.
   double alternatingMemoryShare = 0.9;
   /// Multiplies the cycles of a schedule that takes long to compile.
   double longCompileScale = 10;
-  /// Share, from 0 to 1. A wider or more unrolled schedule has more code, so it
-  /// must take less than this share of an earlier candidate's time to win.
+  /// Fraction, from 0 to 1. A wider or more unrolled schedule has more code, so
+  /// it must take less than this share of an earlier candidate's time to win.
   double clearlyFasterShare = 0.99;
 
   //===--------------------------------------------------------------------===//

@@ -169,9 +169,10 @@ static double countTapLoopOverhead(const CostTerms &terms, size_t axis,
   // An iteration with little work waits for the accumulator of the one before.
   double perIteration =
       std::max(weights.loopIteration,
-               weights.dependentIteration - terms.registers * perTap);
-  return entries * (weights.loopSetUp + terms.registers * terms.combine +
-                    iterations * perIteration);
+               weights.dependentIteration - terms.registersPerVector * perTap);
+  return entries *
+         (weights.loopSetUp + terms.registersPerVector * terms.combine +
+          iterations * perIteration);
 }
 
 static double countDirectInstructions(const CostTerms &terms) {
@@ -187,7 +188,7 @@ static double countDirectInstructions(const CostTerms &terms) {
       countDirectReloads(terms) * terms.getReload(toDouble(terms.rows.window));
 
   double perVector =
-      terms.registers * (taps * perTap + reloads + terms.finish) +
+      terms.registersPerVector * (taps * perTap + reloads + terms.finish) +
       weights.loopIteration;
   if (problem.op.getIndices())
     perVector += taps * weights.tapIndex + weights.loopSetUp;

@@ -170,16 +170,18 @@ static double countReduceInstructions(const CostTerms &terms) {
   bool hasLoop = vectorsInRow > kMaxUnrolledVectors ||
                  !problem.nest.columns().window.getConstant() ||
                  !terms.rows.unrolled;
-  double perVector =
-      outputs * terms.registers * (terms.load + terms.prepare + terms.combine);
+  double perVector = outputs * terms.registersPerVector *
+                     (terms.load + terms.prepare + terms.combine);
   if (hasLoop)
     perVector =
         std::max(perVector + weights.loopIteration, weights.dependentIteration);
   double accumulating =
       terms.countTaps(terms.nest.allButColumns()) * vectorsInRow * perVector;
 
-  // Each step of the final reduction shuffles out two halves and combines them.
-  double steps = outputs + terms.registers +
+  // Reducing the accumulators to one lane for each output takes about one step
+  // for each output, one for each register of a vector, and log2(lanes) steps
+  // within a register. A step is two shuffles and a combine.
+  double steps = outputs + terms.registersPerVector +
                  std::log2(toDouble(min(lanes, problem.registerLanes)));
   double reducing = steps * (terms.combine + 2 * terms.shuffle);
 

@@ -7,6 +7,7 @@
 #include "Codegen/Common/Checks/IndexBounds.h"
 #include "Codegen/Common/Checks/ShapeChecks.h"
 #include "Dialect/Utils/Divisors.h"
+#include "Dialect/Utils/EmittedOps.h"
 #include "Dialect/Utils/FloatBits.h"
 #include "Dialect/Utils/Lanes.h"
 #include "Dialect/Utils/Scalars.h"
@@ -21,7 +22,6 @@
 #include "mlir/Transforms/RegionUtils.h"
 #include "pool/Dialect/IR/Evaluator.h"
 #include "pool/Dialect/IR/Pool.h"
-#include "Dialect/Utils/EmittedOps.h"
 
 namespace mlir::pool {
 
@@ -131,6 +131,8 @@ struct InsertChecks : impl::InsertChecksPassBase<InsertChecks> {
     checkShapes(b, op);
     if (auto core = dyn_cast<CoreOpInterface>(op))
       return core.checkGeometry(evaluator);
+    // Upstream's check of `memref.expand_shape` is skipped below, since
+    // `checkShapes` has already checked its sizes.
     if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
       checkSteps(b, loop);
     else if (auto verifiable = dyn_cast<RuntimeVerifiableOpInterface>(op);

@@ -9,8 +9,8 @@
 
 namespace mlir::pool {
 
-/// Checks a reshape, a pad, a concatenation or a copy into another tensor, and
-/// does nothing for any other op.
+/// Checks a reshape, an inserted slice, a pad, a concatenation or a copy into
+/// another tensor, and does nothing for any other op.
 void checkShapes(IRBuilder &b, Operation *op);
 
 } // namespace mlir::pool

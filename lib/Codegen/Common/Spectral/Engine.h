@@ -86,8 +86,8 @@ public:
   /// The index of the element in each lane of the vector that starts at
   /// `index`. With a `span` of 1, that is `index` itself.
   Int getPlaces(Int index);
-  /// The elements `index`, `index - 1` and so on of `x`, one in each lane.
-  /// `index` may be past the end, and the lanes that are hold arbitrary values.
+  /// The elements `index`, `index - 1` and so on of `x`, one in each lane. A
+  /// lane whose index is past the end holds an arbitrary value.
   Complex readBackwards(const Signal &x, Int index);
 
   IRBuilder &b;

@@ -84,8 +84,9 @@ static LogicalResult expandComparison(arith::CmpFOp op,
   Bool ifOrdered = evaluate(0, 0), ifNaN = evaluate(NAN, NAN);
   if (auto predicate = getIntegerPredicate(op.getPredicate()))
     ifOrdered = {b, arith::CmpIOp::create(b, *predicate, lhs, rhs)};
-  rewriter.replaceOpWithNewOp<arith::SelectOp>(op, isOrdered.get(b),
-                                               ifOrdered.get(b), ifNaN.get(b));
+  Value operands[] = {isOrdered.get(b), ifOrdered.get(b), ifNaN.get(b)};
+  rewriter.replaceOpWithNewOp<arith::SelectOp>(op, operands[0], operands[1],
+                                               operands[2]);
   return success();
 }
 

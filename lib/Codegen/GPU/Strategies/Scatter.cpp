@@ -118,8 +118,9 @@ private:
   Int getSlot(Int output, int64_t axis) const {
     return (output * rank + axis) * 2;
   }
-  /// A bound on the iterations of the nested loops over `volume` inputs. Each
-  /// loop has at most one for each input, and one more each time that it ends.
+  /// A bound on the loop steps for a box of `volume` inputs. Each of the `rank`
+  /// nested loops has at most `volume` iterations in all, and as many exits,
+  /// which devices count as steps too.
   Int countBoxSteps(Int volume) const { return volume * 2 * rank; }
 
   void widenBox(Shader &shader, Int output, Int position) const;

@@ -2,8 +2,7 @@
 // threads of one subgroup share each window:
 //
 //   for each output of the block:                   // over the subgroups
-//     for each tap of its window:                   // over a subgroup's
-//     threads
+//     for each tap of its window:                   // over its threads
 //       append the tap to the thread's partial result
 //     combine the threads' results with gpu.subgroup_reduce
 //     the first thread finishes the output and stores it

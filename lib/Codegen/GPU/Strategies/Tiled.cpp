@@ -121,8 +121,10 @@ void TiledStrategy::chooseBlock(const Problem &problem,
 // The kernel
 //===----------------------------------------------------------------------===//
 
-/// The axes of the first step. Without the columns, more of them are unrolled.
-static SmallVector<Axis, 4> getFirstStepAxes(const Nest &nest) {
+/// The axes that `reduceInputColumn` reduces: all but the columns. Their
+/// unrolling is chosen anew, since the columns do not use up a part of
+/// `kMaxUnrolledTaps` here.
+static SmallVector<Axis, 4> getAxesAboveColumns(const Nest &nest) {
   SmallVector<Axis, 4> axes(nest.allButColumns());
   chooseUnrolledAxes(axes);
   return axes;
@@ -148,7 +150,7 @@ void TiledKernel::reduceInputColumn(Int number) const {
                        nest.columns().getStart(origin.column()) + column,
                        /*inside=*/false);
   Partials partials = windows.reduceTaps(
-      getFirstStepAxes(nest), position, first, /*count=*/1,
+      getAxesAboveColumns(nest), position, first, /*count=*/1,
       [&](Tap tap) -> Partials {
         return {windows.reducer.fromTap(input.load(tap.offset).front(), tap)};
       });
@@ -189,7 +191,7 @@ static Int countTiledLoopSteps(const Windows &windows,
       ceilDiv(product(getSharedSizes(nest, schedule)), schedule.threads);
   Int outputs = ceilDiv(schedule.getBlockOutputs(), schedule.threads);
   Int firstStep =
-      inputColumns * (windows.countLoopSteps(getFirstStepAxes(nest)) + 1);
+      inputColumns * (windows.countLoopSteps(getAxesAboveColumns(nest)) + 1);
   Int secondStep = outputs * (nest.columns().window + kLoopExitSteps + 1);
   // Each of the two outer loops may take one more step to end.
   return firstStep + secondStep + 2;

@@ -116,7 +116,8 @@ static constexpr double kLoopsPerBlock = 3;
 /// One step of a sweep that takes `work` instructions for each register. It has
 /// a loop counter and a bounds test, and waits for the step before.
 static double countSweepStep(const CostTerms &terms, double work) {
-  return std::max(terms.registers * work + 2 * terms.weights.loopIteration,
+  return std::max(terms.registersPerVector * work +
+                      2 * terms.weights.loopIteration,
                   terms.weights.dependentIteration);
 }
 
@@ -154,13 +155,15 @@ static double countBlockedInstructions(const CostTerms &terms) {
       (terms.load + terms.prepare + terms.combine + terms.getReload(1));
   double history = toDouble(layout.historyRows) / blockRows * keep;
   double down = countBlockedRowReads(terms) * countSweepStep(terms, read) +
-                terms.registers * (2 * keep + history) + blockSetUp / blockRows;
+                terms.registersPerVector * (2 * keep + history) +
+                blockSetUp / blockRows;
 
   // Across, for one output. Each of the two sweeps passes a stride of columns.
   double across =
       2 * toDouble(columns.stride) *
           countSweepStep(terms, terms.combine + weights.scratchLoad) +
-      terms.registers * (keep + terms.finish) + blockSetUp / blockColumns;
+      terms.registersPerVector * (keep + terms.finish) +
+      blockSetUp / blockColumns;
 
   return toDouble(columns.input) * down + toDouble(columns.output) * across;
 }

@@ -66,15 +66,15 @@ double RollingStep::countDoublings(const Axis &axis) const {
   return steps;
 }
 
-/// Loading the input rows that are new to this step, and combining the planes
-/// of each.
+/// Loading the input rows that are new to this step, and combining each over
+/// the window's taps on the outer axes.
 double RollingStep::countLoads() const {
   double newRows = toDouble(min(terms.rows.stride, terms.rows.window));
-  double planes = terms.countTaps(terms.nest.outerAxes());
+  double outerTaps = terms.countTaps(terms.nest.outerAxes());
   double reload = terms.schedule.isAlongColumns() ? 0 : terms.getReload(1);
-  double perPlane = terms.load + terms.prepare + terms.combine + reload;
-  // The first plane has nothing to combine with.
-  return newRows * inputVectors * (planes * perPlane - terms.combine);
+  double perOuterTap = terms.load + terms.prepare + terms.combine + reload;
+  // The first of those taps has nothing to combine with.
+  return newRows * inputVectors * (outerTaps * perOuterTap - terms.combine);
 }
 
 /// Reducing one row across. Along the channels, each column is a vector of its
@@ -112,7 +112,9 @@ double RollingStep::countSpills() const {
   double live =
       std::max(inputVectors, outputVectors) +
       (historyInRegisters ? toDouble(layout.historyVectors) : keptVectors);
-  double room = toDouble(terms.problem.target.registers) / terms.registers;
+  // The number of vectors that fit in the registers of the CPU.
+  double room =
+      toDouble(terms.problem.target.registers) / terms.registersPerVector;
   return weights.spill * std::max(live + weights.temporaryVectors - room, 0.0);
 }
 
@@ -145,7 +147,7 @@ static double countRollingInstructions(const CostTerms &terms) {
   double strips = terms.rowVectors / step.outputVectors;
   if (terms.schedule.isAlongChannels())
     strips = std::ceil(strips);
-  return strips * terms.registers * perStrip +
+  return strips * terms.registersPerVector * perStrip +
          std::ceil(strips) * loopsPerStrip;
 }
 

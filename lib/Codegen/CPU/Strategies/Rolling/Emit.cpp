@@ -208,7 +208,9 @@ Span StripWalker::readRow(Int row, Bool isNeeded) const {
       layout.reducesAcrossFirst ? strip.outputElements : strip.inputElements);
   if (rows.hasBorder())
     isNeeded = isNeeded & Interval{0, rows.input}.contains(row);
-  // An empty input has no nearest element to read in place of the padding.
+  // `getSource` moves a position in the padding to the nearest input, and loads
+  // from there. If any axis is empty there is no such input, so nothing is
+  // read.
   for (const Axis &axis : kernel.nest.axes)
     isNeeded = isNeeded & (axis.input > 0);
 
@@ -225,7 +227,8 @@ Span StripWalker::readRow(Int row, Bool isNeeded) const {
 }
 
 /// Reduces the rows of `phase` in the window of the output row `row`. Only the
-/// last of them is read, and the others come from the history.
+/// last of them is read, and the others come from the history. `time` counts
+/// the steps down the strip from 0, those of the warm-up included.
 Span StripWalker::reducePhaseDown(Phase phase, Int row, Int time) {
   Int newest = rows.getStart(row + phase.getLag()) + phase.offset;
   // A phase with fewer taps starts later in the warm-up.

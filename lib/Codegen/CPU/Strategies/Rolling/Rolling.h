@@ -1,5 +1,5 @@
-// The rolling strategy walks down a strip of columns, and loads each input
-// once:
+// The rolling strategy walks down a strip of columns, and loads each input row
+// once for each strip of a tile:
 //
 //   for each strip of `unroll` vectors:
 //     for row:
@@ -34,8 +34,9 @@ struct RollingLayout {
   /// since each ring buffer is rounded up to a power of two of rows.
   int64_t getScratchElements() const { return 2 * historyVectors * lanes; }
 
-  /// Whether each input row is reduced across before the reduction down. With a
-  /// row stride, the other order reduces fewer rows across.
+  /// Whether each input row is reduced across first, and the results are then
+  /// reduced down. With a row stride over 1 the other order is used, since
+  /// reducing down first leaves fewer rows to reduce across.
   bool reducesAcrossFirst;
   /// The vectors in one input row of a strip.
   int64_t spanVectors;

@@ -226,7 +226,7 @@ static double countSeparableInstructions(const CostTerms &terms) {
           ? weights.loopIteration
           : weights.loopSetUp +
                 weights.loopIteration * toDouble(columns.window);
-  return terms.registers * (margins + down + runs + across) +
+  return terms.registersPerVector * (margins + down + runs + across) +
          (downVectors + terms.rowVectors) * loopsPerVector + weights.loopSetUp;
 }
 
