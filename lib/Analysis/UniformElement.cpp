@@ -9,6 +9,13 @@
 
 namespace mlir::pool {
 
+/// `scalar` as a constant if it is one. Null for poison, which is no number.
+static OpFoldResult getElement(Value scalar) {
+  OpFoldResult element = getAsOpFoldResult(scalar);
+  auto constant = dyn_cast<Attribute>(element);
+  return !constant || isa<TypedAttr>(constant) ? element : nullptr;
+}
+
 /// Handles a fill, a broadcast or a copy, whether it is named or generic.
 static OpFoldResult getUniformResult(linalg::LinalgOp op) {
   // With any other map, some elements may keep their old values.
@@ -18,7 +25,7 @@ static OpFoldResult getUniformResult(linalg::LinalgOp op) {
   Value yielded = op.getBlock()->getTerminator()->getOperand(0);
   if (yielded.getParentBlock() != op.getBlock() ||
       matchPattern(yielded, m_Constant()))
-    return getAsOpFoldResult(yielded);
+    return getElement(yielded);
   auto argument = dyn_cast<BlockArgument>(yielded);
   return argument ? getUniformElement(op.getMatchingOpOperand(argument)->get())
                   : nullptr;
@@ -26,7 +33,7 @@ static OpFoldResult getUniformResult(linalg::LinalgOp op) {
 
 OpFoldResult getUniformElement(Value array) {
   if (!isa<ShapedType>(array.getType()))
-    return getAsOpFoldResult(array);
+    return getElement(array);
   if (SplatElementsAttr splat; matchPattern(array, m_Constant(&splat)))
     return splat.getSplatValue<Attribute>();
   Operation *producer = array.getDefiningOp();

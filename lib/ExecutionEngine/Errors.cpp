@@ -35,11 +35,14 @@ static ErrorCause parseCheckMessage(StringRef message) {
   ErrorCause cause;
   StringRef rest = message.drop_while(
       [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; });
+  // An op's name has a dot. The message of a user's `cf.assert` may be
+  // anything.
+  bool startsWithOp = message.drop_back(rest.size()).contains('.');
   int64_t line = 0;
   if (rest.consume_front(" at line ") && !rest.consumeInteger(10, line) &&
       rest.consume_front(", column "))
     rest = rest.drop_while(llvm::isDigit);
-  if (rest.consume_front(": ")) {
+  if (startsWithOp && rest.consume_front(": ")) {
     cause.line = line;
     message = rest;
   }

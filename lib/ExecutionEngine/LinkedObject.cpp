@@ -4,6 +4,9 @@
 #include "llvm/ExecutionEngine/RuntimeDyld.h"
 #include "llvm/ExecutionEngine/SectionMemoryManager.h"
 #include "llvm/Object/ObjectFile.h"
+#include "llvm/Support/Memory.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/Triple.h"
 
 #include <dlfcn.h>
 
@@ -30,6 +33,13 @@ static uint64_t findInProcess(StringRef name) {
 /// itself, such as `memcpy` or the division of an i128.
 class LinkedObject::Memory : public llvm::SectionMemoryManager {
 public:
+  // AArch64 code reaches its data by offsets of limited size, so there all
+  // sections come from one reservation.
+  Memory()
+      : SectionMemoryManager(/*MM=*/nullptr, /*ReserveAlloc=*/llvm::Triple(
+                                                 llvm::sys::getProcessTriple())
+                                                 .isAArch64()) {}
+
   uint64_t getSymbolAddress(const std::string &name) override {
     return findInProcess(getNameInC(name));
   }
@@ -51,6 +61,22 @@ static llvm::Error checkImports(const ObjectCode &object) {
   return llvm::Error::success();
 }
 
+/// The linker ends the process if it gets no memory for a section, as it would
+/// for a huge global. So this first tries to map as much.
+static llvm::Error checkSectionsFit(const llvm::object::ObjectFile &file) {
+  uint64_t bytes = 0;
+  for (llvm::object::SectionRef section : file.sections())
+    bytes = llvm::SaturatingAdd(bytes, section.getSize());
+  using llvm::sys::Memory;
+  std::error_code error;
+  llvm::sys::OwningMemoryBlock trial(Memory::allocateMappedMemory(
+      bytes, /*NearBlock=*/nullptr, Memory::MF_READ | Memory::MF_WRITE, error));
+  if (error)
+    return llvm::createStringError("out of memory for " + Twine(bytes) +
+                                   " bytes of code and globals");
+  return llvm::Error::success();
+}
+
 llvm::Expected<std::unique_ptr<LinkedObject>>
 LinkedObject::link(const ObjectCode &object) {
   if (llvm::Error error = checkImports(object))
@@ -59,6 +85,8 @@ LinkedObject::link(const ObjectCode &object) {
       llvm::object::ObjectFile::createObjectFile({object.bytes, "artifact"});
   if (!file)
     return file.takeError();
+  if (llvm::Error error = checkSectionsFit(**file))
+    return error;
 
   std::unique_ptr<LinkedObject> linked(new LinkedObject);
   Memory &memory = *linked->memory;

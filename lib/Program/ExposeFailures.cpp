@@ -9,10 +9,10 @@
 #include "Conversion/PoolToLinalg/CoreToLinalg.h"
 #include "Dialect/IR/Regions.h"
 #include "Dialect/Utils/Arrays.h"
+#include "Dialect/Utils/EmittedOps.h"
 #include "Dialect/Utils/FloatBits.h"
 #include "Dialect/Utils/Scalars.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "Dialect/Utils/EmittedOps.h"
 
 namespace mlir::pool {
 

@@ -28,6 +28,15 @@ def AvoidUpstreamFaultsPass : Pass<"pool-avoid-upstream-faults"> {
   let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::pool::PoolDialect"];
 }
 
+def CanonicalizePass : Pass<"pool-canonicalize"> {
+  let summary = "Internal. Upstream's `--canonicalize`, without its crash on an expansion of a cast";
+  let description = [{
+    The pipelines use this in the place of upstream's pass. It first repairs a
+    `tensor.expand_shape` that has a static size on a dynamic dimension.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def DecomposePass : Pass<"pool-decompose"> {
   let summary = "Internal. Rewrites the ops that cannot be bufferized as they are";
   let description = [{

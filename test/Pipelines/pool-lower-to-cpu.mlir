@@ -19,7 +19,7 @@
 // ORDER: pool-avoid-upstream-faults
 // ORDER: pool-to-vector
 // ORDER: pool-deallocate,
-// ORDER-NEXT: canonicalize
+// ORDER-NEXT: pool-canonicalize
 // ORDER-NEXT: buffer-deallocation-simplification
 
 func.func @pool(%x: tensor<1x8x8x16xf32>) -> tensor<1x4x4x16xf32> {

@@ -257,3 +257,22 @@ def test_unpooling_a_constant_empty_batch_beside_a_symbolic_size():
         [node("MaxUnpool", "x i", kernel_shape=[2])], [0, 1, "W"], constants=constants
     )
     assert Backend.run_model(model, np.ones((0, 1, 2), np.float32))[0].shape == (0, 1, 3)
+
+
+@pytest.mark.parametrize("target", ["cpu", "reference"])
+def test_global_pooling_after_unpooling_static_sizes(target):
+    model = onnx.parser.parse_model("""<ir_version: 10, opset_import: ["": 22]>
+    g (float[2, 3, 4, 6] x) => (float[2, 3, 1, 1] mean) {
+      maxima, indices = MaxPool <kernel_shape = [2, 2], strides = [2, 2]> (x)
+      sparse = MaxUnpool <kernel_shape = [2, 2], strides = [2, 2]> (maxima, indices)
+      mean = GlobalAveragePool (sparse)
+    }""")
+    x = np.arange(144, dtype=np.float32).reshape(2, 3, 4, 6)
+    found = mp.compile(mp.onnx.to_mlir(model), target).main(x)
+    np.testing.assert_allclose(found, x[:, :, 1::2, 1::2].sum((2, 3), keepdims=True) / 24)
+
+
+def test_global_pooling_refuses_an_empty_axis_beside_a_symbolic_one():
+    model = make_model([node("GlobalAveragePool", "x")], [1, 2, 0, "W"])
+    with pytest.raises(mp.CompileError, match=r"\[input-size\]"):
+        Backend.prepare(model)

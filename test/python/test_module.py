@@ -299,3 +299,16 @@ def test_a_scalar_is_a_real_number_and_an_i1_is_0_or_1():
             function(value, True)
     with pytest.raises(ValueError, match="must be 0 or 1"):
         function(1.5, 0.5)
+
+
+def test_a_global_that_memory_cannot_hold_is_an_error():
+    source = """!huge = memref<100000000000000xi32>
+    memref.global "private" @huge : !huge = uninitialized
+    func.func @f(%i: index, %j: index, %x: i32) -> i32 {
+      %huge = memref.get_global @huge : !huge
+      memref.store %x, %huge[%i] : !huge
+      %y = memref.load %huge[%j] : !huge
+      return %y : i32
+    }"""
+    with pytest.raises(mp.CompileError, match="out of memory"):
+        mp.compile(source)

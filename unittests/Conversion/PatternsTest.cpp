@@ -343,6 +343,24 @@ TEST_F(PatternsTest, AbsorptionKeepsTheMeaningOfAnyCoreOp) {
   }
 }
 
+TEST_F(PatternsTest, AnEpilogueThatLoadsDoesNotMovePastAStore) {
+  parse<PoolDialect, LinalgDialect>(R"(
+    !y = tensor<2xf32>
+    func.func @f(%x: tensor<4xf32>, %y: !y, %bias: memref<f32>, %new: f32) -> !y {
+      %sums = pool.reduce_window <addf> ins(%x : tensor<4xf32>) outs(%y : !y)
+          dims [0] bins epilogue {
+      ^bb0(%sum: f32, %taps: index):
+        %old = memref.load %bias[] : memref<f32>
+        %biased = arith.addf %sum, %old : f32
+        pool.yield %biased : f32
+      } -> !y
+      memref.store %new, %bias[] : memref<f32>
+      %negated = linalg.negf ins(%sums : !y) outs(%y : !y) -> !y
+      return %negated : !y
+    })");
+  expectRefusal(populateAbsorptionPatterns, "its epilogue reads a memref");
+}
+
 TEST_F(PatternsTest, AbsorbingATransposeRenumbersPositions) {
   parse<PoolDialect, LinalgDialect>(getCoreOp(R"(
     %y = pool.reduce_window <addf> ins(%transposed : !in) outs(%out : !out)

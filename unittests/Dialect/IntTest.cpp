@@ -123,4 +123,15 @@ TEST_F(IntInIR, EmittedOpsAreSortedByTheirUses) {
   EXPECT_EQ(listOps(), "muli constant divui addi ");
 }
 
+TEST_F(IntInIR, AnOpThatIsUsedFurtherOnStaysAfterItsOperands) {
+  EmittedOps emitted(b);
+  Int product = x * y;
+  Value quotient = (product / y).get(b);
+  Value sum = (product + x).get(b);
+  b.setInsertionPointAfter(last);
+  UnrealizedConversionCastOp::create(b, b.getI8Type(), quotient);
+  emitted.sort(sum);
+  EXPECT_EQ(listOps(), "muli addi divui unrealized_conversion_cast ");
+}
+
 } // namespace mlir::pool

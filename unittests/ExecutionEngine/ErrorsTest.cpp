@@ -33,7 +33,7 @@ TEST(Errors, EachPartOfACheckMessageMayBeAbsent) {
 
 TEST(Errors, OtherMessagesStayWhole) {
   for (const char *message :
-       {"", "[", "[] empty", "[0, 4) is too small",
+       {"", "[", "[] empty", "layer3: too small", "[0, 4) is too small",
         "out of memory on the device: -2", "the value [kernel] is odd",
         "op at line x, column 2: [kernel] expected more"})
     expectCause(message, 0, "", message);

@@ -223,6 +223,9 @@ LogicalResult AbsorbConsumer::matchAndRewrite(ReduceWindowOp core,
   if (!consumer || consumer->getBlock() != core->getBlock())
     return rewriter.notifyMatchFailure(
         core, "its result is not used by just one linalg op in the same block");
+  // The op moves down to its consumer, past whatever stores lie between them.
+  if (!isMemoryEffectFree(core))
+    return rewriter.notifyMatchFailure(core, "its epilogue reads a memref");
   if (Error error = checkConsumerResult(core, consumer))
     return notifyMatchFailure(rewriter, core, std::move(error));
   if (Error error = checkConsumerOperands(core.getResult(0), consumer))

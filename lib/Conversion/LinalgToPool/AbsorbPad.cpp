@@ -15,6 +15,7 @@
 #include "Dialect/Utils/Rewriting.h"
 #include "Dialect/Utils/Scalars.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 #include "pool/Dialect/IR/Geometry.h"
 
 namespace mlir::pool {
@@ -88,6 +89,9 @@ static llvm::Error checkPadValue(ReduceWindowOp core, tensor::PadOp pad) {
   Value element = pad.getConstantPaddingValue();
   if (!element)
     return llvm::createStringError("the padding is not one value");
+  if (matchPattern(element, m_Constant()) &&
+      !isa<TypedAttr>(cast<Attribute>(getAsOpFoldResult(element))))
+    return llvm::createStringError("the padding is poison");
   if (!core.getEpilogue().getArgument(1).use_empty())
     return llvm::createStringError(
         "its epilogue uses the number of taps, which pads would change");

@@ -4,6 +4,7 @@
 
 #include "Dialect/Utils/Rewriting.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Iterators.h"
 #include "pool/Analysis/PoolingMatcher.h"
 #include "pool/Conversion/LinalgToPool.h"
 
@@ -22,10 +23,16 @@ static bool isReduction(Operation *op) {
 /// the driver does not touch them unless a pooling absorbs them.
 template <typename OpT>
 static SmallVector<Operation *> findCandidates(Operation *root) {
-  return llvm::filter_to_vector(collectOps<OpT>(root), [](Operation *op) {
-    return isReduction(op) ||
-           llvm::expectedToOptional(matchPooling(cast<linalg::LinalgOp>(op)));
+  SmallVector<Operation *> candidates;
+  // This order skips blocks that are never reached. An op there may use its own
+  // result, and a matcher would follow that for ever.
+  root->walk<WalkOrder::PostOrder, ForwardDominanceIterator<>>([&](OpT op) {
+    auto structured = cast<linalg::LinalgOp>(*op);
+    if (op != root &&
+        (isReduction(op) || llvm::expectedToOptional(matchPooling(structured))))
+      candidates.push_back(op);
   });
+  return candidates;
 }
 
 /// Says why each reduction in `unmatched` is left. Nobody expects an op without

@@ -158,6 +158,12 @@ static Value lowerGlobalPool(IRBuilder &b, Operation *op,
   Value input = op->getOperand(0);
   RankedTensorType type = getTensorType(input);
   DimGroups groups = {{0}, {1}, getDimRange(kFirstSpatialDim, type.getRank())};
+  // Upstream cannot merge the sizes 0 and `?`. The pooling refuses an empty
+  // axis, so an empty tensor stands in for the input.
+  if (llvm::is_contained(type.getShape().drop_front(kFirstSpatialDim), 0)) {
+    Extents sizes = Evaluator(op, &b).getDims(input);
+    input = createEmpty(b, {sizes[0], sizes[1], 0}, type.getElementType());
+  }
   Value pooled =
       createPooling(collapse(b, input, groups),
                     type.clone({type.getDimSize(0), type.getDimSize(1), 1}));

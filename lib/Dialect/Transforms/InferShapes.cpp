@@ -114,24 +114,27 @@ static bool computesSizes(Operation *op) {
 LogicalResult inferShapes(Operation *root, bool refineFunctions) {
   bool isValid = true;
   OperationFolder folder(root->getContext());
-  root->walk([&](Operation *op) {
-    if (auto front = dyn_cast<FrontOpInterface>(op)) {
-      isValid &= succeeded(refineFrontOp(front));
-    } else if (auto spectral = dyn_cast<SpectralOpInterface>(op)) {
-      isValid &= succeeded(refineSpectralOp(spectral));
-    } else if (computesSizes(op)) {
-      if (isa<tensor::DimOp, tensor::RankOp>(op))
-        useRefinedOperands(op);
-      (void)folder.tryToFold(op);
-    } else if (auto done = dyn_cast<func::ReturnOp>(op)) {
-      if (refineFunctions)
-        refineFunction(done);
-    } else if (OpTrait::hasElementwiseMappableTraits(op) &&
-               op->getNumResults() > 0 &&
-               isa<TensorType>(op->getResult(0).getType())) {
-      refineElementwiseOp(op);
-    }
-  });
+  // This order visits each op before its users. It skips blocks that are never
+  // reached, where a cast may be its own source.
+  root->walk<WalkOrder::PostOrder, ForwardDominanceIterator<>>(
+      [&](Operation *op) {
+        if (auto front = dyn_cast<FrontOpInterface>(op)) {
+          isValid &= succeeded(refineFrontOp(front));
+        } else if (auto spectral = dyn_cast<SpectralOpInterface>(op)) {
+          isValid &= succeeded(refineSpectralOp(spectral));
+        } else if (computesSizes(op)) {
+          if (isa<tensor::DimOp, tensor::RankOp>(op))
+            useRefinedOperands(op);
+          (void)folder.tryToFold(op);
+        } else if (auto done = dyn_cast<func::ReturnOp>(op)) {
+          if (refineFunctions)
+            refineFunction(done);
+        } else if (OpTrait::hasElementwiseMappableTraits(op) &&
+                   op->getNumResults() > 0 &&
+                   isa<TensorType>(op->getResult(0).getType())) {
+          refineElementwiseOp(op);
+        }
+      });
   root->walk<WalkOrder::PostOrder, ReverseIterator>([](tensor::CastOp cast) {
     if (cast->use_empty())
       cast.erase();

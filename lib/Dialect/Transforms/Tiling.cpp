@@ -4,9 +4,9 @@
 #include "pool/Dialect/Transforms/Tiling.h"
 
 #include "Dialect/Utils/Arrays.h"
+#include "Dialect/Utils/EmittedOps.h"
 #include "mlir/Interfaces/TilingInterface.h"
 #include "pool/Dialect/IR/Geometry.h"
-#include "Dialect/Utils/EmittedOps.h"
 
 namespace mlir::pool {
 

@@ -2,9 +2,9 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
-#include "mlir/IR/PatternMatch.h"
 
 namespace mlir::pool {
 
@@ -26,7 +26,8 @@ namespace {
 /// Sorts neighbouring ops of one block.
 class BlockSorter {
 public:
-  BlockSorter(RewriterBase &rewriter, Block &block, Block::iterator begin, Block::iterator end)
+  BlockSorter(RewriterBase &rewriter, Block &block, Block::iterator begin,
+              Block::iterator end)
       : rewriter(rewriter), block(block), end(end),
         ops(llvm::make_pointer_range(llvm::make_range(begin, end))) {}
 
@@ -81,8 +82,15 @@ void BlockSorter::sort(ValueRange results) {
   if (end != block.end())
     placeOperands(&*end);
   for (Operation *op : llvm::reverse(ops))
-    if (unplaced.contains(op) && op->use_empty())
+    if (op->use_empty() && unplaced.erase(op))
       rewriter.eraseOp(op);
+  // What is left is used further on. It goes last, as its operands may have
+  // moved.
+  Block::iterator last =
+      end == block.end() && block.mightHaveTerminator() ? std::prev(end) : end;
+  for (Operation *op : ops)
+    if (unplaced.contains(op))
+      place(op->getResult(0), last);
 }
 
 EmittedOps::EmittedOps(const OpBuilder &b) : builder(b) {
@@ -93,8 +101,10 @@ EmittedOps::EmittedOps(const OpBuilder &b) : builder(b) {
 void EmittedOps::sort(ValueRange results) const {
   IRRewriter rewriter(builder);
   Block &block = *builder.getInsertionBlock();
-  Block::iterator begin = previous ? std::next(previous->getIterator()) : block.begin();
-  BlockSorter(rewriter, block, begin, builder.getInsertionPoint()).sort(results);
+  Block::iterator begin =
+      previous ? std::next(previous->getIterator()) : block.begin();
+  BlockSorter(rewriter, block, begin, builder.getInsertionPoint())
+      .sort(results);
 }
 
 } // namespace mlir::pool

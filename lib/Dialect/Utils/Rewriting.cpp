@@ -44,7 +44,8 @@ llvm::Error tryToEmit(IRBuilder &b, function_ref<LogicalResult()> emit) {
   std::unique_ptr<HeldError> firstError;
   uint64_t thread = llvm::get_threadid();
   ScopedDiagnosticHandler holdBack(b.getContext(), [&](Diagnostic &diagnostic) {
-    if (llvm::get_threadid() != thread)
+    if (llvm::get_threadid() != thread ||
+        diagnostic.getSeverity() != DiagnosticSeverity::Error)
       return failure();
     if (!firstError)
       firstError = std::make_unique<HeldError>(diagnostic);
@@ -81,6 +82,10 @@ public:
       reasons[op].op = op;
   }
 
+  /// The casts of `keepAlive` that still exist. A pattern erases one along with
+  /// a dead op whose region holds it.
+  DenseSet<Operation *> temporaryUsers;
+
   /// Returns nothing if `op` has been erased.
   std::optional<UnmatchedOp> getReason(Operation *op) const {
     auto found = reasons.find(op);
@@ -102,7 +107,10 @@ private:
     found->second = {current, diagnostic.str(), getLabel(diagnostic).str()};
   }
 
-  void notifyOperationErased(Operation *op) override { reasons.erase(op); }
+  void notifyOperationErased(Operation *op) override {
+    reasons.erase(op);
+    temporaryUsers.erase(op);
+  }
 
   DenseMap<Operation *, UnmatchedOp> reasons;
   Operation *current = nullptr;
@@ -150,13 +158,13 @@ applyPatternsToOps(ArrayRef<Operation *> ops, RewritePatternSet &&patterns,
       .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled)
       .setListener(&recorder);
 
-  SmallVector<Operation *> temporaryUsers = keepAlive(ops);
+  recorder.temporaryUsers.insert_range(keepAlive(ops));
   // The ops are reversed, since the driver's worklist is a stack. Its result is
   // ignored: it fails only at a limit on the number of rewrites, and none is
   // set.
   (void)applyOpPatternsGreedily(llvm::to_vector(llvm::reverse(ops)),
                                 std::move(patterns), config);
-  for (Operation *user : temporaryUsers)
+  for (Operation *user : recorder.temporaryUsers)
     user->erase();
 
   SmallVector<UnmatchedOp> unmatched;

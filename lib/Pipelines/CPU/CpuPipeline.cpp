@@ -19,7 +19,6 @@
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
-#include "mlir/Transforms/Passes.h"
 #include "pool/Conversion/Passes.h"
 #include "pool/Dialect/Transforms/Passes.h"
 
@@ -38,7 +37,7 @@ void populateToLLVMPasses(OpPassManager &pm,
   // Not sooner: upstream's deallocation refuses an op with two regions.
   pm.addPass(createDeallocatePass());
   // The next pass keeps an analysis that goes stale if it folds an op.
-  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createCanonicalizePass());
   pm.addPass(bufferization::createBufferDeallocationSimplificationPass());
   pm.addPass(bufferization::createLowerDeallocationsPass());
   pm.addPass(createConvertBufferizationToMemRefPass());

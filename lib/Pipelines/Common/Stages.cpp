@@ -20,7 +20,7 @@
 namespace mlir::pool {
 
 void addCleanup(OpPassManager &pm) {
-  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createCanonicalizePass());
   pm.addPass(createCSEPass());
 }
 

@@ -2,10 +2,10 @@
 
 #include "Dialect/IR/FrontGeometry.h"
 #include "Dialect/Utils/Arrays.h"
+#include "Dialect/Utils/EmittedOps.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "Dialect/Utils/EmittedOps.h"
 
 namespace mlir::pool {
 

@@ -3,12 +3,12 @@
 #include "Pipelines/CPU/EntryPointStage.h"
 #include "Pipelines/Common/Stages.h"
 #include "Program/EntryPoints/EntryPoints.h"
+#include "Program/Passes.h"
 #include "Target/ObjectFile/NarrowFloats.h"
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
-#include "mlir/Transforms/Passes.h"
 #include "pool/Pipelines/Pipelines.h"
 #include "llvm/IR/LegacyPassManager.h"
 
@@ -35,7 +35,7 @@ std::unique_ptr<llvm::Module> lowerToLlvmIr(ModuleOp module,
   pipeline.threads = true;
   pipeline.remarks = options.remarks;
   PassManager pm(module.getContext());
-  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createCanonicalizePass());
   populateEntryPointPasses(pm, pipeline);
   if (failed(pm.run(module)))
     return nullptr;

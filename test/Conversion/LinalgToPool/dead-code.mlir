@@ -51,3 +51,51 @@ func.func @dead_transpose(%x: tensor<1x2x6xf32>) {
   %dead = linalg.transpose ins(%sum : tensor<1x4x2xf32>) outs(%back : tensor<1x2x4xf32>) permutation = [0, 2, 1]
   return
 }
+
+// The branch only gives the consumer its destination, and goes with the unused op inside it.
+// CHECK-LABEL: @unused_op_in_a_dead_branch
+// CHECK-NOT: scf.if
+// CHECK: pool.reduce_window
+// CHECK: arith.negf
+!pooled = tensor<1x4x2xf32>
+func.func @unused_op_in_a_dead_branch(%x: tensor<1x6x2xf32>, %y: !pooled, %v: tensor<4xf32>,
+                                      %total: tensor<f32>, %condition: i1) -> !pooled {
+  %w = tensor.empty() : tensor<3xf32>
+  %zeros = arith.constant dense<0.0> : !pooled
+  %sum = linalg.pooling_nwc_sum ins(%x, %w : tensor<1x6x2xf32>, tensor<3xf32>) outs(%zeros : !pooled) -> !pooled
+  %into = scf.if %condition -> !pooled {
+    %unused = linalg.dot ins(%v, %v : tensor<4xf32>, tensor<4xf32>) outs(%total : tensor<f32>) -> tensor<f32>
+    scf.yield %y : !pooled
+  } else {
+    scf.yield %zeros : !pooled
+  }
+  %negated = linalg.negf ins(%sum : !pooled) outs(%into : !pooled) -> !pooled
+  return %negated : !pooled
+}
+
+// A block that is never reached is left alone. An op there may use its own result.
+// CHECK-LABEL: @unreachable
+// CHECK: linalg.pooling_nwc_sum
+func.func @unreachable(%x: tensor<1x6x2xf32>, %w: tensor<3xf32>, %value: f32) {
+  return
+^never:
+  %filled = linalg.fill ins(%value : f32) outs(%filled : !pooled) -> !pooled
+  %sum = linalg.pooling_nwc_sum ins(%x, %w : tensor<1x6x2xf32>, tensor<3xf32>) outs(%filled : !pooled) -> !pooled
+  return
+}
+
+// Poison is no number that a pad value or an epilogue could hold, so neither op is absorbed.
+// CHECK-LABEL: @poison
+// CHECK: %[[PADDED:.*]] = tensor.pad
+// CHECK: %[[FILLED:.*]] = linalg.fill
+// CHECK: pool.reduce_window <addf> ins(%[[PADDED]] : {{.*}} outs(%[[FILLED]] : {{.*}} accumulate
+func.func @poison(%x: tensor<1x5x2xf32>, %w: tensor<3xf32>, %y: !pooled) -> !pooled {
+  %poison = ub.poison : f32
+  %padded = tensor.pad %x low[0, 0, 0] high[0, 1, 0] {
+  ^bb0(%n: index, %i: index, %c: index):
+    tensor.yield %poison : f32
+  } : tensor<1x5x2xf32> to tensor<1x6x2xf32>
+  %filled = linalg.fill ins(%poison : f32) outs(%y : !pooled) -> !pooled
+  %sum = linalg.pooling_nwc_sum ins(%padded, %w : tensor<1x6x2xf32>, tensor<3xf32>) outs(%filled : !pooled) -> !pooled
+  return %sum : !pooled
+}

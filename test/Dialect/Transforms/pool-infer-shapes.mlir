@@ -51,3 +51,15 @@ func.func @wrong_once_known(%x: tensor<1x8x2xf32>) -> tensor<1x3x2xf32> {
   %y = pool.avg_pool_to_size %x, %size : (tensor<1x8x2xf32>, !pool.shape<1>) -> tensor<1x3x2xf32>
   return %y : tensor<1x3x2xf32>
 }
+
+// -----
+
+// In a block that is never reached, a cast may be its own source.
+// CHECK-LABEL: @unreachable
+func.func @unreachable() {
+  return
+^never:
+  %x = tensor.cast %x : tensor<?xf32> to tensor<?xf32>
+  %y = arith.negf %x : tensor<?xf32>
+  return
+}
