@@ -13,6 +13,7 @@
 #include "Dialect/Utils/FloatBits.h"
 #include "Dialect/Utils/Scalars.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 namespace mlir::pool {
 

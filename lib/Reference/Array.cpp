@@ -1,5 +1,7 @@
 #include "Reference/Array.h"
 
+#include "llvm/ADT/APFloat.h"
+
 #include <cstring>
 
 namespace mlir::pool::reference {

@@ -1,5 +1,6 @@
 #include "Reference/Reference.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <cmath>

@@ -9,6 +9,7 @@
 #define POOL_LIB_REFERENCE_INTERPRETER_FRAME_H
 
 #include "Reference/Interpreter/View.h"
+#include "mlir/IR/OpDefinition.h"
 #include "mlir/IR/Operation.h"
 
 #include <functional>

@@ -1,5 +1,7 @@
 #include "Reference/Interpreter/Scalar.h"
 
+#include "llvm/ADT/Sequence.h"
+
 namespace mlir::pool::interpreter {
 
 unsigned getBitWidth(Type type) {

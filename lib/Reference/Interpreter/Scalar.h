@@ -8,6 +8,7 @@
 #define POOL_LIB_REFERENCE_INTERPRETER_SCALAR_H
 
 #include "mlir/IR/BuiltinTypes.h"
+#include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
 
 #include <cmath>

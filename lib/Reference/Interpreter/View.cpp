@@ -1,5 +1,7 @@
 #include "Reference/Interpreter/View.h"
 
+#include "llvm/ADT/Sequence.h"
+
 #include <cstring>
 
 namespace mlir::pool::interpreter {

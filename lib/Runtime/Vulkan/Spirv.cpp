@@ -58,8 +58,8 @@ bool Spirv::hasDoubles() const {
 void Spirv::insert(size_t place, uint32_t opcode,
                    std::vector<uint32_t> operands) {
   operands.insert(operands.begin(), (operands.size() + 1) << 16 | opcode);
-  words.insert(words.begin() + static_cast<ptrdiff_t>(place), operands.begin(),
-               operands.end());
+  words.insert(words.begin() + static_cast<std::ptrdiff_t>(place),
+               operands.begin(), operands.end());
 }
 
 void Spirv::request(FloatMode mode) {

@@ -2,6 +2,7 @@
 
 #include "Target/ObjectFile/CpuFeatures.h"
 #include "mlir/IR/Diagnostics.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
