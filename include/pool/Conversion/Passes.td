@@ -105,14 +105,15 @@ def ChooseCpuSchedulePass : Pass<"pool-choose-cpu-schedule"> {
   let description = [{
     Keeps what the op's `pool.schedule` already says, and reports an error if the
     op cannot run that way. Otherwise it takes the schedule that its cost model
-    expects to be fastest. Where that depends on a size that is not constant, an
-    op on memrefs becomes an `scf.if` of copies with different schedules. So does any
-    sum of small integers in i64 whose window may turn out short enough for i32. A
-    schedule that you give it is for that case.
+    expects to be fastest. Where that depends on a size that is not constant, an op
+    on memrefs is split into versions under an `scf.if`, each with its own schedule.
 
-    Its own choices are marked `pool.schedule_chosen`, and are made again if the op
-    has changed so that they no longer run. For a schedule of yours, it copies
-    strided memrefs to row-major ones if need be.
+    A sum of small integers in i64 is split too, if its window may turn out short
+    enough to sum in i32. A schedule that you give such an op is for the i32 version.
+
+    The pass marks its own choices with `pool.schedule_chosen`, and chooses again if
+    the op has changed so that it can no longer run that way. If a schedule of yours
+    needs row-major buffers, the pass copies strided memrefs to such buffers.
   }];
   let options = [
     IsaOption<>,

@@ -44,6 +44,9 @@ private:
   IRBuilder *builder = nullptr;
 };
 
+// Internal: the rest of this header is for the dialect's own verifiers and
+// lowerings, and may change.
+
 /// Starts an error on `op` in the form that `Evaluator::require` uses.
 InFlightDiagnostic emitExpected(Operation *op, StringRef label);
 

@@ -107,6 +107,9 @@ struct Geometry {
   bool mayHaveEmptyWindows() const;
 };
 
+// Internal: the rest of this header is for the dialect's own verifiers and
+// lowerings, and may change.
+
 /// Requires `value` to be at most `kMaxExtent`.
 LogicalResult checkLargestExtent(Evaluator &evaluator, Int value,
                                  StringRef what, int64_t axis);

@@ -5,6 +5,9 @@
 // magnitude is meant to carry over to other CPUs. All are doubles in one
 // struct, so that they can be fitted to measurements.
 //
+// The choice between the algorithms of a Fourier transform, which the GPU makes
+// too, has its few weights in Codegen/Common/Spectral/Lengths.cpp.
+//
 // The unit "instructions" means issue slots for vector instructions, and is for
 // one register of data unless the weight says otherwise. The unit "factor"
 // multiplies the time that streaming the same bytes in order would take.

@@ -263,8 +263,9 @@ class DirectStrategy final : public Strategy {
                              getMaxDirectRegisters(problem, schedule)));
     if (llvm::none_of(problem.nest.axes, std::mem_fn(&Axis::global)))
       return widths;
-    // A partial last vector whose size is no power of two would go through the
-    // long loop of a global pooling as scalars.
+    // LLVM carries a partly filled vector whose size is no power of two through
+    // a loop as scalars. A global pooling has a long loop, so widths that would
+    // leave such a last vector are dropped.
     LaneRun run = LaneRun::ofOutputs(problem, schedule);
     llvm::erase_if(widths, [&](int64_t lanes) {
       return lanes > run.step && !llvm::isPowerOf2_64(lanes / run.step) &&

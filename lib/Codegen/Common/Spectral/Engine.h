@@ -37,8 +37,9 @@ struct Signal {
   /// The memory that holds the signal, or null if `at` computes the elements.
   std::shared_ptr<Storage> storage = nullptr;
 
-  /// Empties this signal and returns its `at`, for a derived signal to capture.
-  /// The storage can then be reused as soon as the derived signal is gone.
+  /// Hands `at` over to a signal that is computed from this one, and leaves
+  /// this one empty. `at` then holds the last reference to the storage, which
+  /// is free for reuse as soon as that other signal is gone.
   std::function<Complex(Int)> release() { return std::exchange(*this, {}).at; }
 
   /// The signal of the first `size` elements in `storage`.
