@@ -38,14 +38,13 @@ target_precompile_headers(PoolPrecompiled PRIVATE ${PROJECT_SOURCE_DIR}/cmake/Pr
 #
 #   add_pool_library(<name>
 #     [INTERNAL]                 It is not installed.
-#     [NO_PRECOMPILED_HEADER]
 #     [HEADERS <header>...]      The public headers that it implements, as they are included.
 #     [LINK <ours>...]
 #     [MLIR <upstream's>...])
 #
 # utils/check_layers.py checks that its sources include only the headers of what it links.
 function(add_pool_library name)
-  cmake_parse_arguments(ARG "INTERNAL;NO_PRECOMPILED_HEADER" "" "HEADERS;LINK;MLIR" ${ARGN})
+  cmake_parse_arguments(ARG INTERNAL "" "HEADERS;LINK;MLIR" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   file(GLOB_RECURSE lists RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CMakeLists.txt)
   list(REMOVE_ITEM lists CMakeLists.txt)
@@ -57,9 +56,7 @@ function(add_pool_library name)
 
   add_library(${name} STATIC ${sources})
   add_dependencies(${name} PoolGeneratedHeaders)
-  if(NOT ARG_NO_PRECOMPILED_HEADER)
-    target_precompile_headers(${name} REUSE_FROM PoolPrecompiled)
-  endif()
+  target_precompile_headers(${name} REUSE_FROM PoolPrecompiled)
   target_link_libraries(${name}
     PRIVATE $<BUILD_INTERFACE:PoolCompileOptions> PUBLIC MLIRPoolHeaders ${ARG_LINK})
   mlir_target_link_libraries(${name} PUBLIC MLIRIR ${ARG_MLIR})

@@ -11,7 +11,7 @@ python utils/install_peers.py .peers
 
 POOL_NO_APT=1 LLVM_PREFIX=$llvm_prefix utils/demo.sh
 lit --succinct --verbose --no-progress-bar --param require-all-features build/test
-pytest --numprocesses=auto test/python
+pytest --numprocesses=auto --dist=worksteal test/python
 # Most of what follows leaves a core idle.
 utils/lint.sh &
 linters=$!

@@ -41,7 +41,7 @@ OpFoldResult Int::getFoldResult(MLIRContext *context) const {
 }
 
 /// The operand that decides whether an operation is done on vectors.
-static const Symbolic &getWider(const Symbolic &one, const Symbolic &other) {
+static Symbolic getWider(const Symbolic &one, const Symbolic &other) {
   return other.getLanes() > one.getLanes() ? other : one;
 }
 
@@ -65,7 +65,7 @@ static Result apply(Operand lhs, Operand rhs, Fold fold,
   if (lhs.isUnknown() || rhs.isUnknown())
     return Result::unknown();
   IRBuilder &b = *(left ? rhs : lhs).getBuilder();
-  const Symbolic &widest = getWider(lhs, rhs);
+  Symbolic widest = getWider(lhs, rhs);
   Value first = getLike(b, lhs, widest);
   Value second = getLike(b, rhs, widest);
   return {b, b.createOrFold<OpT>(attributes..., first, second),
@@ -120,7 +120,7 @@ Int select(Bool condition, Int ifTrue, Int ifFalse) {
   if (condition.isUnknown() || ifTrue.isUnknown() || ifFalse.isUnknown())
     return Int::unknown();
   IRBuilder &b = *condition.getBuilder();
-  const Symbolic &widest = getWider(condition, getWider(ifTrue, ifFalse));
+  Symbolic widest = getWider(condition, getWider(ifTrue, ifFalse));
   Value first = getLike(b, ifTrue, widest);
   Value second = getLike(b, ifFalse, widest);
   return {b, b.createOrFold<arith::SelectOp>(condition.get(b), first, second),
