@@ -27,4 +27,4 @@ fi
 if [[ ! -f build/build.ninja ]] || (($#)); then
   cmake --preset default -DMLIR_DIR="$llvm_prefix/lib/cmake/mlir" "$@"
 fi
-ninja -C build
+with_huge_pages ninja -C build

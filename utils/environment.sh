@@ -10,6 +10,11 @@ llvm_prefix=${LLVM_PREFIX:-/usr/lib/llvm-22}
 export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
 export PATH=$PWD/build/bin:$PWD/.venv/bin:$llvm_prefix/bin:$PATH
 
+# Runs a command with huge pages for its heap, which speeds up Clang by a tenth or more.
+with_huge_pages() {
+  GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864 "$@"
+}
+
 install_system_packages() {
   [[ -z ${POOL_NO_APT:-} ]] || return 0
   local package missing=() as_root=()

@@ -14,7 +14,7 @@ for page in ops.md passes.md internal-passes.md walkthrough.md; do
   diff docs/$page build/docs/$page || { echo "Run utils/generate_docs.sh." >&2; exit 1; }
 done
 python utils/check_layers.py build
-python utils/tidy.py build
+with_huge_pages python utils/tidy.py build
 clang-tidy --quiet benchmarks/Peers.cpp -- -std=c++17 -isystem .peers/include
 clang-tidy --quiet examples/downstream/driver.cpp -- -std=c++17 -Iinclude -isystem build/include \
   -isystem "$llvm_prefix/include"
