@@ -2,8 +2,9 @@ cmake_minimum_required(VERSION 3.22)
 
 # Debian's MLIR is built with clang. See cmake/CheckTypeIds.cpp for why that matters.
 # Under pip, CXX is merely Python's compiler.
+set(llvm_prefixes $ENV{LLVM_PREFIX} /usr/lib/llvm-22 /usr/lib/llvm-23)
 if(NOT CMAKE_CXX_COMPILER AND (SKBUILD OR NOT DEFINED ENV{CXX}))
-  find_program(POOL_CLANG clang++ HINTS $ENV{LLVM_PREFIX} /usr/lib/llvm-22 PATH_SUFFIXES bin)
+  find_program(POOL_CLANG clang++ HINTS ${llvm_prefixes} PATH_SUFFIXES bin)
   if(POOL_CLANG)
     set(CMAKE_CXX_COMPILER ${POOL_CLANG})
   endif()
@@ -33,13 +34,16 @@ set(CMAKE_INSTALL_RPATH ${origin} ${origin}/../lib ${origin}/../${CMAKE_INSTALL_
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
-find_package(MLIR CONFIG HINTS $ENV{LLVM_PREFIX} /usr/lib/llvm-22)
+find_package(MLIR CONFIG HINTS ${llvm_prefixes})
 if(NOT MLIR_FOUND)
-  message(FATAL_ERROR "mlir-pool needs MLIR 22. On Debian, install libmlir-22-dev, mlir-22-tools "
-    "and llvm-22-dev; otherwise set MLIR_DIR, or LLVM_PREFIX in the environment.")
+  message(FATAL_ERROR "mlir-pool needs MLIR 22 or 23. On Debian, install libmlir-22-dev, "
+    "mlir-22-tools and llvm-22-dev; otherwise set MLIR_DIR, or LLVM_PREFIX in the environment.")
 endif()
-if(NOT LLVM_VERSION_MAJOR EQUAL 22)
-  message(FATAL_ERROR "mlir-pool needs MLIR 22, found ${LLVM_VERSION} in ${MLIR_DIR}")
+if(LLVM_VERSION_MAJOR LESS 22)
+  message(FATAL_ERROR "mlir-pool needs MLIR 22 or later, found ${LLVM_VERSION} in ${MLIR_DIR}")
+elseif(LLVM_VERSION_MAJOR GREATER 23)
+  message(WARNING "mlir-pool is tested with MLIR 22 and 23, but ${MLIR_DIR} has ${LLVM_VERSION}. "
+    "If it does not compile, lib/Dialect/IR/MlirVersions.h is the place for the difference.")
 endif()
 list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR} ${PROJECT_SOURCE_DIR}/cmake)
 include(TableGen)

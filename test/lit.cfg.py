@@ -10,10 +10,14 @@
 | plugin | The plugin, which needs MLIR as a shared library |
 
 With `--param require-all-features`, a missing feature is an error, so that CI skips nothing.
+The exception is `mlir-23`, which stands for MLIR 23 or later. A run without it says how many tests
+it leaves out.
 """
 
 import os
+import re
 import sys
+from pathlib import Path
 
 import lit.formats
 
@@ -30,6 +34,13 @@ config.available_features.update(FEATURES.intersection(config.pool_features))
 missing = FEATURES - config.available_features
 if missing and "require-all-features" in lit_config.params:
     lit_config.fatal(f"this build lacks {', '.join(sorted(missing))}")
+
+if config.mlir_version >= 23:
+    config.available_features.add("mlir-23")
+else:
+    tests = (path for end in config.suffixes for path in Path(__file__).parent.rglob(f"*{end}"))
+    count = sum(bool(re.search(rb"REQUIRES:.*mlir-23", path.read_bytes())) for path in tests)
+    lit_config.note(f"{count} tests need MLIR 23 and are left out. utils/mlir23.sh runs them.")
 
 config.environment["PATH"] = os.pathsep.join(
     [f"{config.pool_build_dir}/bin", config.llvm_tools_dir, os.environ["PATH"]]

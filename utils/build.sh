@@ -8,8 +8,8 @@ packages=(ca-certificates ccache cmake git libtbb-dev ninja-build python3-dev py
 packages+=(libspirv-cross-c-shared-dev libvulkan-dev nlohmann-json3-dev pkg-config)
 packages+=(libgtest-dev)
 if [[ -z ${LLVM_PREFIX:-} ]]; then
-  packages+=(clang-22 clang-format-22 clang-tidy-22 libmlir-22-dev lld-22 llvm-22-dev
-    llvm-22-tools mlir-22-tools)
+  packages+=({clang,lld}-"$llvm_version" {libmlir,llvm}-"$llvm_version"-dev
+    {llvm,mlir}-"$llvm_version"-tools)
 fi
 
 install_system_packages "${packages[@]}"

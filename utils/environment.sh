@@ -3,8 +3,10 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
-# LLVM_PREFIX names an LLVM 22 build or install tree with MLIR and clang.
-llvm_prefix=${LLVM_PREFIX:-/usr/lib/llvm-22}
+# LLVM_PREFIX names a build or install tree of LLVM with MLIR and clang. Without it, the
+# scripts use Debian's packages of the version POOL_LLVM_VERSION.
+llvm_version=${POOL_LLVM_VERSION:-22}
+llvm_prefix=${LLVM_PREFIX:-/usr/lib/llvm-$llvm_version}
 
 # Without these, ccache refuses files that use a precompiled header.
 export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime

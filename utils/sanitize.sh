@@ -6,7 +6,7 @@
 set -euo pipefail
 source "$(dirname "$0")/environment.sh"
 
-[[ -n ${LLVM_PREFIX:-} ]] || install_system_packages libclang-rt-22-dev
+[[ -n ${LLVM_PREFIX:-} ]] || install_system_packages "libclang-rt-$llvm_version-dev"
 
 # The sanitizer would take all that an uninstrumented oneTBB hands between threads for races.
 build_tbb() {

@@ -5,6 +5,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
@@ -17,12 +18,13 @@ namespace mlir::pool {
 ///
 /// Upstream's pattern that merges a collapse into an expansion may leave a
 /// static size on such a dimension. Its pattern for an expansion of a cast then
-/// reads an operand for it, which does not exist.
-static LogicalResult passDynamicSizesAsOperands(tensor::ExpandShapeOp op,
+/// reads an operand for it, which does not exist. From MLIR 23 on, the op does
+/// not verify either.
+template <typename ExpandShapeOp>
+static LogicalResult passDynamicSizesAsOperands(ExpandShapeOp op,
                                                 PatternRewriter &rewriter) {
-  if (!op.getSrc().getDefiningOp<tensor::CastOp>() ||
-      op.getOutputShape().size() >= op.getResultType().getNumDynamicDims())
-    return rewriter.notifyMatchFailure(op, "upstream's pattern is safe on it");
+  if (op.getOutputShape().size() >= op.getResultType().getNumDynamicDims())
+    return rewriter.notifyMatchFailure(op, "it has all its operands");
   SmallVector<Value> operands;
   for (auto [size, stated] :
        llvm::zip_equal(op.getMixedOutputShape(), op.getResultType().getShape()))
@@ -45,7 +47,8 @@ struct CanonicalizeSafely : impl::CanonicalizePassBase<CanonicalizeSafely> {
     for (RegisteredOperationName name : context->getRegisteredOperations())
       name.getCanonicalizationPatterns(all, context);
     // Upstream's patterns have a benefit of 1, so this is tried before them.
-    all.add(passDynamicSizesAsOperands, /*benefit=*/2);
+    all.add(passDynamicSizesAsOperands<tensor::ExpandShapeOp>, /*benefit=*/2);
+    all.add(passDynamicSizesAsOperands<memref::ExpandShapeOp>, /*benefit=*/2);
     patterns = std::move(all);
     return success();
   }

@@ -1,16 +1,16 @@
 """The GPU strategies, and the software Vulkan drivers that the tests run them on."""
 
 import os
-import platform
 import re
 import subprocess
+from glob import glob
 
 from pool_opt import BUILD, ROOT, TOOLS
 
 LAVAPIPE, SWIFTSHADER = DEVICES = ("vulkan:llvmpipe", "vulkan:SwiftShader")
 LIBRARY = BUILD / "lib/libpool_vulkan.so"
 _DRIVERS = (
-    f"/usr/share/vulkan/icd.d/lvp_icd.{platform.machine()}.json",
+    *glob("/usr/share/vulkan/icd.d/lvp_icd*.json"),
     "/usr/lib/chromium/vk_swiftshader_icd.json",
 )
 

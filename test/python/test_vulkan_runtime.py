@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -110,9 +111,10 @@ def test_modules_pass_the_validator(seed, tmp_path):
     pool_compile(case.source(), tmp_path)
     kernels = json.loads((tmp_path / "manifest.json").read_bytes())["kernels"]
     assert kernels
+    # Debian 12's validator is too old to know the rules for atomics, so the peers' comes first.
+    validator = shutil.which("spirv-val", path=f"{ROOT}/.peers/bin:{os.defpath}")
     for kernel in kernels:
-        # Debian's validator is too old to know the rules for atomics.
-        command = [ROOT / ".peers/bin/spirv-val", "--target-env", "vulkan1.1", kernel["file"]]
+        command = [validator, "--target-env", "vulkan1.1", kernel["file"]]
         subprocess.run(command, cwd=tmp_path, check=True)
 
 

@@ -2,6 +2,7 @@
 
 #include "pool/Dialect/Transforms/Bufferization.h"
 
+#include "Dialect/IR/MlirVersions.h"
 #include "Dialect/Utils/Arrays.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/IR/DstBufferizableOpInterfaceImpl.h"
@@ -48,7 +49,8 @@ struct CoreOpModel
     for (auto [written, wanted] :
          llvm::zip_equal(cast<OpT>(made).getDpsInits(), destinations))
       if (written != wanted &&
-          failed(options.createMemCpy(rewriter, op->getLoc(), written, wanted)))
+          failed(createBufferCopy(options, rewriter, op->getLoc(), written,
+                                  wanted)))
         return failure();
     replaceOpWithBufferizedValues(rewriter, op, destinations);
     return success();
@@ -69,9 +71,10 @@ struct CoreOpModel
     Location location = buffer.getLoc();
     SmallVector<Value> sizes;
     populateDynamicDimSizes(b, location, buffer, sizes);
-    FailureOr<Value> copy = options.createAlloc(b, location, rowMajor, sizes);
+    FailureOr<Value> copy =
+        createBufferAlloc(options, b, location, rowMajor, sizes);
     if (failed(copy) ||
-        failed(options.createMemCpy(b, location, buffer, *copy)))
+        failed(createBufferCopy(options, b, location, buffer, *copy)))
       return failure();
     return copy;
   }

@@ -41,6 +41,10 @@ static Interval narrow(AxisGeometry &axis, Interval outputs, bool needsPlace) {
 namespace {
 struct ReduceWindowTiling
     : TilingInterface::ExternalModel<ReduceWindowTiling, ReduceWindowOp> {
+  // MLIR 23 has further overloads of these two, which call the ones below.
+  using ExternalModel::generateResultTileValue;
+  using ExternalModel::getTiledImplementation;
+
   SmallVector<utils::IteratorType> getLoopIteratorTypes(Operation *op) const {
     return SmallVector<utils::IteratorType>(
         cast<ShapedType>(op->getOperand(0).getType()).getRank(),

@@ -1,6 +1,7 @@
 #include "Reference/Interpreter/Import.h"
 
 #include "Codegen/Common/Passes.h"
+#include "Dialect/IR/MlirVersions.h"
 #include "Pipelines/Common/Stages.h"
 #include "Program/Import/LowerAffine.h"
 #include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
@@ -41,7 +42,7 @@ static LogicalResult lowerCompositeOps(ModuleOp module) {
   vector::populateVectorContractLoweringPatterns(
       patterns, vector::VectorContractLowering::Dot);
   vector::populateVectorOuterProductLoweringPatterns(patterns);
-  vector::populateVectorMultiReductionLoweringPatterns(
+  populateMultiReductionPatterns(
       patterns, vector::VectorMultiReductionLowering::InnerReduction);
   vector::populateVectorGatherLoweringPatterns(patterns);
   vector::populateVectorGatherToConditionalLoadPatterns(patterns);

@@ -220,12 +220,9 @@ double Device::submit(const std::function<void(const Commands &)> &record) {
   reportFindings();
   if (!timestampBits)
     return NAN;
-  auto ticks =
-      timestamps
-          .getResult<std::array<uint64_t, 2>>(
-              0, 2, sizeof(uint64_t),
-              vk::QueryResultFlagBits::e64 | vk::QueryResultFlagBits::eWait)
-          .second;
+  auto [status, ticks] = timestamps.getResult<std::array<uint64_t, 2>>(
+      0, 2, sizeof(uint64_t),
+      vk::QueryResultFlagBits::e64 | vk::QueryResultFlagBits::eWait);
   uint64_t elapsed =
       (ticks[1] - ticks[0]) & (UINT64_MAX >> (64 - timestampBits));
   return static_cast<double>(elapsed) * properties.limits.timestampPeriod *

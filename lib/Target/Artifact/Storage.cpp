@@ -5,6 +5,7 @@
 
 #include "Target/Artifact/Storage.h"
 
+#include "Dialect/IR/MlirVersions.h"
 #include "llvm/Support/DataExtractor.h"
 #include "llvm/Support/EndianStream.h"
 #include "llvm/Support/LEB128.h"
@@ -130,7 +131,7 @@ llvm::Expected<Artifact> deserializeArtifact(StringRef bytes) {
                              llvm::xxh3_64bits(payload))
     return damaged();
 
-  llvm::DataExtractor in(payload, /*IsLittleEndian=*/true, /*AddressSize=*/8);
+  llvm::DataExtractor in = readLittleEndian(payload);
   llvm::DataExtractor::Cursor cursor(0);
   Artifact artifact;
   readValue(in, cursor, artifact);

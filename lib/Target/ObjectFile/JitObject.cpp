@@ -1,6 +1,7 @@
 #include "Target/ObjectFile/JitObject.h"
 
 #include "Codegen/CPU/CpuTarget.h"
+#include "Dialect/IR/MlirVersions.h"
 #include "Program/EntryPoints/EntryPoints.h"
 #include "Target/ObjectFile/MachineCode.h"
 #include "llvm/IR/IRBuilder.h"
@@ -56,10 +57,9 @@ createHostMachine(StringRef isa, Location location) {
 static std::vector<std::string>
 listRequiredFeatures(const llvm::TargetMachine &machine) {
   std::vector<std::string> names;
-  for (const llvm::SubtargetFeatureKV &feature :
-       machine.getMCSubtargetInfo()->getEnabledProcessorFeatures())
-    if (getHostFeatures().lookup(feature.Key))
-      names.emplace_back(feature.Key);
+  for (StringRef feature : listEnabledFeatures(machine))
+    if (getHostFeatures().lookup(feature))
+      names.emplace_back(feature);
   return names;
 }
 

@@ -32,7 +32,7 @@ static FailureOr<Variant> describeCpu(const llvm::TargetMachine &baseline,
   bool isNative = name == "native";
   StringRef cpu = isNative ? llvm::sys::getHostCPUName() : name;
   // LLVM would abort on an unknown CPU, or on a 32-bit one.
-  if (!baseline.getMCSubtargetInfo()->isCPUStringValid(cpu) ||
+  if (!describe("")->isCPUStringValid(cpu) ||
       (triple.isX86() && !isNative && !describe(cpu)->checkFeatures("+64bit")))
     return emitError(location)
            << "'" << cpu << "' is not a CPU for " << triple.str();

@@ -36,12 +36,12 @@ func.func @pooling(%x: memref<600xf32>, %y: memref<300xf32>) {
 // CHECK-LABEL: func.func @copy(
 // CHECK:       %[[FITS:.+]] = arith.cmpi sle, %{{.+}}, %c1073741824 :
 // CHECK:       pool.check %[[FITS]], "{{.*}}[gpu-limit] expected at most 2^30 elements in an array on a GPU
-// CHECK:       %[[WIDTH:.+]] = arith.minsi %[[GROUPS:[a-z0-9]+]], %c65535 :
+// CHECK:       %[[WIDTH:.+]] = arith.minsi %{{[a-z0-9]+}}, %c65535 :
 // CHECK:       %[[HEIGHT:.+]] = arith.divui %{{.+}}, %c65535 :
 // CHECK:       gpu.launch blocks(%[[X:[a-z0-9]+]], %[[Y:[a-z0-9]+]], %{{[a-z0-9]+}}) in (%{{[a-z0-9]+}} = %[[WIDTH]], %{{[a-z0-9]+}} = %[[HEIGHT]],
 // CHECK-DAG:   %[[ROW:.+]] = arith.muli %[[Y]], %c65535 :
 // CHECK-DAG:   %[[GROUP:.+]] = arith.addi %[[X]], %[[ROW]] :
-// CHECK-DAG:   %[[HAS_WORK:.+]] = arith.cmpi slt, %[[GROUP]], %[[GROUPS]] :
+// CHECK-DAG:   %[[HAS_WORK:.+]] = arith.cmpi slt, %[[GROUP]], %{{[0-9]+}} :
 // CHECK:       scf.if %[[HAS_WORK]] {
 // CHECK:       %[[VECTOR:.+]] = memref.load %{{.+}} : memref<?xvector<4xi32>>
 // CHECK:       memref.store %[[VECTOR]],

@@ -43,10 +43,8 @@ func.func @"../\"; #include <x>"(%x: tensor<?x8x1xf32>) -> tensor<?x2x1xf32> {
 
 // MATH:     static inline uint upperProduct(uint x, uint y)
 // MATH:     #define hasNanBits(x)
-// MATH:     kernel void kernel1(
-// MATH-DAG:   precise::sqrt(
-// MATH-DAG:   hasNanBits(
-// MATH-DAG:   upperProduct(
+// MATH-DAG: hasNanBits(precise::sqrt(
+// MATH-DAG: {{[=(] ?}}upperProduct({{[^u]}}
 #each = affine_map<(i) -> (i)>
 func.func @math(%xs: tensor<8xf32>, %ns: tensor<8xi32>) -> tensor<8xi32> {
   %empty = tensor.empty() : tensor<8xi32>

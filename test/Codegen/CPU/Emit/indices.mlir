@@ -13,7 +13,7 @@
 // CHECK-DAG:      %[[TAP0:.*]] = vector.load
 // CHECK-DAG:      %[[TAP1:.*]] = vector.load
 // CHECK-DAG:      %[[WINS:.*]] = arith.cmpi sgt, %[[TAP1]], %[[TAP0]]
-// CHECK-DAG:      %[[MAX:.*]] = arith.select %[[WINS]], %[[TAP1]], %[[TAP0]]
+// CHECK-DAG:      %[[MAX:.*]] = arith.{{(select %[0-9]+,|maxsi)}} %[[TAP1]], %[[TAP0]]
 // CHECK-DAG:      %[[IN_WINDOW:.*]] = arith.select %[[WINS]], %[[INDEX1]], %[[INDEX0]]
 // CHECK-DAG:      vector.store %[[MAX]], %{{.*}}[%[[PLACE:.*]]] :
 // CHECK-DAG:      %[[ROW_START:.*]] = arith.muli %[[ROW]], %c12 :

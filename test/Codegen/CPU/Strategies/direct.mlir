@@ -43,8 +43,8 @@ func.func @bands_of_rows(%x: memref<9x12x8xi32>, %y: memref<4x9x8xi32>) {
 // CHECK:      scf.for %[[I:.*]] = %c0 to %c32 step %c8 {
 // CHECK:        %[[START:.*]] = arith.muli %[[I]], %c2 :
 // CHECK:        %[[SPAN:.*]] = vector.load %arg0[%[[START]]] : {{.*}} vector<16xi32>
-// CHECK-NEXT:   %[[EVEN:.*]] = vector.shuffle %[[SPAN]], %[[SPAN]] [0, 2, 4, 6, 8, 10, 12, 14]
-// CHECK-NEXT:   %[[ODD:.*]] = vector.shuffle %[[SPAN]], %[[SPAN]] [1, 3, 5, 7, 9, 11, 13, 15]
+// CHECK-NEXT:   %[[EVEN:.*]] = vector.shuffle %[[SPAN]], %{{.*}} [0, 2, 4, 6, 8, 10, 12, 14]
+// CHECK-NEXT:   %[[ODD:.*]] = vector.shuffle %[[SPAN]], %{{.*}} [1, 3, 5, 7, 9, 11, 13, 15]
 // CHECK-NEXT:   %[[SUM:.*]] = arith.addi %[[EVEN]], %[[ODD]]
 // CHECK-NEXT:   vector.store %[[SUM]], %arg1[%[[I]]]
 func.func @short_stride(%x: memref<64xi32>, %y: memref<32xi32>) {

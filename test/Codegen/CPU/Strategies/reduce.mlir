@@ -64,7 +64,7 @@ func.func @two_outputs_at_a_time(%x: memref<6x4xi32>, %y: memref<6x1xi32>) {
 // CHECK:      %[[EARLIER:.*]] = vector.extract_strided_slice %{{.*}} {offsets = [0]
 // CHECK-NEXT: %[[LATER:.*]] = vector.extract_strided_slice %{{.*}} {offsets = [1]
 // CHECK-NEXT: %[[WINS:.*]] = arith.cmpi sgt, %[[LATER]], %[[EARLIER]]
-// CHECK-NEXT: arith.select %[[WINS]], %[[LATER]], %[[EARLIER]]
+// CHECK-NEXT: arith.{{(select %[0-9]+,|maxsi)}} %[[LATER]], %[[EARLIER]]
 // CHECK-NEXT: arith.select %[[WINS]], %[[INDEX1]], %[[INDEX0]]
 func.func @indices(%x: memref<2xi32>, %y: memref<1xi32>, %i: memref<1xi64>) {
   pool.reduce_window <maxsi> ins(%x : memref<2xi32>) outs(%y, %i : memref<1xi32>, memref<1xi64>)

@@ -47,7 +47,7 @@ func.func @along_the_channels(%x: memref<4x8xf32>, %y: memref<10x8xf32>) {
 // CHECK:        %[[ODD:.*]] = scf.for %{{.*}} = %c0 to %c2 step %c1
 // CHECK:        %[[HALF:.*]] = vector.insert_strided_slice %[[EVEN]], %{{.*}} {offsets = [0]
 // CHECK-NEXT:   %[[BOTH:.*]] = vector.insert_strided_slice %[[ODD]], %[[HALF]] {offsets = [8]
-// CHECK-NEXT:   %[[OUTPUTS:.*]] = vector.shuffle %[[BOTH]], %[[BOTH]] [0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15]
+// CHECK-NEXT:   %[[OUTPUTS:.*]] = vector.shuffle %[[BOTH]], %{{.*}} [0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15]
 // CHECK-NEXT:   vector.store %[[OUTPUTS]], %arg1[%[[I]]]
 func.func @along_the_positions(%x: memref<16xf32>, %y: memref<32xf32>) {
   %c0 = arith.constant 0 : index

@@ -6,7 +6,6 @@
 // A block of one row and column takes any window, in a loop over the taps inside the input. Here a
 // thread has 2 of the 8 channels, which it loads and stores as one vector.
 // CHECK-LABEL: func.func @run_time_window(
-// CHECK-SAME:  %[[WINDOW:[a-z0-9]+]]: index
 // CHECK-DAG:   %[[IN:.+]] = pool.words %arg0 : memref<20x8xi32> to memref<?xvector<2xi32>>
 // CHECK-DAG:   %[[OUT:.+]] = pool.words %arg1 : memref<6x8xi32> to memref<?xvector<2xi32>>
 // CHECK:       gpu.launch blocks(%[[GROUP:[a-z0-9]+]], {{[^=]*}} = %c2, {{[^=]*}} = %c1, {{[^=]*}} = %c1)
@@ -20,7 +19,7 @@
 // CHECK-DAG:   %[[COLUMN:.+]] = arith.divui %[[BLOCK]], %c4 :
 // CHECK-DAG:   %[[PADDED_START:.+]] = arith.muli %[[COLUMN]], %c3 :
 // CHECK-DAG:   %[[START:.+]] = arith.subi %[[PADDED_START]], %c1 :
-// CHECK-DAG:   %[[BEGIN:.+]] = arith.minsi %{{[0-9]+}}, %[[WINDOW]] :
+// CHECK-DAG:   %[[BEGIN:.+]] = arith.minsi %{{[0-9]+}}, %[[WINDOW:[a-z0-9]+]] :
 // CHECK-DAG:   %[[TO_END:.+]] = arith.subi %c21, %[[PADDED_START]] :
 // CHECK-DAG:   %[[END:.+]] = arith.minsi %{{[0-9]+}}, %[[WINDOW]] :
 // CHECK:       %[[MAX:.+]]:2 = scf.for %[[TAP:[a-z0-9]+]] = %[[BEGIN]] to %[[END]] step %c1

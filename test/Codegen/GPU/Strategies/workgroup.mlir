@@ -75,9 +75,9 @@ func.func @channels(%x: memref<50x6xi32>, %y: memref<1x6xi32>) {
 // CHECK-DAG:   %[[OWN_INDEX:.+]] = arith.index_cast %[[OWN_WORD]] :
 // CHECK-DAG:   %[[IN_ORDER:.+]] = arith.cmpi slt, %[[OWN_INDEX]], %[[OTHER_INDEX]] :
 // CHECK-DAG:   %[[EARLIER:.+]] = arith.select %[[IN_ORDER]], %[[OWN]], %[[OTHER]] :
-// CHECK-DAG:   %[[EARLIER_INDEX:.+]] = arith.select %[[IN_ORDER]], %[[OWN_INDEX]], %[[OTHER_INDEX]] :
+// CHECK-DAG:   %[[EARLIER_INDEX:.+]] = arith.{{(select %[0-9]+,|minsi)}} %[[OWN_INDEX]], %[[OTHER_INDEX]] :
 // CHECK-DAG:   %[[LATER:.+]] = arith.select %[[IN_ORDER]], %[[OTHER]], %[[OWN]] :
-// CHECK-DAG:   %[[LATER_INDEX:.+]] = arith.select %[[IN_ORDER]], %[[OTHER_INDEX]], %[[OWN_INDEX]] :
+// CHECK-DAG:   %[[LATER_INDEX:.+]] = arith.{{(select %[0-9]+,|maxsi)}} %{{[0-9]+}}, %{{[0-9]+}} : index
 // CHECK-DAG:   %[[BEATS:.+]] = arith.cmpi sgt, %[[LATER]], %[[EARLIER]] :
 // CHECK-DAG:   %[[LATER_HAS_TAP:.+]] = arith.cmpi sge, %[[LATER_INDEX]], %c0 :
 // CHECK-DAG:   %[[EARLIER_IS_EMPTY:.+]] = arith.cmpi slt, %[[EARLIER_INDEX]], %c0 :
