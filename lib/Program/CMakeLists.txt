@@ -2,5 +2,6 @@
 
 add_pool_passes(PoolProgram)
 add_pool_library(MLIRPoolProgram
-  LINK MLIRPoolToLinalg
-  MLIR MLIRAffineTransforms MLIRLinalgTransforms MLIRLLVMDialect MLIRTensorUtils)
+  LINK MLIRPoolToLinalg MLIRTosaToPool
+  MLIR MLIRAffineTransforms MLIRLinalgTransforms MLIRLLVMDialect MLIRQuantTransforms
+       MLIRTensorUtils)

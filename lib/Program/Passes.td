@@ -18,6 +18,18 @@ def LowerAffineInCalleesPass : Pass<"pool-lower-affine-in-callees", "::mlir::Mod
   ];
 }
 
+def StripQuantizationPass : Pass<"pool-strip-quantization"> {
+  let summary = "Internal. Replaces quantized types with the integers that store them";
+  let description = [{
+    That includes the signatures of functions. `quant.qcast` and `quant.dcast` become
+    arithmetic, by upstream's patterns. Unsigned storage becomes an unsigned integer.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect", "::mlir::shape::ShapeDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
 def AvoidUpstreamFaultsPass : Pass<"pool-avoid-upstream-faults"> {
   let summary = "Internal. Rewrites the ops that upstream would fold wrongly or crash on";
   let description = [{
@@ -32,7 +44,7 @@ def CanonicalizePass : Pass<"pool-canonicalize"> {
   let summary = "Internal. Upstream's `--canonicalize`, without its crash on an expansion of a cast";
   let description = [{
     The pipelines use this in the place of upstream's pass. It first repairs a
-    `tensor.expand_shape` that has a static size on a dynamic dimension.
+    `tensor.expand_shape` or a `memref.expand_shape` that has a static size on a dynamic dimension.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }

@@ -1,5 +1,6 @@
 """Runs `pool-opt`."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -14,6 +15,18 @@ TOOLS = BUILD / "bin"
 def pool_opt(source, *flags, check=True):
     command = [TOOLS / "pool-opt", *flags]
     return subprocess.run(command, input=source, capture_output=True, text=True, check=check)
+
+
+MLIR_VERSION = int(re.search(r"LLVM version (\d+)", pool_opt("", "--version").stdout)[1])
+HAS_ADAPTIVE_TOSA = MLIR_VERSION >= 23
+
+
+def stock_mlir_opt(source, *flags):
+    """Returns what upstream's `mlir-opt` makes of `source`, which it must accept."""
+    command = ["mlir-opt", *flags]
+    return subprocess.run(
+        command, input=source, text=True, stdout=subprocess.PIPE, check=True
+    ).stdout
 
 
 def tile(source, op, sizes, script="fuse"):

@@ -1,23 +1,18 @@
 """Random ops keep their values through the conversions to and from linalg and TOSA."""
 
-import subprocess
+import random
 
 import numpy as np
 import pytest
 
 import mlir_pool as mp
 from differential import as_tuple
-from pool_opt import pool_opt
+from pool_opt import pool_opt, stock_mlir_opt
 from pooling_cases import Case, assert_agrees, random_case
 from test_front_ends import tosa
+from test_tosa import NEEDS_MLIR_23
 
 TOSA_TARGET = "profiles=pro_int,pro_fp extensions=int16,bf16,fp8e4m3,fp8e5m2 level=8k"
-
-
-def stock_mlir_opt(source, *flags):
-    return subprocess.run(
-        ["mlir-opt", *flags], input=source, text=True, stdout=subprocess.PIPE
-    ).returncode
 
 
 def check(case, seed, source, *forms):
@@ -36,7 +31,7 @@ def test_to_linalg_and_back(seed):
     """The reference target runs the exported form as upstream's plain loops."""
     case = random_case(seed)
     exported = pool_opt(case.source(), "--pool-to-linalg").stdout
-    assert stock_mlir_opt(exported) == 0
+    stock_mlir_opt(exported)
     check(case, seed, case.source(), (exported, "reference"), (exported, "cpu"))
 
 
@@ -67,7 +62,7 @@ def test_to_tosa_and_back(op, element):
             continue
         # The inferred types take the place of the casts to `?`, which are not TOSA.
         source = pool_opt(case.source(), "--pool-infer-shapes", "--pool-to-tosa").stdout
-        assert stock_mlir_opt(source, f"--tosa-attach-target={TOSA_TARGET}", "--tosa-validate") == 0
+        stock_mlir_opt(source, f"--tosa-attach-target={TOSA_TARGET}", "--tosa-validate")
         back = pool_opt(source, "--tosa-to-pool").stdout
         assert "_pool2d" in source
         assert "_pool2d" not in back
@@ -99,5 +94,96 @@ def test_counted_padding_and_a_dynamic_batch_in_tosa(channels_first):
     case.flags, case.dynamic_dims = ["count_include_pad"], {0}
     source = pool_opt(case.source(), "--pool-infer-shapes", "--pool-to-tosa").stdout
     target = f"--tosa-attach-target={TOSA_TARGET} specification_version=1.1.draft"
-    assert stock_mlir_opt(source, target, "--tosa-validate") == 0
+    stock_mlir_opt(source, target, "--tosa-validate")
     check(case, 0, case.source(), (source, "cpu"))
+
+
+def compute_window_at_run_time(case, source):
+    """Makes each extent of the window depend on a dynamic size, in a way that keeps its value."""
+    dim = min(case.dynamic_dims)
+    image = source.split("%x: ")[1].split(")")[0]
+    lines = [f"%dim = arith.constant {dim} : index", f"%size = tensor.dim %x, %dim : {image}"]
+    for name in ("kernel", "stride", "pad"):
+        extents = case.shapes[name]
+        for i, extent in enumerate(extents):
+            lines.append(f"%{name}{i}_less = arith.constant {extent - case.shape[dim]} : index")
+            lines.append(f"%{name}{i} = arith.addi %size, %{name}{i}_less : index")
+        operands = ", ".join(f"%{name}{i}" for i in range(len(extents)))
+        source = source.replace(
+            f"%{name} = pool.const_shape {extents}", f"%{name} = pool.make_shape {operands}"
+        )
+    return source.replace("{\n", "{\n" + "\n".join(lines) + "\n", 1)
+
+
+@NEEDS_MLIR_23
+@pytest.mark.parametrize("element", ["f32", "i8", "bf16"])
+@pytest.mark.parametrize("op", ["max_pool", "avg_pool", "avg_pool_to_size"])
+def test_run_time_sizes_to_tosa_and_back(op, element):
+    target = f"--tosa-attach-target={TOSA_TARGET} specification_version=1.1.draft"
+    target = target.replace("extensions=", "extensions=dynamic,shape,")
+    exported = 0
+    for seed in range(1000):
+        case, draw = random_case(seed, op, element, dynamic=False), random.Random(seed)
+        if len(case.spatial) == 3 or "dilation" in case.shapes:
+            continue
+        case.indices = False
+        case.dynamic_dims = set(draw.sample(range(len(case.shape)), 2))
+        source = case.source()
+        if "size" in case.shapes:
+            case.shapes["size"] = [1] * len(case.spatial)
+            source = case.source()
+        elif draw.random() < 0.7:
+            source = compute_window_at_run_time(case, source)
+        result = pool_opt(source, "--pool-infer-shapes", "--pool-to-tosa", check=False)
+        if result.returncode != 0:
+            assert "cannot be expressed in TOSA: " in result.stderr
+            continue
+        stock_mlir_opt(result.stdout, target, "--tosa-validate")
+        assert "pool." not in result.stdout
+        check(case, seed, case.source(), (result.stdout, "cpu"))
+        if (exported := exported + 1) == 12:
+            break
+    assert exported == 12
+
+
+@NEEDS_MLIR_23
+@pytest.mark.parametrize(
+    "formula",
+    [
+        *(
+            f"%n = arith.{op} %offset, %c3 : index"
+            for op in ("divsi", "floordivsi", "ceildivsi", "remsi")
+        ),
+        *(
+            f"%holds = arith.cmpi {predicate}, %offset, %c3 : index\n"
+            "%n = arith.select %holds, %c3, %c1 : index"
+            for predicate in ("slt", "sle", "sgt", "sge", "eq", "ne")
+        ),
+    ],
+)
+def test_arithmetic_that_tosa_lacks_is_rephrased(formula):
+    """The kernel is 4 more than `formula` of an offset from -7 to 9. same_pad gives the pads."""
+    source = f"""func.func @f(%x: tensor<1x?x2xf32>) -> tensor<1x?x2xf32> {{
+      %c1 = arith.constant 1 : index
+      %c3 = arith.constant 3 : index
+      %c4 = arith.constant 4 : index
+      %c8 = arith.constant 8 : index
+      %length = tensor.dim %x, %c1 : tensor<1x?x2xf32>
+      %offset = arith.subi %length, %c8 : index
+      {formula}
+      %taps = arith.addi %n, %c4 : index
+      %kernel = pool.make_shape %taps : !pool.shape<1>
+      %size = pool.make_shape %length : !pool.shape<1>
+      %stride = pool.const_shape [2] : !pool.shape<1>
+      %pad = pool.same_pad %size, %kernel, %stride
+          : (!pool.shape<1>, !pool.shape<1>, !pool.shape<1>) -> !pool.shape<2>
+      %y = pool.avg_pool %x, %kernel, %stride, %pad
+          : (tensor<1x?x2xf32>, !pool.shape<1>, !pool.shape<1>, !pool.shape<2>) -> tensor<1x?x2xf32>
+      return %y : tensor<1x?x2xf32>
+    }}"""
+    exported = pool_opt(source, "--pool-to-tosa").stdout
+    assert "arith." not in exported
+    original, round_trip = mp.compile(source, "reference").f, mp.compile(exported, "reference").f
+    for length in range(1, 18):
+        x = np.random.default_rng(0).integers(0, 99, (1, length, 2)).astype(np.float32)
+        np.testing.assert_array_equal(round_trip(x), original(x))

@@ -86,6 +86,8 @@ private:
     auto core = ReduceWindowOp::create(b, combiner, input, outs);
     core.setGeometry(geometry);
     core->setDiscardableAttrs(front->getDiscardableAttrDictionary());
+    // The geometry has emitted the check that this attribute asks for.
+    core->removeDiscardableAttr(kExactFitAttrName);
     // The spec leaves the sign of a front op's zero result open.
     core.setNsz(isa<FloatType>(element));
     b.setInsertionPoint(core);

@@ -4,6 +4,8 @@
 
 #include "Dialect/IR/FrontGeometry.h"
 #include "Dialect/Transforms/TosaRules.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -12,11 +14,9 @@ namespace mlir::pool {
 using llvm::createStringError;
 using llvm::Error;
 
-/// Refuses a window that the attributes of a TOSA op cannot hold.
-static Error checkWindowFitsAttributes(const AxisGeometry &axis) {
+/// Refuses a window that no TOSA op can hold.
+static Error checkIsTosaWindow(const AxisGeometry &axis) {
   const Int sizes[] = {axis.window, axis.stride, axis.padLow, axis.padHigh};
-  if (llvm::any_of(sizes, std::mem_fn(&Int::isUnknown)))
-    return createStringError("its kernel, stride or pad is not a constant");
   if (llvm::any_of(sizes, [](Int size) { return (size > INT32_MAX).isTrue(); }))
     return createStringError(
         "its kernel, stride or pad does not fit in 32 bits");
@@ -25,42 +25,68 @@ static Error checkWindowFitsAttributes(const AxisGeometry &axis) {
   return Error::success();
 }
 
-static llvm::Expected<TosaAxis> describeAxis(AxisGeometry axis,
-                                             bool countsPadding) {
+static llvm::Expected<TosaAxis>
+describeAxis(FrontOpInterface op, AxisGeometry axis, bool countsPadding) {
   if (axis.bins) {
     std::optional<AxisGeometry> even = axis.getEvenBinsAsWindow();
     if (!even)
       return createStringError("its bins are not known to be of equal size");
     axis = *even;
   }
-  if (Error error = checkWindowFitsAttributes(axis))
+  if (Error error = checkIsTosaWindow(axis))
     return error;
+  auto windowOp = dyn_cast<WindowOpInterface>(*op);
+  bool allowsEmptyWindows = windowOp && windowOp.getAllowEmptyWindows();
 
   // TOSA requires the last window to end exactly where the padded input ends.
-  // So the high pad is set to what that window reads, and any input after it is
-  // dropped. With a stride of 1, that holds for an input of any size.
-  Int padHigh = axis.padHigh;
-  Int usedInput = Int::unknown();
-  if (axis.input.getConstant()) {
+  // Unless that is sure, the high pad is set to what that window reads, and any
+  // input after it is dropped. Ceil mode leaves out a last window that is
+  // empty.
+  TosaAxis described{axis.window,  axis.stride,  axis.padLow,
+                     axis.padHigh, std::nullopt, axis.output};
+  bool isSureToFit = (axis.stride.is(1) || op->hasAttr(kExactFitAttrName)) &&
+                     !(axis.overhang && allowsEmptyWindows);
+  if (!isSureToFit) {
     Int end = axis.getStart(axis.output - 1) + axis.window;
-    padHigh = max(end - axis.input, 0);
-    usedInput = min(end, axis.input);
-  } else if (!axis.stride.is(1)) {
-    return createStringError("it has a stride on a dynamic size, so its last "
-                             "window may not end where the input ends");
+    // Without ceil mode, a high pad can only shrink.
+    if (axis.overhang || !axis.padHigh.is(0))
+      described.padHigh = max(end - axis.input, 0);
+    if (!(end >= axis.input).isTrue())
+      described.usedInput = min(end, axis.input);
+    if (countsPadding && axis.overhang &&
+        !(described.padHigh <= axis.padHigh).isTrue())
+      return createStringError("its divisor counts the padding, but not the "
+                               "further taps that ceil mode adds");
   }
-  if (countsPadding && (padHigh > axis.padHigh).isTrue())
-    return createStringError("its divisor counts the padding, but not the "
-                             "further taps that ceil mode adds");
-  if ((usedInput < 1).isTrue() ||
-      (!countsPadding && (max(axis.padLow, padHigh) >= axis.window).isTrue()))
+
+  // An explicit pad makes windows in the padding valid, if some input is left.
+  Bool isValid = countsPadding
+                     ? described.usedInput.value_or(1) >= 1
+                     : max(axis.padLow, described.padHigh) < axis.window;
+  if (isValid.isFalse())
     return createStringError("it has windows that lie wholly in the padding");
-  return TosaAxis{axis.window.constantOr(1),
-                  axis.stride.constantOr(1),
-                  axis.padLow.constantOr(0),
-                  padHigh.constantOr(0),
-                  usedInput.constantOr(ShapedType::kDynamic),
-                  axis.output.constantOr(ShapedType::kDynamic)};
+  if (allowsEmptyWindows && !isValid.isTrue())
+    return createStringError(
+        "it may have windows that lie wholly in the padding");
+  return described;
+}
+
+/// Describes the operand `zeroPoint`, which may be null. TOSA takes one that is
+/// not a constant as a tensor, so it must have been read from such a tensor.
+static llvm::Expected<TosaZeroPoint> describeZeroPoint(Value zeroPoint,
+                                                       Type element) {
+  if (std::optional<int64_t> constant =
+          readZeroPoint(zeroPoint).getConstant()) {
+    if (*constant != 0 && !element.isInteger(8))
+      return createStringError("TOSA has zero points only on i8");
+    return *constant;
+  }
+  if (auto extension = zeroPoint.getDefiningOp<arith::ExtSIOp>())
+    if (auto read = extension.getIn().getDefiningOp<tensor::ExtractOp>();
+        read && read.getTensor().getType() == RankedTensorType::get(1, element))
+      return read.getTensor();
+  return createStringError("a zero point is not a constant, nor the "
+                           "sign-extended element of a tensor of size 1");
 }
 
 /// Describes the accumulator and the zero points of an average.
@@ -75,14 +101,11 @@ static llvm::Expected<TosaPooling> describeAverage(OpT op,
   if (!llvm::is_contained(support.accumulators, pooling.accumulator))
     return createStringError(llvm::formatv("TOSA does not sum {0} in {1}",
                                            element, pooling.accumulator));
-  Int input = readZeroPoint(op.getInputZp());
-  Int output = readZeroPoint(op.getOutputZp());
-  if (input.isUnknown() || output.isUnknown())
-    return createStringError("a zero point is not a constant");
-  if (!element.isInteger(8) && !(input.is(0) && output.is(0)))
-    return createStringError("TOSA has zero points only on i8");
-  pooling.inputZeroPoint = input.constantOr(0);
-  pooling.outputZeroPoint = output.constantOr(0);
+  for (auto [operand, described] :
+       {std::pair(op.getInputZp(), &pooling.inputZeroPoint),
+        std::pair(op.getOutputZp(), &pooling.outputZeroPoint)})
+    if (Error error = describeZeroPoint(operand, element).moveInto(*described))
+      return error;
   return pooling;
 }
 
@@ -123,34 +146,21 @@ static llvm::Expected<TosaPooling> describeFunction(FrontOpInterface op) {
       });
 }
 
-/// Refuses an input that cannot be reshaped to TOSA's four dimensions.
-static Error checkInputShape(TensorType type, size_t spatialRank) {
-  if (spatialRank > 2)
-    return createStringError("it has three spatial axes");
-  if (!type.hasRank() || llvm::is_contained(type.getShape(), 0))
-    return createStringError("its input is unranked or empty");
-  bool needsReshape = type.getRank() != 4 || spatialRank != 2;
-  if (needsReshape && type.getNumDynamicDims() > 1)
-    return createStringError("its input needs a reshape to four dimensions, "
-                             "and tosa.reshape takes only one dynamic size");
-  return Error::success();
-}
-
 llvm::Expected<TosaPooling> describeForTosa(FrontOpInterface op,
                                             const Geometry &geometry) {
   llvm::Expected<TosaPooling> pooling = describeFunction(op);
   if (!pooling)
     return pooling;
   if (pooling->accumulator &&
-      mayOverflowI32(op, geometry, pooling->inputZeroPoint))
+      mayOverflowI32(op, geometry, readZeroPoint(getZeroPoints(op).first)))
     return createStringError("the sum of a window may not fit in i32");
-  if (Error error =
-          checkInputShape(op.getInput().getType(), geometry.axes.size()))
-    return error;
+  if (geometry.axes.size() > 2)
+    return createStringError("it has three spatial axes");
   // The only axis of a 1-D pooling becomes the width.
   for (auto [own, tosaAxis] : llvm::zip_first(llvm::reverse(geometry.axes),
                                               llvm::reverse(pooling->axes))) {
-    llvm::Expected<TosaAxis> axis = describeAxis(own, pooling->countsPadding);
+    llvm::Expected<TosaAxis> axis =
+        describeAxis(op, own, pooling->countsPadding);
     if (!axis)
       return axis.takeError();
     tosaAxis = *axis;

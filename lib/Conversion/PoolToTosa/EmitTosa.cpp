@@ -5,68 +5,84 @@
 
 #include "Conversion/PoolToTosa/TosaPooling.h"
 
+#include "Conversion/TosaToPool/StandInOps.h"
 #include "Dialect/IR/FrontGeometry.h"
 #include "Dialect/Utils/Arrays.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
-#include "mlir/Dialect/Tosa/Utils/ConversionUtils.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 namespace mlir::pool {
+
+static bool areConstant(ArrayRef<Int> extents) {
+  return llvm::all_of(extents, std::mem_fn(&Int::getConstant));
+}
+
+/// The constant that stands for "all the rest" in a slice or a reshape.
+static constexpr int64_t kRest = -1;
 
 namespace {
 /// A tensor to which TOSA ops are applied one after another.
 struct TosaChain {
   IRBuilder &b;
+  ShapeExporter &shapes;
   Value value;
+  Extents shape;
 
-  RankedTensorType getType() const {
-    return cast<RankedTensorType>(value.getType());
+  /// Applies an `OpT` that gives `newShape`, with further `arguments`.
+  template <typename OpT, typename... Arguments>
+  void apply(const Extents &newShape, Arguments... arguments) {
+    Type type = RankedTensorType::get(getStaticShape(newShape),
+                                      getElementTypeOrSelf(value));
+    value = OpT::create(b, type, value, arguments...);
+    shape = newShape;
   }
-  SmallVector<int64_t> getShape() const {
-    return llvm::to_vector(getType().getShape());
-  }
-  Value createShape(ArrayRef<int64_t> shape) const {
-    return tosa::getTosaConstShape(b, tosa::convertFromMlirShape(shape));
-  }
+
   /// A tensor of one element, which is how TOSA takes a zero point. For floats,
   /// `zeroPoint` is always 0.
-  Value createZeroPoint(int64_t zeroPoint) const {
-    Type element = getType().getElementType();
+  Value createZeroPoint(TosaZeroPoint zeroPoint) const {
+    if (auto *tensor = std::get_if<Value>(&zeroPoint))
+      return *tensor;
+    Type element = getElementTypeOrSelf(value);
     auto type = RankedTensorType::get(1, element);
-    Attribute scalar = element.isInteger()
-                           ? b.getIntegerAttr(element, zeroPoint)
-                           : b.getZeroAttr(element);
+    Attribute scalar =
+        element.isInteger()
+            ? b.getIntegerAttr(element, std::get<int64_t>(zeroPoint))
+            : b.getZeroAttr(element);
     return tosa::ConstOp::create(b, type, DenseElementsAttr::get(type, scalar));
   }
 
   void transpose(ArrayRef<int64_t> permutation) {
-    value = tosa::TransposeOp::create(
-        b, getType().clone(applyPermutation(getShape(), permutation)), value,
+    apply<tosa::TransposeOp>(
+        Extents(applyPermutation(ArrayRef(shape), permutation)),
         llvm::to_vector_of<int32_t>(permutation));
   }
-  void reshape(ArrayRef<int64_t> shape) {
-    if (shape != getType().getShape())
-      value = tosa::ReshapeOp::create(b, getType().clone(shape), value,
-                                      createShape(shape));
+  void reshape(const Extents &newShape) {
+    // One dynamic size follows from the others, and need not be computed.
+    Extents written = newShape;
+    if (llvm::count(getStaticShape(newShape), ShapedType::kDynamic) == 1)
+      for (Int &size : written)
+        size = size.constantOr(kRest);
+    apply<tosa::ReshapeOp>(newShape, shapes.emit(written));
   }
-  void sliceFromStart(ArrayRef<int64_t> shape) {
-    if (shape == getType().getShape())
-      return;
-    Value start = createShape(SmallVector<int64_t>(shape.size(), 0));
-    Value size = createShape(shape);
-    value =
-        tosa::SliceOp::create(b, getType().clone(shape), value, start, size);
+  /// Keeps the start of each dimension that has a new size in `sizes`.
+  void sliceFromStart(ArrayRef<std::optional<Int>> sizes) {
+    Extents newShape, written;
+    for (auto [old, size] : llvm::zip_equal(shape, sizes)) {
+      newShape.push_back(size.value_or(old));
+      written.push_back(size.value_or(old.constantOr(kRest)));
+    }
+    Value start = shapes.emit(Extents(shape.size(), 0));
+    apply<tosa::SliceOp>(
+        newShape, start,
+        shapes.emit(areConstant(written) ? written : newShape));
   }
   /// `pads` holds the low and the high pad of each dimension in turn.
-  void pad(ArrayRef<int64_t> pads, int64_t zeroPoint) {
-    SmallVector<int64_t> shape = getShape();
-    for (auto [dim, size] : llvm::enumerate(shape))
-      if (ShapedType::isStatic(size))
-        size += pads[2 * dim] + pads[2 * dim + 1];
-    Value padding = createShape(pads);
-    Value element = createZeroPoint(zeroPoint);
-    value =
-        tosa::PadOp::create(b, getType().clone(shape), value, padding, element);
+  void pad(ArrayRef<Int> pads, TosaZeroPoint zeroPoint) {
+    Extents newShape = shape;
+    for (auto [dim, size] : llvm::enumerate(newShape))
+      size = size + pads[2 * dim] + pads[2 * dim + 1];
+    Value padding = shapes.emit(pads);
+    apply<tosa::PadOp>(newShape, padding, createZeroPoint(zeroPoint));
   }
 };
 } // namespace
@@ -74,82 +90,95 @@ struct TosaChain {
 /// Pads the height and the width of the NHWC tensor in `chain` with the input's
 /// zero point, which adds 0 to a sum.
 ///
-/// Upstream's level check refuses the eight pads of a 4-D tensor. So where the
-/// sizes are static, the width and the channels are padded as one dimension.
+/// The level check of MLIR 22 refuses the eight pads of a 4-D tensor. So where
+/// the sizes are static, the width and the channels are padded as one
+/// dimension.
 static void padExplicitly(TosaChain &chain, const TosaPooling &pooling) {
   const auto &[rows, columns] = pooling.axes;
-  int64_t addedRows = rows.padLow + rows.padHigh;
-  int64_t addedColumns = columns.padLow + columns.padHigh;
-  if (addedRows == 0 && addedColumns == 0)
+  Extents pads = {
+      0, 0, rows.padLow, rows.padHigh, columns.padLow, columns.padHigh, 0, 0};
+  if (llvm::all_of(pads, [](Int pad) { return pad.is(0); }))
     return;
-  SmallVector<int64_t> shape = chain.getShape();
-  if (ShapedType::isDynamicShape(ArrayRef(shape).drop_front()))
-    return chain.pad({0, 0, rows.padLow, rows.padHigh, columns.padLow,
-                      columns.padHigh, 0, 0},
-                     pooling.inputZeroPoint);
-  int64_t batch = shape[0], height = shape[1], width = shape[2],
-          channels = shape[3];
+  if (!areConstant(ArrayRef(chain.shape).drop_front()) || !areConstant(pads))
+    return chain.pad(pads, pooling.inputZeroPoint);
+  Int batch = chain.shape[0], height = chain.shape[1], width = chain.shape[2],
+      channels = chain.shape[3];
   chain.reshape({batch, height, width * channels});
   chain.pad({0, 0, rows.padLow, rows.padHigh, columns.padLow * channels,
              columns.padHigh * channels},
             pooling.inputZeroPoint);
-  chain.reshape({batch, height + addedRows, width + addedColumns, channels});
+  chain.reshape({batch, chain.shape[1],
+                 width + columns.padLow + columns.padHigh, channels});
+}
+
+/// Applies a `MaxOp` or an `AvgOp`, which take their `window` in the same form.
+template <typename MaxOp, typename AvgOp, typename Shape>
+static void applyPooling(TosaChain &chain, const TosaPooling &pooling,
+                         const std::array<Shape, 3> &window) {
+  const auto &[kernel, stride, pads] = window;
+  Extents shape = {chain.shape[0], pooling.axes[0].output,
+                   pooling.axes[1].output, chain.shape[3]};
+  if (!pooling.accumulator)
+    return chain.apply<MaxOp>(shape, kernel, stride, pads,
+                              pooling.ignoresNaN
+                                  ? tosa::NanPropagationMode::IGNORE
+                                  : tosa::NanPropagationMode::PROPAGATE);
+  Value inputZeroPoint = chain.createZeroPoint(pooling.inputZeroPoint);
+  Value outputZeroPoint = chain.createZeroPoint(pooling.outputZeroPoint);
+  chain.apply<AvgOp>(shape, inputZeroPoint, outputZeroPoint, kernel, stride,
+                     pads, pooling.accumulator);
 }
 
 /// Pools the NHWC tensor in `chain`.
 static void poolChannelsLast(TosaChain &chain, const TosaPooling &pooling) {
   const auto &[rows, columns] = pooling.axes;
-  SmallVector<int64_t> shape = chain.getShape();
-  for (auto [i, axis] : llvm::enumerate(pooling.axes))
-    if (ShapedType::isStatic(axis.usedInput))
-      shape[i + 1] = axis.usedInput;
-  chain.sliceFromStart(shape);
+  if (rows.usedInput || columns.usedInput)
+    chain.sliceFromStart(
+        {std::nullopt, rows.usedInput, columns.usedInput, std::nullopt});
 
-  SmallVector<int64_t> pads = {rows.padLow, rows.padHigh, columns.padLow,
-                               columns.padHigh};
+  Extents kernel = {rows.kernel, columns.kernel};
+  Extents stride = {rows.stride, columns.stride};
+  Extents pads = {rows.padLow, rows.padHigh, columns.padLow, columns.padHigh};
   if (pooling.countsPadding) {
     padExplicitly(chain, pooling);
     llvm::fill(pads, 0);
   }
-  SmallVector<int64_t> kernel = {rows.kernel, columns.kernel};
-  SmallVector<int64_t> stride = {rows.stride, columns.stride};
-  Type type =
-      chain.getType().clone({shape[0], rows.output, columns.output, shape[3]});
-  if (pooling.accumulator) {
-    Value inputZeroPoint = chain.createZeroPoint(pooling.inputZeroPoint);
-    Value outputZeroPoint = chain.createZeroPoint(pooling.outputZeroPoint);
-    chain.value = tosa::AvgPool2dOp::create(
-        chain.b, type, chain.value, inputZeroPoint, outputZeroPoint, kernel,
-        stride, pads, pooling.accumulator);
-  } else {
-    chain.value = tosa::MaxPool2dOp::create(
-        chain.b, type, chain.value, kernel, stride, pads,
-        pooling.ignoresNaN ? tosa::NanPropagationMode::IGNORE
-                           : tosa::NanPropagationMode::PROPAGATE);
-  }
+  // The attribute forms are in TOSA 1.0, so more compilers take them.
+  if (areConstant(kernel) && areConstant(stride) && areConstant(pads))
+    return applyPooling<tosa::MaxPool2dOp, tosa::AvgPool2dOp>(
+        chain, pooling,
+        std::array{getStaticShape(kernel), getStaticShape(stride),
+                   getStaticShape(pads)});
+  applyPooling<tosa23::MaxPool2dAdaptiveOp, tosa23::AvgPool2dAdaptiveOp>(
+      chain, pooling,
+      std::array{chain.shapes.emit(kernel), chain.shapes.emit(stride),
+                 chain.shapes.emit(pads)});
 }
 
-Value emitTosaPooling(IRBuilder &b, FrontOpInterface op,
-                      const Geometry &geometry, const TosaPooling &pooling) {
+Value emitTosaPooling(IRBuilder &b, ShapeExporter &shapes, FrontOpInterface op,
+                      ArrayRef<Int> inputShape, const Geometry &geometry,
+                      const TosaPooling &pooling) {
   static constexpr int64_t kToChannelsLast[] = {0, 2, 3, 1};
   static constexpr int64_t kToChannelsFirst[] = {0, 3, 1, 2};
-  TosaChain chain{b, op.getInput()};
+  TosaChain chain{b, shapes, op.getInput(), Extents(inputShape)};
 
   // Adds a height of 1 to a 1-D pooling, and a batch of 1 if there is none.
-  SmallVector<int64_t> shape = chain.getShape();
+  Extents shape = chain.shape;
   if (geometry.axes.size() == 1)
     shape.insert(shape.begin() + geometry.dims.front(), 1);
   if (shape.size() == 3)
     shape.insert(shape.begin(), 1);
-  chain.reshape(shape);
+  bool needsReshape = shape.size() != inputShape.size();
+  if (needsReshape)
+    chain.reshape(shape);
 
   if (op.getChannelsFirst())
     chain.transpose(kToChannelsLast);
   poolChannelsLast(chain, pooling);
   if (op.getChannelsFirst())
     chain.transpose(kToChannelsFirst);
-  if (shape.size() != geometry.outputShape.size())
-    chain.reshape(getStaticShape(geometry.outputShape));
+  if (needsReshape)
+    chain.reshape(geometry.outputShape);
   return castArray(b, chain.value, op->getResult(0).getType());
 }
 

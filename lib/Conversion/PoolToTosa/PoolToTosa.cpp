@@ -8,6 +8,7 @@
 #include "Dialect/Utils/Rewriting.h"
 #include "Dialect/Utils/Scalars.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
+#include "mlir/IR/Iterators.h"
 #include "pool/Conversion/Passes.h"
 
 namespace mlir::pool {
@@ -15,24 +16,51 @@ namespace mlir::pool {
 #define GEN_PASS_DEF_POOLTOTOSAPASS
 #include "pool/Conversion/Passes.h.inc"
 
+/// Emits the TOSA ops that compute the first result of `op`, and returns it.
+static llvm::Expected<Value> exportOp(IRBuilder &b, FrontOpInterface op) {
+  TensorType type = op.getInput().getType();
+  if (!type.hasRank() || llvm::is_contained(type.getShape(), 0))
+    return llvm::createStringError("its input is unranked or empty");
+
+  // The formulas for sizes emit `arith` ops, which are translated to TOSA's
+  // shape ops and then thrown away with this block.
+  Block formulas;
+  IRBuilder arithmetic(op.getLoc(), op.getContext());
+  arithmetic.setInsertionPointToEnd(&formulas);
+  Evaluator evaluator(op, &arithmetic);
+  Value result;
+  auto emit = [&]() -> LogicalResult {
+    FailureOr<Geometry> geometry = computeGeometry(op, evaluator);
+    if (failed(geometry))
+      return failure();
+    FailureOr<TosaPooling> pooling =
+        emitAsDiagnostic(op, describeForTosa(op, *geometry));
+    if (failed(pooling))
+      return failure();
+    ShapeExporter shapes(b, arithmetic);
+    result = emitTosaPooling(b, shapes, op, evaluator.getDims(op.getInput()),
+                             *geometry, *pooling);
+    if (llvm::Error error = shapes.takeError())
+      return emitAsDiagnostic(op, std::move(error));
+    return verifyEmitted(b);
+  };
+  if (llvm::Error error = tryToEmit(b, emit))
+    return error;
+  return result;
+}
+
 namespace {
 struct ExportToTosa : OpInterfaceRewritePattern<FrontOpInterface> {
   using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
 
   LogicalResult matchAndRewrite(FrontOpInterface op,
                                 PatternRewriter &rewriter) const override {
-    Evaluator constantsOnly;
-    FailureOr<Geometry> geometry = computeGeometry(op, constantsOnly);
-    if (failed(geometry))
-      return rewriter.notifyMatchFailure(op, "its sizes do not verify");
-    llvm::Expected<TosaPooling> pooling = describeForTosa(op, *geometry);
-    if (!pooling)
-      return notifyMatchFailure(rewriter, op, pooling.takeError());
-
     IRBuilder b = getBuilderBefore(rewriter, op);
-    Value result = emitTosaPooling(b, op, *geometry, *pooling);
+    llvm::Expected<Value> result = exportOp(b, op);
+    if (!result)
+      return notifyMatchFailure(rewriter, op, result.takeError());
     // A second result, the indices, has no users.
-    rewriter.replaceAllUsesWith(op->getResult(0), result);
+    rewriter.replaceAllUsesWith(op->getResult(0), *result);
     eraseIfDead(rewriter, op);
     return success();
   }
@@ -57,9 +85,12 @@ struct PoolToTosa : impl::PoolToTosaPassBase<PoolToTosa> {
     }
 
     // Shape inference has folded shape arithmetic, and left its operands.
-    getOperation()->walk([](ConstShapeOp shape) {
-      if (shape.use_empty())
-        shape.erase();
+    getOperation()->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation
+                                                                       *op) {
+      if (isa<ConstShapeOp, MakeShapeOp, ExtentOp, ShapeArithmeticInterface>(
+              op) &&
+          op->use_empty())
+        op->erase();
     });
   }
 };

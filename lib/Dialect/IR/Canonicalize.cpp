@@ -93,6 +93,8 @@ static void replaceKeepingOptions(FrontOpInterface op,
   for (ArrayRef<int64_t> shape : shapes)
     operands.push_back(ConstShapeOp::create(rewriter, op.getLoc(), shape));
   NamedAttrList attributes(op->getDiscardableAttrDictionary());
+  // The sizes are constants, so the fit has been checked.
+  attributes.erase(kExactFitAttrName);
   for (StringRef name : {"channels_first", "ignore_nan", "acc_type"})
     if (Attribute option = op->getAttr(name))
       attributes.set(name, option);

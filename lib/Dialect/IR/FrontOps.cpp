@@ -8,12 +8,30 @@
 
 namespace mlir::pool {
 
+/// Checks what the attribute `pool.exact_fit` demands.
+static LogicalResult checkExactFit(Evaluator &evaluator,
+                                   const Geometry &geometry) {
+  for (auto [index, axis] : llvm::enumerate(geometry.axes)) {
+    Int slack = axis.getSlack();
+    if (failed(evaluator.require(
+            (slack >= 0) & (slack % axis.stride == 0), "exact-fit",
+            "the stride of {} to divide input + pads - kernel on spatial axis "
+            "{}, found {}",
+            {axis.stride, static_cast<int64_t>(index), slack})))
+      return failure();
+  }
+  return success();
+}
+
 template <typename Operands>
 static FailureOr<Geometry> computeGeometryOf(FrontOpInterface op,
                                              const Operands &operands,
                                              Evaluator &evaluator) {
   FailureOr<Geometry> geometry = inferGeometry(evaluator, operands);
-  if (failed(geometry) || failed(joinResultTypes(evaluator, op, *geometry)))
+  if (failed(geometry) ||
+      (op->hasAttr(kExactFitAttrName) &&
+       failed(checkExactFit(evaluator, *geometry))) ||
+      failed(joinResultTypes(evaluator, op, *geometry)))
     return failure();
   return geometry;
 }

@@ -227,7 +227,7 @@ LogicalResult checkFit(Evaluator &evaluator, const AxisGeometry &axis,
 }
 
 Int countWindows(const AxisGeometry &axis) {
-  Int slack = axis.input + axis.padLow + axis.padHigh - axis.getExtent();
+  Int slack = axis.getSlack();
   // A stride is added before the division so that it sees no negative number.
   if (!axis.overhang)
     return max(slack + axis.stride, 0) / axis.stride;

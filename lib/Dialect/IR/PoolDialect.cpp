@@ -104,10 +104,11 @@ Operation *PoolDialect::materializeConstant(OpBuilder &builder, Attribute value,
 /// one would otherwise be ignored in silence.
 static LogicalResult verifyAttributeName(Operation *op, StringRef name) {
   if (name == kScheduleAttrName || name == kGpuScheduleAttrName ||
-      llvm::is_contained(kInternalAttrNames, name))
+      name == kExactFitAttrName || llvm::is_contained(kInternalAttrNames, name))
     return success();
   return emitExpected(op, "attribute")
-         << "'" << kScheduleAttrName << "' or '" << kGpuScheduleAttrName
+         << "'" << kScheduleAttrName << "', '" << kGpuScheduleAttrName
+         << "' or '" << kExactFitAttrName
          << "' as an attribute of the pool dialect, found '" << name << "'";
 }
 
@@ -143,6 +144,12 @@ LogicalResult PoolDialect::verifyOperationAttribute(Operation *op,
     return op->emitOpError()
            << "expected '" << kGpuScheduleAttrName
            << "' to be a #pool.gpu_schedule, found " << attribute.getValue();
+  if (attribute.getName() == kExactFitAttrName &&
+      !(isa<UnitAttr>(attribute.getValue()) &&
+        isa<MaxPoolOp, AvgPoolOp, LpPoolOp>(op)))
+    return emitExpected(op, "attribute")
+           << "'" << kExactFitAttrName
+           << "' without a value, and only on max_pool, avg_pool and lp_pool";
   return verifyAttributeName(op, attribute.getName());
 }
 

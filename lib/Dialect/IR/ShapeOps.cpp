@@ -122,6 +122,51 @@ static LogicalResult checkDivision(Evaluator &evaluator, Int lhs, Int rhs) {
                            {lhs, rhs});
 }
 
+/// Powers and logarithms are computed by a binary search in these steps, which
+/// add up to any exponent that an extent can have. A shift would be shorter,
+/// but the manifest of a GPU bundle has none to the left.
+static constexpr int64_t kExponentSteps[] = {32, 16, 8, 4, 2, 1};
+
+static FailureOr<Extents> computePowersOfTwo(Evaluator &evaluator,
+                                             ArrayRef<Int> exponents) {
+  Extents powers;
+  for (Int rest : exponents) {
+    if (failed(evaluator.require(
+            (rest >= 0) & (rest <= llvm::Log2_64(kMaxExtent)), "shape-exponent",
+            "an exponent from 0 to 48, found {}", {rest})))
+      return failure();
+    Int power = 1;
+    for (int64_t step : kExponentSteps) {
+      Bool takesStep = rest >= step;
+      power = power * select(takesStep, int64_t(1) << step, 1);
+      rest = rest - select(takesStep, step, 0);
+    }
+    powers.push_back(power);
+  }
+  return powers;
+}
+
+static FailureOr<Extents>
+computeLogarithms(Evaluator &evaluator, ArrayRef<Int> extents, bool roundsUp) {
+  Extents logarithms;
+  for (Int extent : extents) {
+    if (failed(evaluator.require(
+            (extent >= 1) & (extent <= kMaxExtent), "shape-exponent",
+            "the logarithm of an extent from 1 to 2^48, found {}", {extent})))
+      return failure();
+    // For x from 1 up, ceil(log2(x)) is floor(log2(2x - 1)).
+    Int rest = roundsUp ? 2 * extent - 1 : extent;
+    Int logarithm = 0;
+    for (int64_t step : kExponentSteps) {
+      Bool takesStep = rest >= int64_t(1) << step;
+      logarithm = logarithm + select(takesStep, step, 0);
+      rest = select(takesStep, rest / (int64_t(1) << step), rest);
+    }
+    logarithms.push_back(logarithm);
+  }
+  return logarithms;
+}
+
 LogicalResult SamePadOp::verify() {
   int64_t axes = getSize().getType().getSize();
   for (Value shape : getOperands())
@@ -171,6 +216,11 @@ static FailureOr<Extents> computeExtents(Operation *op, Evaluator &evaluator,
     return mapExtents(evaluator, operands, min);
   if (isa<MaxShapeOp>(op))
     return mapExtents(evaluator, operands, max);
+  if (isa<Exp2ShapeOp>(op))
+    return computePowersOfTwo(evaluator, operands[0]);
+  if (isa<Log2FloorShapeOp, Log2CeilShapeOp>(op))
+    return computeLogarithms(evaluator, operands[0],
+                             /*roundsUp=*/isa<Log2CeilShapeOp>(op));
   return computeSamePad(cast<SamePadOp>(op), evaluator, operands);
 }
 

@@ -4,6 +4,7 @@
 
 #include "Dialect/IR/SpectralShapes.h"
 #include "mlir/Dialect/Tosa/IR/TargetEnv.h"
+#include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::pool {
@@ -30,22 +31,19 @@ static void checkFeatures(SpectralOpInterface op, ReportViolation report) {
   lacks(real && real.getFull(), "full rfft");
 }
 
-void checkTosaTransform(SpectralOpInterface op, tosa::TargetEnvAttr target,
-                        ReportViolation report) {
-  if (!isa<FftOp, RfftOp>(op))
-    return report("[tosa-feature] TOSA has no such op");
-  checkFeatures(op, report);
-  RankedTensorType input = op.getInput().getType();
+/// Checks a transform over `axes` of real numbers of the type `input`. Complex
+/// numbers count as their real parts alone, since TOSA has a tensor for each
+/// part, and its limit is on each.
+static void checkSizes(RankedTensorType input, ArrayRef<int64_t> axes,
+                       tosa::TargetEnvAttr target, ReportViolation report) {
   checkIsEnabled({tosa::Profile::pro_fp, tosa::Extension::fft, {}},
                  input.getElementType(), target, report);
-  if (!input.hasStaticShape() &&
-      target.getSpecificationVersion() == tosa::SpecificationVersion::V_1_0)
-    report("[tosa-version] requires specification version 1.1.draft for its "
-           "dynamic sizes, but the target has 1.0");
+  if (!input.hasStaticShape())
+    requireVersion11("dynamic sizes", target, report);
   tosa::TosaLevel level = getLevel(target);
   if (llvm::is_contained(input.getShape(), 0))
     report("[tosa-empty] expected sizes of at least 1, found 0");
-  for (int64_t axis : getTransformedDims(op)) {
+  for (int64_t axis : axes) {
     int64_t length = input.getDimSize(axis);
     if (input.isDynamicDim(axis))
       continue;
@@ -58,10 +56,26 @@ void checkTosaTransform(SpectralOpInterface op, tosa::TargetEnvAttr target,
                      "({0}), got {1} on axis {2}",
                      level.MAX_KERNEL, length, axis));
   }
-  // In TOSA, the real and the imaginary parts are two tensors, and the limit is
-  // on each. The results need no check, since none is larger than the input.
-  checkTensorLevel(input.clone(input.getShape().drop_back(isa<FftOp>(op))),
-                   "operand", level, report);
+  // The results need no check, since none is larger than the input.
+  checkTensorLevel(input, "operand", level, report);
+}
+
+void checkTosaTransform(Operation *op, tosa::TargetEnvAttr target,
+                        ReportViolation report) {
+  auto input = cast<TensorType>(op->getOperand(0).getType());
+  if (auto spectral = dyn_cast<SpectralOpInterface>(op)) {
+    if (!isa<FftOp, RfftOp>(op))
+      return report("[tosa-feature] TOSA has no such op");
+    checkFeatures(spectral, report);
+    return checkSizes(input.clone(input.getShape().drop_back(isa<FftOp>(op))),
+                      getTransformedDims(spectral), target, report);
+  }
+  if (!input.getElementType().isF32())
+    return report(formatv("[tosa-feature] TOSA has no transform of {0}",
+                          input.getElementType()));
+  if (!input.hasRank())
+    return checkTensorLevel(input, "operand", getLevel(target), report);
+  checkSizes(cast<RankedTensorType>(input), {1, 2}, target, report);
 }
 
 } // namespace mlir::pool

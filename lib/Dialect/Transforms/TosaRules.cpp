@@ -1,5 +1,6 @@
 #include "Dialect/Transforms/TosaRules.h"
 
+#include "Conversion/TosaToPool/Poolings.h"
 #include "Dialect/IR/FrontGeometry.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -81,7 +82,7 @@ static void checkWindowRules(const AxisGeometry &axis, size_t index,
                      "found {2}",
                      axis.window.constantOr(0), index, pad.constantOr(0)));
 
-  Int slack = axis.input + axis.padLow + axis.padHigh - axis.getExtent();
+  Int slack = axis.getSlack();
   int64_t unread = axis.overhang ? 0 : (slack % axis.stride).constantOr(0);
   if (unread == 0)
     return;
@@ -184,23 +185,56 @@ void checkIsEnabled(const TypeSupport &support, Type element,
                    stringifyExtension(*support.extension), element));
 }
 
-void checkTosaTarget(FrontOpInterface op, const Geometry &geometry,
-                     tosa::TargetEnvAttr target, ReportViolation report) {
-  if (isa<MaxPoolOp, AvgPoolOp>(op) &&
-      target.getSpecificationVersion() == tosa::SpecificationVersion::V_1_0)
-    report("[tosa-version] requires specification version 1.1.draft for its "
-           "shape operands, but the target has 1.0");
-  Type element = op.getInput().getType().getElementType();
-  if (std::optional<TypeSupport> support = getTypeSupport(element))
-    checkIsEnabled(*support, element, target, report);
+void requireVersion11(StringRef feature, tosa::TargetEnvAttr target,
+                      ReportViolation report) {
+  if (target.getSpecificationVersion() == tosa::SpecificationVersion::V_1_0)
+    report("[tosa-version] requires specification version 1.1.draft for its " +
+           feature + ", but the target has 1.0");
+}
+
+/// The shapes and zero points of `written` that are known only at run time.
+/// For a TOSA op, the shapes are judged by those of its import `op`, which are
+/// folded.
+static SmallVector<OpOperand *> getRunTimeOperands(FrontOpInterface op,
+                                                   Operation *written) {
+  SmallVector<OpOperand *> found;
+  auto importedShape = std::next(op->operand_begin());
+  for (OpOperand &operand : written->getOpOperands().drop_front()) {
+    Value value = operand.get();
+    if (isa<tosa::shapeType>(value.getType()))
+      value = *importedShape++;
+    // TOSA's zero points are tensors, whereas the tensors of a front op are
+    // data.
+    bool isData = written == op && isa<TensorType>(value.getType());
+    if (!isData && !matchPattern(value, m_Constant()))
+      found.push_back(&operand);
+  }
+  return found;
+}
+
+void checkTosaTarget(FrontOpInterface op, Operation *written,
+                     const Geometry &geometry, tosa::TargetEnvAttr target,
+                     ReportViolation report) {
+  SmallVector<OpOperand *> late = getRunTimeOperands(op, written);
+  auto isShape = [](OpOperand *operand) {
+    return isa<ShapeType>(operand->get().getType());
+  };
+  TensorType input = op.getInput().getType();
+  // A front op with a constant window stands for TOSA 1.0's attribute form.
+  if (isAdaptiveTosaPooling(written) || llvm::any_of(late, isShape))
+    requireVersion11("shape operands", target, report);
+  else if (input.hasRank() && !input.hasStaticShape())
+    requireVersion11("dynamic sizes", target, report);
+
+  if (std::optional<TypeSupport> support =
+          getTypeSupport(input.getElementType()))
+    checkIsEnabled(*support, input.getElementType(), target, report);
   if (!llvm::is_contained(target.getExtensions(), Extension::dynamic))
-    for (OpOperand &operand : op->getOpOperands())
-      if (!isa<TensorType>(operand.get().getType()) &&
-          !matchPattern(operand.get(), m_Constant()))
-        report(formatv("[tosa-constant] expected operand {0} to be a "
-                       "compile-time constant, "
-                       "since the target lacks the extension dynamic",
-                       operand.getOperandNumber()));
+    for (OpOperand *operand : late)
+      report(formatv("[tosa-constant] expected operand {0} to be a "
+                     "compile-time constant, "
+                     "since the target lacks the extension dynamic",
+                     operand->getOperandNumber()));
   checkLevel(op, geometry, getLevel(target), report);
 }
 

@@ -32,14 +32,21 @@ void checkTosaForm(FrontOpInterface op, const Geometry &geometry,
                    ReportViolation report);
 
 /// Reports what `op` needs and `target` lacks: a version, a profile, an
-/// extension or a higher level.
-void checkTosaTarget(FrontOpInterface op, const Geometry &geometry,
-                     tosa::TargetEnvAttr target, ReportViolation report);
+/// extension or a higher level. `written` is the TOSA op that `op` was imported
+/// from, or else `op` itself.
+void checkTosaTarget(FrontOpInterface op, Operation *written,
+                     const Geometry &geometry, tosa::TargetEnvAttr target,
+                     ReportViolation report);
 
-/// Reports each way in which the spectral op `op` goes beyond TOSA, or beyond
-/// `target`.
-void checkTosaTransform(SpectralOpInterface op, tosa::TargetEnvAttr target,
+/// Reports each way in which `op`, a spectral op of ours or of TOSA's, goes
+/// beyond TOSA, or beyond `target`.
+void checkTosaTransform(Operation *op, tosa::TargetEnvAttr target,
                         ReportViolation report);
+
+/// Reports a target of version 1.0, for an op that needs a later one for
+/// `feature`.
+void requireVersion11(StringRef feature, tosa::TargetEnvAttr target,
+                      ReportViolation report);
 
 /// Reports what `support` needs for `element`, and `target` lacks.
 void checkIsEnabled(const TypeSupport &support, Type element,

@@ -1,11 +1,16 @@
 // Reports every way in which a module's pooling ops fall outside a TOSA target.
+//
+// A TOSA pooling is checked through the front op that it imports to, so the two
+// cannot get different verdicts.
 
 #include "pool/Dialect/Transforms/Passes.h"
 
+#include "Conversion/TosaToPool/Poolings.h"
 #include "Dialect/IR/FrontGeometry.h"
 #include "Dialect/Transforms/InferShapes.h"
 #include "Dialect/Transforms/TosaRules.h"
 #include "mlir/Dialect/Tosa/IR/TargetEnv.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::pool {
 
@@ -33,6 +38,8 @@ struct Validate : impl::ValidatePassBase<Validate> {
 
   /// The target for an op in a module that has `attached`, which may be null.
   FailureOr<tosa::TargetEnvAttr> getTarget(tosa::TargetEnvAttr attached);
+  void report(Operation *op, const Twine &violation);
+  DenseMap<Operation *, Operation *> importTosaPoolings(Operation *root);
   void runOnOperation() override;
 };
 } // namespace
@@ -41,15 +48,10 @@ FailureOr<tosa::TargetEnvAttr>
 Validate::getTarget(tosa::TargetEnvAttr attached) {
   using namespace tosa;
   MLIRContext *context = &getContext();
-  if (!attached && specificationVersion.empty() && profiles.empty() &&
-      extensions.empty())
+  if (!attached)
     attached = TargetEnvAttr::get(context, SpecificationVersion::V_1_1_DRAFT,
                                   Level::eightK,
                                   {Profile::pro_int, Profile::pro_fp}, {});
-  // These are the defaults of `--tosa-attach-target`.
-  if (!attached)
-    attached = TargetEnvAttr::get(context, SpecificationVersion::V_1_0,
-                                  Level::eightK, {}, {});
 
   Location location = getOperation()->getLoc();
   SpecificationVersion version = attached.getSpecificationVersion();
@@ -74,6 +76,36 @@ Validate::getTarget(tosa::TargetEnvAttr attached) {
       extensions.empty() ? attached.getExtensions() : parsedExtensions);
 }
 
+void Validate::report(Operation *op, const Twine &violation) {
+  emitError(op->getLoc()) << "'" << op->getName() << "' op " << violation;
+  signalPassFailure();
+}
+
+/// Puts a front op before each TOSA pooling, and returns the TOSA op of each.
+/// It reports the poolings that have no front op.
+DenseMap<Operation *, Operation *>
+Validate::importTosaPoolings(Operation *root) {
+  DenseMap<Operation *, Operation *> sources;
+  root->walk([&](Operation *op) {
+    if (!isTosaPooling(op))
+      return;
+    IRBuilder b(op->getLoc(), op);
+    llvm::Expected<ImportedPooling> imported = importTosaPooling(b, op);
+    if (imported) {
+      sources[imported->front] = op;
+      return;
+    }
+    std::string reason = toString(imported.takeError());
+    Type element = getElementTypeOrSelf(op->getOperand(0));
+    if (getTypeSupport(getStorageType(element)))
+      report(op, "is invalid: " + reason);
+    else
+      report(op, llvm::formatv("[tosa-feature] TOSA has no pooling of {0}",
+                               element));
+  });
+  return sources;
+}
+
 void Validate::runOnOperation() {
   markAllAnalysesPreserved();
   if (failed(getTarget(nullptr)))
@@ -81,23 +113,24 @@ void Validate::runOnOperation() {
 
   // Folding shows which operands are constants, but must not change the module.
   OwningOpRef<Operation *> folded = getOperation()->clone();
+  DenseMap<Operation *, Operation *> sources = importTosaPoolings(*folded);
   if (failed(inferShapes(*folded, /*refineFunctions=*/false)))
     signalPassFailure();
 
   tosa::TargetEnvAttr outer = tosa::lookupTargetEnv(getOperation());
   folded.get()->walk([&](Operation *op) {
-    auto report = [&](const Twine &violation) {
-      emitError(op->getLoc()) << "'" << op->getName() << "' op " << violation;
-      signalPassFailure();
+    Operation *written = sources.lookup_or(op, op);
+    auto reportOnOp = [&](const Twine &violation) {
+      report(written, violation);
     };
-    if (isa<CoreOpInterface>(op))
-      report("[tosa-feature] TOSA has no such op");
     auto getOwnTarget = [&] {
       tosa::TargetEnvAttr inner = tosa::lookupTargetEnv(op);
       return *getTarget(inner ? inner : outer);
     };
-    if (auto spectral = dyn_cast<SpectralOpInterface>(op))
-      checkTosaTransform(spectral, getOwnTarget(), report);
+    if (isa<CoreOpInterface>(op))
+      reportOnOp("[tosa-feature] TOSA has no such op");
+    if (isa<SpectralOpInterface, tosa::FFT2dOp, tosa::RFFT2dOp>(op))
+      checkTosaTransform(op, getOwnTarget(), reportOnOp);
     auto front = dyn_cast<FrontOpInterface>(op);
     if (!front)
       return;
@@ -105,8 +138,8 @@ void Validate::runOnOperation() {
     FailureOr<Geometry> geometry = computeGeometry(front, silent);
     if (failed(geometry))
       return;
-    checkTosaForm(front, *geometry, report);
-    checkTosaTarget(front, *geometry, getOwnTarget(), report);
+    checkTosaForm(front, *geometry, reportOnOp);
+    checkTosaTarget(front, written, *geometry, getOwnTarget(), reportOnOp);
   });
 }
 

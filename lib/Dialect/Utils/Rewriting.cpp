@@ -3,6 +3,7 @@
 #include "Dialect/Utils/Rewriting.h"
 
 #include "Dialect/IR/Labels.h"
+#include "Dialect/Utils/Scalars.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/Support/Threading.h"
@@ -21,21 +22,47 @@ struct HeldError : llvm::ErrorInfo<HeldError, llvm::StringError> {
 };
 } // namespace
 
-LogicalResult notifyMatchFailure(RewriterBase &rewriter, Operation *op,
-                                 llvm::Error reason) {
+/// The message of `error`, and its label, which may be empty.
+static std::pair<std::string, std::string> unpack(llvm::Error error) {
   std::string message, label;
   llvm::handleAllErrors(
-      std::move(reason),
+      std::move(error),
       [&](const HeldError &held) {
         message = held.getMessage();
         label = held.label;
       },
       [&](const llvm::ErrorInfoBase &other) { message = other.message(); });
+  return {message, label};
+}
+
+LogicalResult notifyMatchFailure(RewriterBase &rewriter, Operation *op,
+                                 llvm::Error reason) {
+  std::string message, label;
+  std::tie(message, label) = unpack(std::move(reason));
   return rewriter.notifyMatchFailure(op, [&](Diagnostic &diagnostic) {
     diagnostic << message;
-    if (!label.empty())
-      attachLabel(diagnostic, label);
+    attachLabel(diagnostic, label);
   });
+}
+
+LogicalResult emitAsDiagnostic(Operation *op, llvm::Error error) {
+  auto [message, label] = unpack(std::move(error));
+  return attachLabel(emitError(op->getLoc(), message), label);
+}
+
+LogicalResult verifyEmitted(IRBuilder &b) {
+  // `mlir::verify` would also check dominance, which crashes in a block that
+  // belongs to no op.
+  return success(llvm::all_of(*b.getBlock(), [](Operation &op) {
+    return succeeded(op.getName().verifyInvariants(&op));
+  }));
+}
+
+void replaceOpAndEraseDead(RewriterBase &rewriter, Operation *op,
+                           ValueRange results) {
+  SmallVector<Value> operands(op->getOperands());
+  rewriter.replaceOp(op, results);
+  eraseDeadSources(rewriter, operands);
 }
 
 llvm::Error tryToEmit(IRBuilder &b, function_ref<LogicalResult()> emit) {
@@ -65,9 +92,13 @@ llvm::Error tryToEmit(IRBuilder &b, function_ref<LogicalResult()> emit) {
                       : llvm::createStringError("it is invalid");
 
   for (Operation &op : llvm::make_early_inc_range(scratch)) {
-    assert(op.getNumRegions() == 0 && "the listener would miss nested ops");
     op.remove();
     b.insert(&op);
+    // The builder reports only the op itself, and not those inside it.
+    op.walk<WalkOrder::PreOrder>([&](Operation *inner) {
+      if (listener && inner != &op)
+        listener->notifyOperationInserted(inner, /*previous=*/{});
+    });
   }
   return llvm::Error::success();
 }

@@ -27,9 +27,25 @@ LogicalResult notifyMatchFailure(RewriterBase &rewriter, Operation *op,
 /// Lets a pattern build IR before it knows whether it will succeed. While
 /// `emit` runs, `b` inserts into a scratch block, and diagnostics are held
 /// back. On success, the new ops move to the insertion point of `b`. On
-/// failure, they are deleted, and the first error diagnostic is returned. The
-/// new ops must have no regions.
+/// failure, they are deleted, and the first error diagnostic is returned.
 llvm::Error tryToEmit(IRBuilder &b, function_ref<LogicalResult()> emit);
+
+/// Within `tryToEmit`, runs the verifier on all that has been emitted.
+LogicalResult verifyEmitted(IRBuilder &b);
+
+/// Emits `error` as a diagnostic at `op`, with its label. Within `tryToEmit`,
+/// that passes on the error of a nested call.
+LogicalResult emitAsDiagnostic(Operation *op, llvm::Error error);
+template <typename T>
+FailureOr<T> emitAsDiagnostic(Operation *op, llvm::Expected<T> result) {
+  if (!result)
+    return emitAsDiagnostic(op, result.takeError());
+  return std::move(*result);
+}
+
+/// Replaces `op`, and erases the ops that only it used.
+void replaceOpAndEraseDead(RewriterBase &rewriter, Operation *op,
+                           ValueRange results);
 
 /// An op that no pattern has rewritten.
 struct UnmatchedOp {

@@ -159,9 +159,10 @@ Attribute evaluate(Value value, Block *block,
   return lookUp(value);
 }
 
-void eraseIfDead(RewriterBase &rewriter, Operation *op) {
+void eraseDeadSources(RewriterBase &rewriter, ValueRange values) {
   SetVector<Operation *> candidates;
-  candidates.insert(op);
+  for (Value value : values)
+    candidates.insert(value.getDefiningOp());
   while (!candidates.empty()) {
     Operation *next = candidates.pop_back_val();
     if (!next || !isOpTriviallyDead(next))
@@ -170,6 +171,14 @@ void eraseIfDead(RewriterBase &rewriter, Operation *op) {
       candidates.insert(operand.getDefiningOp());
     rewriter.eraseOp(next);
   }
+}
+
+void eraseIfDead(RewriterBase &rewriter, Operation *op) {
+  if (!op || !isOpTriviallyDead(op))
+    return;
+  SmallVector<Value> operands(op->getOperands());
+  rewriter.eraseOp(op);
+  eraseDeadSources(rewriter, operands);
 }
 
 } // namespace mlir::pool

@@ -50,6 +50,8 @@ Attribute evaluate(Value value, Block *block, DenseMap<Value, Attribute> known);
 /// Erases `op` if it is dead, and then what only it used. A caller that holds
 /// other ops learns from the rewriter's listener which of them are gone.
 void eraseIfDead(RewriterBase &rewriter, Operation *op);
+/// Applies `eraseIfDead` to the ops that define `values`.
+void eraseDeadSources(RewriterBase &rewriter, ValueRange values);
 
 } // namespace mlir::pool
 

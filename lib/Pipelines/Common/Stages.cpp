@@ -51,6 +51,7 @@ void populateTosaImportPasses(OpPassManager &pm) {
 
 void populateImportPasses(OpPassManager &pm) {
   pm.addPass(createCheckRanksPass());
+  pm.addPass(createStripQuantizationPass());
   populateTosaImportPasses(pm);
   pm.addPass(createDecomposePass());
   pm.addPass(createConvertElementwiseToLinalgPass());

@@ -3,7 +3,9 @@
 #include "Conversion/OnnxToPool/OnnxOps.h"
 #include "Conversion/OnnxToPool/Passes.h"
 #include "Dialect/IR/Labels.h"
+#include "Program/Passes.h"
 #include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Parser/Parser.h"
@@ -90,16 +92,26 @@ OwningOpRef<ModuleOp> Source::parse() {
         << kMaxNesting << " deep";
     return {};
   }
-  return parseSourceFile<ModuleOp>(sources, &context);
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  if (!module && !firstError)
+    emitError(UnknownLoc::get(&context))
+        << file.getBufferIdentifier()
+        << " has an op that upstream's verifier refuses without a message, "
+           "such "
+           "as a tosa.pad whose padding is computed, which needs MLIR 23";
+  return module;
 }
 
 OwningOpRef<ModuleOp> Source::import() {
   OwningOpRef<ModuleOp> module = parse();
-  // The parser loads a dialect only when it meets one of its ops.
-  if (!module || !context.getLoadedDialect<onnx::PoolOnnxDialect>())
-    return module;
+  if (!module)
+    return {};
+  // The parser loads a dialect only when it meets one of its ops or types.
   PassManager pm(&context);
-  pm.addPass(createOnnxToPoolPass());
+  if (context.getLoadedDialect<onnx::PoolOnnxDialect>())
+    pm.addPass(createOnnxToPoolPass());
+  if (context.getLoadedDialect<quant::QuantDialect>())
+    pm.addPass(createStripQuantizationPass());
   if (failed(pm.run(*module)))
     return {};
   return module;

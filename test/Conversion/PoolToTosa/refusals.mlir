@@ -135,17 +135,6 @@ func.func @unranked(%x: tensor<*xf32>) -> tensor<*xf32> {
   return %y : tensor<*xf32>
 }
 
-// A 1-D pooling needs a height of 1.
-func.func @two_dynamic_sizes(%x: tensor<?x4x?xf32>) -> tensor<?x2x?xf32> {
-  %kernel = pool.const_shape [2] : !s1
-  %stride = pool.const_shape [2] : !s1
-  %pad = pool.const_shape [0, 0] : !s2
-  // expected-error @below {{cannot be expressed in TOSA: its input needs a reshape to four dimensions, and tosa.reshape takes only one dynamic size}}
-  %y = pool.max_pool %x, %kernel, %stride, %pad
-      : (tensor<?x4x?xf32>, !s1, !s1, !s2) -> tensor<?x2x?xf32>
-  return %y : tensor<?x2x?xf32>
-}
-
 // Two bins over five inputs overlap.
 func.func @uneven_bins(%x: tensor<1x5x1xf32>) -> tensor<1x2x1xf32> {
   %size = pool.const_shape [2] : !s1
@@ -159,9 +148,23 @@ func.func @uneven_bins(%x: tensor<1x5x1xf32>) -> tensor<1x2x1xf32> {
 func.func @run_time_window(%x: tensor<1x4x1xf32>, %pad: !s2) -> tensor<1x?x1xf32> {
   %kernel = pool.const_shape [2] : !s1
   %stride = pool.const_shape [2] : !s1
-  // expected-error @below {{cannot be expressed in TOSA: its kernel, stride or pad is not a constant}}
+  // expected-error @below {{cannot be expressed in TOSA: its window depends on an argument, and TOSA takes no shape as one}}
   %y = pool.max_pool %x, %kernel, %stride, %pad
       : (tensor<1x4x1xf32>, !s1, !s1, !s2) -> tensor<1x?x1xf32>
+  return %y : tensor<1x?x1xf32>
+}
+
+// TOSA has no shift of shapes.
+func.func @other_arithmetic(%x: tensor<1x?x1xf32>) -> tensor<1x?x1xf32> {
+  %c1 = arith.constant 1 : index
+  %size = tensor.dim %x, %c1 : tensor<1x?x1xf32>
+  %half = arith.shrui %size, %c1 : index
+  %kernel = pool.make_shape %half : !s1
+  %stride = pool.const_shape [1] : !s1
+  %pad = pool.const_shape [0, 0] : !s2
+  // expected-error @below {{cannot be expressed in TOSA: its window depends on 'arith.shrui', which TOSA's shape ops cannot compute}}
+  %y = pool.max_pool %x, %kernel, %stride, %pad
+      : (tensor<1x?x1xf32>, !s1, !s1, !s2) -> tensor<1x?x1xf32>
   return %y : tensor<1x?x1xf32>
 }
 
@@ -188,17 +191,6 @@ func.func @dilation(%x: tensor<1x4x1xf32>) -> tensor<1x?x1xf32> {
   return %y : tensor<1x?x1xf32>
 }
 
-// The input would have to be trimmed by an amount that is not known.
-func.func @dynamic_size(%x: tensor<1x?x1xf32>) -> tensor<1x?x1xf32> {
-  %kernel = pool.const_shape [2] : !s1
-  %stride = pool.const_shape [2] : !s1
-  %pad = pool.const_shape [0, 0] : !s2
-  // expected-error @below {{cannot be expressed in TOSA: it has a stride on a dynamic size}}
-  %y = pool.max_pool %x, %kernel, %stride, %pad
-      : (tensor<1x?x1xf32>, !s1, !s1, !s2) -> tensor<1x?x1xf32>
-  return %y : tensor<1x?x1xf32>
-}
-
 // An explicit pad would be counted in full.
 func.func @counted_overhang(%x: tensor<1x5x1xf32>) -> tensor<1x?x1xf32> {
   %kernel = pool.const_shape [2] : !s1
@@ -218,6 +210,19 @@ func.func @empty_window(%x: tensor<1x4x1xf32>) -> tensor<1x?x1xf32> {
   // expected-error @below {{cannot be expressed in TOSA: it has windows that lie wholly in the padding}}
   %y = pool.max_pool %x, %kernel, %stride, %pad allow_empty_windows
       : (tensor<1x4x1xf32>, !s1, !s1, !s2) -> tensor<1x?x1xf32>
+  return %y : tensor<1x?x1xf32>
+}
+
+// A small input would give a kernel that is no larger than the pad.
+func.func @maybe_empty_window(%x: tensor<1x?x1xf32>) -> tensor<1x?x1xf32> {
+  %c1 = arith.constant 1 : index
+  %size = tensor.dim %x, %c1 : tensor<1x?x1xf32>
+  %kernel = pool.make_shape %size : !s1
+  %stride = pool.const_shape [1] : !s1
+  %pad = pool.const_shape [2, 0] : !s2
+  // expected-error @below {{cannot be expressed in TOSA: it may have windows that lie wholly in the padding}}
+  %y = pool.max_pool %x, %kernel, %stride, %pad allow_empty_windows
+      : (tensor<1x?x1xf32>, !s1, !s1, !s2) -> tensor<1x?x1xf32>
   return %y : tensor<1x?x1xf32>
 }
 

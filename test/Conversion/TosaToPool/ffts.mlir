@@ -15,7 +15,12 @@ module attributes {tosa.target_env = #tosa.target_env<specification_version = "1
     %2, %3 = tosa.rfft2d %0 : (tensor<1x8x4xf32>) -> (tensor<1x8x3xf32>, tensor<1x8x3xf32>)
     return %3 : tensor<1x8x3xf32>
   }
+}
 
+// -----
+
+module attributes {tosa.target_env = #tosa.target_env<specification_version = "1.1.draft", level = "8k",
+    profiles = [pro_fp], extensions = [fft]>} {
   // CHECK-LABEL: @dynamic_length
   // CHECK: tosa.rfft2d
   func.func @dynamic_length(%x: tensor<1x?x4xf32>) -> tensor<1x?x3xf32> {

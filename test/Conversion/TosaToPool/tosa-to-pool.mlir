@@ -2,7 +2,6 @@
 
 // The pass replaces TOSA's poolings and Fourier transforms with the front ops that mean the same.
 
-!q = !quant.uniform<i8:f32, 0.5>
 !plane = tensor<1x8x4xf32>
 
 // The window becomes shape operands in the same order: the pads are top, bottom, left and right.
@@ -107,16 +106,8 @@ func.func @schedule(%x: tensor<1x8x5x3xi8>) -> tensor<1x5x5x3xi8> {
   return %y : tensor<1x5x5x3xi8>
 }
 
-// A quantized type is left for upstream's lowering.
-// CHECK-LABEL: @quantized(
-// CHECK-NEXT: tosa.max_pool2d
-func.func @quantized(%x: tensor<1x8x5x3x!q>) -> tensor<1x5x5x3x!q> {
-  %y = tosa.max_pool2d %x {kernel = array<i64: 3, 2>, stride = array<i64: 2, 1>, pad = array<i64: 2, 1, 0, 1>}
-      : (tensor<1x8x5x3x!q>) -> tensor<1x5x5x3x!q>
-  return %y : tensor<1x5x5x3x!q>
-}
-
-// So is an op that the front op's verifier would refuse, with no error and no ops left behind.
+// An op that the front op's verifier would refuse is left for upstream's lowering, with no error and
+// no ops left behind.
 // CHECK-LABEL: @average_of_i32(
 // CHECK-NEXT: tosa.avg_pool2d
 // CHECK-NEXT: return

@@ -211,6 +211,19 @@ func.func @shape_arithmetic() -> (!s2, !s2, !s2, !s2, !s2, !s2, !s2, !s2) {
   return %0, %1, %2, %3, %4, %5, %6, %7 : !s2, !s2, !s2, !s2, !s2, !s2, !s2, !s2
 }
 
+// CHECK-LABEL: @powers_and_logarithms
+// CHECK-DAG: %[[POWER:.*]] = pool.const_shape [2, 8589934592]
+// CHECK-DAG: %[[FLOOR:.*]] = pool.const_shape [0, 5]
+// CHECK-DAG: %[[CEIL:.*]] = pool.const_shape [0, 6]
+// CHECK: return %[[POWER]], %[[FLOOR]], %[[CEIL]]
+func.func @powers_and_logarithms() -> (!s2, !s2, !s2) {
+  %a = pool.const_shape [1, 33] : !s2
+  %0 = pool.exp2_shape %a : !s2
+  %1 = pool.log2_floor_shape %a : !s2
+  %2 = pool.log2_ceil_shape %a : !s2
+  return %0, %1, %2 : !s2, !s2, !s2
+}
+
 // CHECK-LABEL: @same_pad
 // CHECK-DAG: %[[UPPER:.*]] = pool.const_shape [0, 1, 2, 2]
 // CHECK-DAG: %[[LOWER:.*]] = pool.const_shape [1, 0, 2, 2]

@@ -39,6 +39,15 @@ func.func @f(%s: !pool.shape<1>) {
 // -----
 
 func.func @f() {
+  %zero = pool.const_shape [0] : !pool.shape<1>
+  // expected-error @below {{[shape-exponent] expected the logarithm of an extent from 1 to 2^48, found 0}}
+  %q = pool.log2_ceil_shape %zero : !pool.shape<1>
+  return
+}
+
+// -----
+
+func.func @f() {
   %big = pool.const_shape [1099511627776] : !pool.shape<1>
   // expected-error @below {{[overflow] expected the product of the extents to be at most 2^62}}
   %q = pool.mul_shape %big, %big : !pool.shape<1>

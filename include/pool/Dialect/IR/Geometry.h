@@ -54,6 +54,8 @@ struct AxisGeometry {
 
   /// The distance from a window's first tap to its last, inclusive.
   Int getExtent() const { return dilation * (window - 1) + 1; }
+  /// How far the window can move within the padded input.
+  Int getSlack() const { return input + padLow + padHigh - getExtent(); }
   /// The number of inputs that the windows of `outputs` neighbouring outputs
   /// cover together.
   Int getSpan(Int outputs) const {

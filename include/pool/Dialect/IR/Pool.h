@@ -19,6 +19,9 @@ namespace mlir::pool {
 inline constexpr StringLiteral kScheduleAttrName = "pool.schedule";
 /// The same for GPUs.
 inline constexpr StringLiteral kGpuScheduleAttrName = "pool.gpu_schedule";
+/// The discardable unit attribute that makes it an error if the last window of
+/// an op does not end where the padded input ends. TOSA has that rule.
+inline constexpr StringLiteral kExactFitAttrName = "pool.exact_fit";
 
 // Defined in Evaluator.h and Geometry.h, which include this header.
 class Evaluator;

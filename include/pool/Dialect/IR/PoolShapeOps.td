@@ -62,13 +62,8 @@ class Pool_ShapeArithmeticOp<string mnemonic, list<Trait> traits = []>
     : Pool_ShapeOp<mnemonic, traits # [NoMemoryEffect,
         Pool_ShapeArithmeticInterface]>;
 
-class Pool_BinaryShapeOp<string name, string formula>
+class Pool_ElementwiseShapeOp<string name>
     : Pool_ShapeArithmeticOp<name # "_shape", [SameOperandsAndResultType]> {
-  let summary = "`" # formula # "` for each pair of extents";
-  let description = "```mlir\n%c = pool." # name #
-                    "_shape %a, %b : !pool.shape<2>\n```";
-  let arguments = (ins Pool_Shape:$lhs, Pool_Shape:$rhs);
-  let assemblyFormat = "$lhs `,` $rhs attr-dict `:` qualified(type($result))";
   let extraClassDefinition = [{
     ::mlir::OpFoldResult $cppClass::fold(FoldAdaptor adaptor) {
       return detail::foldShapeArithmetic(*this, adaptor.getOperands());
@@ -79,6 +74,24 @@ class Pool_BinaryShapeOp<string name, string formula>
   }];
 }
 
+class Pool_UnaryShapeOp<string name, string formula>
+    : Pool_ElementwiseShapeOp<name> {
+  let summary = "`" # formula # "` for each extent";
+  let description = "```mlir\n%b = pool." # name #
+                    "_shape %a : !pool.shape<2>\n```";
+  let arguments = (ins Pool_Shape:$input);
+  let assemblyFormat = "$input attr-dict `:` qualified(type($result))";
+}
+
+class Pool_BinaryShapeOp<string name, string formula>
+    : Pool_ElementwiseShapeOp<name> {
+  let summary = "`" # formula # "` for each pair of extents";
+  let description = "```mlir\n%c = pool." # name #
+                    "_shape %a, %b : !pool.shape<2>\n```";
+  let arguments = (ins Pool_Shape:$lhs, Pool_Shape:$rhs);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict `:` qualified(type($result))";
+}
+
 def Pool_AddShapeOp : Pool_BinaryShapeOp<"add", "lhs + rhs">;
 def Pool_SubShapeOp : Pool_BinaryShapeOp<"sub", "lhs - rhs">;
 def Pool_MulShapeOp : Pool_BinaryShapeOp<"mul", "lhs * rhs">;
@@ -87,6 +100,9 @@ def Pool_DivCeilShapeOp : Pool_BinaryShapeOp<"div_ceil", "ceil(lhs / rhs)">;
 def Pool_ModShapeOp : Pool_BinaryShapeOp<"mod", "lhs mod rhs">;
 def Pool_MinShapeOp : Pool_BinaryShapeOp<"min", "min(lhs, rhs)">;
 def Pool_MaxShapeOp : Pool_BinaryShapeOp<"max", "max(lhs, rhs)">;
+def Pool_Exp2ShapeOp : Pool_UnaryShapeOp<"exp2", "2^input">;
+def Pool_Log2FloorShapeOp : Pool_UnaryShapeOp<"log2_floor", "floor(log2(input))">;
+def Pool_Log2CeilShapeOp : Pool_UnaryShapeOp<"log2_ceil", "ceil(log2(input))">;
 
 def Pool_SamePadOp : Pool_ShapeArithmeticOp<"same_pad"> {
   let summary = "The pads that give an output of `ceil(size / stride)`";

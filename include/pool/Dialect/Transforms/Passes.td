@@ -24,14 +24,15 @@ def InferShapesPass : Pass<"pool-infer-shapes"> {
 def ValidatePass : Pass<"pool-validate"> {
   let summary = "Checks that the pooling ops conform to TOSA";
   let description = [{
-    Reports every violation of the target's version, level, profiles and
-    extensions, and every op or option that TOSA lacks. It sees through foldable
-    shape arithmetic, and changes nothing.
+    Checks the ops of the pool dialect, and TOSA's own poolings and Fourier
+    transforms. It reports every violation of the target's version, level, profiles
+    and extensions, and every op or option that TOSA lacks. It sees through foldable
+    shape arithmetic, and changes nothing. For TOSA's other ops, run `--tosa-validate`.
 
     The options are those of `--tosa-attach-target`. One that is left out comes
-    from the module's `tosa.target_env`, or else has that pass's default: version
-    1.0, level 8k, and no profile or extension. With no attribute and no option
-    but `level`, the target is version 1.1.draft with both profiles.
+    from the module's `tosa.target_env`. Without that attribute, the target is version
+    1.1.draft at level 8k, with both profiles and no extension. `extensions=none`
+    takes away those of the module.
   }];
   let options = [
     Option<"specificationVersion", "specification_version", "std::string", "",

@@ -53,6 +53,13 @@ static void runSamePad(Frame &frame, SamePadOp op) {
 
 static void runShapeArithmetic(Frame &frame, ShapeArithmeticInterface op) {
   Indices extents;
+  if (op->getNumOperands() == 1) {
+    for (int64_t a : frame.getList(op->getOperand(0)))
+      extents.push_back(isa<Exp2ShapeOp>(op)        ? int64_t(1) << a
+                        : isa<Log2FloorShapeOp>(op) ? llvm::Log2_64(a)
+                                                    : llvm::Log2_64_Ceil(a));
+    return defineShape(frame, op, extents);
+  }
   for (auto [a, b] : llvm::zip_equal(frame.getList(op->getOperand(0)),
                                      frame.getList(op->getOperand(1))))
     extents.push_back(isa<AddShapeOp>(op)        ? a + b
