@@ -4,4 +4,5 @@ set -euo pipefail
 source "$(dirname "$0")/environment.sh"
 
 export PYTHONPATH=${PYTHONPATH:-build/python}:test/python:test/oracle:benchmarks/gpu
-exec .peers/bin/python "test/fuzz/$1.py" "${@:2}"
+# Only `compare` on the CPU needs the peers.
+exec "${POOL_FUZZ_PYTHON:-.peers/bin/python}" "test/fuzz/$1.py" "${@:2}"

@@ -1,29 +1,49 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds, and runs all the tests and the linters.
+# --compiler-only leaves out the linters, and all that needs PyTorch or the other peers.
 set -euo pipefail
 source "$(dirname "$0")/environment.sh"
+
+test_the_compiler() {
+  POOL_NO_APT=1 LLVM_PREFIX=$llvm_prefix utils/demo.sh
+  lit --succinct --verbose --no-progress-bar --param require-all-features build/test
+  pytest --numprocesses=auto --dist=worksteal test/python
+}
+
+test_generated_inputs() {
+  utils/fuzz.sh compare --count 12 --target aarch64
+  utils/fuzz.sh compare --count 2 --target metal
+  utils/fuzz.sh programs --count 200
+  utils/fuzz.sh programs --count 30 --target vulkan
+  utils/fuzz.sh programs --count 40 --target passes
+  utils/fuzz.sh mutate --count 40
+  utils/fuzz.sh manifests --count 2
+  utils/tosa_conformance.sh --families plain --count 1 --sample 1 --errors 2
+}
 
 utils/build.sh
 # Two Vulkan drivers that need no GPU: lavapipe, and the SwiftShader that Chromium ships.
 install_system_packages chromium-common mesa-vulkan-drivers vulkan-validationlayers
-install_system_packages g++ libc6-dev-arm64-cross libgcc-12-dev-arm64-cross qemu-user
-python utils/install_peers.py .peers
+install_system_packages g++ libc6-dev-arm64-cross qemu-user
+install_system_packages "libgcc-$(g++ -dumpversion)-dev-arm64-cross"
 
-POOL_NO_APT=1 LLVM_PREFIX=$llvm_prefix utils/demo.sh
-lit --succinct --verbose --no-progress-bar --param require-all-features build/test
-pytest --numprocesses=auto --dist=worksteal test/python
+if [[ ${1:-} == --compiler-only ]]; then
+  install_system_packages spirv-tools
+  test_the_compiler
+  POOL_FUZZ_PYTHON=python test_generated_inputs
+  echo "All tests of the compiler passed."
+  exit
+fi
+
+[[ -n ${LLVM_PREFIX:-} ]] || install_system_packages clang-{format,tidy}-"$llvm_version"
+python utils/install_peers.py .peers
+test_the_compiler
 # Most of what follows leaves a core idle.
 utils/lint.sh &
 linters=$!
 PYTHONPATH=build/python .peers/bin/python -m pytest test/oracle
 utils/fuzz.sh compare --count 12
-utils/fuzz.sh compare --count 12 --target aarch64
-utils/fuzz.sh compare --count 2 --target metal
-utils/fuzz.sh programs --count 200
-utils/fuzz.sh programs --count 30 --target vulkan
-utils/fuzz.sh programs --count 40 --target passes
-utils/fuzz.sh mutate --count 40
-utils/fuzz.sh manifests --count 2
+test_generated_inputs
 # The benchmark checks each contender's result. Its times do not matter here.
 benchmarks/run.sh --only "head|ett" --report build/benchmark-report
 PYTHONPATH=build/python .peers/bin/python benchmarks/training.py --only head >/dev/null
