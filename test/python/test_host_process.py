@@ -14,7 +14,7 @@ import mlir_pool as mp
 def run_script(script):
     # This makes the C library give large blocks back, so that it has none in reserve.
     environment = os.environ | {"MALLOC_MMAP_THRESHOLD_": "65536"}
-    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True, timeout=120)
 
 
 def test_many_threads_compile_and_call_at_once():
@@ -60,7 +60,7 @@ def test_threads_that_cannot_start_leave_the_work_to_the_caller():
     found = np.zeros_like(expected)
     mp.set_num_threads(2)
     used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-    for spare in (2**20, 2**22, 2**23, 2**30):
+    for spare in (2**20, 2**22, 2**23, 9 * 2**20, 2**30):
         resource.setrlimit(resource.RLIMIT_AS, (used + spare, resource.RLIM_INFINITY))
         mp.max_pool(x, 2, out=found)
         resource.setrlimit(resource.RLIMIT_AS, (resource.RLIM_INFINITY,) * 2)

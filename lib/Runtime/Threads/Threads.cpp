@@ -8,6 +8,7 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 #include <pthread.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
@@ -51,6 +52,22 @@ int64_t poolGetNumThreads() {
                        : getProcessorCount();
 }
 
+/// Whether oneTBB has started, or has the memory to. Its version 2023.1 waits
+/// forever on a lock of its own if an allocation fails while it starts.
+static bool canStartThreadPool() {
+  constexpr size_t kBytesToStart = 8 << 20;
+  static std::atomic<bool> hadRoom = false;
+  if (hadRoom)
+    return true;
+  void *room = mmap(nullptr, kBytesToStart, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED)
+    return false;
+  munmap(room, kBytesToStart);
+  hadRoom = true;
+  return true;
+}
+
 /// Calls `run` in parallel on each number below `shares`. If oneTBB runs out of
 /// memory or threads, this gives up silently, and some calls may not be made.
 template <typename Run>
@@ -73,7 +90,7 @@ static void tryOnThreads(int64_t threads, int64_t shares, Run run) try {
 
 void poolRunOnThreads(void *, int64_t count, PoolTask task, void *captures) {
   int64_t threads = count > 1 ? poolGetNumThreads() : 1;
-  if (threads == 1)
+  if (threads == 1 || !canStartThreadPool())
     return task(0, count, captures);
 
   constexpr int64_t kMaxShares = 1024;
