@@ -30,6 +30,15 @@ def StripQuantizationPass : Pass<"pool-strip-quantization"> {
   ];
 }
 
+def LowerUnsignedConstantsPass : Pass<"pool-lower-unsigned-constants"> {
+  let summary = "Internal. Lowers a `tosa.const` of unsigned integers to a signless constant and a cast";
+  let description = [{
+    It runs just before `--tosa-to-arith`, since TOSA's other lowerings need to see
+    that a zero point is a constant.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::tensor::TensorDialect"];
+}
+
 def AvoidUpstreamFaultsPass : Pass<"pool-avoid-upstream-faults"> {
   let summary = "Internal. Rewrites the ops that upstream would fold wrongly or crash on";
   let description = [{

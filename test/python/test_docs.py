@@ -8,7 +8,7 @@ import pytest
 
 from doc_examples import PAGES, find_examples
 from gpu_devices import pool_compile
-from pool_opt import BUILD, ROOT, pool_opt
+from pool_opt import BUILD, HAS_ADAPTIVE_TOSA, MLIR_VERSION, ROOT, pool_opt
 
 
 @pytest.mark.parametrize("code", find_examples("python"))
@@ -23,6 +23,11 @@ def test_mlir_examples(source):
     assert "llvm.func" in pool_opt(source, "--pool-lower-to-cpu").stdout
 
 
+def test_the_adaptive_op_in_the_readme_is_from_a_program_that_runs():
+    (example,) = [x.values[0] for x in find_examples("mlir") if "_adaptive" in x.values[0]]
+    assert example in (ROOT / "examples/tosa-adaptive.mlir").read_text()
+
+
 @pytest.mark.parametrize("code", find_examples("cpp"))
 def test_cpp_examples_are_from_programs_that_run(code):
     assert code in read_all("examples", "*.cpp")
@@ -34,6 +39,9 @@ RUN_BY_CI = r"^.*(utils/(?:build|demo|test)\.sh|benchmarks/(?:run|pack_gpu)\.sh|
 
 @pytest.mark.parametrize("script", find_examples("sh"))
 def test_shell_examples(script, tmp_path):
+    if script.startswith("# Needs MLIR 23") and not HAS_ADAPTIVE_TOSA:
+        pytest.skip("needs MLIR 23")
+    script = re.sub(r"(llvm|clang\+\+)-22", rf"\1-{MLIR_VERSION}", script)
     for name in re.findall(RUN_BY_CI, script, re.M):
         assert name in (ROOT / "utils/test.sh").read_text() + (ROOT / ".ci/run").read_text()
     # A checkout and its build, in which the examples leave no trace.

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import mlir_pool as mp
-from pool_opt import ROOT, TOOLS
+from pool_opt import MLIR_VERSION, ROOT, TOOLS
 
 STEM = ROOT / "examples/stem.mlir"
 PAIRS = """
@@ -256,13 +256,22 @@ def test_softmax_libm_and_unsigned_constants():
     func.func @f(%x: !t) -> (!t, tensor<2xui8>, memref<2xui8>) {
       %erf = math.erf %x : !t
       %y = linalg.softmax dimension(0) ins(%erf : !t) outs(%x : !t) -> !t
-      %bytes = arith.constant dense<250> : tensor<2xui8>
+      %bytes = "tosa.const"() {values = dense<250> : tensor<2xui8>} : () -> tensor<2xui8>
       %table = memref.get_global @table : memref<2xui8>
       return %y, %bytes, %table : !t, tensor<2xui8>, memref<2xui8>
     }""")
     y, constant, table = module.f(np.array([0, 9, -9, 0], np.float32))
     np.testing.assert_allclose(y, np.exp([0, 1, -1, 0]) / np.exp([0, 1, -1, 0]).sum(), 1e-6)
     assert (constant.tolist(), table.tolist()) == ([250, 250], [3, 200])
+
+
+@pytest.mark.skipif(MLIR_VERSION > 22, reason="does not verify from MLIR 23 on")
+def test_an_unsigned_arith_constant():
+    module = mp.compile("""func.func @f() -> tensor<2xui8> {
+      %bytes = arith.constant dense<250> : tensor<2xui8>
+      return %bytes : tensor<2xui8>
+    }""")
+    assert module.f().tolist() == [250, 250]
 
 
 def test_memrefs_that_overlap_lose_no_write():

@@ -11,7 +11,7 @@
 namespace mlir::pool {
 
 namespace {
-/// An error diagnostic that `tryToEmit` has held back.
+/// An error diagnostic that `holdBackErrors` has caught.
 struct HeldError : llvm::ErrorInfo<HeldError, llvm::StringError> {
   explicit HeldError(Diagnostic &diagnostic)
       : ErrorInfo(diagnostic.str(), llvm::inconvertibleErrorCode()),
@@ -65,12 +65,13 @@ void replaceOpAndEraseDead(RewriterBase &rewriter, Operation *op,
   eraseDeadSources(rewriter, operands);
 }
 
-llvm::Error tryToEmit(IRBuilder &b, function_ref<LogicalResult()> emit) {
+llvm::Error holdBackErrors(MLIRContext *context,
+                           function_ref<LogicalResult()> run) {
   // A handler sees the whole context, in which other threads may be running
   // passes of their own.
   std::unique_ptr<HeldError> firstError;
   uint64_t thread = llvm::get_threadid();
-  ScopedDiagnosticHandler holdBack(b.getContext(), [&](Diagnostic &diagnostic) {
+  ScopedDiagnosticHandler holdBack(context, [&](Diagnostic &diagnostic) {
     if (llvm::get_threadid() != thread ||
         diagnostic.getSeverity() != DiagnosticSeverity::Error)
       return failure();
@@ -78,18 +79,23 @@ llvm::Error tryToEmit(IRBuilder &b, function_ref<LogicalResult()> emit) {
       firstError = std::make_unique<HeldError>(diagnostic);
     return success();
   });
+  if (succeeded(run()))
+    return llvm::Error::success();
+  return firstError ? llvm::Error(std::move(firstError))
+                    : llvm::createStringError("it is invalid");
+}
 
+llvm::Error tryToEmit(IRBuilder &b, function_ref<LogicalResult()> emit) {
   Block scratch;
   OpBuilder::InsertPoint destination = b.saveInsertionPoint();
   OpBuilder::Listener *listener = b.getListener();
   b.setListener(nullptr);
   b.setInsertionPointToEnd(&scratch);
-  LogicalResult result = emit();
+  llvm::Error error = holdBackErrors(b.getContext(), emit);
   b.setListener(listener);
   b.restoreInsertionPoint(destination);
-  if (failed(result))
-    return firstError ? llvm::Error(std::move(firstError))
-                      : llvm::createStringError("it is invalid");
+  if (error)
+    return error;
 
   for (Operation &op : llvm::make_early_inc_range(scratch)) {
     op.remove();

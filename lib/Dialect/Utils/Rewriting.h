@@ -24,6 +24,11 @@ inline IRBuilder getBuilderBefore(RewriterBase &rewriter, Operation *op) {
 LogicalResult notifyMatchFailure(RewriterBase &rewriter, Operation *op,
                                  llvm::Error reason);
 
+/// Calls `run` without letting its error diagnostics reach the user. If it
+/// fails, the first of them is returned.
+llvm::Error holdBackErrors(MLIRContext *context,
+                           function_ref<LogicalResult()> run);
+
 /// Lets a pattern build IR before it knows whether it will succeed. While
 /// `emit` runs, `b` inserts into a scratch block, and diagnostics are held
 /// back. On success, the new ops move to the insertion point of `b`. On

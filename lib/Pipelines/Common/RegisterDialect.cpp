@@ -2,6 +2,7 @@
 
 #include "Conversion/OnnxToPool/OnnxOps.h"
 #include "Conversion/TosaToPool/StandInOps.h"
+#include "Pipelines/Common/OlderBytecode.h"
 #include "pool/Dialect/IR/Pool.h"
 #include "pool/Dialect/TransformOps/TransformOps.h"
 #include "pool/Dialect/Transforms/Bufferization.h"
@@ -13,6 +14,7 @@ void registerPoolDialect(DialectRegistry &registry) {
   registry.insert<PoolDialect, onnx::PoolOnnxDialect>();
   registerBufferizableOpInterfaceExternalModels(registry);
   registerTilingInterfaceExternalModels(registry);
+  registerOlderBytecodeReaders(registry);
   registerTosaStandInOps(registry);
   registerTransformDialectExtension(registry);
 }

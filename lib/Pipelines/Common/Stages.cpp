@@ -46,6 +46,7 @@ void populateTosaImportPasses(OpPassManager &pm) {
   functions.addPass(tosa::createTosaToLinalg());
   functions.addPass(createTosaToSCFPass());
   functions.addPass(createTosaToTensorPass());
+  functions.addPass(createLowerUnsignedConstantsPass());
   functions.addPass(createTosaToArithPass({/*includeApplyRescale=*/true}));
 }
 
