@@ -15,7 +15,7 @@ try:
 except ImportError as error:
     raise ImportError(
         f"mlir_pool cannot load its extension module: {error}. It needs the shared libraries of "
-        "MLIR 22, oneTBB and SPIRV-Cross. On Debian: "
+        "oneTBB, SPIRV-Cross, and the version of MLIR that it was built with. For 22 on Debian: "
         "apt install libmlir-22 libtbb12 libspirv-cross-c-shared0"
     ) from error
 

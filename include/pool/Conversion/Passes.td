@@ -62,11 +62,15 @@ def PoolToLinalgPass : Pass<"pool-to-linalg"> {
 }
 
 def TosaToPoolPass : Pass<"tosa-to-pool"> {
-  let summary = "Converts TOSA's poolings and Fourier transforms to front ops";
+  let summary = "Converts TOSA's poolings, Fourier transforms and shape ops to the pool dialect";
   let description = [{
-    Converts `tosa.max_pool2d`, `tosa.avg_pool2d`, `tosa.fft2d` and `tosa.rfft2d`. An op
-    that the pool dialect cannot express is left for upstream's lowering. Examples are a
-    pooling of `!quant` elements, and a transform whose length is dynamic.
+    Converts `tosa.max_pool2d`, `tosa.avg_pool2d`, their adaptive forms, `tosa.fft2d` and
+    `tosa.rfft2d`, with the shape ops that compute their windows. Quantized elements go
+    through their storage type. A slice, a pad or a reshape by a computed shape becomes
+    ops of the tensor dialect.
+
+    An op that the pool dialect cannot express, such as a transform whose length is
+    dynamic, is left for upstream's lowering. If upstream has none, it is an error.
   }];
   let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::pool::PoolDialect"];
 }
@@ -81,8 +85,9 @@ def PoolToTosaPass : Pass<"pool-to-tosa"> {
     op that TOSA cannot express is an error that gives the reason.
 
     The result is TOSA 1.0 if its shapes are static, and otherwise needs version 1.1.draft.
-    If a size other than the batch size is dynamic, upstream's level check refuses the pad
-    for `count_include_pad`.
+    What depends on a dynamic size is computed with TOSA's shape ops, and a window that does
+    gives an adaptive op. Both need MLIR 23. On 22, if a size other than the batch size is
+    dynamic, upstream's level check refuses the pad for `count_include_pad`.
   }];
   let dependentDialects = ["::mlir::pool::PoolDialect", "::mlir::tosa::TosaDialect"];
 }

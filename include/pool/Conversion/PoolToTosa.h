@@ -15,7 +15,7 @@ namespace mlir::pool {
 /// Adds the pattern that rewrites a maximum or an average among the front ops
 /// to TOSA, where TOSA can express it. Any other op stays, without an error.
 ///
-/// The pattern needs constant windows, and takes the types as they are. The
+/// The pattern takes the shapes and the types as they are. The
 /// pass first folds shapes and refines types, as `--pool-infer-shapes` does.
 ///
 /// Load the TOSA dialect. Use `applyPatternsGreedily`, since the pattern also

@@ -12,12 +12,13 @@ class RewritePatternSet;
 
 namespace mlir::pool {
 
-/// Adds the patterns that rewrite `tosa.max_pool2d`, `tosa.avg_pool2d`,
-/// `tosa.fft2d` and `tosa.rfft2d` to the front ops of the pool dialect.
+/// Adds the patterns that rewrite TOSA's poolings, Fourier transforms and shape
+/// ops to the pool dialect. docs/tosa.md lists them.
 ///
 /// Load the pool and linalg dialects. Use `applyPatternsGreedily`, since the
-/// patterns also erase the zero points that they leave unused. Do not put them
-/// in one set with `populatePoolToTosaPatterns`, which undoes them.
+/// patterns also erase the zero points and shapes that they leave unused. Do
+/// not put them in one set with `populatePoolToTosaPatterns`, which undoes
+/// them.
 void populateTosaToPoolPatterns(RewritePatternSet &patterns);
 
 } // namespace mlir::pool
