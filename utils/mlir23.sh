@@ -12,6 +12,8 @@
 set -euo pipefail
 source "$(dirname "$0")/environment.sh"
 
+# These are made before sudo, so that they belong to the user.
+mkdir -p .cache .venv build
 ((EUID == 0)) || exec sudo --preserve-env=POOL_MLIR23_ROOT,http_proxy,https_proxy utils/mlir23.sh "$@"
 
 root=$(realpath -m "${POOL_MLIR23_ROOT:-.cache/mlir23}")
@@ -51,10 +53,9 @@ mount_and_run() {
   mount --rbind /sys "$root/sys"
   exec chroot "$root" env --chdir="$PWD" --unset=LLVM_PREFIX --unset=POOL_NO_APT HOME=/root \
     LC_ALL=C.UTF-8 PATH=/usr/sbin:/usr/bin POOL_LLVM_VERSION=23 \
+    PYTHONPYCACHEPREFIX=/own/pycache PYTEST_ADDOPTS="-o cache_dir=/own/pytest" \
     bash -c 'source utils/environment.sh && exec "$@"' bash "$@"
 }
 export -f mount_and_run
-mkdir -p build .venv
-chown --reference=. build .venv
 # The mounts are private to this namespace, and end with it.
 exec unshare --mount bash -euc 'mount_and_run "$@"' bash "$root" "$@"

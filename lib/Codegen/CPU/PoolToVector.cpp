@@ -7,6 +7,7 @@
 #include "Codegen/CPU/Schedule/Legality.h"
 #include "Codegen/CPU/Strategies/UnscheduledOps.h"
 #include "Dialect/Utils/EmittedOps.h"
+#include "Dialect/Utils/Rewriting.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -55,7 +56,7 @@ static LogicalResult lowerCoreOp(RewriterBase &rewriter,
     return op->emitOpError("needs this pass to run on the module, where it "
                            "adds its tables of constants as globals");
 
-  IRBuilder b(op->getLoc(), op, rewriter.getListener());
+  IRBuilder b = getBuilderBefore(rewriter, op);
   EmittedOps emitted(b);
   if (auto fourier = dyn_cast<FourierOp>(op))
     emitFourierOp(b, target, fourier);

@@ -176,9 +176,15 @@ static LogicalResult importAssertion(tosa23::AssertEqualShapeOp op,
   return success();
 }
 
+static bool isCastToPoolShape(Operation *op) {
+  return isa<UnrealizedConversionCastOp>(op) && op->getNumOperands() == 1 &&
+         op->getNumResults() == 1 && isa<ShapeType>(op->getResult(0).getType());
+}
+
 namespace {
 /// Imports a shape that an op of another dialect uses. That op gets it through
-/// a cast, unless it is itself the cast to a `!pool.shape`.
+/// a cast, unless it is itself the cast to a `!pool.shape`. A constant is
+/// imported only for such a cast.
 struct ImportEscapingShape : RewritePattern {
   explicit ImportEscapingShape(MLIRContext *context)
       : RewritePattern(MatchTraitOpTypeTag(),
@@ -191,7 +197,8 @@ struct ImportEscapingShape : RewritePattern {
       return failure();
     SetVector<Operation *> users;
     for (Operation *user : op->getUsers())
-      if (user->getDialect() != op->getDialect())
+      if (isCastToPoolShape(user) ||
+          (computesTosaShape(op) && user->getDialect() != op->getDialect()))
         users.insert(user);
     if (users.empty())
       return rewriter.notifyMatchFailure(op, "only TOSA ops use it");
@@ -203,8 +210,8 @@ struct ImportEscapingShape : RewritePattern {
     auto cast =
         UnrealizedConversionCastOp::create(b, tosaShape.getType(), *shape);
     for (Operation *user : users) {
-      if (isa<UnrealizedConversionCastOp>(user) &&
-          user->getResultTypes() == TypeRange(ValueRange(*shape)))
+      if (isCastToPoolShape(user) &&
+          user->getResult(0).getType() == shape->front().getType())
         rewriter.replaceOp(user, *shape);
       else
         rewriter.modifyOpInPlace(user, [&] {

@@ -32,7 +32,8 @@ struct TosaToPool : impl::TosaToPoolPassBase<TosaToPool> {
     SmallVector<Operation *> ops;
     getOperation()->walk([&](Operation *op) {
       if (isTosaPooling(op) || isa<tosa::FFT2dOp, tosa::RFFT2dOp>(op) ||
-          computesTosaShape(op) || onlyWeCanLower(op))
+          op->hasTrait<OpTrait::tosa::TosaShapeOperator>() ||
+          onlyWeCanLower(op))
         ops.push_back(op);
     });
     RewritePatternSet patterns(&getContext());

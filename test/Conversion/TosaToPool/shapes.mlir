@@ -40,6 +40,15 @@ func.func @arithmetic(%x: tensor<2x?xf32>) -> !pool.shape<1> {
   return %shape : !pool.shape<1>
 }
 
+// CHECK-LABEL: @constant(
+// CHECK-NEXT: %[[SHAPE:.*]] = pool.const_shape [5, 7]
+// CHECK-NEXT: return %[[SHAPE]]
+func.func @constant() -> !pool.shape<2> {
+  %pair = tosa.const_shape {values = dense<[5, 7]> : tensor<2xindex>} : () -> !s2
+  %shape = builtin.unrealized_conversion_cast %pair : !s2 to !pool.shape<2>
+  return %shape : !pool.shape<2>
+}
+
 // Concatenations and slices only rearrange extents. Any other user outside TOSA gets a cast.
 // CHECK-LABEL: @rearranged(
 // CHECK: %[[DIM:.*]] = tensor.dim %arg0, %c1

@@ -12,6 +12,7 @@
 #include "Codegen/CPU/Schedule/Versioning.h"
 #include "Dialect/IR/AttributeNames.h"
 #include "Dialect/Utils/EmittedOps.h"
+#include "Dialect/Utils/Rewriting.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -157,7 +158,7 @@ void Chooser::chooseByWindow(ReduceWindowOp op) {
   if (!sharing)
     return chooseByCost(op);
 
-  IRBuilder b(op.getLoc(), op, rewriter.getListener());
+  IRBuilder b = getBuilderBefore(rewriter, op);
   EmittedOps emitted(b);
   Nest nest = sharing->getNest(op, &b);
   Bool pays = getStrategy(sharing->strategy).emitSharingPays(nest);

@@ -3,6 +3,7 @@
 #include "Codegen/CPU/Schedule/Versioning.h"
 #include "Dialect/Utils/EmittedOps.h"
 #include "Dialect/Utils/Lanes.h"
+#include "Dialect/Utils/Rewriting.h"
 #include "Dialect/Utils/Scalars.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
@@ -63,7 +64,7 @@ ReduceWindowOp addNarrowSumVersion(RewriterBase &rewriter, ReduceWindowOp op) {
   if (isShort(/*builder=*/nullptr).getConstant())
     return nullptr;
 
-  IRBuilder b(op.getLoc(), op, rewriter.getListener());
+  IRBuilder b = getBuilderBefore(rewriter, op);
   EmittedOps emitted(b);
   Value condition = isShort(&b).get(b);
   emitted.sort(condition);

@@ -1,5 +1,6 @@
 #include "Codegen/CPU/Schedule/Versioning.h"
 
+#include "Dialect/Utils/Rewriting.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "pool/Dialect/IR/Evaluator.h"
@@ -91,7 +92,7 @@ ReduceWindowOp addUnitSizeVersion(RewriterBase &rewriter, ReduceWindowOp op,
   if (typesRuleOutUnitSizes(op, dims) ||
       hasUnitSizes(op, dims, /*builder=*/nullptr).getConstant())
     return nullptr;
-  IRBuilder b(op.getLoc(), op, rewriter.getListener());
+  IRBuilder b = getBuilderBefore(rewriter, op);
   ReduceWindowOp version =
       addVersion(rewriter, op, hasUnitSizes(op, dims, &b).get(b));
   castToUnitSizes(rewriter, version, dims);
