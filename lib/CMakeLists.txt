@@ -3,6 +3,7 @@
 add_subdirectory(Dialect)
 add_subdirectory(Analysis)
 add_subdirectory(Conversion)
+add_subdirectory(Validation)
 add_subdirectory(Codegen)
 add_subdirectory(Program)
 add_subdirectory(Pipelines)

@@ -12,6 +12,11 @@ namespace mlir::pool {
 /// `registerAllExtensions`.
 void registerPoolDialect(DialectRegistry &registry);
 
+/// Lets MLIR 23 read the float arithmetic and the `memref.load` in bytecode
+/// that MLIR 22 wrote, which it cannot by itself. This replaces the readers of
+/// those upstream ops in each context of `registry`. On 22 it changes nothing.
+void registerOlderBytecodeReaders(DialectRegistry &registry);
+
 /// Registers the passes and the pipelines for the command line.
 void registerPoolPasses();
 

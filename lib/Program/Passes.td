@@ -25,18 +25,19 @@ def StripQuantizationPass : Pass<"pool-strip-quantization"> {
     arithmetic, by upstream's patterns. Unsigned storage becomes an unsigned integer.
   }];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect", "::mlir::shape::ShapeDialect",
-    "::mlir::tensor::TensorDialect"
+    "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
+    "::mlir::shape::ShapeDialect", "::mlir::tensor::TensorDialect"
   ];
 }
 
-def LowerUnsignedConstantsPass : Pass<"pool-lower-unsigned-constants"> {
-  let summary = "Internal. Lowers a `tosa.const` of unsigned integers to a signless constant and a cast";
+def MakeTosaSignlessPass : Pass<"pool-make-tosa-signless"> {
+  let summary = "Internal. Takes the unsigned integers out of TOSA ops, before upstream lowers them";
   let description = [{
-    It runs just before `--tosa-to-arith`, since TOSA's other lowerings need to see
-    that a zero point is a constant.
+    Upstream would treat them as signed. An op that only moves or combines bits gets
+    signless types, and one that compares has the top bit flipped around it. A widening
+    cast becomes a `linalg.generic`. Any other op on unsigned integers is an error.
   }];
-  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::tensor::TensorDialect"];
+  let dependentDialects = ["::mlir::linalg::LinalgDialect"];
 }
 
 def AvoidUpstreamFaultsPass : Pass<"pool-avoid-upstream-faults"> {

@@ -11,7 +11,7 @@
 // RUN:   | mlir-opt --one-shot-bufferize=bufferize-function-boundaries --convert-linalg-to-loops \
 // RUN:       --expand-strided-metadata --lower-affine --convert-scf-to-cf --convert-vector-to-llvm \
 // RUN:       --convert-to-llvm --reconcile-unrealized-casts \
-// RUN:   | not --crash mlir-runner -entry-point-result=void -shared-libs=%runner_utils 2>&1 \
+// RUN:   | not --crash stdbuf -oL mlir-runner -entry-point-result=void -shared-libs=%runner_utils \
 // RUN:   | FileCheck %s
 
 func.func private @printMemrefF32(tensor<*xf32> {bufferization.access = "read"})
@@ -47,7 +47,7 @@ func.func @main() {
   // CHECK: [1904, 1909, 1914, 1919]
   call @try(%c20, %c20) : (index, index) -> ()
   // A window of 2 leaves a row over, so an assertion ends the program.
-  // CHECK-NOT: Unranked Memref
+  // CHECK-NEXT: [exact-fit]
   call @try(%c9, %c4) : (index, index) -> ()
   return
 }

@@ -7,6 +7,7 @@ that TOSA's verifier accepts. An ERROR_IF test must be refused by pool-opt, for 
 import argparse
 import collections
 import functools
+import math
 import multiprocessing
 import os
 import random
@@ -28,13 +29,16 @@ from pool_opt import HAS_ADAPTIVE_TOSA, pool_opt
 
 OPS = ["avg_pool2d", "max_pool2d"]
 ADAPTIVE_OPS = [f"{op}_adaptive" for op in OPS]
+#: One seed gives an op at least this many tests of each kind of ERROR_IF that it has.
+ERRORS_PER_SEED = 18
 #: TOSA stores these in .npy files as plain bytes.
 NARROW_FLOATS = {
     "bf16": ml_dtypes.bfloat16,
     "f8e4m3": ml_dtypes.float8_e4m3fn,
     "f8e5m2": ml_dtypes.float8_e5m2,
 }
-#: What the message must say for each kind of ERROR_IF.
+#: What the message must say for each kind of ERROR_IF. The generator's windows are all constants,
+#: so these come from upstream's verifiers, which pool-opt runs first.
 REASONS = {
     "InputZeroPointNotZero": "input zero point must be zero",
     "OutputZeroPointNotZero": "output zero point must be zero",
@@ -125,7 +129,7 @@ def draw_from_groups(tests, key, count, rng):
     for test in tests:
         groups[key(test)].append(test)
     for group in groups.values():
-        yield rng.sample(group, min(len(group), count or len(group)))
+        yield rng.sample(group, len(group) if count is None else min(len(group), count))
 
 
 def choose_jobs(ops, options):
@@ -133,12 +137,15 @@ def choose_jobs(ops, options):
     jobs = []
     for family in options.families:
         tests = generator.list_tests(ops, family, "positive", options.seed)
-        count = options.count or (None if family == "plain" else options.sample)
+        count = options.count
+        if count is None and family != "plain":
+            count = options.sample
         for group in draw_from_groups(tests, lambda t: (t.op, t.element, t.is_special), count, rng):
             for place, test in enumerate(group):
                 on_gpu = [options.device] if place < options.sample else []
                 jobs.append(Job(test, ["cpu", *on_gpu], has_control=place == 0))
-    tests = generator.list_tests(ops, "plain", "negative", options.seed)
+    seeds = range(options.seed, options.seed + math.ceil(options.errors / ERRORS_PER_SEED))
+    tests = [x for seed in seeds for x in generator.list_tests(ops, "plain", "negative", seed)]
     for group in draw_from_groups(tests, lambda t: (t.op, t.error), options.errors, rng):
         jobs += [Job(test, []) for test in group]
     return sorted(jobs, key=lambda job: job.test.name)

@@ -138,7 +138,7 @@ def test_run_time_sizes_to_tosa_and_back(op, element):
         if result.returncode != 0:
             assert "cannot be expressed in TOSA: " in result.stderr
             continue
-        stock_mlir_opt(result.stdout, target, "--tosa-validate")
+        stock_mlir_opt(result.stdout, target, "--tosa-validate=strict-op-spec-alignment")
         assert "pool." not in result.stdout
         check(case, seed, case.source(), (result.stdout, "cpu"))
         if (exported := exported + 1) == 12:

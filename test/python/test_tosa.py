@@ -98,9 +98,9 @@ ADAPTIVE = {
 
 def compile_for(source, route):
     if route == "linalg":
-        return mp.compile(
-            stock_mlir_opt(pool_opt(source, "--tosa-to-pool", "--pool-to-linalg").stdout)
-        )
+        # The reference runs linalg as plain loops, whereas the compiler would find the pooling.
+        exported = pool_opt(source, "--tosa-to-pool", "--pool-to-linalg").stdout
+        return mp.compile(stock_mlir_opt(exported), "reference")
     if route == "round-trip":
         return mp.compile(pool_opt(source, "--tosa-to-pool", "--pool-to-tosa").stdout)
     return mp.compile(source, route)
@@ -269,3 +269,84 @@ def test_a_quantized_program(storage, element, dtype, zero_point, target):
     np.testing.assert_array_equal(found, greatest, strict=True)
     np.testing.assert_array_equal(real, 0.25 * (mean.astype(np.float32) - zero_point))
     assert "llvm.func @f" in pool_opt(source, "--pool-lower-to-cpu").stdout
+
+
+@NEEDS_MLIR_23
+def test_a_long_sum_of_i16_that_fits():
+    function = mp.compile(adaptive_program("avg", "i16", "{acc_type = i32}", (0, 0))).f
+    x = np.full((1, 300, 300, 5), 7, np.int16)
+    assert (call(function, x, x.shape[1:3], (1, 1), (0, 0, 0, 0)) == 7).all()
+
+
+U8 = "tensor<?x4x!quant.uniform<u8:f32, 0.5:128>>"
+
+
+@pytest.mark.parametrize("target", ["cpu", "reference"])
+@pytest.mark.parametrize(
+    ("op", "result", "oracle"),
+    [
+        ("clamp %x {min_val = 128 : ui8, max_val = 255 : ui8}", U8, lambda x, y: x.clip(128, 255)),
+        ("clamp %x {min_val = 100 : ui8, max_val = 200 : ui8}", U8, lambda x, y: x.clip(100, 200)),
+        ("maximum %x, %y", U8, np.maximum),
+        ("minimum %x, %y", U8, np.minimum),
+        ("add %x, %y", U8, np.add),
+        ("greater %x, %y", "tensor<?x4xi1>", np.greater),
+        ("greater_equal %x, %y", "tensor<?x4xi1>", np.greater_equal),
+        ("concat %x, %y {axis = 0 : i32}", U8, lambda x, y: np.concatenate([x, y])),
+        ("reduce_max %x {axis = 1 : i32}", U8.replace("4", "1"), lambda x, y: x.max(1)[:, None]),
+        ("reduce_min %x {axis = 1 : i32}", U8.replace("4", "1"), lambda x, y: x.min(1)[:, None]),
+        ("argmax %x {axis = 1 : i32}", "tensor<?xi32>", lambda x, y: x.argmax(1).astype(np.int32)),
+        ("cast %x", "tensor<?x4xi32>", lambda x, y: x.astype(np.int32)),
+        ("cast %x", "tensor<?x4xf32>", lambda x, y: x.astype(np.float32)),
+        ("cast %x", "tensor<?x4xi1>", lambda x, y: x.astype(bool)),
+    ],
+)
+def test_other_ops_on_unsigned_storage(op, result, oracle, target):
+    operands = ", ".join([U8] * op.count("%"))
+    source = f"""func.func @f(%x: {U8}, %y: {U8}) -> {result} {{
+      %z = tosa.{op} : ({operands}) -> {result}
+      return %z : {result}
+    }}"""
+    x, y = np.random.default_rng(0).permuted([np.arange(256, dtype=np.uint8)] * 2, axis=1)
+    x, y = x.reshape(-1, 4), y.reshape(-1, 4)
+    np.testing.assert_array_equal(mp.compile(source, target).f(x, y), oracle(x, y), strict=True)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize(
+    ("storage", "expected"),
+    [
+        ("i8", [12, 8, 10, 127, -128, 127, -128]),
+        ("u8", [12, 8, 10, 210, 0, 255, 0]),
+        ("i8<-127:100>", [12, 8, 10, 100, -127, 100, -127]),
+    ],
+)
+def test_quantizing_rounds_and_saturates(storage, expected, target):
+    quantized = f"tensor<7x!quant.uniform<{storage}:f32, 0.5:10>>"
+    source = f"""func.func @f(%x: tensor<7xf32>) -> {quantized} {{
+      %y = quant.qcast %x : tensor<7xf32> to {quantized}
+      return %y : {quantized}
+    }}"""
+    x = np.array([0.9, -0.9, 0.25, 100, -100, np.inf, -1e30], np.float32)
+    assert mp.compile(source, target).f(x).tolist() == expected
+
+
+@pytest.mark.parametrize("target", ["cpu", "reference"])
+def test_a_pooling_under_tosas_control_flow(target):
+    image = "tensor<1x3x3x1xf32>"
+    source = f"""func.func @f(%x: {image}, %pools: tensor<i1>) -> {image} {{
+      %y = tosa.cond_if %pools : tensor<i1> -> {image} {{
+        %max = tosa.max_pool2d %x {{kernel = array<i64: 2, 2>, stride = array<i64: 1, 1>,
+            pad = array<i64: 0, 1, 0, 1>}} : ({image}) -> {image}
+        tosa.yield %max : {image}
+      }} else {{
+        %magnitude = tosa.abs %x : ({image}) -> {image}
+        tosa.yield %magnitude : {image}
+      }}
+      return %y : {image}
+    }}"""
+    function = mp.compile(source, target).f
+    x = np.random.default_rng(0).standard_normal((1, 3, 3, 1), np.float32)
+    pooled = pool_in_numpy(x, (2, 2), (1, 1), (0, 1, 0, 1), maximum)
+    np.testing.assert_array_equal(function(x, np.array(True)), pooled)
+    np.testing.assert_array_equal(function(x, np.array(False)), np.abs(x))

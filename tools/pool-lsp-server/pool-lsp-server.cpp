@@ -11,5 +11,6 @@ int main(int argc, char **argv) {
   mlir::registerAllDialects(registry);
   mlir::registerAllExtensions(registry);
   mlir::pool::registerPoolDialect(registry);
+  mlir::pool::registerOlderBytecodeReaders(registry);
   return mlir::failed(mlir::MlirLspServerMain(argc, argv, registry));
 }

@@ -29,6 +29,7 @@ int main(int argc, char **argv) {
   mlir::registerAllDialects(registry);
   mlir::registerAllExtensions(registry);
   mlir::pool::registerPoolDialect(registry);
+  mlir::pool::registerOlderBytecodeReaders(registry);
   return mlir::asMainReturnCode(
       mlir::MlirOptMain(argc, argv, kOverview, registry));
 }

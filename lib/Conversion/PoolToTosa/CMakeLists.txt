@@ -2,4 +2,4 @@
 
 add_pool_library(MLIRPoolToTosa
   HEADERS pool/Conversion/Passes.h pool/Conversion/PoolToTosa.h
-  LINK MLIRPoolTransforms MLIRTosaToPool)
+  LINK MLIRPoolValidation)

@@ -3,7 +3,7 @@
 #include "Conversion/PoolToTosa/TosaPooling.h"
 
 #include "Dialect/IR/FrontGeometry.h"
-#include "Dialect/Transforms/TosaRules.h"
+#include "Validation/TosaRules.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -40,8 +40,8 @@ describeAxis(FrontOpInterface op, AxisGeometry axis, bool countsPadding) {
 
   // TOSA requires the last window to end exactly where the padded input ends.
   // Unless that is sure, the high pad is set to what that window reads, and any
-  // input after it is dropped. Ceil mode leaves out a last window that is
-  // empty.
+  // input after it is dropped. Even a stride of 1 is not sure in ceil mode,
+  // which drops a last window that lies wholly in the high pad.
   TosaAxis described{axis.window,  axis.stride,  axis.padLow,
                      axis.padHigh, std::nullopt, axis.output};
   bool isSureToFit = (axis.stride.is(1) || op->hasAttr(kExactFitAttrName)) &&
@@ -59,7 +59,9 @@ describeAxis(FrontOpInterface op, AxisGeometry axis, bool countsPadding) {
                                "further taps that ceil mode adds");
   }
 
-  // An explicit pad makes windows in the padding valid, if some input is left.
+  // TOSA's pads must be smaller than its kernel. An average that counts the
+  // padding gets a `tosa.pad` instead, which may have any size, but needs some
+  // input to pad.
   Bool isValid = countsPadding
                      ? described.usedInput.value_or(1) >= 1
                      : max(axis.padLow, described.padHigh) < axis.window;

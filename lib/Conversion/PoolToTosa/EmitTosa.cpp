@@ -5,8 +5,10 @@
 
 #include "Conversion/PoolToTosa/TosaPooling.h"
 
+#include "Conversion/TosaToPool/Shapes.h"
 #include "Conversion/TosaToPool/StandInOps.h"
 #include "Dialect/IR/FrontGeometry.h"
+#include "Dialect/IR/MlirVersions.h"
 #include "Dialect/Utils/Arrays.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -16,9 +18,6 @@ namespace mlir::pool {
 static bool areConstant(ArrayRef<Int> extents) {
   return llvm::all_of(extents, std::mem_fn(&Int::getConstant));
 }
-
-/// The constant that stands for "all the rest" in a slice or a reshape.
-static constexpr int64_t kRest = -1;
 
 namespace {
 /// A tensor to which TOSA ops are applied one after another.
@@ -61,7 +60,7 @@ struct TosaChain {
     Extents written = newShape;
     if (llvm::count(getStaticShape(newShape), ShapedType::kDynamic) == 1)
       for (Int &size : written)
-        size = size.constantOr(kRest);
+        size = size.constantOr(kTosaRest);
     apply<tosa::ReshapeOp>(newShape, shapes.emit(written));
   }
   /// Keeps the start of each dimension that has a new size in `sizes`.
@@ -69,7 +68,7 @@ struct TosaChain {
     Extents newShape, written;
     for (auto [old, size] : llvm::zip_equal(shape, sizes)) {
       newShape.push_back(size.value_or(old));
-      written.push_back(size.value_or(old.constantOr(kRest)));
+      written.push_back(size.value_or(old.constantOr(kTosaRest)));
     }
     Value start = shapes.emit(Extents(shape.size(), 0));
     apply<tosa::SliceOp>(
@@ -149,10 +148,12 @@ static void poolChannelsLast(TosaChain &chain, const TosaPooling &pooling) {
         chain, pooling,
         std::array{getStaticShape(kernel), getStaticShape(stride),
                    getStaticShape(pads)});
-  applyPooling<tosa23::MaxPool2dAdaptiveOp, tosa23::AvgPool2dAdaptiveOp>(
-      chain, pooling,
-      std::array{chain.shapes.emit(kernel), chain.shapes.emit(stride),
-                 chain.shapes.emit(pads)});
+  std::array window{chain.shapes.emit(kernel), chain.shapes.emit(stride),
+                    chain.shapes.emit(pads)};
+  // Without those ops, the exporter has just refused the shapes.
+  if (kTosaHasAdaptiveOps)
+    applyPooling<tosa23::MaxPool2dAdaptiveOp, tosa23::AvgPool2dAdaptiveOp>(
+        chain, pooling, window);
 }
 
 Value emitTosaPooling(IRBuilder &b, ShapeExporter &shapes, FrontOpInterface op,

@@ -171,7 +171,12 @@ Value ShapeExporter::translate(Value root) {
     auto *missing = llvm::find_if(
         needs, [&](Value need) { return !translated.contains(need); });
     if (missing != needs.end()) {
-      pending.push_back(*missing);
+      // A value that has been seen but not translated is on the stack. Ops may
+      // form such a cycle in a block that is never reached.
+      if (rephrased.contains(*missing))
+        translated[value] = refuse(value, "its window depends on itself");
+      else
+        pending.push_back(*missing);
       continue;
     }
     auto operands = llvm::map_to_vector(

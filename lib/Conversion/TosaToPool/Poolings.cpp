@@ -58,7 +58,7 @@ static Value emitZeroPoint(IRBuilder &b, Value tensor) {
   if (DenseIntElementsAttr constant;
       matchPattern(tensor, m_Constant(&constant))) {
     llvm::APSInt value(*constant.begin(), element.isUnsigned());
-    return Int(value.getExtValue()).getAs(b, b.getI32Type());
+    return arith::ConstantIntOp::create(b, value.getExtValue(), /*width=*/32);
   }
   tensor =
       b.createOrFold<tensor::CastOp>(RankedTensorType::get(1, element), tensor);
@@ -113,6 +113,25 @@ static FrontOpInterface createMaximum(IRBuilder &b, TosaOp op) {
   return createWindowOp<MaxPoolOp>(b, op, properties);
 }
 
+/// With `acc_type i32`, a front op refuses any window whose sum could overflow,
+/// whereas TOSA only requires that the actual sum does not. Such an op must sum
+/// in a wider type. For 8-bit integers that takes over 2^23 taps, so a window
+/// that is not known keeps the faster sum there.
+static bool needsWiderSum(AvgPoolOp op) {
+  auto type = dyn_cast<IntegerType>(op.getInput().getType().getElementType());
+  if (!type || type.getWidth() > 16 || !op.getAccType()->isInteger(32))
+    return false;
+  Evaluator silent;
+  FailureOr<Geometry> geometry =
+      inferGeometry(silent, WindowOperands::from(op));
+  if (failed(geometry))
+    return false;
+  Bool overflows =
+      geometry->getWindowVolume() >
+      getMostTapsInI32(type, readZeroPoint(op.getInputZp()).constantOr(0));
+  return overflows.isTrue() || (overflows.isUnknown() && type.getWidth() > 8);
+}
+
 template <typename TosaOp>
 static FrontOpInterface createAverage(IRBuilder &b, TosaOp op) {
   AvgPoolOp::Properties properties;
@@ -120,12 +139,10 @@ static FrontOpInterface createAverage(IRBuilder &b, TosaOp op) {
   properties.operandSegmentSizes = {1, 1, 1, 1};
   properties.acc_type = op.getAccTypeAttr();
   auto front = createWindowOp<AvgPoolOp>(b, op, properties);
-  // A wider zero point cannot be extended to i32. The dialect has no average of
-  // such integers either, so the verifier will refuse the op.
-  if (!front || !llvm::is_contained(
-                    {b.getIntegerType(8),
-                     b.getIntegerType(8, /*isSigned=*/false), b.getI16Type()},
-                    front.getInput().getType().getElementType()))
+  // The dialect averages no integers of over 16 bits, so the verifier will
+  // refuse those. Their zero points could not be extended to i32.
+  if (!front || !front.getInput().getType().getElementType().isInteger() ||
+      front.getInput().getType().getElementTypeBitWidth() > 16)
     return front;
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPoint(front);
@@ -146,7 +163,8 @@ static bool isKnownToFit(FrontOpInterface op) {
          });
 }
 
-llvm::Expected<ImportedPooling> importTosaPooling(IRBuilder &b, Operation *op) {
+llvm::Expected<ImportedPooling> importTosaPooling(IRBuilder &b, Operation *op,
+                                                  bool mayWidenSum) {
   ImportedPooling imported;
   auto emit = [&] {
     imported.front =
@@ -157,6 +175,9 @@ llvm::Expected<ImportedPooling> importTosaPooling(IRBuilder &b, Operation *op) {
                 [&](auto average) { return createAverage(b, average); });
     if (!imported.front)
       return failure();
+    if (auto average = dyn_cast<AvgPoolOp>(*imported.front);
+        average && mayWidenSum && needsWiderSum(average))
+      average.removeAccTypeAttr();
     // The attribute forms drop what no window reads, as upstream's lowering of
     // them does. The adaptive ops keep TOSA's rule that nothing is left over.
     if (isAdaptiveTosaPooling(op) && !isKnownToFit(imported.front))
@@ -174,7 +195,10 @@ llvm::Expected<ImportedPooling> importTosaPooling(IRBuilder &b, Operation *op) {
 template <typename TosaOp>
 static LogicalResult replaceWithFrontOp(TosaOp op, PatternRewriter &rewriter) {
   IRBuilder b = getBuilderBefore(rewriter, op);
-  llvm::Expected<ImportedPooling> imported = importTosaPooling(b, op);
+  // With a wider sum the result is no longer valid TOSA, so an op that upstream
+  // can lower is left to it.
+  llvm::Expected<ImportedPooling> imported =
+      importTosaPooling(b, op, /*mayWidenSum=*/isAdaptiveTosaPooling(op));
   if (!imported)
     return notifyMatchFailure(rewriter, op, imported.takeError());
   replaceOpAndEraseDead(rewriter, op, imported->result);

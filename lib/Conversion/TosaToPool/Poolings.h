@@ -30,8 +30,10 @@ struct ImportedPooling {
 };
 
 /// Emits the front op that means the same as the TOSA pooling `op`, or says why
-/// there is none. It leaves `op` as it is.
-llvm::Expected<ImportedPooling> importTosaPooling(IRBuilder &b, Operation *op);
+/// there is none. It leaves `op` as it is. An integer average whose sum could
+/// overflow i32 has a front op only with `mayWidenSum`.
+llvm::Expected<ImportedPooling> importTosaPooling(IRBuilder &b, Operation *op,
+                                                  bool mayWidenSum);
 
 void populateTosaPoolingPatterns(RewritePatternSet &patterns);
 

@@ -15,8 +15,41 @@
 
 namespace mlir::pool {
 
-/// The constant that stands for "all the rest" in a slice or a reshape.
-static constexpr int64_t kRest = -1;
+/// Emits the extents of the shape operands of `op`, and checks their number and
+/// their range. `rank` is that of its input.
+static FailureOr<SmallVector<Extents>>
+emitExtents(IRBuilder &b, Operation *op, ValueRange tosaShapes, int64_t rank) {
+  FailureOr<SmallVector<Value>> shapes =
+      emitAsDiagnostic(op, importShapes(b, tosaShapes));
+  if (failed(shapes))
+    return failure();
+  Evaluator evaluator(op, &b);
+  auto all = llvm::map_to_vector(
+      *shapes, [&](Value shape) { return evaluator.getExtents(shape); });
+  for (Extents &extents : all) {
+    auto length = static_cast<int64_t>(extents.size());
+    int64_t expected = isa<tosa::SliceOp>(op) ? rank
+                       : isa<tosa::PadOp>(op) ? 2 * rank
+                                              : length;
+    if (failed(evaluator.require(length == expected, "shape-size",
+                                 "a shape of {} extents, found {}",
+                                 {expected, length})))
+      return failure();
+    // A reshape may leave one size open, and a slice any of its sizes.
+    int64_t openSizes = isa<tosa::ReshapeOp>(op)   ? 1
+                        : &extents == &all.front() ? 0
+                                                   : rank;
+    for (Int extent : extents) {
+      if (extent.is(kTosaRest) && openSizes-- > 0)
+        continue;
+      if (failed(evaluator.require(
+              (extent >= 0) & (extent <= kMaxExtent), "overflow",
+              "extents from 0 to 2^48, found {}", {extent})))
+        return failure();
+    }
+  }
+  return all;
+}
 
 // Each of these three takes the extents of the op's shape operands, and returns
 // its result, or null after an error.
@@ -25,7 +58,7 @@ static Value emitOnTensors(IRBuilder &b, tosa::SliceOp op,
                            ArrayRef<Extents> shapes) {
   Extents starts = shapes[0], sizes = shapes[1];
   for (auto [dim, size] : llvm::enumerate(sizes))
-    if (size.is(kRest))
+    if (size.is(kTosaRest))
       size = Evaluator(op, &b).getDim(op.getInput1(), dim) - starts[dim];
   return createSlice(b, op.getInput1(), starts, sizes);
 }
@@ -54,7 +87,8 @@ static Value emitOnTensors(IRBuilder &b, tosa::ReshapeOp op,
           llvm::map_to_vector(to, [](Int size) { return max(size, 1); }),
           "the sizes")))
     return {};
-  if (Int *rest = llvm::find_if(to, [](Int size) { return size.is(kRest); });
+  if (Int *rest =
+          llvm::find_if(to, [](Int size) { return size.is(kTosaRest); });
       rest != to.end()) {
     *rest = 1;
     *rest = product(from) / max(product(to), 1);
@@ -63,14 +97,15 @@ static Value emitOnTensors(IRBuilder &b, tosa::ReshapeOp op,
     return SmallVector<ReassociationIndices>{
         llvm::to_vector<2>(llvm::seq<int64_t>(rank))};
   };
-  // Upstream's verifier wants a dynamic size on both sides of an expansion, or
-  // on neither.
   Type element = getElementTypeOrSelf(input);
   auto type = RankedTensorType::get(getStaticShape(to), element);
-  Value flat =
-      b.createOrFold<tensor::CollapseShapeOp>(input, inOneGroup(from.size()));
+  Value flat = from.empty() ? Regrouping{{0}}.apply(b, input)
+                            : b.createOrFold<tensor::CollapseShapeOp>(
+                                  input, inOneGroup(from.size()));
   Int total = product(to);
   checkSameSizes(b, op, product(from), total);
+  // Upstream's verifier wants a dynamic size on both sides of an expansion, or
+  // on neither.
   flat =
       castArray(b, flat, RankedTensorType::get(getStaticShape(total), element));
   return b.createOrFold<tensor::ExpandShapeOp>(
@@ -93,30 +128,19 @@ struct ImportShapeUser : OpRewritePattern<TosaOp> {
         }))
       return rewriter.notifyMatchFailure(op, "upstream can lower it");
     TensorType type = op.getInput1().getType();
-    if (!type.hasRank() || type.getRank() == 0 ||
+    if (!type.hasRank() ||
         type.getElementType() != op.getType().getElementType())
       return rewriter.notifyMatchFailure(
-          op, "its input has no dimensions, or other elements than its result");
+          op, "its input has no rank, or other elements than its result");
 
     IRBuilder b = getBuilderBefore(rewriter, op);
     EmittedOps emitted(b);
     Value result;
     auto emit = [&] {
-      FailureOr<SmallVector<Value>> shapes =
-          emitAsDiagnostic(op, importShapes(b, tosaShapes));
-      if (failed(shapes))
-        return failure();
-      SmallVector<Extents> extents;
-      for (Value shape : *shapes) {
-        extents.push_back(Evaluator(op, &b).getExtents(shape));
-        for (Int extent : extents.back())
-          if (!(extent.is(kRest) && !isa<tosa::PadOp>(op)) &&
-              failed(Evaluator(op, &b).require(
-                  (extent >= 0) & (extent <= kMaxExtent), "overflow",
-                  "extents from 0 to 2^48, found {}", {extent})))
-            return failure();
-      }
-      result = emitOnTensors(b, op, extents);
+      FailureOr<SmallVector<Extents>> extents =
+          emitExtents(b, op, tosaShapes, type.getRank());
+      if (succeeded(extents))
+        result = emitOnTensors(b, op, *extents);
       if (!result)
         return failure();
       result = castArray(b, result, op.getType());

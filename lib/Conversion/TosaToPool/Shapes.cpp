@@ -88,6 +88,14 @@ Value ShapeImporter::import(Operation *op) {
   int64_t length = cast<tosa::shapeType>(op->getResult(0).getType()).getRank();
   if (failed(ShapeType::verify([&] { return op->emitOpError(); }, length)))
     return {};
+  // Ops may form a cycle in a block that is never reached.
+  if (llvm::any_of(op->getOperands(), [&](Value operand) {
+        return isa<tosa::shapeType>(operand.getType()) &&
+               !imported.contains(operand);
+      })) {
+    op->emitOpError("depends on its own result");
+    return {};
+  }
   return llvm::TypeSwitch<Operation *, Value>(op)
       .Case([&](tosa::ConstShapeOp constant) {
         return ConstShapeOp::create(
@@ -131,7 +139,8 @@ llvm::Expected<SmallVector<Value>> importShapes(IRBuilder &b,
     }
     for (Value shape : tosaShapes)
       results.push_back(importer.imported.lookup(shape));
-    // Folding leaves the operands of what it has folded.
+    // Folding leaves the operands of what it has folded. This is the scratch
+    // block, so it holds no op of the user's.
     for (Operation &op :
          llvm::make_early_inc_range(llvm::reverse(*b.getBlock())))
       if (op.use_empty() && !llvm::is_contained(results, op.getResult(0)))

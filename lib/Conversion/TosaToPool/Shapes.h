@@ -9,6 +9,9 @@
 
 namespace mlir::pool {
 
+/// The extent that stands for "all the rest" in a TOSA slice or reshape.
+inline constexpr int64_t kTosaRest = -1;
+
 /// Emits ops of the pool dialect that compute `tosaShapes`, and returns their
 /// results. What is constant is folded. TOSA's own ops stay, since other TOSA
 /// ops may use them, and can take a shape from no other op.

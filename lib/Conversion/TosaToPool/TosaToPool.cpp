@@ -42,7 +42,10 @@ struct TosaToPool : impl::TosaToPoolPassBase<TosaToPool> {
          applyPatternsToOps(ops, std::move(patterns))) {
       if (!onlyWeCanLower(op))
         continue;
-      attachLabel(op->emitOpError("cannot be imported: ") << reason, label);
+      // The reason may be a whole error message of this same op.
+      StringRef text = reason;
+      text.consume_front(("'" + op->getName().getStringRef() + "' op ").str());
+      attachLabel(op->emitOpError("cannot be imported: ") << text, label);
       signalPassFailure();
     }
   }

@@ -3,5 +3,5 @@
 add_pool_library(MLIRPoolTransforms
   HEADERS pool/Dialect/Transforms/Bufferization.h pool/Dialect/Transforms/Passes.h
           pool/Dialect/Transforms/Tiling.h
-  LINK MLIRPoolUtils MLIRTosaToPool
-  MLIR MLIRFuncDialect MLIRPass MLIRTosaDialect MLIRTransformUtils)
+  LINK MLIRPoolUtils
+  MLIR MLIRFuncDialect MLIRPass MLIRTransformUtils)

@@ -92,6 +92,19 @@ emitElementwise(IRBuilder &b, ValueRange inputs, ValueRange outputs,
       .getResults();
 }
 
+Value mapElements(IRBuilder &b, Value value, Type element,
+                  function_ref<Value(Value)> compute) {
+  if (!isa<TensorType>(value.getType()))
+    return compute(value);
+  Value empty = tensor::EmptyOp::create(
+      b, tensor::getMixedSizes(b, b.getLoc(), value), element);
+  return emitElementwise(b, value, empty,
+                         [&](ValueRange elements) {
+                           return SmallVector<Value>{compute(elements.front())};
+                         })
+      .front();
+}
+
 Value emitGather(IRBuilder &b, ValueRange inputs, AffineMap map,
                  ArrayRef<Int> shape, function_ref<Value(ValueRange)> pick) {
   Value empty = createEmpty(b, shape, getElementTypeOrSelf(inputs[0]));

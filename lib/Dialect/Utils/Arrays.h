@@ -43,6 +43,11 @@ SmallVector<Value>
 emitElementwise(IRBuilder &b, ValueRange inputs, ValueRange outputs,
                 function_ref<SmallVector<Value>(ValueRange)> body);
 
+/// Applies `compute`, which gives a scalar of the type `element`, to `value` if
+/// that is a scalar, and otherwise to each element of that ranked tensor.
+Value mapElements(IRBuilder &b, Value value, Type element,
+                  function_ref<Value(Value)> compute);
+
 /// Emits a `linalg.generic` that makes a new tensor of `shape`. For each
 /// position, `map` gives the position that is read in all `inputs`, and `pick`
 /// makes the result of the elements there.

@@ -1,10 +1,11 @@
 // Bytecode holds the attributes of an op as a list without names, and
 // upstream's dialects have no version. So an op that gains an attribute can no
-// longer be read from older files. That would take in our own core ops, whose
-// regions hold `arith` ops. The readers here tell the two forms apart by the
-// length of the list, which works where all of an op's attributes are optional.
+// longer be read from older files. Stored core ops would then not open either,
+// since their regions hold `arith` ops. The readers here tell the two forms
+// apart by the length of the list, which works where all of an op's attributes
+// are optional.
 
-#include "Pipelines/Common/OlderBytecode.h"
+#include "pool/InitAll.h"
 
 #include "Dialect/Utils/Rewriting.h"
 #include "mlir/Bytecode/BytecodeOpInterface.h"

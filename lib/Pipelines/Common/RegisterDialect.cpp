@@ -2,7 +2,6 @@
 
 #include "Conversion/OnnxToPool/OnnxOps.h"
 #include "Conversion/TosaToPool/StandInOps.h"
-#include "Pipelines/Common/OlderBytecode.h"
 #include "pool/Dialect/IR/Pool.h"
 #include "pool/Dialect/TransformOps/TransformOps.h"
 #include "pool/Dialect/Transforms/Bufferization.h"
@@ -14,7 +13,6 @@ void registerPoolDialect(DialectRegistry &registry) {
   registry.insert<PoolDialect, onnx::PoolOnnxDialect>();
   registerBufferizableOpInterfaceExternalModels(registry);
   registerTilingInterfaceExternalModels(registry);
-  registerOlderBytecodeReaders(registry);
   registerTosaStandInOps(registry);
   registerTransformDialectExtension(registry);
 }

@@ -41,12 +41,13 @@ void populateTosaImportPasses(OpPassManager &pm) {
   pm.addPass(createAvoidUpstreamFaultsPass());
   pm.addPass(createTosaToPoolPass());
   OpPassManager &functions = pm.nest<func::FuncOp>();
+  functions.addPass(createMakeTosaSignlessPass());
+  // The lowerings to linalg refuse the regions of TOSA's control flow.
+  functions.addPass(createTosaToSCFPass());
   functions.addPass(tosa::createTosaOptionalDecompositionsPass());
   functions.addPass(tosa::createTosaToLinalgNamed());
   functions.addPass(tosa::createTosaToLinalg());
-  functions.addPass(createTosaToSCFPass());
   functions.addPass(createTosaToTensorPass());
-  functions.addPass(createLowerUnsignedConstantsPass());
   functions.addPass(createTosaToArithPass({/*includeApplyRescale=*/true}));
 }
 

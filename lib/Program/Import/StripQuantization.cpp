@@ -1,12 +1,16 @@
 // Replaces every quantized type in a program with the integer type that stores
-// it. TOSA's ops work on those integers and never read the scale or the zero
-// point of a type, so they keep their meaning. Only the casts of the quant
-// dialect do read them, and are expanded first.
+// it. TOSA's ops are defined on those integers, and never read the scale or the
+// zero point of a type. Only the casts of the quant dialect do, and are
+// expanded first.
 
 #include "Program/Passes.h"
 
 #include "Conversion/TosaToPool/Poolings.h"
+#include "Dialect/Utils/Arrays.h"
+#include "Dialect/Utils/Rewriting.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/Dialect/Quant/Transforms/Passes.h"
@@ -20,14 +24,50 @@ namespace mlir::pool {
 #define GEN_PASS_DEF_STRIPQUANTIZATIONPASS
 #include "Program/Passes.h.inc"
 
+/// Makes `conversion`, from floats to integers, round to the nearest and
+/// saturate. NaN becomes the least integer.
+static void roundAndSaturate(Operation *conversion) {
+  IRBuilder b(conversion->getLoc(), conversion);
+  Value input = conversion->getOperand(0);
+  auto type = cast<FloatType>(getElementTypeOrSelf(input));
+  unsigned width =
+      getElementTypeOrSelf(conversion->getResult(0)).getIntOrFloatBitWidth();
+  bool isUnsigned = isa<arith::FPToUIOp>(conversion);
+  auto createLimit = [&](const llvm::APSInt &limit) {
+    // Rounding towards zero keeps the limit within the integer type.
+    APFloat value(type.getFloatSemantics());
+    value.convertFromAPInt(limit, !isUnsigned, APFloat::rmTowardZero);
+    return arith::ConstantOp::create(b, b.getFloatAttr(type, value));
+  };
+  Value least = createLimit(llvm::APSInt::getMinValue(width, isUnsigned));
+  Value most = createLimit(llvm::APSInt::getMaxValue(width, isUnsigned));
+  conversion->setOperand(0, mapElements(b, input, type, [&](Value x) {
+                           x = arith::MaxNumFOp::create(
+                               b, math::RoundEvenOp::create(b, x), least);
+                           return arith::MinNumFOp::create(b, x, most);
+                         }));
+}
+
 static LogicalResult expandCasts(Operation *root) {
+  auto collectConversions = [&] {
+    return collectOps<arith::FPToSIOp, arith::FPToUIOp>(root);
+  };
+  DenseSet<Operation *> usersConversions(llvm::from_range,
+                                         collectConversions());
   MLIRContext *context = root->getContext();
   RewritePatternSet patterns(context);
   quant::populateLowerQuantOpsPatterns(patterns);
   ConversionTarget target(*context);
   target.addIllegalOp<quant::QuantizeCastOp, quant::DequantizeCastOp>();
   target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
-  return applyPartialConversion(root, target, std::move(patterns));
+  if (failed(applyPartialConversion(root, target, std::move(patterns))))
+    return failure();
+  // Upstream's `quant.qcast` truncates, and is undefined outside the range of
+  // the storage type.
+  for (Operation *conversion : collectConversions())
+    if (!usersConversions.contains(conversion))
+      roundAndSaturate(conversion);
+  return success();
 }
 
 /// Replaces a storage cast whose types have both become integers. They differ

@@ -20,6 +20,7 @@ createCompilerContext(MLIRContext::Threading threading) {
   registerAllDialects(registry);
   registerAllExtensions(registry);
   registerPoolDialect(registry);
+  registerOlderBytecodeReaders(registry);
   return std::make_unique<MLIRContext>(registry, threading);
 }
 

@@ -2,7 +2,7 @@
 // RUN: pool-opt %s --pool-to-tosa -o %t
 // RUN: FileCheck %s --input-file %t --implicit-check-not='= pool.' --implicit-check-not='= arith.' \
 // RUN:   --implicit-check-not=tensor.dim
-// RUN: mlir-opt %t --tosa-validate -o /dev/null
+// RUN: mlir-opt %t --tosa-validate=strict-op-spec-alignment -o /dev/null
 
 !s1 = !pool.shape<1>
 !s2 = !pool.shape<2>

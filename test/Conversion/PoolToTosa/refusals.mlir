@@ -168,6 +168,18 @@ func.func @other_arithmetic(%x: tensor<1x?x1xf32>) -> tensor<1x?x1xf32> {
   return %y : tensor<1x?x1xf32>
 }
 
+// An op may use its own result in a block that is never reached.
+func.func @cycle(%x: tensor<1x4x1xf32>) {
+  return
+^never_reached:
+  %size = arith.addi %size, %size : index
+  %kernel = pool.make_shape %size : !s1
+  %pad = pool.const_shape [0, 0] : !s2
+  // expected-error @below {{cannot be expressed in TOSA: its window depends on itself}}
+  %y = pool.max_pool %x, %kernel, %kernel, %pad : (tensor<1x4x1xf32>, !s1, !s1, !s2) -> tensor<1x?x1xf32>
+  return
+}
+
 // TOSA's window has 32-bit sizes.
 func.func @huge_stride(%x: tensor<1x4x1xf32>) -> tensor<1x?x1xf32> {
   %kernel = pool.const_shape [2] : !s1

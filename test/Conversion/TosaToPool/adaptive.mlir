@@ -28,6 +28,7 @@ func.func @constant_window(%x: tensor<1x8x5x3xf32>) -> (tensor<1x5x5x3xf32>, ten
 // CHECK-LABEL: @run_time_window(
 // CHECK: %[[HEIGHT:.*]] = tensor.dim %arg0, %c1
 // CHECK: %[[KERNEL:.*]] = pool.make_shape %[[HEIGHT]], %c2
+// CHECK-NOT: arith.constant -5 : index
 // CHECK: %[[ZP:.*]] = arith.constant -5 : i32
 // CHECK: pool.avg_pool %arg0, %[[KERNEL]], %{{.*}} input_zp %[[ZP]] acc_type i32 {pool.exact_fit}
 func.func @run_time_window(%x: tensor<1x?x8x4xi8>) -> tensor<1x?x?x4xi8> {
@@ -91,4 +92,12 @@ func.func @division_by_zero(%x: tensor<1x4x4x1xf32>) -> tensor<1x?x?x1xf32> {
   %y = tosa.max_pool2d_adaptive %x, %kernel, %one, %pad
       : (tensor<1x4x4x1xf32>, !s2, !s2, !s4) -> tensor<1x?x?x1xf32>
   return %y : tensor<1x?x?x1xf32>
+}
+
+func.func @too_few_pads(%x: tensor<?x?xf32>, %value: tensor<1xf32>) -> tensor<*xf32> {
+  %n = tosa.dim %x {axis = 0 : i32} : (tensor<?x?xf32>) -> !s1
+  %pads = tosa.concat_shape %n, %n : (!s1, !s1) -> !s2
+  // expected-error @below {{cannot be imported: [shape-size] expected a shape of 4 extents, found 2}}
+  %y = tosa.pad %x, %pads, %value : (tensor<?x?xf32>, !s2, tensor<1xf32>) -> tensor<*xf32>
+  return %y : tensor<*xf32>
 }

@@ -110,3 +110,20 @@ func.func @run_time_start(%x: tensor<?xf32>, %start: tensor<1xi32>) -> tensor<?x
   %y = tosa.reshape %x, %one : (tensor<?xf32>, !s1) -> tensor<?xf32>
   return %y : tensor<?xf32>
 }
+
+func.func @two_open_sizes(%x: tensor<?xf32>) -> tensor<?x?xf32> {
+  %rest = tosa.const_shape {values = dense<-1> : tensor<1xindex>} : () -> !s1
+  %shape = tosa.concat_shape %rest, %rest : (!s1, !s1) -> !tosa.shape<2>
+  // expected-error @below {{cannot be imported: [overflow] expected extents from 0 to 2^48, found -1}}
+  %y = tosa.reshape %x, %shape : (tensor<?xf32>, !tosa.shape<2>) -> tensor<?x?xf32>
+  return %y : tensor<?x?xf32>
+}
+
+func.func @cycle(%x: tensor<?xf32>) {
+  return
+^never_reached:
+  %a = tosa.add_shape %a, %a : (!s1, !s1) -> !s1
+  // expected-error @below {{cannot be imported: 'tosa.add_shape' op depends on its own result}}
+  %y = tosa.reshape %x, %a : (tensor<?xf32>, !s1) -> tensor<?xf32>
+  return
+}

@@ -23,3 +23,16 @@ func.func @dequantized(%x: tensor<4x!unsigned>) -> tensor<4xf32> {
   %y = quant.dcast %x : tensor<4x!unsigned> to tensor<4xf32>
   return %y : tensor<4xf32>
 }
+
+// Upstream's conversion to integers gets a rounding and a clamp.
+// CHECK-LABEL: @quantized(
+// CHECK-DAG: %[[LEAST:.*]] = arith.constant -1.280000e+02 : f32
+// CHECK-DAG: %[[MOST:.*]] = arith.constant 1.270000e+02 : f32
+// CHECK: %[[ROUNDED:.*]] = math.roundeven
+// CHECK: %[[ABOVE:.*]] = arith.maxnumf %[[ROUNDED]], %[[LEAST]]
+// CHECK: arith.minnumf %[[ABOVE]], %[[MOST]]
+// CHECK: arith.fptosi
+func.func @quantized(%x: tensor<4xf32>) -> tensor<4x!signed> {
+  %y = quant.qcast %x : tensor<4xf32> to tensor<4x!signed>
+  return %y : tensor<4x!signed>
+}

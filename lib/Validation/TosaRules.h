@@ -1,7 +1,7 @@
 // What TOSA demands of a pooling, beyond the verifier.
 
-#ifndef POOL_LIB_DIALECT_TRANSFORMS_TOSARULES_H
-#define POOL_LIB_DIALECT_TRANSFORMS_TOSARULES_H
+#ifndef POOL_LIB_VALIDATION_TOSARULES_H
+#define POOL_LIB_VALIDATION_TOSARULES_H
 
 #include "mlir/Dialect/Tosa/IR/TargetEnv.h"
 #include "pool/Dialect/IR/Int.h"
@@ -59,4 +59,4 @@ void checkTensorLevel(Type type, StringRef role, const tosa::TosaLevel &level,
 
 } // namespace mlir::pool
 
-#endif // POOL_LIB_DIALECT_TRANSFORMS_TOSARULES_H
+#endif // POOL_LIB_VALIDATION_TOSARULES_H

@@ -1,4 +1,4 @@
-#include "Dialect/Transforms/TosaRules.h"
+#include "Validation/TosaRules.h"
 
 #include "Conversion/TosaToPool/Poolings.h"
 #include "Dialect/IR/FrontGeometry.h"
@@ -63,8 +63,6 @@ static void checkFeatures(FrontOpInterface op, const Geometry &geometry,
   if (auto average = dyn_cast<AvgPoolOp>(*op)) {
     lacks(average.getCountIncludePad(), "count_include_pad");
     lacks(average.getDivisor().has_value(), "divisor");
-    lacks(mayOverflowI32(op, geometry, readZeroPoint(average.getInputZp())),
-          "accumulator wider than i32, which this window needs");
     std::optional<TypeSupport> support = getTypeSupport(element);
     if (std::optional<Type> accumulator = average.getAccType();
         accumulator && support)
@@ -192,50 +190,70 @@ void requireVersion11(StringRef feature, tosa::TargetEnvAttr target,
            feature + ", but the target has 1.0");
 }
 
-/// The shapes and zero points of `written` that are known only at run time.
-/// For a TOSA op, the shapes are judged by those of its import `op`, which are
-/// folded.
-static SmallVector<OpOperand *> getRunTimeOperands(FrontOpInterface op,
-                                                   Operation *written) {
-  SmallVector<OpOperand *> found;
-  auto importedShape = std::next(op->operand_begin());
-  for (OpOperand &operand : written->getOpOperands().drop_front()) {
-    Value value = operand.get();
-    if (isa<tosa::shapeType>(value.getType()))
-      value = *importedShape++;
-    // TOSA's zero points are tensors, whereas the tensors of a front op are
-    // data.
-    bool isData = written == op && isa<TensorType>(value.getType());
-    if (!isData && !matchPattern(value, m_Constant()))
-      found.push_back(&operand);
+/// The numbers of the operands of `op` that are shapes or zero points, and are
+/// known only at run time.
+static SmallVector<unsigned> getRunTimeOperands(FrontOpInterface op) {
+  SmallVector<unsigned> numbers;
+  for (auto [number, operand] : llvm::enumerate(op->getOperands()))
+    if (!isa<TensorType>(operand.getType()) &&
+        !matchPattern(operand, m_Constant()))
+      numbers.push_back(number);
+  return numbers;
+}
+
+/// The same for the TOSA pooling `written`. Its shapes are judged by those of
+/// `imported`, which are folded.
+static SmallVector<unsigned> getRunTimeOperands(Operation *written,
+                                                WindowOpInterface imported) {
+  SmallVector<Value> operands(written->getOperands());
+  if (isAdaptiveTosaPooling(written)) {
+    operands.pop_back_n(3);
+    operands.append(
+        {imported.getKernel(), imported.getStride(), imported.getPad()});
   }
-  return found;
+  SmallVector<unsigned> numbers;
+  for (unsigned number : llvm::seq<unsigned>(1, operands.size()))
+    if (!matchPattern(operands[number], m_Constant()))
+      numbers.push_back(number);
+  return numbers;
+}
+
+static bool hasDynamicSizes(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor && !tensor.hasStaticShape();
 }
 
 void checkTosaTarget(FrontOpInterface op, Operation *written,
                      const Geometry &geometry, tosa::TargetEnvAttr target,
                      ReportViolation report) {
-  SmallVector<OpOperand *> late = getRunTimeOperands(op, written);
-  auto isShape = [](OpOperand *operand) {
-    return isa<ShapeType>(operand->get().getType());
+  SmallVector<unsigned> late =
+      written == op ? getRunTimeOperands(op)
+                    : getRunTimeOperands(written, cast<WindowOpInterface>(*op));
+  auto isShape = [&](unsigned number) {
+    return isa<ShapeType>(written->getOperand(number).getType());
   };
-  TensorType input = op.getInput().getType();
   // A front op with a constant window stands for TOSA 1.0's attribute form.
   if (isAdaptiveTosaPooling(written) || llvm::any_of(late, isShape))
     requireVersion11("shape operands", target, report);
-  else if (input.hasRank() && !input.hasStaticShape())
+  else if (llvm::any_of(written->getOperandTypes(), hasDynamicSizes) ||
+           llvm::any_of(written->getResultTypes(), hasDynamicSizes))
     requireVersion11("dynamic sizes", target, report);
 
-  if (std::optional<TypeSupport> support =
-          getTypeSupport(input.getElementType()))
-    checkIsEnabled(*support, input.getElementType(), target, report);
+  Type element = op.getInput().getType().getElementType();
+  if (std::optional<TypeSupport> support = getTypeSupport(element))
+    checkIsEnabled(*support, element, target, report);
   if (!llvm::is_contained(target.getExtensions(), Extension::dynamic))
-    for (OpOperand *operand : late)
+    for (unsigned number : late)
       report(formatv("[tosa-constant] expected operand {0} to be a "
                      "compile-time constant, "
                      "since the target lacks the extension dynamic",
-                     operand->getOperandNumber()));
+                     number));
   checkLevel(op, geometry, getLevel(target), report);
+  // Shape inference gives the front op a rank that the TOSA op may not state.
+  if (Type stated = written->getResult(0).getType();
+      isa<UnrankedTensorType>(stated) &&
+      isa<RankedTensorType>(op->getResult(0).getType()))
+    checkTensorLevel(stated, "result", getLevel(target), report);
 }
 
 } // namespace mlir::pool

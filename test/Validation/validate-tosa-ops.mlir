@@ -51,3 +51,28 @@ func.func @transform(%x: tensor<1x16384x2xf32>) {
   %re, %im = tosa.rfft2d %x : (tensor<1x16384x2xf32>) -> (tensor<1x16384x2xf32>, tensor<1x16384x2xf32>)
   return
 }
+
+// TOSA leaves it to the values whether a sum fits in i32.
+func.func @long_sum(%x: tensor<1x4096x8192x1xi8>) {
+  %zero = "tosa.const"() {values = dense<0> : tensor<1xi8>} : () -> tensor<1xi8>
+  %y = tosa.avg_pool2d %x, %zero, %zero {kernel = array<i64: 4096, 8192>, stride = array<i64: 1, 1>,
+      pad = array<i64: 0, 0, 0, 0>, acc_type = i32}
+      : (tensor<1x4096x8192x1xi8>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x1x1x1xi8>
+  return
+}
+
+// -----
+
+// The result's type counts as it is written, and not as it could be inferred.
+module attributes {tosa.target_env = #tosa.target_env<specification_version = "1.0", level = "8k",
+    profiles = [pro_fp], extensions = [none]>} {
+  func.func @stated_results(%x: tensor<1x1x1x1xf32>) {
+    // expected-error @below {{[tosa-version] requires specification version 1.1.draft for its dynamic sizes}}
+    %a = tosa.max_pool2d %x {kernel = array<i64: 1, 1>, stride = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>}
+        : (tensor<1x1x1x1xf32>) -> tensor<1x?x1x1xf32>
+    // expected-error @below {{[tosa-level] failed level check: result is an unranked tensor}}
+    %b = tosa.max_pool2d %x {kernel = array<i64: 1, 1>, stride = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>}
+        : (tensor<1x1x1x1xf32>) -> tensor<*xf32>
+    return
+  }
+}

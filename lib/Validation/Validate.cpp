@@ -8,7 +8,7 @@
 #include "Conversion/TosaToPool/Poolings.h"
 #include "Dialect/IR/FrontGeometry.h"
 #include "Dialect/Transforms/InferShapes.h"
-#include "Dialect/Transforms/TosaRules.h"
+#include "Validation/TosaRules.h"
 #include "mlir/Dialect/Tosa/IR/TargetEnv.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -90,7 +90,8 @@ Validate::importTosaPoolings(Operation *root) {
     if (!isTosaPooling(op))
       return;
     IRBuilder b(op->getLoc(), op);
-    llvm::Expected<ImportedPooling> imported = importTosaPooling(b, op);
+    llvm::Expected<ImportedPooling> imported =
+        importTosaPooling(b, op, /*mayWidenSum=*/true);
     if (imported) {
       sources[imported->front] = op;
       return;
@@ -139,6 +140,13 @@ void Validate::runOnOperation() {
     if (failed(geometry))
       return;
     checkTosaForm(front, *geometry, reportOnOp);
+    // TOSA's own op only promises a result where the actual sum fits, but a
+    // front op promises one for all values.
+    if (auto average = dyn_cast<AvgPoolOp>(written);
+        average &&
+        mayOverflowI32(front, *geometry, readZeroPoint(average.getInputZp())))
+      reportOnOp("[tosa-feature] TOSA has no accumulator wider than i32, which "
+                 "this window needs");
     checkTosaTarget(front, written, *geometry, getOwnTarget(), reportOnOp);
   });
 }

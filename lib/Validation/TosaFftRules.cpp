@@ -1,6 +1,6 @@
 // What TOSA's FFT2D and RFFT2D demand, beyond the verifier.
 
-#include "Dialect/Transforms/TosaRules.h"
+#include "Validation/TosaRules.h"
 
 #include "Dialect/IR/SpectralShapes.h"
 #include "mlir/Dialect/Tosa/IR/TargetEnv.h"
