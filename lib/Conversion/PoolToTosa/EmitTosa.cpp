@@ -29,7 +29,7 @@ struct TosaChain {
 
   /// Applies an `OpT` that gives `newShape`, with further `arguments`.
   template <typename OpT, typename... Arguments>
-  void apply(const Extents &newShape, Arguments... arguments) {
+  void apply(const Extents &newShape, const Arguments &...arguments) {
     Type type = RankedTensorType::get(getStaticShape(newShape),
                                       getElementTypeOrSelf(value));
     value = OpT::create(b, type, value, arguments...);

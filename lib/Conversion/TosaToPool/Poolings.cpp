@@ -19,7 +19,7 @@ namespace mlir::pool {
 
 Type getStorageType(Type element) {
   auto quantized = dyn_cast<quant::QuantizedType>(element);
-  if (!quantized || !isa<IntegerType>(quantized.getStorageType()))
+  if (!quantized || !isa_and_present<IntegerType>(quantized.getStorageType()))
     return element;
   return IntegerType::get(
       element.getContext(), quantized.getStorageTypeIntegralWidth(),

@@ -56,7 +56,8 @@ emitExtents(IRBuilder &b, Operation *op, ValueRange tosaShapes, int64_t rank) {
 
 static Value emitOnTensors(IRBuilder &b, tosa::SliceOp op,
                            ArrayRef<Extents> shapes) {
-  Extents starts = shapes[0], sizes = shapes[1];
+  const Extents &starts = shapes[0];
+  Extents sizes = shapes[1];
   for (auto [dim, size] : llvm::enumerate(sizes))
     if (size.is(kTosaRest))
       size = Evaluator(op, &b).getDim(op.getInput1(), dim) - starts[dim];

@@ -36,3 +36,9 @@ func.func @quantized(%x: tensor<4xf32>) -> tensor<4x!signed> {
   %y = quant.qcast %x : tensor<4xf32> to tensor<4x!signed>
   return %y : tensor<4x!signed>
 }
+
+// A type that has no storage stays.
+// CHECK-LABEL: @calibrated(%arg0: tensor<4x!quant.calibrated<
+func.func @calibrated(%x: tensor<4x!quant.calibrated<f32<-1.0:1.0>>>) {
+  return
+}
