@@ -1,5 +1,6 @@
 /* Stands in for the Vulkan loader. The function named by FAILING_FUNCTION
- * returns FAILING_RESULT, and all others are the real loader's. */
+ * returns FAILING_RESULT, and all others are the real loader's. It also counts
+ * the allocations of memory, and can refuse some. */
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -9,6 +10,29 @@ typedef void *(*Lookup)(void *, const char *);
 
 static int fail(void) {
   return (int)strtol(getenv("FAILING_RESULT"), NULL, 10);
+}
+
+/* A test reads the first two counts, and sets how many allocations to refuse.
+ */
+int allocated, freed, toRefuse;
+
+enum { kOutOfDeviceMemory = -2 };
+
+static int (*realAllocate)(void *, void *, void *, void *);
+static void (*realFree)(void *, void *, void *);
+
+static int allocateMemory(void *device, void *info, void *hooks, void *memory) {
+  if (toRefuse > 0) {
+    --toRefuse;
+    return kOutOfDeviceMemory;
+  }
+  ++allocated;
+  return realAllocate(device, info, hooks, memory);
+}
+
+static void freeMemory(void *device, void *memory, void *hooks) {
+  ++freed;
+  realFree(device, memory, hooks);
 }
 
 static void *lookUp(const char *how, void *handle, const char *name);
@@ -29,5 +53,15 @@ static void *lookUp(const char *how, void *handle, const char *name) {
     return (void *)getDeviceProcAddr;
   if (strcmp(name, "vkGetInstanceProcAddr") == 0)
     return (void *)vkGetInstanceProcAddr;
-  return ((Lookup)dlsym(dlopen(REAL_LOADER, RTLD_NOW), how))(handle, name);
+  void *real =
+      ((Lookup)dlsym(dlopen(REAL_LOADER, RTLD_NOW), how))(handle, name);
+  if (strcmp(name, "vkAllocateMemory") == 0) {
+    realAllocate = real;
+    return (void *)allocateMemory;
+  }
+  if (strcmp(name, "vkFreeMemory") == 0) {
+    realFree = real;
+    return (void *)freeMemory;
+  }
+  return real;
 }

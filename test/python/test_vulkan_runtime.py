@@ -165,16 +165,50 @@ def test_a_failing_driver(function, result, message):
     assert message in found
 
 
+def run_with_the_failing_loader(code, *arguments, **variables):
+    environment = os.environ | variables
+    environment["LD_LIBRARY_PATH"] = str(BUILD / "test/failing-loader")
+    environment["PYTHONPATH"] = os.pathsep.join(sys.path)
+    subprocess.run([sys.executable, "-c", code, *arguments], env=environment, check=True)
+
+
+def test_memory_is_reused_within_bounds(folder):
+    code = """if True:
+    import ctypes, pathlib, sys, numpy as np
+    from test_vulkan_runtime import LIBRARY, Buffer, Bundle, Device, X, run
+    loader = ctypes.CDLL("libvulkan.so")
+    allocated, freed, to_refuse = (
+        ctypes.c_int.in_dll(loader, name) for name in ("allocated", "freed", "toRefuse")
+    )
+    live = lambda: allocated.value - freed.value
+    device, y = Device(LIBRARY, "llvmpipe"), np.zeros_like(X)
+    bundle = Bundle(device, pathlib.Path(sys.argv[1]))
+
+    run(bundle, X.ctypes.data, y.ctypes.data)
+    after_one_call, negated = allocated.value, -X
+    run(bundle, negated.ctypes.data, y.ctypes.data)
+    assert allocated.value == after_one_call > 0 and y.max() == negated.max()
+
+    # Memory that is idle makes room for an allocation that would fail.
+    to_refuse.value = 1
+    Buffer(device, 1 << 20)
+    assert live() == 1
+
+    # At most 64 allocations are kept, and at most 256 MiB.
+    [Buffer(device, 16) for _ in range(70)]
+    assert live() == 64
+    [Buffer(device, 100 << 20) for _ in range(3)]
+    assert live() == 2
+    """
+    run_with_the_failing_loader(code, folder)
+
+
 def run_with_a_device_that_gets_lost(code, *arguments):
     """Each device that `code` opens fails all work, until it has called `recover`."""
     recover = "import os; recover = lambda: os.environ.pop('FAILING_FUNCTION')\n"
-    environment = os.environ | {
-        "LD_LIBRARY_PATH": str(BUILD / "test/failing-loader"),
-        "PYTHONPATH": os.pathsep.join(sys.path),
-        "FAILING_FUNCTION": "vkQueueSubmit",
-        "FAILING_RESULT": "-4",
-    }
-    subprocess.run([sys.executable, "-c", recover + code, *arguments], env=environment, check=True)
+    run_with_the_failing_loader(
+        recover + code, *arguments, FAILING_FUNCTION="vkQueueSubmit", FAILING_RESULT="-4"
+    )
 
 
 def test_python_opens_a_lost_device_again():

@@ -12,7 +12,10 @@ namespace pool::vulkan {
 class Buffer {
 public:
   Buffer(std::shared_ptr<Device> device, size_t bytes)
-      : Buffer(std::move(device), bytes, /*onHost=*/false) {}
+      : Buffer(std::move(device), bytes, Place::Device) {}
+  Buffer(const Buffer &) = delete;
+  Buffer &operator=(const Buffer &) = delete;
+  ~Buffer() { device->cache.keep(std::move(allocation)); }
 
   void write(const void *data, size_t count);
   void read(void *data, size_t count, size_t offset = 0) const;
@@ -28,29 +31,16 @@ public:
 
   const std::shared_ptr<Device> device;
   const size_t bytes;
-  vk::Buffer getHandle() const { return *handle; }
+  vk::Buffer getHandle() const { return allocation->getHandle(); }
 
 private:
   /// The widest load or store of a kernel.
   static constexpr size_t kVectorBytes = 16;
 
-  /// With `onHost`, the memory is mapped, to serve as a staging buffer.
-  Buffer(std::shared_ptr<Device> device, size_t bytes, bool onHost);
+  Buffer(std::shared_ptr<Device> device, size_t bytes, Place place);
   void checkRange(size_t offset, size_t count) const;
 
-  /// Counts as one of the device's allocations for as long as it lives.
-  struct Ticket {
-    explicit Ticket(Device &device);
-    Ticket(const Ticket &) = delete;
-    Ticket &operator=(const Ticket &) = delete;
-    ~Ticket() { --device.allocations; }
-    Device &device;
-  };
-
-  Ticket ticket{*device};
-  vk::raii::DeviceMemory memory = nullptr;
-  vk::raii::Buffer handle = nullptr;
-  void *mapped = nullptr;
+  std::unique_ptr<Allocation> allocation;
 };
 
 } // namespace pool::vulkan

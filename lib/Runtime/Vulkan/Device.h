@@ -4,9 +4,8 @@
 #ifndef POOL_LIB_RUNTIME_VULKAN_DEVICE_H
 #define POOL_LIB_RUNTIME_VULKAN_DEVICE_H
 
+#include "Runtime/Vulkan/Memory.h"
 #include "pool-c/Vulkan.h"
-
-#include <vulkan/vulkan_raii.hpp>
 
 #include <atomic>
 #include <functional>
@@ -58,6 +57,7 @@ public:
   int64_t maxLoopSteps = INT64_MAX;
   /// Whether the driver has reported `VK_ERROR_DEVICE_LOST`, which is final.
   std::atomic<bool> isLost = false;
+  AllocationCache cache{*this};
 
 private:
   std::mutex queueMutex;
