@@ -90,6 +90,29 @@ def test_vector_loads_along_the_columns(stride, pad, indices, element, device):
     check_case(case, seed=1, target=device)
 
 
+@pytest.mark.parametrize("channels_first", [False, True])
+@pytest.mark.parametrize(
+    ("op", "window", "stride", "dilation"),
+    [("max_pool", 5, 1, 1), ("max_pool", 4, 2, 3), ("avg_pool", 3, 1, 1), ("avg_pool", 5, 2, 1)],
+)
+def test_windows_of_a_block_share_work(op, window, stride, dilation, channels_first):
+    """An i8 has many ties, so the indices show whether the taps stay in order."""
+    shapes = {"kernel": [window] * 2, "stride": [stride] * 2, "pad": [2, 1, 1, 2]}
+    shapes |= {"dilation": [dilation] * 2} if dilation > 1 else {}
+    case = Case(op, "i8", [23, 24], 1, 2, channels_first, shapes, indices=op == "max_pool")
+    case.gpu_schedule = "strategy = direct, block = [3, 6, 1]"
+    check_case(case, seed=window, target=LAVAPIPE)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize(("element", "indices"), [("f32", True), ("f16", False), ("ui8", True)])
+def test_a_workgroup_takes_vectors_of_channels(element, indices, device):
+    shapes = {"kernel": [5, 7], "stride": [4, 3], "pad": [1, 2, 3, 0]}
+    case = Case("max_pool", element, [9, 11], 2, 48, False, shapes, indices=indices)
+    case.gpu_schedule = "strategy = workgroup, block = [1, 2, 32], threads = 32"
+    check_case(case, seed=0, target=device)
+
+
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("element", ["f16", "bf16", "f8E4M3FN", "f8E5M2"])
 def test_every_narrow_float_converts_both_ways(element, device):

@@ -10,6 +10,19 @@ Extents getOutputSizes(const Nest &nest) {
   return sizes;
 }
 
+bool isInsideInEveryBlock(const Axis &axis, int64_t size, Int distance) {
+  if (!axis.hasBorder() && isKnownMultiple(axis.output, size))
+    return true;
+  auto isConstant = [](Int x) { return x.getConstant().has_value(); };
+  Int operands[] = {axis.input, axis.output, axis.stride, axis.padLow,
+                    distance};
+  if (axis.bins || !llvm::all_of(operands, isConstant))
+    return false;
+  Int lastOrigin = (ceilDiv(axis.output, size) - 1) * size;
+  return (axis.getStart(0) + distance >= 0).isTrue() &&
+         (axis.getStart(lastOrigin) + distance < axis.input).isTrue();
+}
+
 Blocks::Blocks(const Nest &nest, const Schedule &schedule)
     : outputSizes(getOutputSizes(nest)),
       blockSizes(nest.outerAxes().size(), 1) {

@@ -25,6 +25,11 @@ struct Position {
 /// The sizes of the output, in the order of `Position::indices`.
 Extents getOutputSizes(const Nest &nest);
 
+/// Whether it is known that no block of `size` outputs leaves the input on
+/// `axis` at `distance` from its first tap. A tap there needs no test and no
+/// clamp.
+bool isInsideInEveryBlock(const Axis &axis, int64_t size, Int distance);
+
 /// One output of a block.
 struct BlockOutput {
   Position position;

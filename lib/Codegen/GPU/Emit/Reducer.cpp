@@ -90,6 +90,15 @@ Partial Reducer::fromTap(Value element, Tap tap) const {
   return selectPartial(b, tap.valid, partial, getEmpty());
 }
 
+Partials
+Reducer::reduceUnlessPadding(Tap tap,
+                             function_ref<Partials(Tap)> reduce) const {
+  Partials partials = reduce({tap.offset, tap.index, /*valid=*/true});
+  for (Partial &partial : partials)
+    partial = selectPartial(b, tap.valid, partial, getEmpty());
+  return partials;
+}
+
 Partial Reducer::append(Partial earlier, Partial later) const {
   if (!earlier.value)
     return later;

@@ -62,6 +62,11 @@ public:
   /// The partial of the single `element` that was loaded at `tap`. Applies the
   /// op's prologue.
   Partial fromTap(Value element, Tap tap) const;
+  /// Reduces the taps that `reduce` reaches from `tap` as if `tap` were no
+  /// padding, and drops the results if it is. That takes one select for each
+  /// result, and not one for each tap.
+  Partials reduceUnlessPadding(Tap tap,
+                               function_ref<Partials(Tap)> reduce) const;
   /// The value of `partial` in the op's accumulator type.
   Value toAccumulator(Partial partial) const;
 

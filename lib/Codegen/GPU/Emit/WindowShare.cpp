@@ -25,13 +25,13 @@ static Int countTaps(const Nest &nest) {
   return taps;
 }
 
-Partial reduceShare(const Windows &windows, Shader &shader,
-                    const BlockOutput &output, Share share) {
+Partials reduceShare(const Windows &windows, Shader &shader,
+                     const BlockOutput &output, Share share, int64_t channels) {
   const Nest &nest = windows.nest;
   const Reducer &reducer = windows.reducer;
   const Position &position = output.position;
   int64_t tapsPerLoad = chooseTapsPerLoad(windows);
-  DeviceArray input = windows.bindInput(shader, tapsPerLoad);
+  DeviceArray input = windows.bindInput(shader, tapsPerLoad * channels);
 
   // The loads of the window form a box, and are numbered in row-major order.
   SmallVector<Interval> tapsInInput;
@@ -51,18 +51,20 @@ Partial reduceShare(const Windows &windows, Shader &shader,
       tap = tap.moveTo(axis,
                        axis.getStart(index) + (taps.begin + i) * axis.dilation,
                        /*inside=*/true);
-    Partial partial;
-    for (Value element : input.load(tap.offset)) {
-      partial = reducer.append(partial, reducer.fromTap(element, tap));
+    Values elements = input.load(tap.offset);
+    Partials partials(channels);
+    for (int64_t i : llvm::seq(tapsPerLoad)) {
+      for (auto [channel, partial] : llvm::enumerate(partials))
+        partial = reducer.append(
+            partial, reducer.fromTap(elements[i * channels + channel], tap));
       tap.index = tap.index + nest.columns().planeStride;
     }
-    return {partial};
+    return partials;
   };
   Interval range = {share.thread, select(output.exists, product(loads), 0)};
   Int mostSteps = countTaps(nest) / share.threads.constantOr(1);
-  return reducer
-      .reduceInLoop(range, share.threads, mostSteps, /*count=*/1, reduceLoad)
-      .front();
+  return reducer.reduceInLoop(range, share.threads, mostSteps, channels,
+                              reduceLoad);
 }
 
 Int countShareSteps(const Windows &windows, int64_t threads) {

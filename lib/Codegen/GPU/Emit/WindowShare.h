@@ -17,10 +17,11 @@ struct Share {
   Int threads;
 };
 
-/// Reduces one thread's `share` of the window of `output`. The result is an
-/// empty partial if that output does not exist.
-Partial reduceShare(const Windows &windows, Shader &shader,
-                    const BlockOutput &output, Share share);
+/// Reduces one thread's `share` of the window of `output`, and of the windows
+/// of the next channels, for `channels` in all. One load takes all those
+/// channels. The results are empty partials if that output does not exist.
+Partials reduceShare(const Windows &windows, Shader &shader,
+                     const BlockOutput &output, Share share, int64_t channels);
 
 /// A bound on the loop iterations of `reduceShare` with `threads` threads.
 Int countShareSteps(const Windows &windows, int64_t threads);

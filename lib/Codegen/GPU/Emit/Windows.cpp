@@ -33,7 +33,7 @@ Partials Windows::reduceAxes(ArrayRef<Axis> axes, ArrayRef<Int> indices,
                       count, visit);
   };
   // A loop leaves the padding out of its bounds. Unrolled code cannot, and
-  // tests each tap instead.
+  // tests each tap that may be padding instead.
   if (!isUnrolled(axis)) {
     Interval taps = axis.getTapsInInput(indices.front());
     return reducer.reduceInLoop(
@@ -41,8 +41,10 @@ Partials Windows::reduceAxes(ArrayRef<Axis> axes, ArrayRef<Int> indices,
         [&](Int tap) { return visitTap(tap, /*inside=*/true); });
   }
   Partials partials(count);
-  for (int64_t tap : llvm::seq(*axis.window.getConstant()))
-    reducer.appendEach(partials, visitTap(tap, /*inside=*/!axis.hasBorder()));
+  for (int64_t tap : llvm::seq(*axis.window.getConstant())) {
+    bool inside = isInsideInEveryBlock(axis, /*size=*/1, tap * axis.dilation);
+    reducer.appendEach(partials, visitTap(tap, inside));
+  }
   return partials;
 }
 

@@ -18,6 +18,7 @@ public:
   Windows(IRBuilder &b, ReduceWindowOp op, const Nest &nest)
       : b(b), nest(nest), reducer(b, op), op(op) {}
 
+  ReduceWindowOp getOp() const { return op; }
   /// The element type of the input.
   Type getInputType() const;
   /// Binds the input for loads of `unit` elements each.

@@ -4,15 +4,17 @@
 //     for each input row that the block reads:               // unrolled
 //       load the columns that the block reads, once, in vectors
 //       reduce them to a partial result for each column of the block
-//       append those to each row of the block whose window has this row
+//     reduce those to a partial result for each row of the block
 //   finish the outputs and store them, in vectors
 //
+// Overlapping windows share both reductions, as Emit/SlidingWindows.h shows.
 // Neighbouring threads have neighbouring blocks, so their accesses coalesce. A
 // block of one row and one column visits its taps in plain loops instead, and
 // so takes any window, including one that is known only at run time.
 
 #include "Codegen/GPU/Emit/Blocks.h"
 #include "Codegen/GPU/Emit/Indexing.h"
+#include "Codegen/GPU/Emit/SlidingWindows.h"
 #include "Codegen/GPU/Strategies/Thresholds.h"
 #include "Codegen/GPU/Strategy.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -22,10 +24,10 @@
 
 namespace mlir::pool::shader {
 
-/// A block's code is unrolled over its channels and taps. These bound the size
-/// of that code for a schedule that the user gives.
+/// A block's code is unrolled over its channels and inputs. These bound the
+/// size of that code for a schedule that the user gives.
 static constexpr int64_t kMaxBlockChannels = 16;
-static constexpr int64_t kMaxBlockTaps = 2048;
+static constexpr int64_t kMaxBlockInputs = 2048;
 
 namespace {
 
@@ -48,8 +50,8 @@ public:
   void emit() const;
 
 private:
-  /// Partials by their distance from the block's first tap on one axis, so that
-  /// overlapping windows load and reduce each input once.
+  /// The columns of one row that have been loaded, by their distance from the
+  /// block's first tap.
   using PartialsByDistance = std::map<int64_t, Partials>;
 
   /// Loads the block's channels at `tap`, and returns a partial for each.
@@ -82,6 +84,16 @@ private:
 // Scheduling
 //===----------------------------------------------------------------------===//
 
+/// A bound on the number of input elements that a block reads at one tap of the
+/// outer axes. The window must be constant.
+static int64_t countBlockInputs(const Nest &nest, const Schedule &schedule) {
+  auto countOn = [](const Axis &axis, int64_t outputs) {
+    return toInteger(min(axis.getSpan(outputs), outputs * axis.window));
+  };
+  return countOn(nest.rows(), schedule.rows) *
+         countOn(nest.columns(), schedule.columns) * schedule.channels;
+}
+
 Refusal DirectStrategy::findObstacle(const Problem &problem,
                                      const Schedule &schedule) const {
   const Nest &nest = problem.nest;
@@ -95,10 +107,9 @@ Refusal DirectStrategy::findObstacle(const Problem &problem,
     return std::nullopt;
   if (!hasConstantWindow(nest.rows()) || !hasConstantWindow(nest.columns()))
     return "a block of several rows or columns needs a constant window";
-  if (schedule.getBlockOutputs() * toInteger(nest.rows().window) *
-          toInteger(nest.columns().window) >
-      kMaxBlockTaps)
-    return llvm::formatv("a block has more than {0} taps", kMaxBlockTaps).str();
+  if (countBlockInputs(nest, schedule) > kMaxBlockInputs)
+    return llvm::formatv("a block reads more than {0} inputs", kMaxBlockInputs)
+        .str();
   return std::nullopt;
 }
 
@@ -175,17 +186,6 @@ static int64_t chooseColumnsPerLoad(const Windows &windows,
                     {schedule.columns * axis.stride, axis.input});
 }
 
-/// Whether no block of `size` outputs has a tap outside the input on `axis`.
-static bool blocksStayInside(const Axis &axis, int64_t size) {
-  return !axis.hasBorder() && isKnownMultiple(axis.output, size);
-}
-
-/// The distance on `axis` from the first tap of a block to the tap number `tap`
-/// of its output number `output`.
-static int64_t getTapDistance(const Axis &axis, int64_t output, int64_t tap) {
-  return toInteger(output * axis.stride + tap * axis.dilation);
-}
-
 DirectKernel::DirectKernel(const Windows &windows, const Schedule &schedule,
                            Shader &shader, Int blockNumber)
     : windows(windows), nest(windows.nest), schedule(schedule), shader(shader),
@@ -207,16 +207,19 @@ Partials DirectKernel::loadChannels(Tap tap) const {
 void DirectKernel::loadColumn(Tap row, Int start, int64_t distance,
                               PartialsByDistance &loaded) const {
   const Axis &axis = nest.columns();
-  bool inside = blocksStayInside(axis, schedule.columns);
+  auto moveTo = [&](int64_t column) {
+    return row.moveTo(axis, start + column,
+                      isInsideInEveryBlock(axis, schedule.columns, column));
+  };
   if (columnsPerLoad == 1) {
-    loaded[distance] = loadChannels(row.moveTo(axis, start + distance, inside));
+    loaded[distance] = loadChannels(moveTo(distance));
     return;
   }
   // A row is a whole number of aligned vectors. So a vector is either wholly
   // inside the row or wholly outside, and one test serves all its columns.
   int64_t first =
       distance - llvm::mod(distance - toInteger(axis.padLow), columnsPerLoad);
-  Tap tap = row.moveTo(axis, start + first, inside);
+  Tap tap = moveTo(first);
   // The offset of a vector past the end of the row was clamped to the row's
   // last element, and has to be aligned again.
   Values elements = input.load(tap.offset / columnsPerLoad * columnsPerLoad);
@@ -231,38 +234,24 @@ Partials DirectKernel::reduceRow(Tap row) const {
   const Axis &axis = nest.columns();
   Int start = axis.getStart(origin.column());
   PartialsByDistance loaded;
-  Partials all;
-  for (int64_t column : llvm::seq(schedule.columns)) {
-    Partials partials(schedule.channels);
-    for (int64_t tap : llvm::seq(toInteger(axis.window))) {
-      int64_t distance = getTapDistance(axis, column, tap);
-      if (!loaded.count(distance))
-        loadColumn(row, start, distance, loaded);
-      windows.reducer.appendEach(partials, loaded[distance]);
-    }
-    all.append(partials);
-  }
-  return all;
+  return reduceSlidingWindows(windows.reducer, axis, schedule.columns,
+                              [&](int64_t distance) {
+                                if (!loaded.count(distance))
+                                  loadColumn(row, start, distance, loaded);
+                                return loaded[distance];
+                              });
 }
 
 Partials DirectKernel::reduceRowsAndColumns(Tap outer) const {
   const Axis &axis = nest.rows();
   Int start = axis.getStart(origin.row());
-  bool inside = blocksStayInside(axis, schedule.rows);
-  PartialsByDistance reduced;
-  Partials all;
-  for (int64_t row : llvm::seq(schedule.rows)) {
-    Partials partials(schedule.columns * schedule.channels);
-    for (int64_t tap : llvm::seq(toInteger(axis.window))) {
-      int64_t distance = getTapDistance(axis, row, tap);
-      if (!reduced.count(distance))
-        reduced[distance] =
-            reduceRow(outer.moveTo(axis, start + distance, inside));
-      windows.reducer.appendEach(partials, reduced[distance]);
-    }
-    all.append(partials);
-  }
-  return all;
+  return reduceSlidingWindows(
+      windows.reducer, axis, schedule.rows, [&](int64_t distance) {
+        bool inside = isInsideInEveryBlock(axis, schedule.rows, distance);
+        return windows.reducer.reduceUnlessPadding(
+            outer.moveTo(axis, start + distance, inside),
+            [&](Tap row) { return reduceRow(row); });
+      });
 }
 
 void DirectKernel::finishRow(ArrayRef<Partial> partials,
@@ -291,7 +280,10 @@ void DirectKernel::emit() const {
   else
     partials = windows.reduceTaps(
         nest.outerAxes(), origin, Tap(), schedule.getBlockOutputs(),
-        [&](Tap tap) { return reduceRowsAndColumns(tap); });
+        [&](Tap tap) {
+          return windows.reducer.reduceUnlessPadding(
+              tap, [&](Tap outer) { return reduceRowsAndColumns(outer); });
+        });
 
   Int outputs = nest.rows().output;
   bool blocksAreFull = isKnownMultiple(outputs, schedule.rows);

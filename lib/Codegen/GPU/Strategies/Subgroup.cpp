@@ -105,7 +105,8 @@ static void emitSubgroupKernel(const Windows &windows, const Schedule &schedule,
   forEach(
       b, {subgroup, schedule.getBlockOutputs()}, subgroups, [&](Int number) {
         BlockOutput output = blocks.getOutput(origin, number);
-        Partial own = reduceShare(windows, shader, output, share);
+        Partial own =
+            reduceShare(windows, shader, output, share, /*channels=*/1).front();
         Value whole = gpu::SubgroupReduceOp::create(
             b, own.value, getSubgroupReduction(windows.reducer.getCombiner()),
             /*uniform=*/false);

@@ -330,8 +330,8 @@ func.func @direct_run_time_window(%x: memref<8x8x32xf32>, %y: memref<4x4x32xf32>
 
 // -----
 
-func.func @direct_many_taps(%x: memref<8x8x32xf32>, %y: memref<4x4x32xf32>) {
-  // expected-error @below {{a block has more than 2048 taps}}
+func.func @direct_many_inputs(%x: memref<8x8x32xf32>, %y: memref<4x4x32xf32>) {
+  // expected-error @below {{a block reads more than 2048 inputs}}
   pool.reduce_window <maximumf> ins(%x : memref<8x8x32xf32>)
       outs(%y : memref<4x4x32xf32>) dims [0, 1]
       window [2, 2] strides [2, 2] dilations [1, 1] pads [0, 0, 0, 0]

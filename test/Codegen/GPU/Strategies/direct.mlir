@@ -103,7 +103,7 @@ func.func @rows_share_loads(%x: memref<10x3xi32>, %y: memref<4x2xi32>) {
 
 // Without channels, a thread loads aligned vectors of columns. The low pad puts its first tap in
 // the vector before its own. A vector in the padding is loaded from a clamped offset, and its
-// elements are replaced by the combiner's identity.
+// elements are replaced by the combiner's identity. The thread's own vector is never in the padding.
 // CHECK-LABEL: func.func @vectors_of_columns(
 // CHECK-DAG:   %[[IN:.+]] = pool.words %arg0 : memref<12xi32> to memref<?xvector<2xi32>>
 // CHECK-DAG:   %[[OUT:.+]] = pool.words %arg1 : memref<12xi32> to memref<?xvector<2xi32>>
@@ -127,10 +127,8 @@ func.func @rows_share_loads(%x: memref<10x3xi32>, %y: memref<4x2xi32>) {
 // CHECK-DAG:   %[[MIDDLE:.+]] = memref.load %[[IN]]
 // CHECK-DAG:   %[[MIDDLE0:.+]] = vector.extract %[[MIDDLE]][0]
 // CHECK-DAG:   %[[MIDDLE1:.+]] = vector.extract %[[MIDDLE]][1]
-// CHECK-DAG:   %[[X1:.+]] = arith.select %{{.+}}, %[[MIDDLE0]], %c2147483647_i32 :
-// CHECK-DAG:   %[[X2:.+]] = arith.select %{{.+}}, %[[MIDDLE1]], %c2147483647_i32 :
-// CHECK-DAG:   %[[Y0:.+]] = arith.minsi %[[X0]], %[[X1]] :
-// CHECK-DAG:   %[[Y1:.+]] = arith.minsi %[[X1]], %[[X2]] :
+// CHECK-DAG:   %[[Y0:.+]] = arith.minsi %[[X0]], %[[MIDDLE0]] :
+// CHECK-DAG:   %[[Y1:.+]] = arith.minsi %[[MIDDLE0]], %[[MIDDLE1]] :
 // CHECK-DAG:   %[[RESULT:.+]] = vector.from_elements %[[Y0]], %[[Y1]] :
 // CHECK-DAG:   %[[TO:.+]] = arith.divui %[[OWN]], %c2 :
 // CHECK:       memref.store %[[RESULT]], %[[OUT]][%[[TO]]]
@@ -138,6 +136,49 @@ func.func @vectors_of_columns(%x: memref<12xi32>, %y: memref<12xi32>) {
   pool.reduce_window <minsi> ins(%x : memref<12xi32>) outs(%y : memref<12xi32>) dims [0]
       window [2] strides [1] dilations [1] pads [1, 0]
       {pool.gpu_schedule = #pool.gpu_schedule<strategy = direct, block = [1, 2, 1], threads = 16>}
+  return
+}
+
+// -----
+
+// Four windows of 4 take 8 maxima, and not 12. Each is the end of the first four taps, and the
+// start of the next four.
+// CHECK-LABEL: func.func @windows_share_combinations(
+// CHECK:       %[[C:.+]] = memref.load
+// CHECK:       %[[D:.+]] = memref.load
+// CHECK-NEXT:  %[[CD:.+]] = arith.maxui %[[C]], %[[D]] :
+// CHECK:       %[[B:.+]] = memref.load
+// CHECK-NEXT:  %[[BCD:.+]] = arith.maxui %[[B]], %[[CD]] :
+// CHECK:       %[[A:.+]] = memref.load
+// CHECK-NEXT:  %[[Y0:.+]] = arith.maxui %[[A]], %[[BCD]] :
+// CHECK:       %[[E:.+]] = memref.load
+// CHECK-NEXT:  %[[Y1:.+]] = arith.maxui %[[BCD]], %[[E]] :
+// CHECK:       %[[F:.+]] = memref.load
+// CHECK-NEXT:  %[[EF:.+]] = arith.maxui %[[E]], %[[F]] :
+// CHECK-NEXT:  %[[Y2:.+]] = arith.maxui %[[CD]], %[[EF]] :
+// CHECK:       %[[G:.+]] = memref.load
+// CHECK-NEXT:  %[[EFG:.+]] = arith.maxui %[[EF]], %[[G]] :
+// CHECK-NEXT:  %[[Y3:.+]] = arith.maxui %[[D]], %[[EFG]] :
+// CHECK:       vector.from_elements %[[Y0]], %[[Y1]], %[[Y2]], %[[Y3]] :
+func.func @windows_share_combinations(%x: memref<11xi32>, %y: memref<8xi32>) {
+  pool.reduce_window <maxui> ins(%x : memref<11xi32>) outs(%y : memref<8xi32>) dims [0]
+      window [4] strides [1] dilations [1] pads [0, 0]
+      {pool.gpu_schedule = #pool.gpu_schedule<strategy = direct, block = [1, 4, 1], threads = 16>}
+  return
+}
+
+// -----
+
+// Of the four rows that a block reads, only the first and the last can be padding. Each is dropped
+// by one select, after its three taps have been reduced.
+// CHECK-LABEL: func.func @only_outer_rows_are_tested(
+// CHECK-COUNT-2: arith.select
+// CHECK-NOT:   arith.select
+// CHECK:       return
+func.func @only_outer_rows_are_tested(%x: memref<8x7xi32>, %y: memref<8x5xi32>) {
+  pool.reduce_window <maxui> ins(%x : memref<8x7xi32>) outs(%y : memref<8x5xi32>) dims [0, 1]
+      window [3, 3] strides [1, 1] dilations [1, 1] pads [1, 1, 0, 0]
+      {pool.gpu_schedule = #pool.gpu_schedule<strategy = direct, block = [2, 1, 1], threads = 16>}
   return
 }
 

@@ -1,7 +1,8 @@
 // RUN: pool-opt %s --pool-to-gpu --canonicalize --cse | FileCheck %s
 
 // 16 threads share a block of 4 channels, so each window has 4 threads. Neighbouring threads have
-// neighbouring channels, and the threads of one window are 4 apart.
+// neighbouring channels, and the threads of one window are 4 apart. An odd number of channels rules
+// out vectors.
 // CHECK-LABEL: func.func @channels(
 // CHECK-DAG:   %[[IN:.+]] = pool.words %arg0
 // CHECK-DAG:   %[[OUT:.+]] = pool.words %arg1
@@ -12,10 +13,10 @@
 // CHECK-DAG:   %[[NUMBER:.+]] = arith.remui %[[THREAD]], %c4 :
 // CHECK-DAG:   %[[FIRST:.+]] = arith.muli %[[GROUP]], %c4 :
 // CHECK-DAG:   %[[CHANNEL:.+]] = arith.addi %[[NUMBER]], %[[FIRST]] :
-// CHECK-DAG:   %[[EXISTS:.+]] = arith.cmpi slt, %[[CHANNEL]], %c6 :
+// CHECK-DAG:   %[[EXISTS:.+]] = arith.cmpi slt, %[[CHANNEL]], %c7 :
 // CHECK-DAG:   %[[TAPS:.+]] = arith.select %[[EXISTS]], %c50, %c0 :
 // CHECK:       %[[SHARE:.+]] = scf.for %[[TAP:[a-z0-9]+]] = %[[LANE]] to %[[TAPS]] step %c4 iter_args(%[[SOFAR:[a-z0-9]+]] = %c0_i32)
-// CHECK-DAG:   %[[ROW:.+]] = arith.muli %[[TAP]], %c6 :
+// CHECK-DAG:   %[[ROW:.+]] = arith.muli %[[TAP]], %c7 :
 // CHECK-DAG:   %[[OFFSET:.+]] = arith.addi %[[CHANNEL]], %[[ROW]] :
 // CHECK-DAG:   %[[X:.+]] = memref.load %[[IN]][%[[OFFSET]]]
 // CHECK-DAG:   %[[NEW:.+]] = arith.addi %[[SOFAR]], %[[X]] :
@@ -46,11 +47,48 @@
 // CHECK:       scf.if %[[STORES]] {
 // CHECK:       %[[RESULT:.+]] = memref.load %[[SHARED]][%[[THREAD]]]
 // CHECK:       memref.store %[[RESULT]], %[[OUT]][%[[CHANNEL]]]
-func.func @channels(%x: memref<50x6xi32>, %y: memref<1x6xi32>) {
+func.func @channels(%x: memref<50x7xi32>, %y: memref<1x7xi32>) {
+  pool.reduce_window <addi> ins(%x : memref<50x7xi32>) outs(%y : memref<1x7xi32>) dims [0]
+      window [50] strides [1] dilations [1] pads [0, 0]
+      {pool.gpu_schedule = #pool.gpu_schedule<strategy = workgroup, block = [1, 1, 4], threads = 16>}
+  return
+}
+
+// With an even number, a thread takes 2 channels in one load, so each window has 8 threads. The
+// thread has a slot in workgroup memory for each of its channels, 16 apart.
+// CHECK-LABEL: func.func @vectors_of_channels(
+// CHECK-DAG:   %[[IN:.+]] = pool.words %arg0 : memref<50x6xi32> to memref<?xvector<2xi32>>
+// CHECK-DAG:   %[[OUT:.+]] = pool.words %arg1 : memref<1x6xi32> to memref<?xvector<2xi32>>
+// CHECK:       threads(%[[THREAD:[a-z0-9]+]], {{[^=]*}} = %c16,
+// CHECK-DAG:   %[[SHARED:.+]] = memref.alloc() : memref<32xi32, #spirv.storage_class<Workgroup>>
+// CHECK-DAG:   %[[LANE:.+]] = arith.divui %[[THREAD]], %c2 :
+// CHECK:       %[[SHARE:.+]]:2 = scf.for %{{.+}} = %[[LANE]] to %{{.+}} step %c8
+// CHECK:       memref.load %[[IN]]
+// CHECK-DAG:   %[[SECOND:.+]] = arith.addi %[[THREAD]], %c16 :
+// CHECK-DAG:   memref.store %[[SHARE]]#0, %[[SHARED]][%[[THREAD]]]
+// CHECK-DAG:   memref.store %[[SHARE]]#1, %[[SHARED]][%[[SECOND]]]
+// CHECK-COUNT-3: gpu.barrier
+// CHECK-NOT:   gpu.barrier
+// CHECK:       %[[RESULT:.+]] = vector.from_elements
+// CHECK:       memref.store %[[RESULT]], %[[OUT]]
+func.func @vectors_of_channels(%x: memref<50x6xi32>, %y: memref<1x6xi32>) {
   pool.reduce_window <addi> ins(%x : memref<50x6xi32>) outs(%y : memref<1x6xi32>) dims [0]
       window [50] strides [1] dilations [1] pads [0, 0]
       {pool.gpu_schedule = #pool.gpu_schedule<strategy = workgroup, block = [1, 1, 4], threads = 16>}
   return
+}
+
+// A thread takes fewer channels than a load could, if their partials would not fit.
+// CHECK-LABEL: func.func @little_workgroup_memory(
+// CHECK:       pool.words %arg0 : memref<50x8xi32> to memref<?xvector<2xi32>>
+module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>,
+    #spirv.resource_limits<max_compute_shared_memory_size = 255>>} {
+func.func @little_workgroup_memory(%x: memref<50x8xi32>, %y: memref<1x8xi32>) {
+  pool.reduce_window <addi> ins(%x : memref<50x8xi32>) outs(%y : memref<1x8xi32>) dims [0]
+      window [50] strides [1] dilations [1] pads [0, 0]
+      {pool.gpu_schedule = #pool.gpu_schedule<strategy = workgroup, block = [1, 1, 8], threads = 16>}
+  return
+}
 }
 
 // Without channels, the 2 threads of a window are neighbours. Their taps interleave, so they merge
