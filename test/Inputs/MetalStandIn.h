@@ -187,6 +187,11 @@ Vector makeVector(Lanes... lanes) {
     return Vector{lanes...};
 }
 
+template <typename Vector>
+Vector makeVector(uint2 low, uint2 high) {
+  return __builtin_shufflevector(low, high, 0, 1, 2, 3);
+}
+
 // NOLINTEND(readability-identifier-naming)
 
 #pragma float_control(pop)
