@@ -126,6 +126,15 @@ DirectStrategy::findReasonToPrefer(const Problem &problem) const {
   return std::nullopt;
 }
 
+/// Whether a block that can run is small enough for a thread's registers.
+static bool fitsInRegisters(const Problem &problem, const Schedule &schedule) {
+  auto inputs = static_cast<double>(countBlockInputs(problem.nest, schedule));
+  for (const Axis &axis : problem.typical.outerAxes())
+    inputs *= static_cast<double>(toInteger(min(axis.window, axis.input)));
+  return schedule.getBlockOutputs() <= thresholds::kMostThreadOutputs &&
+         inputs <= thresholds::kMostThreadInputs;
+}
+
 /// Doubles one `size` of the block up to `most`, for as long as the block stays
 /// valid, fits in registers, and leaves at least `leastThreads` threads.
 static void growBlock(const Problem &problem, Schedule &schedule,
@@ -135,8 +144,7 @@ static void growBlock(const Problem &problem, Schedule &schedule,
     Schedule larger = schedule;
     larger.*size *= 2;
     auto blockOutputs = static_cast<double>(larger.getBlockOutputs());
-    if (!canRun(problem, larger) ||
-        blockOutputs * problem.taps > thresholds::kMostTapsInRegisters ||
+    if (!canRun(problem, larger) || !fitsInRegisters(problem, larger) ||
         problem.outputs / blockOutputs < leastThreads)
       return;
     schedule = larger;

@@ -40,9 +40,13 @@ inline constexpr int64_t kLeastWindowRowsForTiles = 3;
 // The block of a single thread
 //===----------------------------------------------------------------------===//
 
-/// Outputs in the block times taps in a window. A larger block keeps more
-/// values live than a thread has registers for.
-inline constexpr double kMostTapsInRegisters = 320;
+/// Outputs in the block. Each takes a register from its first tap to its store.
+inline constexpr int64_t kMostThreadOutputs = 32;
+
+/// Input elements that the block reads, over all axes. A driver starts many of
+/// their loads at once, and each of those takes a register too. This is
+/// as many registers as a thread can have on NVIDIA's GPUs.
+inline constexpr double kMostThreadInputs = 255;
 
 /// Output rows. Overlapping windows in one block share their loads, but each
 /// further row saves less, and takes as many registers as the first.

@@ -37,12 +37,23 @@ func.func @few_threads(%x: memref<66x66x128xf32>, %y: memref<64x64x128xf32>) {
 
 // -----
 
-// It also stops before its taps would no longer fit in registers.
-func.func @many_taps(%x: memref<8x116x116x64xf32>, %y: memref<8x112x112x64xf32>) {
-  // expected-remark @below {{strategy = direct, block = [1, 2, 4], threads = 128>}}
-  pool.reduce_window <maximumf> ins(%x : memref<8x116x116x64xf32>)
-      outs(%y : memref<8x112x112x64xf32>) dims [1, 2]
-      window [5, 5] strides [1, 1] dilations [1, 1] pads [0, 0, 0, 0]
+// It also stops before its inputs would no longer fit in registers. With 4 rows, it would read 288.
+func.func @many_inputs(%x: memref<18x58x58x64xf32>, %y: memref<16x56x56x64xf32>) {
+  // expected-remark @below {{strategy = direct, block = [2, 2, 4], threads = 128>}}
+  pool.reduce_window <maximumf> ins(%x : memref<18x58x58x64xf32>)
+      outs(%y : memref<16x56x56x64xf32>) dims [0, 1, 2]
+      window [3, 3, 3] strides [1, 1, 1] dilations [1, 1, 1] pads [0, 0, 0, 0, 0, 0]
+  return
+}
+
+// -----
+
+// And it stops at 32 outputs, which is soon where a vector has 16 channels.
+func.func @many_outputs_in_a_block(%x: memref<32x113x113x64xi8>, %y: memref<32x112x112x64xi8>) {
+  // expected-remark @below {{strategy = direct, block = [1, 2, 16], threads = 128>}}
+  pool.reduce_window <maxsi> ins(%x : memref<32x113x113x64xi8>)
+      outs(%y : memref<32x112x112x64xi8>) dims [1, 2]
+      window [2, 2] strides [1, 1] dilations [1, 1] pads [0, 0, 0, 0]
   return
 }
 
