@@ -49,7 +49,7 @@ benchmarks/run.sh --only "head|ett" --report build/benchmark-report
 PYTHONPATH=build/python .peers/bin/python benchmarks/training.py --only head >/dev/null
 benchmarks/spectral.sh --only '^64$|sppf' >/dev/null
 python benchmarks/forms.py --only densenet >/dev/null
-benchmarks/pack_gpu.sh --only 'head|stem-i8|segnet'
+benchmarks/pack_gpu.sh --only 'head|stem(-i8)?$|segnet|densenet|fft-1024'
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
 cp -r build/gpu-benchmark/. "$copy"

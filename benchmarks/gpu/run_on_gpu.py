@@ -1,6 +1,6 @@
 """Checks and times the kernels in this folder, beside PyTorch and a copy on the device.
 
-It needs PyTorch, the Vulkan loader and a driver, and nothing of MLIR.
+It needs PyTorch, the Vulkan loader and a driver, and nothing of MLIR. It prints Markdown.
 """
 
 import argparse
@@ -9,71 +9,71 @@ import re
 import statistics
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
-from torch.nn import functional
 
 from pool_vulkan import Array, Buffer, Bundle, Device, VulkanError
+from pytorch_cases import PLACE, PREPARE, TYPES, Entry
 
 HERE = Path(__file__).parent
-TYPES = {"f32": torch.float32, "f16": torch.float16, "bf16": torch.bfloat16}
-TYPES |= {"i8": torch.int8, "ui8": torch.uint8, "i64": torch.int64}
+ELEMENTS = {dtype: name for name, dtype in TYPES.items()}
 #: A case that moves more than this is not served by a GPU's cache.
 LARGE_BYTES = 128 << 20
-
-Entry = dict[str, Any]
-
-
-def pool(case: Entry, x: Any) -> list[Any]:
-    """PyTorch's results, for `x` as (N, C, spatial...)."""
-    rank = x.ndim - 2
-    if not case["kernel"]:
-        return [getattr(functional, f"adaptive_avg_pool{rank}d")(x, case["output_size"] or 1)]
-    window = (case["kernel"], case["stride"], case["pad"])
-    if case["op"] == "avg":
-        average = getattr(functional, f"avg_pool{rank}d")
-        return [average(x, *window, case["ceil_mode"], case["count_include_pad"])]
-    has_indices = case["op"] == "max_with_indices"
-    results = getattr(functional, f"max_pool{rank}d")(
-        x, *window, case["dilation"] or 1, ceil_mode=case["ceil_mode"], return_indices=has_indices
-    )
-    return list(results) if has_indices else [results]
+#: About a millisecond, in which the host queues all of a call.
+QUEUEING_CYCLES = 2_000_000
 
 
-def is_right(case: Entry, found: Any, expected: Any) -> bool:
-    if case["op"].startswith("max"):
-        return bool(torch.equal(found, expected.to(found.dtype)))
-    if not found.is_floating_point():  # Halves round away from zero.
-        return bool(torch.equal(found.float(), (expected * (1 + 2**-20)).round()))
-    tolerance = 2 * torch.finfo(found.dtype).eps
-    return bool(torch.allclose(found.float(), expected, rtol=tolerance, atol=1e-5))
+class WrongResultError(Exception):
+    """A bundle disagrees with PyTorch."""
+
+
+@dataclass(frozen=True)
+class Row:
+    """The measurements of one case. Times are in seconds."""
+
+    name: str
+    bytes: int
+    ours: float
+    copy: float
+    pytorch: float | None
+
+    def format(self) -> str:
+        times = (f"{1e6 * x:.1f}" if x else "" for x in (self.ours, self.pytorch, self.copy))
+        speedup = f"{self.pytorch / self.ours:.2f}" if self.pytorch else ""
+        cells = [self.name, f"{self.bytes / 2**20:.1f}", *times, speedup]
+        return f"| {' | '.join(cells)} | {self.copy / self.ours:.0%} |"
+
+
+def is_right(found: Any, expected: Any, tolerance: float | None) -> bool:
+    if tolerance is None:
+        return bool(torch.equal(found, expected))
+    last_places = 2 * torch.finfo(found.dtype).eps
+    return bool(torch.allclose(found, expected, rtol=last_places, atol=tolerance))
 
 
 def median_of(measure: Callable[[], float]) -> float:
+    """Leaves out the first run, which fills the caches."""
     times = [measure()]
     while len(times) < 4 or (len(times) < 50 and sum(times) < 0.2):
         times.append(measure())
     return statistics.median(times[1:])
 
 
-def time_pytorch(case: Entry, x: Any) -> float | None:
-    """Replays a graph of one call, which leaves out the launch, as our timestamps do."""
+def time_on_cuda(run: Callable[[], object]) -> float | None:
+    """The device's time for `run`, without the host's, as in our timestamps."""
     try:
-        pool(case, x)
+        run()
     except RuntimeError:  # Not for this type.
         return None
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
-        pool(case, x)
 
     def measure() -> float:
         start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-        # The device is kept busy until the graph is queued behind the first event.
-        torch.cuda._sleep(200_000)
+        torch.cuda._sleep(QUEUEING_CYCLES)
         start.record()
-        graph.replay()
+        run()
         end.record()
         end.synchronize()
         return float(start.elapsed_time(end)) / 1e3
@@ -81,45 +81,73 @@ def time_pytorch(case: Entry, x: Any) -> float | None:
     return median_of(measure)
 
 
-def measure(device: Device, case: Entry) -> dict[str, float]:
-    """Times in seconds, and the bytes that the case moves."""
-    place = "cuda" if torch.cuda.is_available() else "cpu"
-    channel = -1 if case["channels_last"] else 1
-    shape = torch.empty(case["shape"], device="meta").movedim(1, channel).shape
-    x = (40 * torch.randn(shape, device=place)).to(TYPES[case["dtype"]])
-    x = x / 32 if x.is_floating_point() else x
-    expected = [y.movedim(1, channel) for y in pool(case, x.movedim(channel, 1).float())]
+def time_copy(device: Device, size: int) -> float:
+    """The faster of Vulkan's and CUDA's copy of `size` bytes."""
+    first, second = Buffer(device, size), Buffer(device, size)
+    seconds = median_of(lambda: second.copy_from(first))
+    if PLACE == "cuda":
+        source, sink = (torch.randint(256, (size,), dtype=torch.uint8, device=PLACE) for _ in "ab")
+        seconds = min(seconds, time_on_cuda(lambda: sink.copy_(source)) or seconds)
+    return seconds
 
-    elements = [case["dtype"], "i64"][: len(expected)]
-    found = [torch.empty(y.shape, dtype=TYPES[e]) for y, e in zip(expected, elements, strict=True)]
-    host = x.cpu()
-    source, *sinks = (Buffer(device, y.nbytes) for y in (host, *found))
-    source.write(host.data_ptr())
-    arguments = [Array(case["dtype"], shape, source)]
-    results = [Array(e, y.shape, b) for e, y, b in zip(elements, found, sinks, strict=True)]
+
+def measure(device: Device, case: Entry) -> Row:
+    trial = PREPARE[case["kind"]](case)
+    tensors = [*trial.arguments, *trial.expected]
+    buffers = [Buffer(device, x.nbytes) for x in tensors]
+    arrays = [Array(ELEMENTS[x.dtype], x.shape, b) for x, b in zip(tensors, buffers, strict=True)]
+    count = len(trial.arguments)
+    for x, buffer in zip(trial.arguments, buffers[:count], strict=True):
+        on_host = x.contiguous().cpu()
+        buffer.write(on_host.data_ptr())
     bundle = Bundle(device, HERE / case["bundle"])
-    bundle.run("pool", arguments, results)
-    for y, sink, wanted in zip(found, sinks, expected, strict=True):
-        sink.read(y.data_ptr())
-        if not is_right(case, y, wanted.cpu()):
-            sys.exit(f"{case['bundle']}: the result differs from PyTorch's")
+    ours = median_of(lambda: bundle.run("pool", arrays[:count], arrays[count:]))
 
-    moved = sum(buffer.size for buffer in (source, *sinks))
-    first, second = Buffer(device, moved // 2), Buffer(device, moved // 2)
-    row = {"bytes": moved, "ours": median_of(lambda: bundle.run("pool", arguments, results))}
-    row["copy"] = median_of(lambda: second.copy_from(first))
-    if place == "cuda" and (seconds := time_pytorch(case, x.movedim(channel, 1))):
-        row["PyTorch"] = seconds
-    return row
+    for expected, buffer in zip(trial.expected, buffers[count:], strict=True):
+        found = torch.empty(expected.shape, dtype=expected.dtype)
+        buffer.read(found.data_ptr())
+        if not is_right(found.to(PLACE), expected, trial.tolerance):
+            raise WrongResultError(f"{case['bundle']}: the result differs from PyTorch's")
+
+    moved = sum(buffer.size for buffer in buffers)
+    pytorch = time_on_cuda(trial.run) if PLACE == "cuda" else None
+    return Row(case["bundle"], moved, ours, time_copy(device, moved // 2), pytorch)
 
 
-def summarize(rows: list[dict[str, float]]) -> None:
-    if speedups := [row["PyTorch"] / row["ours"] for row in rows if "PyTorch" in row]:
-        mean = statistics.geometric_mean(speedups)
-        print(f"Speedup over PyTorch: {mean:.2f} geometric mean, {min(speedups):.2f} least")
-    if shares := [row["copy"] / row["ours"] for row in rows if row["bytes"] > LARGE_BYTES]:
-        mean = statistics.geometric_mean(shares)
-        print(f"Of the copy's bandwidth, on large cases: {mean:.0%}, {min(shares):.0%} least")
+def summarize(rows: list[Row]) -> None:
+    print("\n| Cases | Speedup: geometric mean | least | Of a copy: geometric mean | least |")
+    print("| --- | ---: | ---: | ---: | ---: |")
+    for words, is_large in (("over", True), ("up to", False)):
+        chosen = [row for row in rows if (row.bytes > LARGE_BYTES) == is_large]
+        speedups = [row.pytorch / row.ours for row in chosen if row.pytorch]
+        shares = [row.copy / row.ours for row in chosen]
+        cells = [
+            format(summary(ratios), style) if ratios else ""
+            for ratios, style in ((speedups, ".2f"), (shares, ".0%"))
+            for summary in (statistics.geometric_mean, min)
+        ]
+        if chosen:
+            print(f"| {len(chosen)} of {words} {LARGE_BYTES >> 20} MiB | {' | '.join(cells)} |")
+
+
+def run_cases(device: Device, kind: str, cases: list[Entry]) -> list[Row]:
+    print(f"\n## {kind.capitalize()}s\n")
+    print("| Case | MiB | Ours | PyTorch | Copy | Speedup | Of a copy |")
+    print("| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
+    rows = []
+    for case in cases:
+        if case["bytes"] > device.info.binding_bytes:
+            print(f"| {case['bundle']} | too large for the device | | | | | |")
+            continue
+        try:
+            rows.append(measure(device, case))
+        except WrongResultError as error:
+            print(f"| {error} | | | | | | |")
+            continue
+        print(rows[-1].format(), flush=True)
+    if not device.info.is_software:
+        summarize(rows)
+    return rows
 
 
 def main() -> None:
@@ -136,23 +164,16 @@ def main() -> None:
     except VulkanError as error:
         sys.exit(str(error))
     torch.manual_seed(0)
-    columns = ("ours", "PyTorch", "copy")
-    print(f"{device.info.name.decode()}, in microseconds\n\n| case | {' | '.join(columns)} |")
-    print("| --- | ---: | ---: | ---: |")
-    rows = []
-    for case in cases:
-        if case["bytes"] > device.info.binding_bytes:
-            print(f"| {case['bundle']} | too large for the device | | |")
-            continue
-        rows.append(row := measure(device, case))
-        cells = (f"{1e6 * row[name]:.1f}" if name in row else "" for name in columns)
-        print(f"| {case['bundle']} | {' | '.join(cells)} |", flush=True)
-    print(f"\n{len(rows)} of {len(cases)} cases ran, and each agrees with PyTorch.")
+    print(f"{device.info.name.decode()}, beside PyTorch {torch.__version__}, in microseconds")
     if device.info.is_software:
         print("This is a software driver, so its times say nothing about a GPU.")
-    else:
-        summarize(rows)
-    sys.exit(0 if rows else "no case ran")
+    rows = []
+    for kind in PREPARE:
+        if chosen := [case for case in cases if case["kind"] == kind]:
+            rows += run_cases(device, kind, chosen)
+    print(f"\n{len(rows)} of {len(cases)} cases ran and agree with PyTorch.")
+    fitting = sum(case["bytes"] <= device.info.binding_bytes for case in cases)
+    sys.exit("no case ran" if not rows else len(rows) < fitting)
 
 
 if __name__ == "__main__":
