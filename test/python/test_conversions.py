@@ -138,7 +138,9 @@ def test_run_time_sizes_to_tosa_and_back(op, element):
         if result.returncode != 0:
             assert "cannot be expressed in TOSA: " in result.stderr
             continue
-        stock_mlir_opt(result.stdout, target, "--tosa-validate=strict-op-spec-alignment")
+        # Without shape ops, a dynamic size is written as -1, which is not strictly TOSA.
+        strict = f"strict-op-spec-alignment={str('tosa.dim' in result.stdout).lower()}"
+        stock_mlir_opt(result.stdout, target, f"--tosa-validate={strict}")
         assert "pool." not in result.stdout
         check(case, seed, case.source(), (result.stdout, "cpu"))
         if (exported := exported + 1) == 12:

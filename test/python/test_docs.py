@@ -97,7 +97,9 @@ def test_the_spec_the_code_and_the_tests_have_the_same_labels():
     labels = set(re.findall(r"^\| `([a-z-]+)` \|", constraints, re.M))
     in_code = re.findall(
         r'"\[([a-z-]+)\] |emitExpected\([^,]+,\s+"([a-z-]+)"|,\s+"([a-z-]+)",\s+(?:what|")',
-        read_all("lib", "Dialect/**/*.cpp", "PoolToCore/*.cpp", "TosaToPool/*.cpp"),
+        read_all(
+            "lib", "Dialect/**/*.cpp", "PoolToCore/*.cpp", "TosaToPool/*.cpp", "Validation/*.cpp"
+        ),
     )
     assert {"".join(groups) for groups in in_code} == labels
     tests = read_all("test", "*.mlir", "test_*.py").replace("\\]", "]")

@@ -117,8 +117,8 @@ GPU = [
     (splat(2**30), splat(2**30 + 1), "[gpu-limit]"),
     (
         forced("direct, block = [1, 64, 1]", 32, gpu=True),
-        forced("direct, block = [1, 1024, 1]", 1024, gpu=True),
-        "more than 2048 taps",
+        forced("direct, block = [1, 1024, 1]", 1026, gpu=True),
+        "more than 2048 inputs",
     ),
 ]
 

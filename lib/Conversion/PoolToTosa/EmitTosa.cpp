@@ -26,6 +26,11 @@ struct TosaChain {
   ShapeExporter &shapes;
   Value value;
   Extents shape;
+  /// Whether a dynamic size is computed, and not written as `kTosaRest`. That
+  /// constant is MLIR's own and not in TOSA's specification, but it needs no
+  /// shape ops, which upstream cannot lower. So it is used where the pooling
+  /// needs none of those either.
+  bool computesSizes;
 
   /// Applies an `OpT` that gives `newShape`, with further `arguments`.
   template <typename OpT, typename... Arguments>
@@ -56,9 +61,11 @@ struct TosaChain {
         llvm::to_vector_of<int32_t>(permutation));
   }
   void reshape(const Extents &newShape) {
-    // One dynamic size follows from the others, and need not be computed.
+    // Only one dynamic size follows from the others.
+    computesSizes |=
+        llvm::count(getStaticShape(newShape), ShapedType::kDynamic) > 1;
     Extents written = newShape;
-    if (llvm::count(getStaticShape(newShape), ShapedType::kDynamic) == 1)
+    if (!computesSizes)
       for (Int &size : written)
         size = size.constantOr(kTosaRest);
     apply<tosa::ReshapeOp>(newShape, shapes.emit(written));
@@ -71,9 +78,8 @@ struct TosaChain {
       written.push_back(size.value_or(old.constantOr(kTosaRest)));
     }
     Value start = shapes.emit(Extents(shape.size(), 0));
-    apply<tosa::SliceOp>(
-        newShape, start,
-        shapes.emit(areConstant(written) ? written : newShape));
+    apply<tosa::SliceOp>(newShape, start,
+                         shapes.emit(computesSizes ? newShape : written));
   }
   /// `pads` holds the low and the high pad of each dimension in turn.
   void pad(ArrayRef<Int> pads, TosaZeroPoint zeroPoint) {
@@ -161,7 +167,12 @@ Value emitTosaPooling(IRBuilder &b, ShapeExporter &shapes, FrontOpInterface op,
                       const TosaPooling &pooling) {
   static constexpr int64_t kToChannelsLast[] = {0, 2, 3, 1};
   static constexpr int64_t kToChannelsFirst[] = {0, 3, 1, 2};
-  TosaChain chain{b, shapes, op.getInput(), Extents(inputShape)};
+  bool hasConstantWindow = llvm::all_of(pooling.axes, [](const TosaAxis &axis) {
+    return areConstant({axis.kernel, axis.stride, axis.padLow, axis.padHigh,
+                        axis.usedInput.value_or(0)});
+  });
+  TosaChain chain{b, shapes, op.getInput(), Extents(inputShape),
+                  /*computesSizes=*/!hasConstantWindow};
 
   // Adds a height of 1 to a 1-D pooling, and a batch of 1 if there is none.
   Extents shape = chain.shape;

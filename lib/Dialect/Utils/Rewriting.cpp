@@ -60,8 +60,10 @@ LogicalResult verifyEmitted(IRBuilder &b) {
 
 void replaceOpAndEraseDead(RewriterBase &rewriter, Operation *op,
                            ValueRange results) {
+  // The uses go first: in a block that is never reached, one may be its own.
+  rewriter.replaceAllOpUsesWith(op, results);
   SmallVector<Value> operands(op->getOperands());
-  rewriter.replaceOp(op, results);
+  rewriter.eraseOp(op);
   eraseDeadSources(rewriter, operands);
 }
 

@@ -106,6 +106,17 @@ func.func @schedule(%x: tensor<1x8x5x3xi8>) -> tensor<1x5x5x3xi8> {
   return %y : tensor<1x5x5x3xi8>
 }
 
+// An op may use its own result in a block that is never reached.
+// CHECK-LABEL: @cycle(
+// CHECK: %[[Y:.*]] = pool.max_pool %[[Y]],
+func.func @cycle() {
+  return
+^never_reached:
+  %y = tosa.max_pool2d %y {kernel = array<i64: 1, 1>, stride = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>}
+      : (tensor<1x1x1x1xi8>) -> tensor<1x1x1x1xi8>
+  return
+}
+
 // An op that the front op's verifier would refuse is left for upstream's lowering, with no error and
 // no ops left behind.
 // CHECK-LABEL: @average_of_i32(
