@@ -156,7 +156,7 @@ static void poolChannelsLast(TosaChain &chain, const TosaPooling &pooling) {
                    getStaticShape(pads)});
   std::array window{chain.shapes.emit(kernel), chain.shapes.emit(stride),
                     chain.shapes.emit(pads)};
-  // Without those ops, the exporter has just refused the shapes.
+  // Without those ops, the exporter will refuse these shapes.
   if (kTosaHasAdaptiveOps)
     applyPooling<tosa23::MaxPool2dAdaptiveOp, tosa23::AvgPool2dAdaptiveOp>(
         chain, pooling, window);

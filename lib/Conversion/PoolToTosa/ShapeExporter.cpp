@@ -212,16 +212,18 @@ Value ShapeExporter::emit(ArrayRef<Int> extents) {
                                 llvm::map_to_vector(extents, [&](Int extent) {
                                   return extent.get(arithmetic);
                                 }));
-  Value result = translate(shape);
-  if (!kTosaHasAdaptiveOps)
-    refuse(shape, "it needs shapes that are computed at run time, which TOSA's "
-                  "poolings have only from MLIR 23 on");
-  return result;
+  return translate(shape);
 }
 
 llvm::Error ShapeExporter::takeError() const {
-  return firstRefusal.empty() ? llvm::Error::success()
-                              : llvm::createStringError(firstRefusal);
+  if (!firstRefusal.empty())
+    return llvm::createStringError(firstRefusal);
+  // This comes last, since a newer version is no help with any other reason.
+  if (!kTosaHasAdaptiveOps && !translated.empty())
+    return llvm::createStringError(
+        "it needs shapes that are computed at run time, which TOSA's "
+        "poolings have only from MLIR 23 on");
+  return llvm::Error::success();
 }
 
 } // namespace mlir::pool
