@@ -350,3 +350,13 @@ def test_a_pooling_under_tosas_control_flow(target):
     pooled = pool_in_numpy(x, (2, 2), (1, 1), (0, 1, 0, 1), maximum)
     np.testing.assert_array_equal(function(x, np.array(True)), pooled)
     np.testing.assert_array_equal(function(x, np.array(False)), np.abs(x))
+
+
+def test_a_quantized_type_without_storage_is_an_error():
+    calibrated = "tensor<4x!quant.calibrated<f32<-1.0:1.0>>>"
+    source = f"""func.func @f(%x: {calibrated}) {{
+      %y = tosa.abs %x : ({calibrated}) -> {calibrated}
+      return
+    }}"""
+    with pytest.raises(mp.CompileError, match="quantized type without a storage type"):
+        mp.compile(source)

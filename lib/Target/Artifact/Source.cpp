@@ -6,6 +6,9 @@
 #include "Program/Passes.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Parser/Parser.h"
@@ -84,6 +87,20 @@ LogicalResult Source::intercept(Diagnostic &diagnostic) {
   return success();
 }
 
+/// Upstream's verifiers of TOSA ops crash on a quantized type that has no
+/// storage type yet, such as `!quant.calibrated`.
+static WalkResult refuseTosaWithoutStorage(Operation *op) {
+  auto lacksStorage = [](Type type) {
+    auto quantized = dyn_cast<quant::QuantizedType>(getElementTypeOrSelf(type));
+    return quantized && !quantized.getStorageType();
+  };
+  if (op->getName().getDialectNamespace() == "tosa" &&
+      (llvm::any_of(op->getOperandTypes(), lacksStorage) ||
+       llvm::any_of(op->getResultTypes(), lacksStorage)))
+    return op->emitOpError("has a quantized type without a storage type");
+  return WalkResult::advance();
+}
+
 OwningOpRef<ModuleOp> Source::parse() {
   llvm::MemoryBufferRef file =
       *sources.getMemoryBuffer(sources.getMainFileID());
@@ -93,14 +110,17 @@ OwningOpRef<ModuleOp> Source::parse() {
         << kMaxNesting << " deep";
     return {};
   }
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
-  if (!module && !firstError)
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(
+      sources, ParserConfig(&context, /*verifyAfterParse=*/false));
+  if (module && !module->walk(refuseTosaWithoutStorage).wasInterrupted() &&
+      succeeded(verify(*module)))
+    return module;
+  if (!firstError)
     emitError(UnknownLoc::get(&context))
         << file.getBufferIdentifier()
         << " has an op that upstream's verifier refuses without a message, "
-           "such "
-           "as a tosa.pad whose padding is computed, which needs MLIR 23";
-  return module;
+           "such as a tosa.pad whose padding is computed, which needs MLIR 23";
+  return {};
 }
 
 OwningOpRef<ModuleOp> Source::import() {
