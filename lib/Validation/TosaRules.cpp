@@ -2,6 +2,7 @@
 
 #include "Conversion/TosaToPool/Poolings.h"
 #include "Dialect/IR/FrontGeometry.h"
+#include "Dialect/Utils/Arrays.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -218,11 +219,6 @@ static SmallVector<unsigned> getRunTimeOperands(Operation *written,
   return numbers;
 }
 
-static bool hasDynamicSizes(Type type) {
-  auto tensor = dyn_cast<RankedTensorType>(type);
-  return tensor && !tensor.hasStaticShape();
-}
-
 void checkTosaTarget(FrontOpInterface op, Operation *written,
                      const Geometry &geometry, tosa::TargetEnvAttr target,
                      ReportViolation report) {
@@ -235,8 +231,8 @@ void checkTosaTarget(FrontOpInterface op, Operation *written,
   // A front op with a constant window stands for TOSA 1.0's attribute form.
   if (isAdaptiveTosaPooling(written) || llvm::any_of(late, isShape))
     requireVersion11("shape operands", target, report);
-  else if (llvm::any_of(written->getOperandTypes(), hasDynamicSizes) ||
-           llvm::any_of(written->getResultTypes(), hasDynamicSizes))
+  else if (llvm::any_of(written->getOperandTypes(), hasDynamicSize) ||
+           llvm::any_of(written->getResultTypes(), hasDynamicSize))
     requireVersion11("dynamic sizes", target, report);
 
   Type element = op.getInput().getType().getElementType();

@@ -15,10 +15,6 @@
 
 namespace mlir::pool {
 
-static bool areConstant(ArrayRef<Int> extents) {
-  return llvm::all_of(extents, std::mem_fn(&Int::getConstant));
-}
-
 namespace {
 /// A tensor to which TOSA ops are applied one after another.
 struct TosaChain {

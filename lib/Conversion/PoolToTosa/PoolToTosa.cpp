@@ -85,13 +85,13 @@ struct PoolToTosa : impl::PoolToTosaPassBase<PoolToTosa> {
     }
 
     // Shape inference has folded shape arithmetic, and left its operands.
-    getOperation()->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation
-                                                                       *op) {
-      if (isa<ConstShapeOp, MakeShapeOp, ExtentOp, ShapeArithmeticInterface>(
-              op) &&
-          op->use_empty())
+    auto eraseIfUnused = [](Operation *op) {
+      if (op->use_empty() &&
+          isa<ConstShapeOp, MakeShapeOp, ExtentOp, ShapeArithmeticInterface>(
+              op))
         op->erase();
-    });
+    };
+    getOperation()->walk<WalkOrder::PostOrder, ReverseIterator>(eraseIfUnused);
   }
 };
 } // namespace

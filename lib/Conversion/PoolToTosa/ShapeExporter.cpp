@@ -2,6 +2,7 @@
 
 #include "Dialect/IR/FrontGeometry.h"
 #include "Dialect/IR/MlirVersions.h"
+#include "Dialect/Utils/Arrays.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
@@ -78,10 +79,7 @@ Value ShapeExporter::rephrase(Value value) {
   if (auto samePad = dyn_cast<SamePadOp>(op))
     if (FailureOr<Extents> pads = computeExtents(samePad, evaluator);
         succeeded(pads))
-      return MakeShapeOp::create(arithmetic, value.getType(),
-                                 llvm::map_to_vector(*pads, [&](Int pad) {
-                                   return pad.get(arithmetic);
-                                 }));
+      return createShape(arithmetic, *pads);
   return {};
 }
 
@@ -203,16 +201,10 @@ static Value getWholeShape(ArrayRef<Int> extents) {
 }
 
 Value ShapeExporter::emit(ArrayRef<Int> extents) {
-  if (llvm::all_of(extents, std::mem_fn(&Int::getConstant)))
+  if (areConstant(extents))
     return tosa::getTosaConstShape(b, getStaticShape(extents));
   Value shape = getWholeShape(extents);
-  if (!shape)
-    shape = MakeShapeOp::create(arithmetic,
-                                arithmetic.getType<ShapeType>(extents.size()),
-                                llvm::map_to_vector(extents, [&](Int extent) {
-                                  return extent.get(arithmetic);
-                                }));
-  return translate(shape);
+  return translate(shape ? shape : createShape(arithmetic, extents));
 }
 
 llvm::Error ShapeExporter::takeError() const {

@@ -124,9 +124,7 @@ struct ImportShapeUser : OpRewritePattern<TosaOp> {
         llvm::filter_to_vector(op->getOperands(), [](Value operand) {
           return isa<tosa::shapeType>(operand.getType());
         });
-    if (llvm::none_of(tosaShapes, [](Value shape) {
-          return computesTosaShape(shape.getDefiningOp());
-        }))
+    if (!takesComputedShape(op))
       return rewriter.notifyMatchFailure(op, "upstream can lower it");
     TensorType type = op.getInput1().getType();
     if (!type.hasRank() ||

@@ -1,6 +1,7 @@
 #include "Conversion/TosaToPool/Shapes.h"
 
 #include "Conversion/TosaToPool/StandInOps.h"
+#include "Dialect/Utils/Arrays.h"
 #include "Dialect/Utils/EmittedOps.h"
 #include "Dialect/Utils/Rewriting.h"
 #include "Dialect/Utils/Scalars.h"
@@ -14,9 +15,16 @@
 
 namespace mlir::pool {
 
-bool computesTosaShape(Operation *op) {
+/// Whether `op` is one of TOSA's shape ops, other than a constant.
+static bool computesTosaShape(Operation *op) {
   return op && op->hasTrait<OpTrait::tosa::TosaShapeOperator>() &&
          !isa<tosa::ConstShapeOp>(op);
+}
+
+bool takesComputedShape(Operation *op) {
+  return llvm::any_of(op->getOperands(), [](Value operand) {
+    return computesTosaShape(operand.getDefiningOp());
+  });
 }
 
 /// The ops that compute `tosaShapes`, each after those whose results it uses.
@@ -52,12 +60,6 @@ private:
     return Evaluator(tosaShape.getDefiningOp(), &b)
         .getExtents(imported.lookup(tosaShape));
   }
-  Value makeShape(ArrayRef<Int> extents) {
-    return b.createOrFold<MakeShapeOp>(
-        b.getType<ShapeType>(extents.size()),
-        llvm::map_to_vector(extents,
-                            [&](Int extent) { return extent.get(b); }));
-  }
   Value importSlice(tosa::SliceShapeOp op);
 
   /// Imports arithmetic, for which the two dialects have the same ops.
@@ -80,7 +82,7 @@ Value ShapeImporter::importSlice(tosa::SliceShapeOp op) {
     op.emitOpError("does not start at a constant position within its input");
     return {};
   }
-  return makeShape(ArrayRef(extents).slice(start.getZExtValue(), size));
+  return createShape(b, ArrayRef(extents).slice(start.getZExtValue(), size));
 }
 
 Value ShapeImporter::import(Operation *op) {
@@ -102,14 +104,14 @@ Value ShapeImporter::import(Operation *op) {
             b, llvm::to_vector(constant.getValues().getValues<int64_t>()));
       })
       .Case([&](tosa::DimOp dim) {
-        return makeShape(Int(
-            b, b.createOrFold<tensor::DimOp>(dim.getInput1(), dim.getAxis())));
+        return createShape(b, Int(b, b.createOrFold<tensor::DimOp>(
+                                         dim.getInput1(), dim.getAxis())));
       })
       .Case([&](tosa::ConcatShapeOp concat) {
         Extents extents;
         for (Value part : concat.getInput())
           extents.append(getExtents(part));
-        return makeShape(extents);
+        return createShape(b, extents);
       })
       .Case([&](tosa::SliceShapeOp slice) { return importSlice(slice); })
 #define POOL_SHAPE_ARITHMETIC(Name)                                            \

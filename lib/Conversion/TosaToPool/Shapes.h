@@ -18,8 +18,8 @@ inline constexpr int64_t kTosaRest = -1;
 llvm::Expected<SmallVector<Value>> importShapes(IRBuilder &b,
                                                 ValueRange tosaShapes);
 
-/// Whether `op` is one of TOSA's shape ops, other than a constant.
-bool computesTosaShape(Operation *op);
+/// Whether an operand of `op` is a TOSA shape that is no constant.
+bool takesComputedShape(Operation *op);
 
 /// Adds the patterns for `tosa.assert_equal_shape`, and for the shape ops whose
 /// results are used outside TOSA.

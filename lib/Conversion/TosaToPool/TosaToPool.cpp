@@ -21,9 +21,7 @@ namespace mlir::pool {
 static bool onlyWeCanLower(Operation *op) {
   return isAdaptiveTosaPooling(op) || isa<tosa23::AssertEqualShapeOp>(op) ||
          (isa<tosa::SliceOp, tosa::PadOp, tosa::ReshapeOp>(op) &&
-          llvm::any_of(op->getOperands(), [](Value operand) {
-            return computesTosaShape(operand.getDefiningOp());
-          }));
+          takesComputedShape(op));
 }
 
 namespace {

@@ -4,8 +4,24 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "pool/Dialect/IR/Pool.h"
 
 namespace mlir::pool {
+
+bool areConstant(ArrayRef<Int> values) {
+  return llvm::all_of(values, std::mem_fn(&Int::getConstant));
+}
+
+bool hasDynamicSize(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor && !tensor.hasStaticShape();
+}
+
+Value createShape(IRBuilder &b, ArrayRef<Int> extents) {
+  return b.createOrFold<MakeShapeOp>(
+      b.getType<ShapeType>(extents.size()),
+      llvm::map_to_vector(extents, [&](Int extent) { return extent.get(b); }));
+}
 
 SmallVector<OpFoldResult> getFoldResults(IRBuilder &b, ArrayRef<Int> values) {
   return llvm::map_to_vector(

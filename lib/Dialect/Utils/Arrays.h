@@ -7,6 +7,14 @@
 
 namespace mlir::pool {
 
+bool areConstant(ArrayRef<Int> values);
+
+/// Whether `type` is a ranked tensor with a dynamic size.
+bool hasDynamicSize(Type type);
+
+/// A `!pool.shape` that holds `extents`. It is a constant if they all are.
+Value createShape(IRBuilder &b, ArrayRef<Int> extents);
+
 SmallVector<OpFoldResult> getFoldResults(IRBuilder &b, ArrayRef<Int> values);
 
 Value createEmpty(IRBuilder &b, ArrayRef<Int> shape, Type element);

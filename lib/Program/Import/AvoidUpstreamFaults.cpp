@@ -4,6 +4,7 @@
 
 #include "Program/Passes.h"
 
+#include "Dialect/Utils/Arrays.h"
 #include "Program/Import/Pack.h"
 #include "Program/Import/StridedSlices.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -15,11 +16,6 @@ namespace mlir::pool {
 
 #define GEN_PASS_DEF_AVOIDUPSTREAMFAULTSPASS
 #include "Program/Passes.h.inc"
-
-static bool hasDynamicSize(Type type) {
-  auto tensor = dyn_cast<RankedTensorType>(type);
-  return tensor && !tensor.hasStaticShape();
-}
 
 /// Converts elementwise ops on tensors with dynamic sizes to linalg. Upstream
 /// would fold `arith.xori %x, %x` to a constant of such a type, and abort,

@@ -49,6 +49,8 @@ static void roundAndSaturate(Operation *conversion) {
 }
 
 static LogicalResult expandCasts(Operation *root) {
+  if (collectOps<quant::QuantizeCastOp, quant::DequantizeCastOp>(root).empty())
+    return success();
   auto collectConversions = [&] {
     return collectOps<arith::FPToSIOp, arith::FPToUIOp>(root);
   };

@@ -1,6 +1,7 @@
 #include "Codegen/GPU/Emit/Blocks.h"
 
 #include "Codegen/GPU/Emit/Indexing.h"
+#include "Dialect/Utils/Arrays.h"
 
 namespace mlir::pool::shader {
 
@@ -13,10 +14,8 @@ Extents getOutputSizes(const Nest &nest) {
 bool isInsideInEveryBlock(const Axis &axis, int64_t size, Int distance) {
   if (!axis.hasBorder() && isKnownMultiple(axis.output, size))
     return true;
-  auto isConstant = [](Int x) { return x.getConstant().has_value(); };
-  Int operands[] = {axis.input, axis.output, axis.stride, axis.padLow,
-                    distance};
-  if (axis.bins || !llvm::all_of(operands, isConstant))
+  if (axis.bins || !areConstant({axis.input, axis.output, axis.stride,
+                                 axis.padLow, distance}))
     return false;
   Int lastOrigin = (ceilDiv(axis.output, size) - 1) * size;
   return (axis.getStart(0) + distance >= 0).isTrue() &&
