@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[1]
 def for_desktop_gpus(source: str) -> str:
     """Puts `source` in a module whose target is what NVIDIA's and AMD's GPUs and lavapipe have."""
     capabilities = "Shader, Int64, Float64, GroupNonUniform, GroupNonUniformArithmetic"
+    capabilities += ", Int8, Int16, StorageBuffer8BitAccess, StorageBuffer16BitAccess"
     limits = """max_compute_shared_memory_size = 32768, max_compute_workgroup_invocations = 1024,
         max_compute_workgroup_size = [1024, 1024, 64]"""
     target = f"#spirv.vce<v1.3, [{capabilities}], []>, #spirv.resource_limits<{limits}>"

@@ -39,6 +39,12 @@ inline void bindDeviceBuffer(nb::module_ &module) {
       .def("read", &DeviceBuffer::read);
   module.def("finish_devices",
              [] { checkWithoutGil([] { return poolDeviceFinish(); }); });
+  module.def("get_device_number", [](const std::string &target) {
+    int number = 0;
+    checkWithoutGil(
+        [&] { return poolDeviceGetNumber(target.c_str(), &number); });
+    return number;
+  });
   module.def("get_device_counts", [](const std::string &target) {
     PoolVulkanCounts counts;
     checkWithoutGil(

@@ -125,6 +125,8 @@ POOL_EXPORT PoolError *poolDeviceReadBuffer(const PoolVulkanBuffer *buffer,
                                             void *data, size_t bytes);
 POOL_EXPORT PoolError *poolDeviceGetCounts(const char *target,
                                            PoolVulkanCounts *counts);
+/* Two targets name the same device if they get the same number. */
+POOL_EXPORT PoolError *poolDeviceGetNumber(const char *target, int *number);
 /* Waits for every device. */
 POOL_EXPORT PoolError *poolDeviceFinish(void);
 POOL_EXPORT PoolError *

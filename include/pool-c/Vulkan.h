@@ -5,7 +5,8 @@
  * A function that can fail returns null on success, and otherwise a message
  * that lasts until the thread's next failure. Any number of threads may use a
  * device. Its work runs in the order of the calls, and all but
- * `poolVulkanEnqueue` return when their work is done. */
+ * `poolVulkanEnqueue` and `poolVulkanWriteBuffer` return when their work is
+ * done. */
 
 #ifndef POOL_C_VULKAN_H
 #define POOL_C_VULKAN_H
@@ -48,6 +49,11 @@ typedef struct PoolVulkanDeviceInfo {
   int64_t maxBindingBytes;
   /* The most buffers that one kernel may bind. */
   int64_t maxBindings;
+  /* Whether kernels may load, store and compute on 8-bit and 16-bit integers.
+   */
+  int hasNarrowTypes;
+  /* The number that chooses this device in `poolVulkanOpenDevice`. */
+  int number;
 } PoolVulkanDeviceInfo;
 
 /* The result is valid for as long as the device is open. */
@@ -74,7 +80,9 @@ POOL_EXPORT const char *poolVulkanCreateBuffer(PoolVulkanDevice *device,
                                                size_t bytes,
                                                PoolVulkanBuffer **buffer);
 POOL_EXPORT void poolVulkanDestroyBuffer(PoolVulkanBuffer *buffer);
-/* Copies `bytes` from the host's `data` to the start of `buffer`. */
+/* Copies `bytes` from the host's `data` to the start of `buffer`. It returns
+ * once it has read `data`, and waits for earlier work only if 128 MiB of such
+ * copies are unfinished. */
 POOL_EXPORT const char *poolVulkanWriteBuffer(PoolVulkanBuffer *buffer,
                                               const void *data, size_t bytes);
 /* Copies the first `bytes` of `buffer` to the host's `data`. */
@@ -116,6 +124,7 @@ poolVulkanGetResultSizes(const PoolVulkanBundle *bundle, const char *function,
 
 /* Checks all the arrays and runs the function. Unless `seconds` is null, it
  * gets the time of the kernels alone, or NaN if the device has no timestamps.
+ * A result may have the buffer of a tensor argument, which is then copied.
  * After an error, the contents of the results are unspecified. */
 POOL_EXPORT const char *poolVulkanRun(const PoolVulkanBundle *bundle,
                                       const char *function,
@@ -125,7 +134,7 @@ POOL_EXPORT const char *poolVulkanRun(const PoolVulkanBundle *bundle,
                                       size_t numResults, double *seconds);
 
 /* Like `poolVulkanRun`, but returns once the kernels are queued. It waits only
- * to copy an array from or to the host, for a check that reads an element, and
+ * to copy an array to the host, for a check that reads an element, and
  * if 256 calls are unfinished. A later read of a buffer sees the results, and
  * buffers may be destroyed at once. */
 POOL_EXPORT const char *

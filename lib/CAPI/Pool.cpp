@@ -180,13 +180,11 @@ PoolError *poolFunctionJudge(const PoolFunction *reference, int isGpu,
 }
 
 static llvm::Expected<SharedDevice> getDeviceOfTarget(const char *target) {
-  llvm::Expected<ExecutionTarget> parsed = ExecutionTarget::parse(target);
-  if (!parsed)
-    return parsed.takeError();
-  if (parsed->kind != ExecutionTarget::Kind::Vulkan)
+  auto [api, choice] = llvm::StringRef(target).split(':');
+  if (api != "vulkan")
     return llvm::createStringError("expected a Vulkan device, found '" +
                                    llvm::Twine(target) + "'");
-  return getDevice(parsed->device);
+  return getDevice(choice);
 }
 
 PoolError *poolDeviceCreateBuffer(const char *target, size_t bytes,
@@ -220,6 +218,13 @@ PoolError *poolDeviceGetCounts(const char *target, PoolVulkanCounts *counts) {
   llvm::Expected<SharedDevice> device = getDeviceOfTarget(target);
   if (device)
     poolVulkanGetCounts(device->get(), counts);
+  return report(device.takeError());
+}
+
+PoolError *poolDeviceGetNumber(const char *target, int *number) {
+  llvm::Expected<SharedDevice> device = getDeviceOfTarget(target);
+  if (device)
+    *number = getNumber(*device);
   return report(device.takeError());
 }
 

@@ -3,7 +3,7 @@
 llvm_map_components_to_libnames(linker ExecutionEngine Object RuntimeDyld)
 add_pool_library(MLIRPoolExecutionEngine INTERNAL
   HEADERS pool-c/Pool.h
-  LINK MLIRPoolArtifact MLIRPoolBundle MLIRPoolInterpreter MLIRPoolObjectFile PoolRuntime PoolVulkan
+  LINK MLIRPoolArtifact MLIRPoolBundle MLIRPoolDialect MLIRPoolUtils MLIRPoolInterpreter MLIRPoolObjectFile PoolRuntime PoolVulkan
        ${CMAKE_DL_LIBS}
   MLIR ${linker})
 

@@ -4,6 +4,7 @@
 #include "ExecutionEngine/CpuRunner.h"
 #include "ExecutionEngine/Errors.h"
 #include "ExecutionEngine/ReferenceRunner.h"
+#include "ExecutionEngine/SpecializingRunner.h"
 #include "ExecutionEngine/VulkanRunner.h"
 #include "Target/Artifact/Source.h"
 #include "Target/Bundle/Bundle.h"
@@ -54,8 +55,10 @@ static llvm::Error toLoadError(llvm::Error error) {
       {PoolErrorKindLoad, "error: " + detail, {/*label=*/"", detail}});
 }
 
-llvm::Expected<Artifact> compileArtifact(SourceText source,
-                                         const ExecutionTarget &target) {
+/// `edit`, if given, may change the module before it is compiled.
+static llvm::Expected<Artifact>
+compileEdited(SourceText source, const ExecutionTarget &target,
+              function_ref<void(ModuleOp)> edit) {
   if (target.kind == ExecutionTarget::Kind::Reference)
     return createError(
         PoolErrorKindCompile,
@@ -64,6 +67,8 @@ llvm::Expected<Artifact> compileArtifact(SourceText source,
   OwningOpRef<ModuleOp> module = compilation.source.import();
   if (!module)
     return compilation.getError();
+  if (edit)
+    edit(*module);
 
   FailureOr<Artifact> artifact;
   if (target.kind == ExecutionTarget::Kind::Cpu) {
@@ -77,6 +82,32 @@ llvm::Expected<Artifact> compileArtifact(SourceText source,
   if (failed(artifact))
     return compilation.getError();
   return std::move(*artifact);
+}
+
+llvm::Expected<Artifact> compileArtifact(SourceText source,
+                                         const ExecutionTarget &target) {
+  return compileEdited(source, target, /*edit=*/nullptr);
+}
+
+/// Wraps `general`, which was compiled from `source` for Vulkan.
+static llvm::Expected<std::unique_ptr<Runner>>
+allowLargeArrays(std::unique_ptr<Runner> general, SourceText source,
+                 const ExecutionTarget &target) {
+  llvm::Expected<GpuTarget> device = describeVulkanDevice(target.device);
+  if (!device)
+    return toLoadError(device.takeError());
+  auto recompile = [contents = source.contents.str(), name = source.name.str(),
+                    target](function_ref<void(ModuleOp)> edit)
+      -> llvm::Expected<std::unique_ptr<Runner>> {
+    llvm::Expected<Artifact> artifact =
+        compileEdited({contents, name}, target, edit);
+    if (!artifact)
+      return artifact.takeError();
+    return loadOnVulkan(artifact->functions, std::get<Bundle>(artifact->code),
+                        target.device);
+  };
+  return specializeForLargeArrays(std::move(general), device->maxBindingBytes,
+                                  std::move(recompile));
 }
 
 llvm::Expected<std::string> printImportedSource(SourceText source) {
@@ -115,7 +146,13 @@ llvm::Expected<Executable> Executable::compile(SourceText source,
     llvm::Expected<Artifact> artifact = compileArtifact(source, target);
     if (!artifact)
       return artifact.takeError();
-    return load(*artifact, target.device);
+    llvm::Expected<Executable> loaded = load(*artifact, target.device);
+    if (!loaded || target.kind != ExecutionTarget::Kind::Vulkan)
+      return loaded;
+    auto runner = allowLargeArrays(std::move(loaded->runner), source, target);
+    if (!runner)
+      return runner.takeError();
+    return Executable(std::move(*runner));
   }
   Compilation compilation(source);
   if (OwningOpRef<ModuleOp> module = compilation.source.import())

@@ -28,6 +28,10 @@ bool isUsable(const SharedDevice &device) {
   return device && !poolVulkanIsDeviceLost(device.get());
 }
 
+int getNumber(const SharedDevice &device) {
+  return poolVulkanGetDeviceInfo(device.get())->number;
+}
+
 namespace {
 struct OpenDevices {
   std::mutex mutex;
@@ -70,7 +74,12 @@ llvm::Expected<SharedDevice> getDevice(StringRef choice) {
   if (const char *problem = poolVulkanOpenDevice(
           choice.empty() ? nullptr : choice.str().c_str(), &opened))
     return toError(problem);
-  return device = shareHandle(opened, poolVulkanCloseDevice);
+  SharedDevice found = shareHandle(opened, poolVulkanCloseDevice);
+  // Several choices may name one device, whose buffers must then serve all.
+  for (const auto &other : devices.byChoice)
+    if (isUsable(other.second) && getNumber(other.second) == getNumber(found))
+      found = other.second;
+  return device = found;
 }
 
 } // namespace mlir::pool

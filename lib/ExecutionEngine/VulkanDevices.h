@@ -37,6 +37,9 @@ std::shared_ptr<Handle> shareHandle(Handle *handle, void (*destroy)(Handle *)) {
 /// Whether `device` is open, and has not been lost.
 bool isUsable(const SharedDevice &device);
 
+/// The number by which a `choice` can name `device`.
+int getNumber(const SharedDevice &device);
+
 /// Opens the device that `choice` names, or returns the one that is open
 /// already.
 llvm::Expected<SharedDevice> getDevice(StringRef choice);

@@ -26,20 +26,31 @@ static llvm::Expected<SharedBundle> createPipelines(PoolVulkanDevice *device,
   return shareHandle(created, poolVulkanDestroyBundle);
 }
 
-/// Describes `arrays` as being in the host's memory, so that the runtime copies
-/// them to and from the device.
 static SmallVector<PoolVulkanArray> onHost(ArrayRef<PoolArray> arrays) {
   return llvm::map_to_vector(arrays, [](PoolArray array) {
     return PoolVulkanArray{array, /*buffer=*/nullptr};
   });
 }
 
+llvm::Expected<ResultSizes>
+OnDeviceRunner::getResultSizes(size_t position,
+                               ArrayRef<PoolArray> arguments) const {
+  return getResultSizesOnDevice(position, onHost(arguments));
+}
+
+llvm::Error OnDeviceRunner::run(size_t position, ArrayRef<PoolArray> arguments,
+                                ArrayRef<PoolArray> results) const {
+  if (llvm::Error error = checkResultsBeforeRun(position, arguments, results))
+    return error;
+  return enqueue(position, onHost(arguments), onHost(results));
+}
+
 namespace {
-class VulkanRunner : public Runner {
+class VulkanRunner : public OnDeviceRunner {
 public:
   VulkanRunner(ArrayRef<FunctionSignature> signatures, Bundle bundle,
                StringRef deviceChoice)
-      : Runner(signatures), bundle(std::move(bundle)),
+      : OnDeviceRunner(signatures), bundle(std::move(bundle)),
         deviceChoice(deviceChoice) {}
 
   /// The pipelines of the bundle. They are built on first use, and again after
@@ -61,12 +72,6 @@ public:
   }
 
   llvm::Expected<ResultSizes>
-  getResultSizes(size_t position,
-                 ArrayRef<PoolArray> arguments) const override {
-    return getResultSizesOnDevice(position, onHost(arguments));
-  }
-
-  llvm::Expected<ResultSizes>
   getResultSizesOnDevice(size_t position,
                          ArrayRef<PoolVulkanArray> arguments) const override {
     llvm::Expected<SharedBundle> loaded = getPipelines();
@@ -79,13 +84,6 @@ public:
             arguments.size(), sizes.data()))
       return toError(problem);
     return sizes;
-  }
-
-  llvm::Error run(size_t position, ArrayRef<PoolArray> arguments,
-                  ArrayRef<PoolArray> results) const override {
-    if (llvm::Error error = checkResultsBeforeRun(position, arguments, results))
-      return error;
-    return enqueue(position, onHost(arguments), onHost(results));
   }
 
   llvm::Error enqueue(size_t position, ArrayRef<PoolVulkanArray> arguments,
@@ -119,6 +117,7 @@ llvm::Expected<GpuTarget> describeVulkanDevice(StringRef device) {
   target.hasInt64 = info.hasInt64 != 0;
   target.hasFloat64 = info.hasFloat64 != 0;
   target.hasSubgroupArithmetic = info.hasSubgroupArithmetic != 0;
+  target.hasNarrowTypes = info.hasNarrowTypes != 0;
   target.maxWorkgroupSize = info.maxWorkgroupSize;
   target.maxWorkgroupBytes = info.maxWorkgroupBytes;
   target.maxBindings = info.maxBindings;

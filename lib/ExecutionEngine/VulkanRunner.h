@@ -13,6 +13,19 @@
 
 namespace mlir::pool {
 
+/// A runner that treats an array on the host as a case of one that may be on
+/// the device, which the runtime copies there and back.
+class OnDeviceRunner : public Runner {
+public:
+  llvm::Expected<ResultSizes>
+  getResultSizes(size_t position, ArrayRef<PoolArray> arguments) const final;
+  llvm::Error run(size_t position, ArrayRef<PoolArray> arguments,
+                  ArrayRef<PoolArray> results) const final;
+
+protected:
+  using Runner::Runner;
+};
+
 /// Opens `device`, and returns its features and limits for the compiler.
 llvm::Expected<GpuTarget> describeVulkanDevice(StringRef device);
 

@@ -92,11 +92,18 @@ def _as_bytes(array: Array) -> Array:
     return array.reshape(-1).view(np.uint8)
 
 
+def is_same_device(first: str, second: str) -> bool:
+    """Whether two targets are one, as "vulkan" and "vulkan:0" may be."""
+    if first == second or not (first.startswith("vulkan") and second.startswith("vulkan")):
+        return first == second
+    return _native.get_device_number(first) == _native.get_device_number(second)
+
+
 def to_device(x: object, target: str = "vulkan") -> DeviceArray:
     """Copies `x` to the Vulkan device that `target` names, as in `mlir_pool.compile`."""
     if not isinstance(target, str):
         raise TypeError(f"target must be a str, but is {target!r}")
-    if isinstance(x, DeviceArray) and x.target == target:
+    if isinstance(x, DeviceArray) and is_same_device(x.target, target):
         return x
     array = _arrays.as_array(x)
     dtype = _arrays.in_native_order(array.dtype)
@@ -127,7 +134,7 @@ def choose_target(target: str, *operands: object) -> str:
     """
     for operand in operands:
         if isinstance(operand, DeviceArray):
-            if target not in ("cpu", operand.target):
+            if target != "cpu" and not is_same_device(target, operand.target):
                 raise ValueError(
                     f"an array is on {operand.target!r}, but the call is on {target!r}"
                 )

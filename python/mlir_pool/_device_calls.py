@@ -3,8 +3,6 @@
 import itertools
 from typing import NamedTuple
 
-import numpy as np
-
 from mlir_pool import _arrays, _device, _native
 from mlir_pool._arrays import Array
 from mlir_pool._device import DeviceArray, Operand
@@ -16,14 +14,6 @@ _Native = Array | tuple[_native.DeviceBuffer, tuple[int, ...]]
 
 def _to_native(operands: list[Operand]) -> list[_Native]:
     return [x._to_native() if isinstance(x, DeviceArray) else x for x in operands]
-
-
-def _keep_from(outputs: list[Operand], x: Operand, parameter: Parameter) -> Operand:
-    """Returns `x`, or a copy on the host if it is a tensor that `outputs` would overwrite."""
-    if not isinstance(x, DeviceArray) or parameter.kind != "tensor":
-        return x
-    is_shared = any(isinstance(y, DeviceArray) and y._buffer is x._buffer for y in outputs)
-    return np.asarray(x) if is_shared else x
 
 
 class Call(NamedTuple):
@@ -42,9 +32,6 @@ class Call(NamedTuple):
             outputs = list(map(self._allocate, self.results, shapes))
         else:
             outputs = list(map(self._to_output, self.results, out, shapes))
-            inputs = [
-                _keep_from(outputs, x, p) for x, p in zip(inputs, self.arguments, strict=True)
-            ]
         self.native.enqueue(_to_native(inputs), _to_native(outputs))
         return out or tuple(
             y if isinstance(y, DeviceArray) else p.to_python(y)
@@ -73,7 +60,7 @@ class Call(NamedTuple):
         return _arrays.empty(shape, parameter.dtype)
 
     def _check(self, parameter: Parameter, array: DeviceArray) -> DeviceArray:
-        if array.target != self.target:
+        if not _device.is_same_device(array.target, self.target):
             raise ValueError(
                 f"{parameter.label} is on {array.target!r}, but the function is for {self.target!r}"
             )

@@ -20,9 +20,6 @@ SHAPES_PER_FORM = 16
 WINDOWS_PER_FORM = 8
 #: Pooling this many input elements takes about as long as compiling a kernel.
 ELEMENTS_TO_EARN_A_KERNEL = 1 << 29
-#: More elements than this may not fit in one binding of a GPU. Only a kernel for one shape can
-#: split its arrays.
-ELEMENTS_IN_ANY_BINDING = 1 << 24
 
 Value = TypeVar("Value")
 
@@ -133,8 +130,6 @@ class KernelCache:
     def _generalize(self, call: Request, elements: int) -> Request:
         """Returns the set of calls whose kernel is to serve `call`, which has no kernel yet."""
         if self._fixed_shape_kernels.count((call.target, call.form)) < SHAPES_PER_FORM:
-            return call
-        if call.target.startswith("vulkan") and elements >= ELEMENTS_IN_ANY_BINDING:
             return call
         # Only earlier calls count, so that a shape which is seen once is never compiled for.
         if self._elements_pooled.count(call) >= ELEMENTS_TO_EARN_A_KERNEL:

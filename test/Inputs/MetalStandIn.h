@@ -21,9 +21,13 @@
 
 // NOLINTBEGIN(readability-identifier-naming): the names are Metal's.
 
+using uchar = unsigned char;
+using ushort = unsigned short;
 using uint = unsigned;
 using ulong = unsigned long;
 using bool2 = bool __attribute__((ext_vector_type(2)));
+using short2 = short __attribute__((ext_vector_type(2)));
+using ushort2 = ushort __attribute__((ext_vector_type(2)));
 using uint2 = uint __attribute__((ext_vector_type(2)));
 using uint3 = uint __attribute__((ext_vector_type(3)));
 using uint4 = uint __attribute__((ext_vector_type(4)));
@@ -86,6 +90,10 @@ namespace metal {
 // `isnan`, `isinf`, and the plain names of the functions in `precise`.
 using std::max;
 using std::min;
+inline short2 max(short2 x, short2 y) { return x < y ? y : x; }
+inline short2 min(short2 x, short2 y) { return x < y ? x : y; }
+inline ushort2 max(ushort2 x, ushort2 y) { return x < y ? y : x; }
+inline ushort2 min(ushort2 x, ushort2 y) { return x < y ? x : y; }
 
 // Under fast math, clang takes a float that is passed or returned by value to
 // be finite, whatever the pragmas say. Metal's built-ins are no such functions,
@@ -116,7 +124,8 @@ template <typename T>
 T select(T ifFalse, T ifTrue, bool condition) {
   return condition ? ifTrue : ifFalse;
 }
-inline uint2 select(uint2 ifFalse, uint2 ifTrue, bool2 condition) {
+template <typename Pair>
+Pair select(Pair ifFalse, Pair ifTrue, bool2 condition) {
   return {condition[0] ? ifTrue.x : ifFalse.x,
           condition[1] ? ifTrue.y : ifFalse.y};
 }
@@ -182,6 +191,8 @@ inline int atomic_fetch_max_explicit(atomic_int *target, int value,
 #define threadgroup static
 // C++ has no constructors for these.
 #define bool2(x) (bool2{x, x})
+#define short2(x, ...) makeVector<short2>(x __VA_OPT__(, ) __VA_ARGS__)
+#define ushort2(x, ...) makeVector<ushort2>(x __VA_OPT__(, ) __VA_ARGS__)
 #define uint2(x, ...) makeVector<uint2>(x __VA_OPT__(, ) __VA_ARGS__)
 #define uint4(x, ...) makeVector<uint4>(x __VA_OPT__(, ) __VA_ARGS__)
 

@@ -124,6 +124,29 @@ def test_out_may_be_new_or_the_input():
         np.testing.assert_array_equal(mp.max_pool(x, 3, 1, 1, out=out), expected)
 
 
+def test_a_device_has_several_names():
+    by_number = f"vulkan:{_native.get_device_number(LAVAPIPE)}"
+    x = mp.to_device(X, LAVAPIPE)
+    assert mp.to_device(x, by_number) is x
+    out = mp.DeviceArray((2, 3, 4, 5), np.float32, by_number)
+    np.testing.assert_array_equal(mp.max_pool(x, 2, out=out), mp.max_pool(X, 2))
+
+
+def test_uploads_and_calls_in_place_do_not_wait():
+    """The host's array changes while earlier copies of it are still in the queue."""
+    x = np.zeros((4, 8, 64, 64), np.float32)
+    mp.avg_pool(mp.to_device(x, LAVAPIPE), 9, 1, 4)
+    _, waits = _native.get_device_counts(LAVAPIPE)
+    results = []
+    for number in range(20):
+        x[...] = number
+        y = mp.to_device(x, LAVAPIPE)
+        results.append(mp.avg_pool(y, 9, 1, 4, out=y))
+    assert _native.get_device_counts(LAVAPIPE)[1] == waits
+    for number, y in enumerate(results):
+        assert (np.asarray(y) == number).all()
+
+
 def test_mistakes_are_named():
     x = mp.to_device(X, LAVAPIPE)
     for call, error, message in [

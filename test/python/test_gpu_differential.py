@@ -106,6 +106,19 @@ def test_windows_of_a_block_share_work(op, window, stride, dilation, channels_fi
     check_case(case, seed=window, target=LAVAPIPE)
 
 
+@pytest.mark.parametrize("channels_first", [False, True])
+@pytest.mark.parametrize("strategy", ["direct", "staged", "tiled"])
+@pytest.mark.parametrize(
+    ("op", "element", "indices", "stride"),
+    [("max_pool", "i8", True, 1), ("max_pool", "f16", False, 2), ("avg_pool", "f32", False, 1)],
+)
+def test_a_block_with_a_depth(op, element, indices, stride, strategy, channels_first):
+    shapes = {"kernel": [4, 2, 3], "stride": [stride, 1, 1], "pad": [2, 1, 1, 0, 1, 1]}
+    case = Case(op, element, [8, 5, 6], 2, 2, channels_first, shapes, indices=indices)
+    case.gpu_schedule = f"strategy = {strategy}, block = [3, 2, 2, 1]"
+    check_case(case, seed=stride, target=LAVAPIPE)
+
+
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize(("element", "indices"), [("f32", True), ("f16", False), ("ui8", True)])
 def test_a_workgroup_takes_vectors_of_channels(element, indices, device):

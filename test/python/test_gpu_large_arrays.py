@@ -32,3 +32,20 @@ def test_an_unpooling_has_scratch_memory_to_split():
     found = mp.max_unpool(x, indices, (12_000_000,), target=LAVAPIPE)
     assert np.array_equal(found[..., ::12_000], x)
     assert np.count_nonzero(found) == np.count_nonzero(x)
+
+
+def test_dynamic_sizes_and_a_run_time_window():
+    source = """!s = !pool.shape<1>
+    func.func @f(%x: tensor<?x?x2xi32>, %window: !s) -> tensor<?x?x2xi32> {
+      %pad = pool.const_shape [0, 0] : !pool.shape<2>
+      %y = pool.max_pool %x, %window, %window, %pad
+          : (tensor<?x?x2xi32>, !s, !s, !pool.shape<2>) -> tensor<?x?x2xi32>
+      return %y : tensor<?x?x2xi32>
+    }"""
+    pool = mp.compile(source, LAVAPIPE).f
+    x = draw((3, 6_000_000, 2), np.int32)
+    for part, window in [(x, 5), (x[:1, :10], 5), (x, 4)]:
+        expected = part.reshape(len(part), -1, window, 2).max(axis=2)
+        assert np.array_equal(pool(part, (window,)), expected)
+    with pytest.raises(ValueError, match="kernel"):
+        pool(x, (0,))

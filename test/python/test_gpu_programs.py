@@ -144,7 +144,11 @@ def test_a_failed_check_in_an_elementwise_op_is_an_error(device):
         divide(x, x[:4])
 
 
-COPY_OF_ANY_SIZE = "func.func @f(%x: tensor<?xi8>) -> tensor<?xi8> { return %x : tensor<?xi8> }"
+FILL_OF_ANY_SIZE = """func.func @f(%size: index, %value: i8) -> tensor<?xi8> {
+  %empty = tensor.empty(%size) : tensor<?xi8>
+  %y = linalg.fill ins(%value : i8) outs(%empty : tensor<?xi8>) -> tensor<?xi8>
+  return %y : tensor<?xi8>
+}"""
 
 
 def test_limits_are_errors():
@@ -152,7 +156,7 @@ def test_limits_are_errors():
     with pytest.raises(ValueError, match=r"\[gpu-limit\] .* 2\^28"):
         mp.max_pool(x, 2, 2**39, target=LAVAPIPE)
     with pytest.raises(ValueError, match=r"134217744 bytes in one binding, but llvmpipe"):
-        mp.compile(COPY_OF_ANY_SIZE, LAVAPIPE).f(np.zeros(2**27 + 1, np.int8))
+        mp.compile(FILL_OF_ANY_SIZE, LAVAPIPE).f(2**27 + 1, 7)
 
 
 def test_a_loop_that_the_driver_would_cut_short_is_an_error():

@@ -55,6 +55,24 @@ def test_vulkan(op, seed):
     check(gradient, target=LAVAPIPE if needs_f64 else DEVICES[seed % 2])
 
 
+@pytest.mark.parametrize("target", ["cpu", LAVAPIPE])
+@pytest.mark.parametrize("channels_first", [False, True])
+@pytest.mark.parametrize(
+    ("op", "stride", "options"),
+    [
+        ("avg_pool", 1, {}),
+        ("avg_pool", 1, {"flags": ["count_include_pad"]}),
+        ("lp_pool", 1, {"p": 1.0}),
+        ("lp_pool", 2, {"p": 2.0}),
+        ("lp_pool", 2, {"p": 3.0}),
+    ],
+)
+def test_constant_windows_in_one_pass(op, stride, options, channels_first, target):
+    shapes = {"kernel": [3, 3], "stride": [stride] * 2, "pad": [2, 0, 1, 1], "dilation": [2, 1]}
+    case = Case(op, "f32", [9, 12], 2, 8, channels_first, shapes, **options)
+    check(Gradient(0, op, case=case), target=target)
+
+
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("op", GRADIENTS)
 def test_linalg(op, seed):

@@ -27,6 +27,8 @@ CASES = {
     "direct_run_time": make_case(
         "direct", "avg_pool", "i8", WINDOW, run_time=set(WINDOW), dynamic_dims={0, 1, 2, 3}
     ),
+    "direct_pairs": make_case("direct, block = [1, 2, 2]", "max_pool", "f16", WINDOW),
+    "direct_bytes": make_case("direct, block = [1, 1, 2]", "min_pool", "ui8", WINDOW),
     "staged": make_case("staged", "avg_pool", "i8", WINDOW, True),
     "tiled": make_case("tiled", "max_pool", "bf16", WINDOW, True),
     "tiled_power": make_case("tiled", "lp_pool", "f32", WINDOW, p=1.5),

@@ -55,10 +55,17 @@ def test_many_threads_share_a_device(device, folder):
     assert (results == mp.max_pool(X, 3, 1, 1, channels_last=True)).all()
 
 
+def test_a_result_may_have_the_buffer_of_a_tensor(device, folder):
+    buffer, y = Buffer(device, X.nbytes), np.empty_like(X)
+    buffer.write(X.ctypes.data)
+    run(Bundle(device, folder), buffer, buffer)
+    buffer.read(y.ctypes.data)
+    assert (y == mp.max_pool(X, 3, 1, 1, channels_last=True)).all()
+
+
 def test_bad_calls(device, folder):
     bundle, buffer = Bundle(device, folder), Buffer(device, X.nbytes)
     for call, message in [
-        (lambda: run(bundle, buffer, buffer), "has the buffer of an argument"),
         (lambda: run(bundle, buffer, Buffer(device, 4)), "larger than its buffer"),
         (lambda: run(bundle, buffer, 1, (1, 8, 4)), "must be 1x9x4xf32, but is 1x8x4xf32"),
         (lambda: run(bundle, Buffer(Device(LIBRARY), X.nbytes), buffer), "on another device"),

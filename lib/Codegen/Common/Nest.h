@@ -55,6 +55,11 @@ struct Axis : AxisGeometry {
   bool global = false;
   /// Whether the window is constant and small enough to visit without a loop.
   bool unrolled = false;
+
+  /// A bound on the inputs that the windows of `outputs` neighbours read.
+  Int countInputsOf(Int outputs) const {
+    return min(getSpan(outputs), outputs * window);
+  }
 };
 
 struct Nest {

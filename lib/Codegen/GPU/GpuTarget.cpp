@@ -8,6 +8,11 @@ namespace mlir::pool {
 
 using spirv::Capability;
 
+/// What `GpuTarget::hasNarrowTypes` takes in SPIR-V.
+static constexpr Capability kNarrowTypeCapabilities[] = {
+    Capability::Int8, Capability::Int16, Capability::StorageBuffer8BitAccess,
+    Capability::StorageBuffer16BitAccess};
+
 /// What all GPUs have that LLVM compiles for, through NVVM or ROCDL. An AMD GPU
 /// may have 64 threads in a subgroup, which then hold two groups of 32.
 static GpuTarget getLLVMTarget() {
@@ -44,9 +49,12 @@ GpuTarget GpuTarget::lookUp(Operation *op) {
       sizes && !sizes.empty())
     if (auto width = dyn_cast<IntegerAttr>(sizes[0]))
       threads = std::min(threads, width.getValue().getSExtValue());
-  return {environment.allows(Capability::Int64),
-          environment.allows(Capability::Float64),
-          environment.allows(Capability::GroupNonUniformArithmetic), threads,
+  auto allows = [&](Capability wanted) { return environment.allows(wanted); };
+  return {allows(Capability::Int64),
+          allows(Capability::Float64),
+          allows(Capability::GroupNonUniformArithmetic),
+          llvm::all_of(kNarrowTypeCapabilities, allows),
+          threads,
           limits.getMaxComputeSharedMemorySize()};
 }
 
@@ -54,6 +62,7 @@ GpuTarget GpuTarget::intersect(const GpuTarget &other) const {
   return {hasInt64 && other.hasInt64,
           hasFloat64 && other.hasFloat64,
           hasSubgroupArithmetic && other.hasSubgroupArithmetic,
+          hasNarrowTypes && other.hasNarrowTypes,
           std::min(maxWorkgroupSize, other.maxWorkgroupSize),
           std::min(maxWorkgroupBytes, other.maxWorkgroupBytes),
           std::min(maxBindings, other.maxBindings)};
@@ -68,15 +77,21 @@ spirv::TargetEnvAttr GpuTarget::toAttr(MLIRContext *context) const {
     capabilities.push_back(Capability::Float64);
   if (hasSubgroupArithmetic)
     capabilities.push_back(Capability::GroupNonUniformArithmetic);
+  SmallVector<spirv::Extension> extensions = {
+      spirv::Extension::SPV_KHR_storage_buffer_storage_class};
+  if (hasNarrowTypes) {
+    llvm::append_range(capabilities, kNarrowTypeCapabilities);
+    extensions.append({spirv::Extension::SPV_KHR_8bit_storage,
+                       spirv::Extension::SPV_KHR_16bit_storage});
+  }
   auto threads = static_cast<int>(maxWorkgroupSize);
   auto limits = spirv::ResourceLimitsAttr::get(
       context, static_cast<int>(maxWorkgroupBytes), threads,
       Builder(context).getI32ArrayAttr({threads, 1, 1}), /*subgroup_size=*/32,
       std::nullopt, std::nullopt, ArrayAttr(), ArrayAttr());
   // The kernels need only SPIR-V 1.3, which lets them run on Vulkan 1.1.
-  auto triple = spirv::VerCapExtAttr::get(
-      spirv::Version::V_1_3, capabilities,
-      spirv::Extension::SPV_KHR_storage_buffer_storage_class, context);
+  auto triple = spirv::VerCapExtAttr::get(spirv::Version::V_1_3, capabilities,
+                                          extensions, context);
   return spirv::TargetEnvAttr::get(triple, limits, spirv::ClientAPI::Vulkan);
 }
 

@@ -20,6 +20,9 @@ struct GpuTarget {
   bool hasInt64 = false;
   bool hasFloat64 = false;
   bool hasSubgroupArithmetic = true;
+  /// Whether a thread can store 8 or 16 bits without an atomic, and compute on
+  /// pairs of 16-bit numbers.
+  bool hasNarrowTypes = false;
   /// The most threads in a workgroup.
   int64_t maxWorkgroupSize = 128;
   /// The most workgroup memory that a kernel may use.
@@ -36,14 +39,15 @@ struct GpuTarget {
   /// Whether `arith.maximumf` and `minimumf` are exact for NaN, for signed
   /// zeros and for subnormals.
   bool hasExactFloatMaxima = false;
-  /// Whether a thread can store 8 or 16 bits without an atomic, and compute on
-  /// pairs of 16-bit numbers.
-  bool hasNarrowTypes = false;
   /// Whether the driver may end a thread's loops after some number of steps.
   bool limitsLoops = true;
   /// Whether the kernels become a bundle. Each of its buffers is row-major, and
   /// is padded to a whole vector. Its caller owns the results.
   bool isForBundle = true;
+
+  /// Whether a kernel can store single bytes in workgroup memory, and load them
+  /// as one vector. In SPIR-V, that memory has just one type.
+  bool packsWorkgroupMemory() const { return hasNarrowTypes && !isForBundle; }
 
   /// The target that the option `target` of a pass on `op` names. Reports an
   /// error if there is none of that name.

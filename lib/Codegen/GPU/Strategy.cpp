@@ -33,6 +33,11 @@ static Refusal findRefusal(const Problem &problem, const Schedule &schedule) {
                          target.maxWorkgroupSize)
         .str();
   const Strategy &strategy = getStrategy(schedule.strategy);
+  if (schedule.depth > 1 && !strategy.sharesAlongDepth())
+    return "this strategy takes no block with a depth";
+  if (schedule.depth > 1 && !hasSlidingDepth(problem.nest))
+    return "a block with a depth needs a third pooled axis with a constant "
+           "window";
   if (Refusal refusal = strategy.findObstacle(problem, schedule))
     return refusal;
   if (strategy.countWorkgroupBytes(problem, schedule) >

@@ -36,6 +36,9 @@ public:
   virtual Refusal findObstacle(const Problem &problem,
                                const Schedule &schedule) const = 0;
 
+  /// Whether a block may have a depth.
+  virtual bool sharesAlongDepth() const { return false; }
+
   /// The workgroup memory of the kernel. Only called for a schedule that
   /// `findObstacle` accepts.
   virtual int64_t countWorkgroupBytes(const Problem &problem,

@@ -1,18 +1,20 @@
 // Builds each gradient from three pieces: `pool.scatter_add`, which adds values
 // at indices; `pool.spread`, which is the transpose of an average along one
-// axis; and elementwise maps, which are written as `pool.reduce_window`. For a
+// axis; and elementwise maps, which are written as `pool.reduce_window`. With
+// strides of 1, an average's gradient is a pooling itself. For a
 // GPU, `pool.spread_windows` takes the place of the first two where it can.
 
 #include "Conversion/PoolToCore/Gradients.h"
 
+#include "Conversion/PoolToCore/FlippedWindows.h"
 #include "Conversion/PoolToCore/Indices.h"
 #include "Conversion/PoolToCore/ScalarRegions.h"
 #include "Conversion/PoolToCore/SpreadWindows.h"
 #include "Dialect/IR/Regions.h"
 #include "Dialect/Utils/Arrays.h"
 #include "Dialect/Utils/Lanes.h"
+#include "Dialect/Utils/LpNorms.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -20,15 +22,6 @@
 namespace mlir::pool {
 
 namespace {
-/// What an average divides the sum of a window by. By default, that is the
-/// number of its taps that lie in the input.
-struct DivisorRule {
-  /// Whether the taps in the padding count too.
-  bool countsPadding = false;
-  /// A fixed divisor, or null.
-  IntegerAttr divisor;
-};
-
 class GradientConverter {
 public:
   GradientConverter(IRBuilder &b, FrontOpInterface front,
@@ -62,12 +55,10 @@ private:
   Value mapElements(Value input, Value output,
                     function_ref<Value(Value)> build);
   /// Divides each element of `shares` by its window's divisor, and adds it to
-  /// each tap of that window in `output`. It takes one op for each axis.
+  /// each tap of that window in `output`.
   Value spread(Value shares, Value output, DivisorRule rule);
   /// Emits the indices of `op`, with -1 for each that is no tap of its window.
   Value keepTaps(MaxPoolGradOp op);
-  /// Emits `test == 0 ? 0 : value`.
-  Value unlessZero(Value test, Value value);
 
   IRBuilder &b;
   Evaluator evaluator;
@@ -110,6 +101,8 @@ Value GradientConverter::mapElements(Value input, Value output,
 }
 
 Value GradientConverter::spread(Value shares, Value output, DivisorRule rule) {
+  if (canFlipWindows(geometry, rule))
+    return emitFlippedWindows(b, shares, output, geometry, rule, sumType);
   if (std::optional<Axes> axes = getConstantWindows(geometry.axes);
       gathers && axes && hasLittleOverlap(*axes)) {
     SpreadWindowsOp op = createSpreadWindows(b, shares, /*indices=*/{}, output,
@@ -143,13 +136,6 @@ Value GradientConverter::spread(Value shares, Value output, DivisorRule rule) {
       rule.divisor = b.getI64IntegerAttr(1);
   }
   return shares;
-}
-
-Value GradientConverter::unlessZero(Value test, Value value) {
-  Value zero = createFloatSplat(b, value.getType(), 0);
-  Value isZero =
-      arith::CmpFOp::create(b, arith::CmpFPredicate::OEQ, test, zero);
-  return arith::SelectOp::create(b, isZero, zero, value);
 }
 
 Value GradientConverter::keepTaps(MaxPoolGradOp op) {
@@ -226,10 +212,17 @@ Value GradientConverter::convert(MaxUnpoolGradOp op) {
   });
 }
 
-// dx = sign(x) |x|^(p-1) * spread(dy / y^(p-1)), where y is the forward result.
-// Where x or y is 0, the norm has no derivative, and the gradient is 0.
+// LpNorms.h has the formula.
 Value GradientConverter::convert(LpPoolGradOp op) {
   double p = op.getP().convertToDouble();
+  if (std::optional<Axes> axes = getConstantWindows(geometry.axes);
+      gathers && axes && isCheapToPoolAgain(*axes, p)) {
+    SpreadWindowsOp gather = createSpreadWindows(b, gradient, /*indices=*/{},
+                                                 empty, geometry.dims, *axes);
+    gather.getPointMutable().assign(op.getPoint());
+    gather.setPAttr(b.getF64FloatAttr(p));
+    return gather.getResult(0);
+  }
   sumType = getPowerType(element, p);
   auto shares = ReduceWindowOp::create(b, Combiner::AddF, op.getPoint(),
                                        createLike(gradient, sumType));
@@ -238,20 +231,13 @@ Value GradientConverter::convert(LpPoolGradOp op) {
   setEpilogue(b, shares, [&](Value sum, Value) {
     Value own = castFloat(
         b, tensor::ExtractOp::create(b, gradient, getPosition()), sumType);
-    return unlessZero(
-        sum, arith::DivFOp::create(b, own, emitPower(b, sum, (p - 1) / p)));
+    return emitLpShare(b, own, sum, p);
   });
   Value sums = spread(shares.getResult(0), createLike(empty, sumType),
                       {/*countsPadding=*/false, b.getI64IntegerAttr(1)});
   return mapElements(op.getPoint(), empty, [&](Value x) {
     Value sum = tensor::ExtractOp::create(b, sums, getPosition());
-    Value product = arith::MulFOp::create(
-        b, sum, emitPower(b, math::AbsFOp::create(b, x), p - 1));
-    Value isNegative = arith::CmpFOp::create(b, arith::CmpFPredicate::OLT, x,
-                                             createFloatSplat(b, sumType, 0));
-    Value result = arith::SelectOp::create(
-        b, isNegative, arith::NegFOp::create(b, product), product);
-    return unlessZero(x, unlessZero(sum, result));
+    return emitLpGradient(b, x, sum, p);
   });
 }
 

@@ -6,11 +6,9 @@
 #include "Dialect/IR/Combiners.h"
 #include "Dialect/IR/Regions.h"
 #include "Dialect/Utils/Lanes.h"
+#include "Dialect/Utils/LpNorms.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
-
-#include <cmath>
 
 namespace mlir::pool {
 
@@ -75,41 +73,10 @@ void makeAverage(IRBuilder &b, ReduceWindowOp core, const Geometry &geometry,
         arith::ConstantOp::create(b, b.getZeroAttr(core.getAccumulatorType())));
 }
 
-/// The greatest whole exponent that is computed by repeated squaring.
-static constexpr double kMaxSquaredExponent = 64;
-
-Value emitPower(IRBuilder &b, Value base, double exponent) {
-  if (exponent == 0)
-    return createFloatSplat(b, base.getType(), 1);
-  if (exponent < 0) {
-    Value one = createFloatSplat(b, base.getType(), 1);
-    return arith::DivFOp::create(b, one, emitPower(b, base, -exponent));
-  }
-  if (exponent == 1)
-    return base;
-  if (exponent == 0.5)
-    return math::SqrtOp::create(b, base);
-  // `math.powf` is the last resort, since it calls a library for each lane.
-  if (exponent > kMaxSquaredExponent || exponent != std::floor(exponent))
-    return math::PowFOp::create(b, base,
-                                createFloatSplat(b, base.getType(), exponent));
-  Value root = emitPower(b, base, std::floor(exponent / 2));
-  Value square = arith::MulFOp::create(b, root, root);
-  return std::fmod(exponent, 2) == 0 ? square
-                                     : arith::MulFOp::create(b, square, base);
-}
-
-Type getPowerType(Type element, double p) {
-  // Above squares, the powers of ordinary values can leave the range of f32.
-  Builder b(element.getContext());
-  return p > 2 || element.isF64() ? b.getF64Type() : b.getF32Type();
-}
-
 void makeSumOfPowers(IRBuilder &b, ReduceWindowOp core, double p) {
   Type sumType = getPowerType(getElementTypeOrSelf(core.getInput()), p);
   setPrologue(b, core, [&](Value tap) {
-    Value magnitude = math::AbsFOp::create(b, castFloat(b, tap, sumType));
-    return emitPower(b, magnitude, p);
+    return emitLpTerm(b, castFloat(b, tap, sumType), p);
   });
 }
 

@@ -47,12 +47,6 @@ void makeLpNorm(IRBuilder &b, ReduceWindowOp core, double p);
 /// Gives the sum `core` the prologue `|x|^p`, in the type `getPowerType`.
 void makeSumOfPowers(IRBuilder &b, ReduceWindowOp core, double p);
 
-/// The type in which the `p`-th powers of floats of type `element` are summed.
-Type getPowerType(Type element, double p);
-
-/// Emits `base`, which is not negative, to the power of `exponent`.
-Value emitPower(IRBuilder &b, Value base, double exponent);
-
 } // namespace mlir::pool
 
 #endif // POOL_LIB_CONVERSION_POOLTOCORE_SCALARREGIONS_H

@@ -4,6 +4,8 @@
 #include "Dialect/Utils/Arrays.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
+#include <cmath>
+
 namespace mlir::pool {
 
 /// The most windows that may cover an element. A gather loads from each, where
@@ -24,13 +26,33 @@ std::optional<Axes> getConstantWindows(ArrayRef<AxisGeometry> axes) {
   return windows;
 }
 
-bool hasLittleOverlap(ArrayRef<AxisGeometry> axes) {
+/// The most terms that a thread may add up again for each output of the
+/// gradient of an Lp norm. Beyond that, it is faster to pool once, in a launch
+/// before.
+static constexpr int64_t kMostRepeatedTerms = 128;
+
+/// The windows that cover an element, or some number over `kMostOverlap`.
+static Int countOverlap(ArrayRef<AxisGeometry> axes) {
   Int overlap = 1;
   for (const AxisGeometry &axis : axes)
     if (!axis.output.is(1))
       overlap = overlap *
                 min(ceilDiv(axis.getExtent(), axis.stride), kMostOverlap + 1);
-  return axes.size() == 1 || (overlap <= kMostOverlap).isTrue();
+  return overlap;
+}
+
+bool hasLittleOverlap(ArrayRef<AxisGeometry> axes) {
+  return axes.size() == 1 || (countOverlap(axes) <= kMostOverlap).isTrue();
+}
+
+bool isCheapToPoolAgain(ArrayRef<AxisGeometry> axes, double p) {
+  // Any other power takes about a hundred instructions for each term.
+  if (p != std::floor(p))
+    return false;
+  Int terms = countOverlap(axes);
+  for (const AxisGeometry &axis : axes)
+    terms = terms * min(axis.window, kMostRepeatedTerms + 1);
+  return (terms <= kMostRepeatedTerms).isTrue();
 }
 
 /// The geometry of `op` if it is a pooling whose indices are taps of their own
@@ -73,9 +95,11 @@ SpreadWindowsOp createSpreadWindows(IRBuilder &b, Value input, Value indices,
     pads.append({*axis.padLow.getConstant(), *axis.padHigh.getConstant()});
   }
   return SpreadWindowsOp::create(
-      b, output.getType(), input, indices, output, dims, window, strides,
-      dilations, pads, llvm::any_of(axes, std::mem_fn(&AxisGeometry::overhang)),
-      /*count_include_pad=*/false, /*divisor=*/IntegerAttr());
+      b, output.getType(), input, indices, /*point=*/Value(), output, dims,
+      window, strides, dilations, pads,
+      llvm::any_of(axes, std::mem_fn(&AxisGeometry::overhang)),
+      /*count_include_pad=*/false, /*divisor=*/IntegerAttr(),
+      /*p=*/FloatAttr());
 }
 
 } // namespace mlir::pool

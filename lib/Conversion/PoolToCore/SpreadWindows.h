@@ -17,6 +17,9 @@ std::optional<Axes> getConstantWindows(ArrayRef<AxisGeometry> axes);
 /// faster than one pass for each axis.
 bool hasLittleOverlap(ArrayRef<AxisGeometry> axes);
 
+/// Whether each thread of a gather can compute the Lp norms of its own windows.
+bool isCheapToPoolAgain(ArrayRef<AxisGeometry> axes, double p);
+
 /// The constant windows of the pooling that has made `indices`, if it is at
 /// hand, and its planes are known to be those of the result of `gradient`.
 std::optional<Axes> findWindowsOfIndices(Value indices,

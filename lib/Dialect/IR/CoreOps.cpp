@@ -187,6 +187,8 @@ LogicalResult SpreadWindowsOp::checkGeometry(Evaluator &evaluator) {
   if (getIndices() &&
       failed(checkSizes(evaluator, getInput(), getIndices(), {})))
     return failure();
+  if (getPoint() && failed(checkSizes(evaluator, getOutput(), getPoint(), {})))
+    return failure();
   return checkSizes(evaluator, getInput(), getOutput(), getDims());
 }
 
@@ -196,6 +198,11 @@ LogicalResult SpreadWindowsOp::verify() {
     return failure();
   if (getIndices() && !getElementTypeOrSelf(getIndices()).isSignlessInteger(64))
     return emitExpected(*this, "core-types") << "i64 indices";
+  if (getPoint() && failed(verifyFloatArrays(*this, getPoint().getType())))
+    return failure();
+  if (bool(getPoint()) != getP().has_value() || (getPoint() && getIndices()))
+    return emitExpected(*this, "core-types")
+           << "'point' and 'p' together, and not with 'indices'";
   size_t rank = getDims().size();
   if (!llvm::all_equal({rank, getWindow().size(), getStrides().size(),
                         getDilations().size()}) ||

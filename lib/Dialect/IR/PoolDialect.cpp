@@ -167,9 +167,11 @@ GpuScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError,
   auto isSize = [](int64_t size) { return size >= 1 && size <= 1024; };
   if (threads && !isSize(*threads))
     return emitError() << "expected 1 to 1024 threads, found " << *threads;
-  if (block && (block.size() != 3 || !llvm::all_of(block.asArrayRef(), isSize)))
-    return emitError() << "expected a block of 3 sizes from 1 to 1024, found "
-                       << block;
+  if (block && (!llvm::is_contained({3, 4}, block.size()) ||
+                !llvm::all_of(block.asArrayRef(), isSize)))
+    return emitError()
+           << "expected a block of 3 or 4 sizes from 1 to 1024, found "
+           << block;
   return success();
 }
 

@@ -37,11 +37,15 @@ static int64_t getRotation(FloatType type, bool nansOnTop) {
   return nansOnTop ? -nansPerSign : nansPerSign;
 }
 
+Value orderBits(IRBuilder &b, Value bits, FloatType type, bool nansOnTop) {
+  return BitOps{b}.apply<arith::AddIOp>(flipNegatives(b, bits),
+                                        getRotation(type, nansOnTop));
+}
+
 Value toOrderedBits(IRBuilder &b, Value floats, bool nansOnTop) {
   auto type = cast<FloatType>(getElementTypeOrSelf(floats));
-  return BitOps{b}.apply<arith::AddIOp>(
-      flipNegatives(b, bitcast(b, floats, b.getIntegerType(type.getWidth()))),
-      getRotation(type, nansOnTop));
+  return orderBits(b, bitcast(b, floats, b.getIntegerType(type.getWidth())),
+                   type, nansOnTop);
 }
 
 Value fromOrderedBits(IRBuilder &b, Value bits, Type floatType,

@@ -14,6 +14,8 @@ namespace mlir::pool {
 /// +0, and all NaNs at the top or all at the bottom.
 Value toOrderedBits(IRBuilder &b, Value floats, bool nansOnTop);
 Value fromOrderedBits(IRBuilder &b, Value bits, Type floatType, bool nansOnTop);
+/// `toOrderedBits` for floats of `type` that are given as their `bits`.
+Value orderBits(IRBuilder &b, Value bits, FloatType type, bool nansOnTop);
 
 /// Convert between f32 and a narrower float. Truncation rounds to the nearest,
 /// ties to even. An overflow gives infinity, or NaN in a type that has no

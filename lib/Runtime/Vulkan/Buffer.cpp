@@ -24,28 +24,42 @@ void Buffer::checkRange(size_t offset, size_t count) const {
                              " bytes of a buffer of " + std::to_string(bytes));
 }
 
-double Buffer::copyFrom(const Buffer &source, size_t count, size_t sourceOffset,
-                        size_t offset) {
+Work Buffer::planCopy(const Buffer &source, size_t count, size_t sourceOffset,
+                      size_t offset) const {
   if (source.device != device || &source == this)
     throw std::runtime_error(
         "a copy needs two different buffers on one device");
   checkRange(offset, count);
   source.checkRange(sourceOffset, count);
-  return device->queue->run({[&](const Commands &commands, vk::DescriptorPool) {
-    if (count)
-      commands.copyBuffer(source.getHandle(), getHandle(),
-                          vk::BufferCopy(sourceOffset, offset, count));
-  }});
+  return {[from = source.getHandle(), to = getHandle(),
+           range = vk::BufferCopy(sourceOffset, offset, count)](
+              const Commands &commands, vk::DescriptorPool) {
+    if (range.size > 0)
+      commands.copyBuffer(from, to, range);
+  }};
+}
+
+double Buffer::copyFrom(const Buffer &source, size_t count,
+                        size_t sourceOffset) {
+  return device->queue->run(
+      planCopy(source, count, sourceOffset, /*offset=*/0));
+}
+
+void Buffer::enqueueCopyFrom(const Buffer &source, size_t count) {
+  device->queue->submit(
+      planCopy(source, count, /*sourceOffset=*/0, /*offset=*/0));
 }
 
 void Buffer::write(const void *data, size_t count) {
   checkRange(0, count);
-  Buffer staging(device, std::min(count, kStagingBytes), Place::Host);
-  for (size_t done = 0; done < count; done += staging.bytes) {
-    size_t part = std::min(count - done, staging.bytes);
+  for (size_t done = 0; done < count; done += kStagingBytes) {
+    Buffer staging(device, std::min(count - done, kStagingBytes), Place::Host);
     std::memcpy(staging.allocation->getMapped(),
-                static_cast<const char *>(data) + done, part);
-    copyFrom(staging, part, 0, done);
+                static_cast<const char *>(data) + done, staging.bytes);
+    Work copy = planCopy(staging, staging.bytes, /*sourceOffset=*/0, done);
+    copy.stagedBytes = staging.bytes;
+    copy.claim = staging.allocation->claim();
+    device->queue->submit(copy);
   }
 }
 

@@ -17,11 +17,13 @@ public:
   Buffer &operator=(const Buffer &) = delete;
   ~Buffer() { device->cache.keep(std::move(allocation)); }
 
+  /// Returns once `data` has been staged, and its copy is queued.
   void write(const void *data, size_t count);
   void read(void *data, size_t count, size_t offset = 0) const;
   /// Copies `count` bytes from `source`, and returns the time in seconds.
-  double copyFrom(const Buffer &source, size_t count, size_t sourceOffset = 0,
-                  size_t offset = 0);
+  double copyFrom(const Buffer &source, size_t count, size_t sourceOffset = 0);
+  /// Like `copyFrom`, but does not wait.
+  void enqueueCopyFrom(const Buffer &source, size_t count);
   /// The size that is allocated for an array of `bytes`. Kernels read and write
   /// whole vectors, even at the end of an array.
   static size_t pad(size_t bytes) {
@@ -39,6 +41,8 @@ private:
 
   Buffer(std::shared_ptr<Device> device, size_t bytes, Place place);
   void checkRange(size_t offset, size_t count) const;
+  Work planCopy(const Buffer &source, size_t count, size_t sourceOffset,
+                size_t offset) const;
 
   std::unique_ptr<Allocation> allocation;
 };

@@ -55,7 +55,7 @@ void Call::enqueue(const Arrays &results) {
     if (const Result &result = function.results[i]; result.isOnDevice)
       bind(result.buffer, results[i]);
   }
-  uploadArguments();
+  bindArguments(results);
   steps.followOn(*this);
   flush();
   downloadOutputs(results);
@@ -109,11 +109,15 @@ void Call::checkResult(const Arrays &results, size_t position) const {
   auto sharesBuffer = [&](const PoolVulkanArray &other) {
     return other.buffer && other.buffer == results[position].buffer;
   };
-  if (std::any_of(arguments.begin(), arguments.end(), sharesBuffer) ||
-      std::count_if(results.begin(), results.end(), sharesBuffer) > 1)
+  bool isShared =
+      std::count_if(results.begin(), results.end(), sharesBuffer) > 1;
+  for (size_t i = 0; i < arguments.size(); ++i)
+    isShared = isShared ||
+               (function.arguments[i].isMemRef && sharesBuffer(arguments[i]));
+  if (isShared)
     throw std::runtime_error(
         "result " + std::to_string(position) +
-        " has the buffer of an argument or of another result");
+        " has the buffer of a memref argument or of another result");
 }
 
 void Call::bind(size_t number, const PoolVulkanArray &array) {
@@ -124,13 +128,22 @@ void Call::bind(size_t number, const PoolVulkanArray &array) {
                       bytes};
 }
 
-void Call::uploadArguments() {
+void Call::bindArguments(const Arrays &results) {
   for (size_t i = 0; i < arguments.size(); ++i) {
     if (!function.arguments[i].isOnDevice)
       continue;
-    bind(i, arguments[i]);
-    if (!arguments[i].buffer)
-      bindings[i].buffer->write(arguments[i].array.data, bindings[i].bytes);
+    const PoolVulkanArray &argument = arguments[i];
+    bool isOverwritten = argument.buffer &&
+                         std::any_of(results.begin(), results.end(),
+                                     [&](const PoolVulkanArray &result) {
+                                       return result.buffer == argument.buffer;
+                                     });
+    bind(i, {argument.array, isOverwritten ? nullptr : argument.buffer});
+    Binding binding = bindings[i];
+    if (isOverwritten)
+      binding.buffer->enqueueCopyFrom(*argument.buffer, binding.bytes);
+    else if (!argument.buffer)
+      binding.buffer->write(argument.array.data, binding.bytes);
   }
 }
 

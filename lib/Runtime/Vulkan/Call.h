@@ -27,7 +27,7 @@ public:
   std::vector<int64_t> getResultSizes() const;
   /// Runs the function, and returns the seconds that its kernels took.
   double run(const Arrays &results);
-  /// Like `run`, but waits only to move data from or to the host.
+  /// Like `run`, but waits only to move data to the host.
   void enqueue(const Arrays &results);
 
 private:
@@ -48,7 +48,9 @@ private:
 
   /// Gives `number` to the buffer of `array`, or to a new one if it has none.
   void bind(size_t number, const PoolVulkanArray &array);
-  void uploadArguments();
+  /// Binds a copy of each argument that is on the host, or that one of
+  /// `results` would overwrite.
+  void bindArguments(const Arrays &results);
   /// Copies the memref arguments and the results that the caller has on the
   /// host.
   void downloadOutputs(const Arrays &results);

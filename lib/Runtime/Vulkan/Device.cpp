@@ -104,8 +104,10 @@ void Device::choosePhysicalDevice(const std::string &choice) {
                             : name.find(choice) != std::string::npos;
     if (matches &&
         devices[i].getProperties().apiVersion >= VK_API_VERSION_1_1 &&
-        (!*physical || rank(devices[i]) < rank(physical)))
+        (!*physical || rank(devices[i]) < rank(physical))) {
       physical = devices[i];
+      info.number = static_cast<int>(i);
+    }
   }
   if (!*physical)
     throw std::runtime_error(
@@ -143,6 +145,45 @@ void Device::readProperties() {
     maxLoopSteps = 65535;
 }
 
+namespace {
+/// The structures that hold the features for `hasNarrowTypes`.
+using NarrowTypeFeatures =
+    vk::StructureChain<vk::PhysicalDeviceFeatures2,
+                       vk::PhysicalDevice8BitStorageFeatures,
+                       vk::PhysicalDevice16BitStorageFeatures,
+                       vk::PhysicalDeviceShaderFloat16Int8Features>;
+} // namespace
+
+static constexpr std::array kNarrowTypeExtensions = {
+    VK_KHR_8BIT_STORAGE_EXTENSION_NAME,
+    VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME};
+
+static std::array<vk::Bool32 *, 4> getFlags(NarrowTypeFeatures &features) {
+  return {
+      &features.get<vk::PhysicalDeviceFeatures2>().features.shaderInt16,
+      &features.get<vk::PhysicalDevice8BitStorageFeatures>()
+           .storageBuffer8BitAccess,
+      &features.get<vk::PhysicalDevice16BitStorageFeatures>()
+           .storageBuffer16BitAccess,
+      &features.get<vk::PhysicalDeviceShaderFloat16Int8Features>().shaderInt8};
+}
+
+static bool
+hasNarrowTypes(const vk::raii::PhysicalDevice &device,
+               const std::vector<vk::ExtensionProperties> &available) {
+  for (const char *extension : kNarrowTypeExtensions)
+    if (!has(available, extension))
+      return false;
+  NarrowTypeFeatures features =
+      device.getFeatures2<vk::PhysicalDeviceFeatures2,
+                          vk::PhysicalDevice8BitStorageFeatures,
+                          vk::PhysicalDevice16BitStorageFeatures,
+                          vk::PhysicalDeviceShaderFloat16Int8Features>();
+  std::array<vk::Bool32 *, 4> flags = getFlags(features);
+  return std::all_of(flags.begin(), flags.end(),
+                     [](auto *flag) { return *flag; });
+}
+
 Device::Device(const char *choice) : context(loadVulkan()) {
   createInstance();
   choosePhysicalDevice(choice ? choice : getVariable("POOL_VULKAN_DEVICE"));
@@ -159,7 +200,9 @@ Device::Device(const char *choice) : context(loadVulkan()) {
   auto family = static_cast<uint32_t>(computes - families.begin());
   float priority = 1;
   vk::DeviceQueueCreateInfo queues({}, family, 1, &priority);
-  vk::PhysicalDeviceFeatures features;
+  NarrowTypeFeatures chain;
+  auto &wanted = chain.get<vk::PhysicalDeviceFeatures2>();
+  vk::PhysicalDeviceFeatures &features = wanted.features;
   features.setShaderInt64(info.hasInt64).setShaderFloat64(info.hasFloat64);
   // A software driver runs kernels in our own process, where an access out of
   // bounds by a damaged bundle would corrupt the host's memory.
@@ -178,8 +221,17 @@ Device::Device(const char *choice) : context(loadVulkan()) {
         physical.getProperties2<vk::PhysicalDeviceProperties2, Controls>()
             .get<Controls>();
   }
+  info.hasNarrowTypes = hasNarrowTypes(physical, available);
+  if (info.hasNarrowTypes) {
+    extensions.insert(extensions.end(), kNarrowTypeExtensions.begin(),
+                      kNarrowTypeExtensions.end());
+    for (vk::Bool32 *flag : getFlags(chain))
+      *flag = VK_TRUE;
+  } else {
+    wanted.pNext = nullptr;
+  }
   handle = {physical,
-            vk::DeviceCreateInfo({}, queues, {}, extensions, &features)};
+            vk::DeviceCreateInfo({}, queues, {}, extensions).setPNext(&wanted)};
   queue.emplace(*this, family, computes->timestampValidBits);
   reportFindings();
 }

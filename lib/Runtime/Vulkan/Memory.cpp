@@ -68,17 +68,25 @@ Allocation::Allocation(Device &device, size_t bytes, Place place)
     mapped = memory.mapMemory(0, VK_WHOLE_SIZE);
 }
 
+std::shared_ptr<const void> Allocation::claim() {
+  auto token = std::make_shared<char>();
+  claimed = token;
+  return token;
+}
+
 AllocationCache::AllocationCache(Device &device) : device(device) {
   // Destructors call `keep`, so it must not fail for lack of memory.
   idle.reserve(kMostIdleAllocations + 1);
 }
 
 std::unique_ptr<Allocation> AllocationCache::take(size_t bytes, Place place) {
+  if (place == Place::Host)
+    device.queue->releaseEndedWork();
   std::lock_guard lock(mutex);
   // An allocation is not handed out if over half of it would go unused.
   auto found = std::find_if(idle.begin(), idle.end(), [&](const auto &kept) {
     return kept->place == place && bytes <= kept->bytes &&
-           kept->bytes / 2 <= bytes;
+           kept->bytes / 2 <= bytes && !kept->isClaimed();
   });
   if (found != idle.end()) {
     std::unique_ptr<Allocation> reused = std::move(*found);

@@ -27,6 +27,9 @@ public:
   vk::Buffer getHandle() const { return *handle; }
   /// Null unless the place is the host.
   void *getMapped() const { return mapped; }
+  /// The cache does not hand this allocation out while the result lives.
+  std::shared_ptr<const void> claim();
+  bool isClaimed() const { return !claimed.expired(); }
 
 private:
   /// Counts as one of the device's allocations for as long as it lives.
@@ -42,6 +45,7 @@ private:
   vk::raii::DeviceMemory memory = nullptr;
   vk::raii::Buffer handle = nullptr;
   void *mapped = nullptr;
+  std::weak_ptr<const void> claimed;
 };
 
 /// Keeps the allocations that were in use most recently. Any number of threads
@@ -53,8 +57,8 @@ public:
   /// An allocation of at least `bytes`, with any contents. If a new one fails,
   /// this waits for the queue, frees all that are idle, and tries once more.
   std::unique_ptr<Allocation> take(size_t bytes, Place place);
-  /// Keeps `allocation` for reuse. Work in the queue may still use it, unless
-  /// it is on the host.
+  /// Keeps `allocation` for reuse. Work in the queue may still use it. If it is
+  /// on the host, that work must have claimed it.
   void keep(std::unique_ptr<Allocation> allocation);
 
 private:

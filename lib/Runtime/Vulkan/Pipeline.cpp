@@ -23,6 +23,10 @@ static void checkDevice(const Device &device, const Json &kernel) {
     require(capability != "GroupNonUniformArithmetic" ||
                 device.info.hasSubgroupArithmetic,
             "GroupNonUniformArithmetic");
+    for (const char *narrow : {"Int8", "Int16", "StorageBuffer8BitAccess",
+                               "StorageBuffer16BitAccess"})
+      require(capability != narrow || device.info.hasNarrowTypes,
+              "8-bit and 16-bit types");
   }
   auto requireRoom = [&](const Json &amount, int64_t limit, const char *what) {
     require(amount >= 0 && amount <= limit, amount.dump() + " " + what);

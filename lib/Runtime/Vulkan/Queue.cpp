@@ -10,6 +10,8 @@ namespace pool::vulkan {
 /// The most submissions that may be unfinished. Each holds some of the driver's
 /// memory.
 static constexpr size_t kMostRunning = 256;
+/// The most of the host's memory that unfinished uploads may hold.
+static constexpr size_t kMostStagedBytes = 128 << 20;
 
 Queue::Queue(Device &device, uint32_t family, uint32_t timestampBits)
     : device(device), timestampBits(timestampBits),
@@ -37,6 +39,7 @@ static bool hasEnded(const vk::raii::Fence &fence) {
 void Queue::collect() {
   while (!running.empty() && hasEnded(running.front()->fence)) {
     running.front()->retired.clear();
+    stagedBytes -= running.front()->stagedBytes;
     idle.push_back(std::move(running.front()));
     running.pop_front();
   }
@@ -91,7 +94,9 @@ std::unique_ptr<Queue::Submission> Queue::prepareSubmission(const Work &work) {
 
 Queue::Submission &Queue::start(Lock &lock, const Work &work, bool isTimed) {
   collect();
-  while (running.size() >= kMostRunning)
+  while (
+      running.size() >= kMostRunning ||
+      (!running.empty() && stagedBytes + work.stagedBytes > kMostStagedBytes))
     waitFor(lock, *running.front());
   std::unique_ptr<Submission> prepared = prepareSubmission(work);
   Submission &submission = *prepared;
@@ -112,6 +117,9 @@ Queue::Submission &Queue::start(Lock &lock, const Work &work, bool isTimed) {
   putBarrier(commands);
   commands.end();
 
+  submission.stagedBytes = work.stagedBytes;
+  if (work.claim)
+    submission.retired.push_back(work.claim);
   // Once the device has the work, nothing may fail before it is on the list.
   running.push_back(std::move(prepared));
   try {
@@ -120,6 +128,7 @@ Queue::Submission &Queue::start(Lock &lock, const Work &work, bool isTimed) {
     running.pop_back();
     throw;
   }
+  stagedBytes += work.stagedBytes;
   return submission;
 }
 
@@ -144,6 +153,11 @@ double Queue::run(const Work &work) {
       (ticks[1] - ticks[0]) & (UINT64_MAX >> (64 - timestampBits));
   return static_cast<double>(elapsed) *
          device.properties.limits.timestampPeriod * 1e-9;
+}
+
+void Queue::releaseEndedWork() {
+  Lock lock(mutex);
+  collect();
 }
 
 void Queue::finish() {

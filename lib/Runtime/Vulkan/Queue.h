@@ -20,6 +20,9 @@ struct Work {
   std::function<void(const Commands &, vk::DescriptorPool)> record;
   uint32_t descriptorSets = 0;
   uint32_t descriptors = 0;
+  /// The host's memory that the commands read, and the claim on it.
+  size_t stagedBytes = 0;
+  std::shared_ptr<const void> claim = nullptr;
 };
 
 /// Any number of threads may use it at once. One that waits holds up no other.
@@ -38,6 +41,8 @@ public:
   void finish();
   /// Like `finish`, for a destructor. A device that fails is given up as lost.
   void finishQuietly() noexcept;
+  /// Drops the claims and owners of the work that has ended.
+  void releaseEndedWork();
   /// Drops the smart pointer `owner` once the work so far has ended.
   template <typename Owner>
   void retire(Owner owner) noexcept {
@@ -64,6 +69,7 @@ private:
     uint32_t descriptorSets = 0, descriptors = 0;
     vk::raii::QueryPool timestamps = nullptr;
     std::vector<std::shared_ptr<const void>> retired;
+    size_t stagedBytes = 0;
     /// The threads that wait for it, which keep it from being reused.
     int waiters = 0;
   };
@@ -85,6 +91,8 @@ private:
   /// The oldest comes first.
   std::deque<std::unique_ptr<Submission>> running;
   std::vector<std::unique_ptr<Submission>> idle;
+  /// The sum of that field over `running`.
+  size_t stagedBytes = 0;
 };
 
 } // namespace pool::vulkan

@@ -1,6 +1,7 @@
 #include "Target/Bundle/Bundle.h"
 
 #include "Dialect/IR/AttributeNames.h"
+#include "Dialect/Utils/Lanes.h"
 #include "Program/EntryPoints/EntryPoints.h"
 #include "Target/Bundle/Metal.h"
 #include "Target/Bundle/Steps.h"
@@ -39,15 +40,16 @@ struct LoweredKernel {
 };
 } // namespace
 
-/// An element of workgroup memory is a 32-bit word, or a vector of words.
+/// An element of workgroup memory is an integer, or a vector of those.
 static int64_t countWorkgroupBytes(gpu::GPUFuncOp kernel) {
-  int64_t words = 0;
+  int64_t bytes = 0;
   kernel.walk([&](memref::AllocOp alloc) {
-    MemRefType type = alloc.getType();
-    auto vector = dyn_cast<VectorType>(type.getElementType());
-    words += type.getNumElements() * (vector ? vector.getNumElements() : 1);
+    Type element = alloc.getType().getElementType();
+    auto vector = dyn_cast<VectorType>(element);
+    bytes += alloc.getType().getNumElements() *
+             (vector ? vector.getNumElements() : 1) * getElementBytes(element);
   });
-  return words * static_cast<int64_t>(sizeof(uint32_t));
+  return bytes;
 }
 
 static FailureOr<Bundle::File> writeKernelFile(LoweredKernel kernel,
@@ -148,6 +150,12 @@ FailureOr<Artifact> compileToBundle(ModuleOp module,
                                     const BundleOptions &options) {
   if (options.device)
     setTargetEnvironment(module, *options.device);
+  if (options.language == KernelLanguage::Metal &&
+      !spirv::lookupTargetEnv(module)) {
+    GpuTarget anyMetalDevice;
+    anyMetalDevice.hasNarrowTypes = true;
+    setTargetEnvironment(module, anyMetalDevice);
+  }
   GpuPipelineOptions pipeline;
   pipeline.remarks = options.remarks;
   if (options.language == KernelLanguage::Metal)

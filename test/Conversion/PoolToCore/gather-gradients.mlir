@@ -51,11 +51,45 @@ func.func @even_bins(%dy: !y) -> !x {
 // An average with over 64 windows on each element is cheaper one axis at a time.
 // CHECK-LABEL: func.func @much_overlap(
 // CHECK-COUNT-2: pool.spread ins
-func.func @much_overlap(%dy: !x) -> !x {
+func.func @much_overlap(%dy: !y) -> !x {
   %size = pool.const_shape [8, 8] : !s
-  %kernel = pool.const_shape [9, 9] : !s
-  %stride = pool.const_shape [1, 1] : !s
-  %pad = pool.const_shape [4, 4, 4, 4] : !p
-  %dx = pool.avg_pool_grad %dy, %kernel, %stride, %pad size %size : (!x, !s, !s, !p, !s) -> !x
+  %kernel = pool.const_shape [17, 17] : !s
+  %stride = pool.const_shape [2, 2] : !s
+  %pad = pool.const_shape [8, 8, 8, 8] : !p
+  %dx = pool.avg_pool_grad %dy, %kernel, %stride, %pad size %size : (!y, !s, !s, !p, !s) -> !x
   return %dx : !x
+}
+
+// With strides of 1 it is a sum pooling, with or without the option. Only the axis with a border
+// needs a table of weights.
+// CHECK-LABEL: func.func @flipped(
+// CHECK-DAG:   %[[WEIGHTS:.+]] = arith.constant dense<{{.*}}0.333333343{{.*}}2.500000e-01{{.*}} : tensor<1x8x1x1xf32>
+// CHECK-DAG:   arith.constant 2.000000e-01 : f32
+// CHECK:       pool.reduce_window <addf> ins(%arg0, %[[WEIGHTS]] {{.*}} window [4, 5] strides [1, 1] dilations [1, 1] pads [2, 1, 4, 4]
+// CHECK-NOT:   pool.spread
+// PLAIN-LABEL: func.func @flipped(
+// PLAIN-NOT:   pool.spread
+// PLAIN:       return
+func.func @flipped(%dy: tensor<1x8x4x4xf32>) -> !x {
+  %size = pool.const_shape [8, 8] : !s
+  %kernel = pool.const_shape [4, 5] : !s
+  %stride = pool.const_shape [1, 1] : !s
+  %pad = pool.const_shape [1, 2, 0, 0] : !p
+  %dx = pool.avg_pool_grad %dy, %kernel, %stride, %pad size %size : (tensor<1x8x4x4xf32>, !s, !s, !p, !s) -> !x
+  return %dx : !x
+}
+
+// A thread computes small Lp norms again. With a fractional power, that would cost too much.
+// CHECK-LABEL: func.func @norms(
+// CHECK-NOT:   pool.reduce_window
+// CHECK:       pool.spread_windows ins(%arg0 {{.*}} point(%arg1 {{.*}} {p = 2.0
+// CHECK:       pool.reduce_window
+// CHECK:       pool.spread_windows
+// CHECK:       pool.reduce_window
+func.func @norms(%dy: !y, %x: !x) -> (!x, !x) {
+  %two = pool.const_shape [2, 2] : !s
+  %pad = pool.const_shape [0, 0, 0, 0] : !p
+  %whole = pool.lp_pool_grad %dy, %two, %two, %pad at %x p(2.0) : (!y, !s, !s, !p, !x) -> !x
+  %fractional = pool.lp_pool_grad %dy, %two, %two, %pad at %x p(1.5) : (!y, !s, !s, !p, !x) -> !x
+  return %whole, %fractional : !x, !x
 }

@@ -119,8 +119,8 @@ def Pool_GpuScheduleAttr : AttrDef<Pool_Dialect, "GpuSchedule"> {
     core op. `--pool-choose-gpu-schedule` fills in whatever is left out.
 
     `block` is the number of output rows, columns and channels of a thread for
-    `direct` and `staged`, and of a workgroup for the others. `threads` is a
-    workgroup's size.
+    `direct` and `staged`, and of a workgroup for the others. A 3-D pooling may
+    have a depth before those three. `threads` is a workgroup's size.
 
     ```mlir
     #pool.gpu_schedule<strategy = tiled, block = [2, 128, 1], threads = 128>

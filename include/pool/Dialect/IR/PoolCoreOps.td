@@ -184,21 +184,25 @@ def Pool_SpreadOp : Pool_DestinationOp<"spread"> {
   }];
 }
 
-def Pool_SpreadWindowsOp : Pool_DestinationOp<"spread_windows"> {
+def Pool_SpreadWindowsOp : Pool_DestinationOp<"spread_windows", [AttrSizedOperandSegments]> {
   let summary = "Internal. The transpose of a pooling with a constant window, for GPUs";
   let description = [{
     Each element of the input belongs to a window of the output, over the neighbouring
     dimensions `dims`. With `indices`, it is added to the tap that its index names, if
-    any does. Otherwise it is divided as in `spread`, and added to every tap. The arrays
+    any does. With `point` and `p`, the op is the gradient of an Lp norm at that point.
+    Otherwise the element is divided as in `spread`, and added to every tap. The arrays
     may hold different floats. Memrefs must be row-major.
   }];
-  let arguments = (ins Pool_Array:$input, Optional<Pool_Array>:$indices, Pool_Array:$output,
+  let arguments = (ins Pool_Array:$input, Optional<Pool_Array>:$indices,
+                       Optional<Pool_Array>:$point, Pool_Array:$output,
                        DenseI64ArrayAttr:$dims, DenseI64ArrayAttr:$window,
                        DenseI64ArrayAttr:$strides, DenseI64ArrayAttr:$dilations,
                        DenseI64ArrayAttr:$pads, UnitAttr:$overhang,
-                       UnitAttr:$count_include_pad, OptionalAttr<I64Attr>:$divisor);
+                       UnitAttr:$count_include_pad, OptionalAttr<I64Attr>:$divisor,
+                       OptionalAttr<F64Attr>:$p);
   let assemblyFormat = [{
     `ins` `(` $input `:` type($input) `)` (`indices` `(` $indices^ `:` type($indices) `)`)?
+    (`point` `(` $point^ `:` type($point) `)`)?
     `outs` `(` $output `:` type($output) `)` `dims` $dims `window` $window `strides` $strides
     `dilations` $dilations `pads` $pads attr-dict (`->` type($results)^)?
   }];
@@ -238,7 +242,7 @@ def Pool_CheckOp : Pool_Op<"check", [MemoryEffects<[MemWrite]>]> {
 }
 
 def Pool_WordsOp : Pool_Op<"words", [Pure]> {
-  let summary = "Internal. Views a row-major memref as the 32-bit words that a kernel binds";
+  let summary = "Internal. Views a row-major memref as the words or narrow integers that a kernel binds";
   let arguments = (ins AnyMemRef:$source);
   let results = (outs AnyMemRef:$result);
   let assemblyFormat = "$source attr-dict `:` type($source) `to` type($result)";

@@ -10,7 +10,7 @@ namespace mlir::pool::shader {
 
 namespace {
 /// Emits the code of one thread. In a list of partials, the channel varies
-/// fastest, then the column, and then the row.
+/// fastest, then the column, the row and the depth.
 class BlockKernel {
 public:
   BlockKernel(const Windows &windows, const Schedule &schedule, Shader &shader,
@@ -111,31 +111,33 @@ Partials BlockKernel::reduceRowsAndColumns(const Tap &outer) const {
 
 void BlockKernel::emit() const {
   Partials partials;
-  if (schedule.rows * schedule.columns == 1)
+  int64_t perRow = schedule.columns * schedule.channels;
+  if (schedule.getBlockPositions() == 1)
     partials =
         windows.reduceTaps(nest.axes, origin, Tap(), schedule.channels,
                            [&](const Tap &tap) { return loadChannels(tap); });
   else
-    partials =
-        windows.reduceTaps(nest.outerAxes(), origin, Tap(),
-                           schedule.getBlockOutputs(), [&](const Tap &tap) {
-                             return windows.reducer.reduceUnlessPadding(
-                                 tap, [&](const Tap &outer) {
-                                   return reduceRowsAndColumns(outer);
-                                 });
-                           });
+    partials = reduceOuterAxes(
+        windows, nest.outerAxes(), origin, Tap(), schedule.depth,
+        schedule.rows * perRow,
+        [&](const Tap &outer) { return reduceRowsAndColumns(outer); });
 
-  Int outputs = nest.rows().output;
-  bool blocksAreFull = isKnownMultiple(outputs, schedule.rows);
-  int64_t perRow = schedule.columns * schedule.channels;
-  for (int64_t row : llvm::seq(schedule.rows)) {
+  for (int64_t number : llvm::seq(schedule.depth * schedule.rows)) {
     Position position = origin;
-    position.row() = origin.row() + row;
-    Bool exists =
-        blocksAreFull || row == 0 ? Bool(true) : position.row() < outputs;
+    Bool exists = true;
+    auto moveBy = [&](Int &index, int64_t steps, const Axis &axis,
+                      int64_t size) {
+      index = index + steps;
+      if (steps > 0 && !isKnownMultiple(axis.output, size))
+        exists = exists & (index < axis.output);
+    };
+    moveBy(position.row(), number % schedule.rows, nest.rows(), schedule.rows);
+    if (schedule.depth > 1)
+      moveBy(position.depth(), number / schedule.rows, nest.outerAxes().back(),
+             schedule.depth);
     when(shader.b, exists, [&] {
       windows.finishColumns(shader,
-                            ArrayRef(partials).slice(row * perRow, perRow),
+                            ArrayRef(partials).slice(number * perRow, perRow),
                             position, schedule.columns);
     });
   }

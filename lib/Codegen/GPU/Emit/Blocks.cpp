@@ -25,6 +25,8 @@ bool isInsideInEveryBlock(const Axis &axis, int64_t size, Int distance) {
 Blocks::Blocks(const Nest &nest, const Schedule &schedule)
     : outputSizes(getOutputSizes(nest)),
       blockSizes(nest.outerAxes().size(), 1) {
+  if (schedule.depth > 1)
+    blockSizes.back() = schedule.depth;
   blockSizes.append({schedule.rows, schedule.columns, schedule.channels});
 }
 
@@ -44,13 +46,14 @@ Position Blocks::getOrigin(Int number) const {
 
 BlockOutput Blocks::getOutput(const Position &origin, Int number) const {
   Position place = {delinearize(number, blockSizes)};
-  return getOutput(origin, {place.row(), place.column(), place.channel()});
+  return getOutputAt(origin, {0, place.row(), place.column(), place.channel()});
 }
 
-BlockOutput Blocks::getOutput(const Position &origin,
-                              std::array<Int, 3> place) const {
-  Extents indices(blockSizes.size() - place.size(), 0);
-  llvm::append_range(indices, place);
+BlockOutput Blocks::getOutputAt(const Position &origin,
+                                std::array<Int, 4> place) const {
+  ArrayRef<Int> inner = ArrayRef<Int>(place).take_back(blockSizes.size());
+  Extents indices(blockSizes.size() - inner.size(), 0);
+  llvm::append_range(indices, inner);
   Bool exists = true;
   for (auto [index, first, blockSize, size] :
        llvm::zip_equal(indices, origin.indices, blockSizes, outputSizes)) {

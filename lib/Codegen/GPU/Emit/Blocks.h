@@ -14,6 +14,8 @@ struct Position {
   /// The index on each axis of the nest, and then the channel.
   Extents indices;
 
+  /// Only for a nest that has outer axes.
+  Int &depth() { return indices.end()[-4]; }
   Int &row() { return indices.end()[-3]; }
   Int &column() { return indices.end()[-2]; }
   Int &channel() { return indices.back(); }
@@ -38,7 +40,7 @@ struct BlockOutput {
 };
 
 /// Blocks are numbered in row-major order, and so are the outputs in a block. A
-/// block has a size of 1 on the outer axes.
+/// block has a size of 1 on all outer axes but the last.
 class Blocks {
 public:
   Blocks(const Nest &nest, const Schedule &schedule);
@@ -50,8 +52,9 @@ public:
   Position getOrigin(Int number) const;
   /// The output `number` of the block that starts at `origin`.
   BlockOutput getOutput(const Position &origin, Int number) const;
-  /// The output at a row, a column and a channel of that block.
-  BlockOutput getOutput(const Position &origin, std::array<Int, 3> place) const;
+  /// The output at a depth, a row, a column and a channel of that block.
+  BlockOutput getOutputAt(const Position &origin,
+                          std::array<Int, 4> place) const;
 
 private:
   Extents outputSizes;

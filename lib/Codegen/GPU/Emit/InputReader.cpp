@@ -67,21 +67,19 @@ SmallVector<Values> InputReader::loadTaps(const Tap &first,
 }
 
 Partials InputReader::readChannels(const Tap &tap) const {
-  Partials partials;
-  for (const Values &elements :
-       loadTaps(tap, windows.nest.channelStrides, block.channels))
-    partials.push_back(windows.reducer.fromTap(elements, tap.index));
-  return windows.reducer.dropUnless(tap.valid, partials);
+  const Reducer &reducer = windows.reducer;
+  SmallVector<Values> taps =
+      loadTaps(tap, windows.nest.channelStrides, block.channels);
+  return reducer.dropUnless(tap.valid,
+                            reducer.fromTaps(taps, tap.index, /*indexStep=*/0));
 }
 
-Partials InputReader::readColumns(Tap tap, int64_t count) const {
+Partials InputReader::readColumns(const Tap &tap, int64_t count) const {
+  const Reducer &reducer = windows.reducer;
   const Axis &axis = windows.nest.columns();
-  Partials partials;
-  for (const Values &elements : loadTaps(tap, axis.inputStrides, count)) {
-    partials.push_back(windows.reducer.fromTap(elements, tap.index));
-    tap.index = tap.index + axis.planeStride;
-  }
-  return windows.reducer.dropUnless(tap.valid, partials);
+  SmallVector<Values> taps = loadTaps(tap, axis.inputStrides, count);
+  return reducer.dropUnless(
+      tap.valid, reducer.fromTaps(taps, tap.index, axis.planeStride));
 }
 
 } // namespace mlir::pool::shader

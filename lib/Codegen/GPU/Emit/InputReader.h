@@ -29,7 +29,7 @@ public:
   /// The partials of `count` neighbouring columns, from `tap` on. The nest must
   /// have one channel. `count` must divide the column of `tap` and the length
   /// of a row.
-  Partials readColumns(Tap tap, int64_t count) const;
+  Partials readColumns(const Tap &tap, int64_t count) const;
 
 private:
   /// Whether every window of the block has one element of the input `number`

@@ -111,11 +111,6 @@ static Partial selectPartial(IRBuilder &b, Bool condition, Partial ifTrue,
   return {pick(ifTrue.value, ifFalse.value), pick(ifTrue.index, ifFalse.index)};
 }
 
-Partial Reducer::fromTap(ValueRange elements, Int index) const {
-  return {fromAccumulator(inlineRegion(b, op.getPrologue(), elements)),
-          tracksIndex() ? index.get(b) : Value()};
-}
-
 bool Reducer::worksOnPairs(ArrayRef<Partial> partials) const {
   return getBytes(type) < kWordBytes && partials.size() % 2 == 0 &&
          partials.front().value;
@@ -130,6 +125,32 @@ static void splitPair(IRBuilder &b, Value pair,
                       MutableArrayRef<Partial> partials, size_t first) {
   for (auto [lane, value] : llvm::enumerate(splitLanes(b, pair)))
     partials[first + lane].value = value;
+}
+
+Partials Reducer::fromTaps(ArrayRef<Values> taps, Int index,
+                           Int indexStep) const {
+  Partials partials;
+  for (const Values &elements : taps) {
+    Value accumulator = inlineRegion(b, op.getPrologue(), elements);
+    partials.push_back({accumulator, tracksIndex() ? index.get(b) : Value()});
+    index = index + indexStep;
+  }
+  Type accumulator = op.getAccumulatorType();
+  if (!usesOrderedBits || !worksOnPairs(partials) ||
+      getBytes(accumulator) != getBytes(type)) {
+    for (Partial &partial : partials)
+      partial.value = fromAccumulator(partial.value);
+    return partials;
+  }
+  for (Partial &partial : partials)
+    partial.value = bitcast(b, partial.value, type);
+  for (size_t i = 0; i < partials.size(); i += 2)
+    splitPair(b,
+              orderBits(b, joinPair(b, partials, i),
+                        cast<FloatType>(accumulator),
+                        hasNaNsOnTop(op.getCombiner())),
+              partials, i);
+  return partials;
 }
 
 Partials Reducer::dropUnless(Bool isValid, Partials partials) const {

@@ -78,9 +78,9 @@ public:
   Tap moveTap(const Tap &tap, const Axis &axis, Int position, bool inside,
               int64_t count = 1) const;
 
-  /// The partial of the single tap with the `Tap::index` `index`. Applies the
-  /// op's prologue to `elements`, which has one for each input.
-  Partial fromTap(ValueRange elements, Int index) const;
+  /// Applies the op's prologue to each of `taps`, which has an element of each
+  /// input. Their `Tap::index` starts at `index`, and grows by `indexStep`.
+  Partials fromTaps(ArrayRef<Values> taps, Int index, Int indexStep) const;
   /// Gives empty partials in the place of `partials`, unless `isValid` holds.
   Partials dropUnless(Bool isValid, Partials partials) const;
   /// Reduces the taps that `reduce` reaches from `tap` as if `tap` were no

@@ -79,7 +79,30 @@ Partials reduceSlidingWindows(const Reducer &reducer, const Axis &axis,
   return all;
 }
 
-bool isQuickToCompile(const Nest &nest, int64_t loads) {
+Partials reduceOuterAxes(const Windows &windows, ArrayRef<Axis> axes,
+                         const Position &position, const Tap &origin,
+                         int64_t depth, size_t count,
+                         function_ref<Partials(const Tap &)> visit) {
+  const Reducer &reducer = windows.reducer;
+  auto reduceSlice = [&](const Tap &tap) {
+    return reducer.reduceUnlessPadding(tap, visit);
+  };
+  if (depth == 1)
+    return windows.reduceTaps(axes, position, origin, count, reduceSlice);
+  const Axis &axis = axes.back();
+  Int start = axis.getStart(position.indices[axes.size() - 1]);
+  return windows.reduceTaps(
+      axes.drop_back(), position, origin, depth * count, [&](const Tap &outer) {
+        return reduceSlidingWindows(
+            reducer, axis, depth, [&](int64_t distance) {
+              bool inside = isInsideInEveryBlock(axis, depth, distance);
+              return reduceSlice(
+                  reducer.moveTap(outer, axis, start + distance, inside));
+            });
+      });
+}
+
+bool isQuickToCompile(const Nest &nest, int64_t depth, int64_t loads) {
   constexpr int64_t kMostTestedLoads = 48;
   bool isStatic = llvm::all_of(nest.axes, [](const Axis &axis) {
     return !axis.pooled || axis.input.getConstant();
@@ -87,7 +110,7 @@ bool isQuickToCompile(const Nest &nest, int64_t loads) {
   Int all = loads;
   for (const Axis &axis : nest.outerAxes())
     all = all * std::min(axis.window.constantOr(1), kMostTestedLoads);
-  return isStatic || (all <= kMostTestedLoads).isTrue();
+  return isStatic || (depth == 1 && (all <= kMostTestedLoads).isTrue());
 }
 
 } // namespace mlir::pool::shader

@@ -17,7 +17,7 @@
 #ifndef POOL_LIB_CODEGEN_GPU_EMIT_SLIDINGWINDOWS_H
 #define POOL_LIB_CODEGEN_GPU_EMIT_SLIDINGWINDOWS_H
 
-#include "Codegen/GPU/Emit/Reducer.h"
+#include "Codegen/GPU/Emit/Windows.h"
 
 namespace mlir::pool::shader {
 
@@ -31,10 +31,19 @@ using LoadAtDistance = function_ref<Partials(int64_t)>;
 Partials reduceSlidingWindows(const Reducer &reducer, const Axis &axis,
                               int64_t outputs, LoadAtDistance load);
 
+/// Like `Windows::reduceTaps` over the outer `axes`, for `depth` neighbours
+/// from `position` on along the last of them. Returns `count` partials for
+/// each.
+Partials reduceOuterAxes(const Windows &windows, ArrayRef<Axis> axes,
+                         const Position &position, const Tap &origin,
+                         int64_t depth, size_t count,
+                         function_ref<Partials(const Tap &)> visit);
+
 /// Whether drivers soon compile a thread that makes `loads` in straight-line
-/// code at each tap of the outer axes. Each load needs tests if a pooled size
-/// is dynamic, and SwiftShader takes minutes on a few hundred of those.
-bool isQuickToCompile(const Nest &nest, int64_t loads);
+/// code for each slice that a block of `depth` reads. Each load needs tests if
+/// a pooled size is dynamic, and SwiftShader takes minutes on a few hundred of
+/// those.
+bool isQuickToCompile(const Nest &nest, int64_t depth, int64_t loads);
 
 } // namespace mlir::pool::shader
 

@@ -6,8 +6,9 @@
 namespace mlir::pool::shader {
 
 Type getStagedOutputType(Type element, const GpuTarget &target) {
-  return target.hasNarrowTypes ? element
-                               : IntegerType::get(element.getContext(), 32);
+  return target.packsWorkgroupMemory()
+             ? element
+             : IntegerType::get(element.getContext(), 32);
 }
 
 static bool isAligned(Int offset, int64_t unit) {

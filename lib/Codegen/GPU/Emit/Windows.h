@@ -34,6 +34,10 @@ public:
                       function_ref<Partials(const Tap &)> visit) const {
     return reduceAxes(axes, position.indices, origin, count, visit);
   }
+  /// The same over any `axes`, for the output at `indices` on those.
+  Partials reduceAxes(ArrayRef<Axis> axes, ArrayRef<Int> indices,
+                      const Tap &origin, size_t count,
+                      function_ref<Partials(const Tap &)> visit) const;
   /// A bound on the loop iterations of `reduceTaps` over `axes`.
   Int countLoopSteps(ArrayRef<Axis> axes) const;
 
@@ -66,10 +70,6 @@ public:
 
 private:
   bool isUnrolled(const Axis &axis) const;
-  /// The recursion of `reduceTaps`, which handles the first of `axes`.
-  Partials reduceAxes(ArrayRef<Axis> axes, ArrayRef<Int> indices,
-                      const Tap &origin, size_t count,
-                      function_ref<Partials(const Tap &)> visit) const;
   /// The offset in the buffer of the element at `position` of the output
   /// `number`.
   Int getOutputOffset(size_t number, const Position &position) const;

@@ -1,5 +1,7 @@
 // The pass `--pool-bind-words`, which fits each `gpu.launch` to what a Vulkan
 // shader can take from its host: buffers of words, and push constants.
+// Where the target has narrow types, a single element of 8 or 16 bits is loaded
+// and stored as it is.
 
 #include "Codegen/GPU/SPIRV/Passes.h"
 
@@ -39,6 +41,9 @@ struct Access {
 
   int64_t countBytes() const { return unit * getBytes(element); }
   bool isStore() const { return op->getNumResults() == 0; }
+  bool isPartOfWord() const { return countBytes() < kWordBytes; }
+  bool storesPartOfWord() const { return isStore() && isPartOfWord(); }
+  bool isLoad() const { return isa<memref::LoadOp, vector::LoadOp>(op); }
 };
 
 /// The accesses of a kernel, by the memref that they go to.
@@ -78,9 +83,8 @@ static void replaceLoad(IRBuilder &b, Operation *load, ValueRange elements) {
 /// the size of each.
 static void moveToWords(IRBuilder &b, ArrayRef<Access> accesses,
                         function_ref<Value(int64_t)> getWords) {
-  bool storesPartsOfWords = llvm::any_of(accesses, [](const Access &access) {
-    return access.isStore() && access.countBytes() < kWordBytes;
-  });
+  bool storesPartsOfWords =
+      llvm::any_of(accesses, std::mem_fn(&Access::storesPartOfWord));
   for (const Access &access : accesses) {
     Value words = getWords(access.countBytes());
     if (isa<memref::AtomicRMWOp>(access.op)) {
@@ -101,17 +105,73 @@ static void moveToWords(IRBuilder &b, ArrayRef<Access> accesses,
   }
 }
 
+/// Moves `accesses` to `integers`, a memref of integers as wide as an element.
+static void moveToNarrowIntegers(IRBuilder &b, ArrayRef<Access> accesses,
+                                 Value integers) {
+  for (const Access &access : accesses) {
+    b.setInsertionPoint(access.op);
+    Int offset(b, access.op->getOperands().back());
+    auto indices = llvm::map_to_vector(
+        llvm::seq(access.unit), [&](int64_t i) { return (offset + i).get(b); });
+    if (access.isLoad()) {
+      replaceLoad(b, access.op, llvm::map_to_vector(indices, [&](Value index) {
+                    return bitcast(b,
+                                   memref::LoadOp::create(b, integers, index),
+                                   access.element);
+                  }));
+      continue;
+    }
+    for (auto [element, index] :
+         llvm::zip_equal(splitLanes(b, access.op->getOperand(0)), indices))
+      memref::StoreOp::create(
+          b, bitcast(b, element, getElementTypeOrSelf(integers)), integers,
+          index);
+    access.op->erase();
+  }
+}
+
+static Type getNarrowInteger(Builder &b, const Access &access) {
+  return b.getIntegerType(8 * getBytes(access.element));
+}
+
+/// Moves to the front those `accesses` of a buffer that go through a binding of
+/// narrow integers, and returns their number. A buffer that is written has only
+/// one binding. If some of its stores fill words, those matter more than the
+/// few others, which are at the ends of a range.
+static size_t partitionNarrowAccesses(MutableArrayRef<Access> accesses) {
+  if (!llvm::all_of(accesses, std::mem_fn(&Access::isLoad))) {
+    auto suits = [](const Access &access) {
+      return access.isLoad() || access.storesPartOfWord();
+    };
+    return llvm::all_of(accesses, suits) ? accesses.size() : 0;
+  }
+  auto isOneNarrowElement = [](const Access &access) {
+    return access.isPartOfWord() && access.unit == 1;
+  };
+  return std::stable_partition(accesses.begin(), accesses.end(),
+                               isOneNarrowElement) -
+         accesses.begin();
+}
+
 /// Gives the buffer behind the flat view `memref` one binding for each size of
 /// access. Does nothing for a memref that `--pool-to-gpu` did not make.
 static void bindBuffer(IRBuilder &b, gpu::LaunchOp launch, Value memref,
-                       ArrayRef<Access> accesses) {
+                       MutableArrayRef<Access> accesses, bool mayBeNarrow) {
   if (auto cast = memref.getDefiningOp<UnrealizedConversionCastOp>())
     memref = cast->getOperand(0);
   auto flat = memref.getDefiningOp<memref::ReinterpretCastOp>();
   if (!flat)
     return;
+  size_t narrow = mayBeNarrow ? partitionNarrowAccesses(accesses) : 0;
+  if (narrow > 0) {
+    b.setInsertionPoint(launch);
+    auto type = MemRefType::get(ShapedType::kDynamic,
+                                getNarrowInteger(b, accesses.front()));
+    moveToNarrowIntegers(b, accesses.take_front(narrow),
+                         WordsOp::create(b, type, flat.getSource()));
+  }
   DenseMap<int64_t, Value> bindings;
-  moveToWords(b, accesses, [&](int64_t bytes) {
+  moveToWords(b, accesses.drop_front(narrow), [&](int64_t bytes) {
     Value &binding = bindings[std::max(bytes, kWordBytes)];
     if (!binding) {
       b.setInsertionPoint(launch);
@@ -123,19 +183,29 @@ static void bindBuffer(IRBuilder &b, gpu::LaunchOp launch, Value memref,
 
 /// Allocates the workgroup memory `memref` in the way that upstream's
 /// conversion takes. It can have only one type, that of its narrowest access.
-static void allocateWorkgroupWords(IRBuilder &b, gpu::LaunchOp launch,
-                                   Value memref, ArrayRef<Access> accesses) {
+static void allocateWorkgroupMemory(IRBuilder &b, gpu::LaunchOp launch,
+                                    Value memref, ArrayRef<Access> accesses,
+                                    bool mayBeNarrow) {
+  auto type = cast<MemRefType>(memref.getType());
+  auto allocate = [&](int64_t count, Type slot) -> Value {
+    b.setInsertionPointToStart(&launch.getBody().front());
+    auto space =
+        b.getAttr<spirv::StorageClassAttr>(spirv::StorageClass::Workgroup);
+    return memref::AllocOp::create(
+        b, MemRefType::get(count, slot, AffineMap(), space));
+  };
+  if (mayBeNarrow &&
+      llvm::any_of(accesses, std::mem_fn(&Access::storesPartOfWord)))
+    return moveToNarrowIntegers(
+        b, accesses,
+        allocate(type.getNumElements(), getNarrowInteger(b, accesses.front())));
+
   int64_t slotBytes = kVectorBytes;
   for (const Access &access : accesses)
     slotBytes = std::min(slotBytes, std::max(access.countBytes(), kWordBytes));
-  auto type = cast<MemRefType>(memref.getType());
   int64_t bytes = type.getNumElements() * getBytes(type.getElementType());
-  b.setInsertionPointToStart(&launch.getBody().front());
-  Value words = memref::AllocOp::create(
-      b, MemRefType::get(llvm::divideCeilSigned(bytes, slotBytes),
-                         getWordsType(b, slotBytes), AffineMap(),
-                         b.getAttr<spirv::StorageClassAttr>(
-                             spirv::StorageClass::Workgroup)));
+  Value words = allocate(llvm::divideCeilSigned(bytes, slotBytes),
+                         getWordsType(b, slotBytes));
   moveToWords(b, accesses, [&](int64_t) { return words; });
 }
 
@@ -179,14 +249,30 @@ static void countSubgroupThreads(IRBuilder &b, gpu::LaunchOp launch) {
   }
 }
 
+/// A bound on the number of bindings that `all` take.
+static int64_t countBindings(const Accesses &all) {
+  DenseSet<std::pair<Value, int64_t>> bindings;
+  for (auto &[memref, accesses] : all)
+    if (!isa_and_present<gpu::AddressSpaceAttr>(
+            cast<MemRefType>(memref.getType()).getMemorySpace()))
+      for (const Access &access : accesses)
+        bindings.insert({memref, access.countBytes()});
+  return bindings.size();
+}
+
 static void fitLaunch(gpu::LaunchOp launch, int64_t maxBindings) {
   IRBuilder b(launch.getLoc(), launch);
   countSubgroupThreads(b, launch);
-  for (auto &[memref, accesses] : findAccesses(launch)) {
+  Accesses all = findAccesses(launch);
+  bool hasNarrowTypes = GpuTarget::lookUp(launch).hasNarrowTypes;
+  // Only bindings of words can be merged to meet the limit. One more binding
+  // may be needed for scalars.
+  bool bindsNarrowTypes = hasNarrowTypes && countBindings(all) < maxBindings;
+  for (auto &[memref, accesses] : all) {
     if (launch.getBody().isAncestor(memref.getParentRegion()))
-      allocateWorkgroupWords(b, launch, memref, accesses);
+      allocateWorkgroupMemory(b, launch, memref, accesses, hasNarrowTypes);
     else
-      bindBuffer(b, launch, memref, accesses);
+      bindBuffer(b, launch, memref, accesses, bindsNarrowTypes);
   }
   launch = dropWorkgroupAttributions(b, launch);
   bindWrittenBuffersOnce(b, launch);

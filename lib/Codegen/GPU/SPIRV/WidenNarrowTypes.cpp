@@ -6,12 +6,19 @@
 // Most ops just get the wider type. An op that reads its operands as unsigned
 // has their upper bits cleared first, and one whose result may leave the narrow
 // range has its sign extended again afterwards.
+//
+// If the target has narrow types, a kernel may also load and store them, and
+// compute on vectors of two. A scalar is then cast on its way in and out.
 
 #include "Codegen/GPU/SPIRV/Legalize.h"
 
 #include "Dialect/Utils/FloatBits.h"
 #include "Dialect/Utils/Lanes.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Transforms/DialectConversion.h"
 
@@ -38,7 +45,7 @@ static bool mayLeaveNarrowRange(Operation *op) {
   return readsAsUnsigned(op) ||
          isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::ShLIOp,
              arith::DivSIOp, arith::TruncIOp, arith::FPToSIOp, arith::FPToUIOp,
-             arith::IndexCastOp, math::AbsIOp>(op);
+             arith::IndexCastOp, math::AbsIOp, gpu::SubgroupReduceOp>(op);
 }
 
 /// Clears the bits of the i32 `wide` that its `narrow` type does not have.
@@ -54,6 +61,25 @@ static Value signExtendFrom(IRBuilder &b, Value wide, Type narrow) {
   int64_t upperBits = kWidenedBits - narrow.getIntOrFloatBitWidth();
   return ops.apply<arith::ShRSIOp>(ops.apply<arith::ShLIOp>(wide, upperBits),
                                    upperBits);
+}
+
+/// Casts the i32 `wide` to `narrow`. That has no need of a `signExtendFrom`.
+static Value truncateTo(OpBuilder &b, IntegerType narrow, ValueRange wide,
+                        Location location) {
+  auto isUpperBits = [&](Value amount) {
+    return isConstantIntValue(amount, kWidenedBits - narrow.getWidth());
+  };
+  Value source = wide.front();
+  if (auto right = source.getDefiningOp<arith::ShRSIOp>())
+    if (auto left = right.getLhs().getDefiningOp<arith::ShLIOp>();
+        left && isUpperBits(left.getRhs()) && isUpperBits(right.getRhs()))
+      source = left.getLhs();
+  return arith::TruncIOp::create(b, location, narrow, source);
+}
+
+static Value extendTo(OpBuilder &b, IntegerType wide, ValueRange narrow,
+                      Location location) {
+  return arith::ExtSIOp::create(b, location, wide, narrow.front());
 }
 
 namespace {
@@ -154,7 +180,11 @@ LogicalResult widenNarrowTypes(Operation *root) {
   converter.addConversion([&](Type type) -> Type {
     return isNarrow(type) ? IntegerType::get(context, kWidenedBits) : type;
   });
+  converter.addSourceMaterialization(truncateTo);
+  converter.addTargetMaterialization(extendTo);
   ConversionTarget target(*context);
+  target.addLegalOp<memref::LoadOp, memref::StoreOp>();
+  target.addLegalDialect<vector::VectorDialect>();
   target.markUnknownOpDynamicallyLegal([&](Operation *op) {
     // A kernel takes only words, so no signature has to change.
     if (isa<FunctionOpInterface>(op))

@@ -37,7 +37,7 @@ static void listSchedules(const Problem &problem, GpuScheduleAttr given,
       continue;
     for (int64_t threads : listThreads(problem, name, given)) {
       if (DenseI64ArrayAttr block = given ? given.getBlock() : nullptr)
-        offer({name, block[0], block[1], block[2], threads});
+        offer(Schedule::get(name, block, threads));
       else
         getStrategy(name).listBlocks(problem, {name, 1, 1, 1, threads}, offer);
     }

@@ -85,7 +85,8 @@ void Cost::addOutputs(const Problem &problem, double count, int64_t lanes,
     addStores(problem.target, count * static_cast<double>(stores),
               {unit * bytes, stride * bytes, kWarpSize, isStaged});
   };
-  bool isWidened = isInWorkgroupMemory && !problem.target.hasNarrowTypes;
+  bool isWidened =
+      isInWorkgroupMemory && !problem.target.packsWorkgroupMemory();
   store(isWidened ? kWordBytes : problem.outputBytes, isInWorkgroupMemory);
   if (problem.op.getIndices())
     store(sizeof(int64_t), /*isStaged=*/false);
@@ -128,13 +129,23 @@ double estimateLeastCycles(const Problem &problem) {
 double countInputs(const Axis &axis, int64_t outputs) {
   if (axis.bins)
     return toFloat(axis.window);
-  return toFloat(min(axis.getSpan(outputs), outputs * axis.window));
+  return toFloat(axis.countInputsOf(outputs));
 }
 
 double countCombinations(const Axis &axis, int64_t outputs) {
   Int alone = axis.window - 1;
   Int shared = alone + (outputs - 1) * (2 * axis.stride * axis.dilation + 1);
   return toFloat(min(outputs * alone, shared));
+}
+
+double countOuterCombinations(const Problem &problem,
+                              const Schedule &schedule) {
+  double slices = problem.countSlices(schedule);
+  if (schedule.depth == 1)
+    return slices - 1;
+  const Axis &axis = problem.typical.outerAxes().back();
+  return slices / countInputs(axis, schedule.depth) *
+         countCombinations(axis, schedule.depth);
 }
 
 double countBorderInstructions(const Problem &problem, const Axis &axis,

@@ -72,6 +72,8 @@ double estimateLeastCycles(const Problem &problem);
 double countInputs(const Axis &axis, int64_t outputs);
 /// The combinations that `reduceSlidingWindows` makes for them.
 double countCombinations(const Axis &axis, int64_t outputs);
+/// The same over the outer axes, for one row and column of a block.
+double countOuterCombinations(const Problem &problem, const Schedule &schedule);
 /// The instructions that keep one of their loads inside the input, in the mean.
 double countBorderInstructions(const Problem &problem, const Axis &axis,
                                int64_t outputs);

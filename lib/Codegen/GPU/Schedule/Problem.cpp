@@ -68,4 +68,30 @@ bool hasConstantWindow(const Axis &axis) {
          isSmallConstant(axis.dilation);
 }
 
+bool hasSlidingDepth(const Nest &nest) {
+  return !nest.outerAxes().empty() && nest.outerAxes().back().pooled &&
+         hasConstantWindow(nest.outerAxes().back());
+}
+
+SmallVector<int64_t> Problem::listDepths() const {
+  SmallVector<int64_t> depths = {1};
+  if (!hasSlidingDepth(nest))
+    return depths;
+  const Axis &axis = typical.outerAxes().back();
+  for (int64_t depth : {2, 3, 4, 8})
+    if ((axis.stride < axis.getExtent()).isTrue() &&
+        depth <= toInteger(axis.output))
+      depths.push_back(depth);
+  return depths;
+}
+
+double Problem::countSlices(const Schedule &schedule) const {
+  double slices = 1;
+  for (const Axis &axis : typical.outerAxes())
+    slices *= toFloat(&axis == &typical.outerAxes().back() && schedule.depth > 1
+                          ? axis.countInputsOf(schedule.depth)
+                          : min(axis.window, axis.input));
+  return slices;
+}
+
 } // namespace mlir::pool::shader

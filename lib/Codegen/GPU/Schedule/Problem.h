@@ -31,6 +31,10 @@ struct Problem {
   double count(Int AxisGeometry::*size) const;
   /// The number of blocks of `schedule` that cover the output.
   double countBlocks(const Schedule &schedule) const;
+  /// The depths of a block that are worth trying.
+  SmallVector<int64_t> listDepths() const;
+  /// The positions on the outer axes at which a block reads rows and columns.
+  double countSlices(const Schedule &schedule) const;
   /// The input columns in one load, if that has to divide all `alignments`.
   int64_t countColumnsPerLoad(ArrayRef<Int> alignments) const;
 };
@@ -49,6 +53,9 @@ int64_t coverWithPowerOfTwo(Int size, int64_t most);
 /// Whether the window, stride and dilation of `axis` are constants, and are
 /// small enough that offsets within a block cannot overflow.
 bool hasConstantWindow(const Axis &axis);
+
+/// Whether the axis outside the rows is pooled with such a window.
+bool hasSlidingDepth(const Nest &nest);
 
 } // namespace mlir::pool::shader
 

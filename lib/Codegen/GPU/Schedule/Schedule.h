@@ -16,13 +16,20 @@ struct Schedule {
   int64_t channels = 1;
   /// The number of threads in a workgroup.
   int64_t threads = 1;
+  /// The size of a block on the axis outside the rows.
+  int64_t depth = 1;
 
   /// Reads `attribute`. Returns nothing if it is null or leaves a field out.
   static std::optional<Schedule> fromAttr(GpuScheduleAttr attribute);
+  /// `block` is that of an attribute, whose depth is optional.
+  static Schedule get(GpuStrategy strategy, ArrayRef<int64_t> block,
+                      int64_t threads);
   GpuScheduleAttr toAttr(MLIRContext *context) const;
 
   /// The number of outputs in a block.
-  int64_t getBlockOutputs() const { return rows * columns * channels; }
+  int64_t getBlockOutputs() const { return getBlockPositions() * channels; }
+  /// The same, for one channel.
+  int64_t getBlockPositions() const { return depth * rows * columns; }
 };
 
 } // namespace mlir::pool::shader

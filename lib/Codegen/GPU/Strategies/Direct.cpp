@@ -15,6 +15,8 @@ public:
     return findThreadBlockObstacle(problem, schedule);
   }
 
+  bool sharesAlongDepth() const override { return true; }
+
   void listBlocks(const Problem &problem, Schedule schedule,
                   OfferSchedule offer) const override {
     listThreadBlocks(problem, schedule, offer);

@@ -7,6 +7,9 @@
 //       add the element's share, if the window has a tap there
 //   store the sums, in vectors
 //
+// For an Lp norm, a share is divided by a power of its window's norm, which the
+// thread computes again.
+//
 // Where it can be, a block is a whole number of strides long. Which window has
 // a tap at which output is then the same in every block, and takes no test.
 
@@ -17,6 +20,7 @@
 #include "Codegen/GPU/Emit/Limits.h"
 #include "Codegen/GPU/Emit/Shader.h"
 #include "Dialect/Utils/Lanes.h"
+#include "Dialect/Utils/LpNorms.h"
 #include "mlir/IR/TypeUtilities.h"
 
 #include <numeric>
@@ -72,6 +76,14 @@ private:
                    ArrayRef<WindowOnAxis> window, Values sums) const;
   /// The reciprocal of the divisor of the window at `position`.
   Value getWeight(ArrayRef<Int> position) const;
+  /// The channels of `block` at `place` in the point of an Lp norm, or at the
+  /// nearest place in the plane.
+  Values loadPoint(Shader &shader, const Block &block,
+                   ArrayRef<Int> place) const;
+  /// The sum of the terms of an Lp norm over `window`, for each channel.
+  Values sumLpTerms(Shader &shader, const Block &block,
+                    ArrayRef<WindowOnAxis> window) const;
+  double getP() const { return op.getP()->convertToDouble(); }
   /// The position in its plane of the output `number` of `block`.
   Extents getPlace(const Block &block, int64_t number) const;
   /// One size of each axis.
@@ -103,8 +115,8 @@ GatherKernel::GatherKernel(IRBuilder &b, SpreadWindowsOp op,
     : b(b), op(op),
       from(Planes::get(Evaluator(op, &b), op.getInput(), op.getDims())),
       to(Planes::get(Evaluator(op, &b), op.getOutput(), op.getDims())),
-      sumType(getElementTypeOrSelf(op.getInput()).isF64() ? b.getF64Type()
-                                                          : b.getF32Type()) {
+      sumType(getPowerType(getElementTypeOrSelf(op.getInput()),
+                           op.getP() ? getP() : 1)) {
   for (const AxisGeometry &axis : pooled)
     axes.push_back({axis});
   chooseBlock();
@@ -114,6 +126,11 @@ void GatherKernel::chooseBlock() {
   Type element = getElementTypeOrSelf(op.getOutput());
   lanes = chooseUnit(element, to.channels);
   int64_t sums = lanes, windows = 1;
+  // The root of a norm other than L1 and L2 takes too much code to repeat.
+  if (op.getP() && getP() > 2) {
+    sums = lanes = 1;
+    windows = kMostUnrolledWindows;
+  }
   for (GatherAxis &axis : llvm::reverse(axes)) {
     int64_t stride = *axis.stride.getConstant();
     int64_t wanted = stride <= kMostSpannedStride ? stride : 1;
@@ -179,6 +196,45 @@ static Values loadNeighbours(Shader &shader, Value memref, Int offset,
   return elements;
 }
 
+Values GatherKernel::loadPoint(Shader &shader, const Block &block,
+                               ArrayRef<Int> place) const {
+  Extents nearest;
+  for (auto [axis, index] : llvm::zip_equal(axes, place))
+    nearest.push_back(clampIndex(index, axis.input));
+  Int offset = to.getOffset(block.plane,
+                            linearize(nearest, getSizes(&AxisGeometry::input)),
+                            block.channel);
+  return llvm::map_to_vector<2>(
+      loadNeighbours(shader, op.getPoint(), offset, lanes),
+      [&](Value x) { return castFloat(b, x, sumType); });
+}
+
+Values GatherKernel::sumLpTerms(Shader &shader, const Block &block,
+                                ArrayRef<WindowOnAxis> window) const {
+  Value zero = createFloatSplat(b, sumType, 0);
+  Values sums(lanes, zero);
+  Extents sizes = getSizes(&AxisGeometry::window);
+  for (int64_t tap : llvm::seq(*product(sizes).getConstant())) {
+    // Counted from the block, a tap of two windows has one address, and so is
+    // loaded once.
+    Extents place = delinearize(tap, sizes);
+    Bool isInside = true;
+    for (auto [index, axis, onAxis, number] :
+         llvm::zip_equal(place, axes, window, block.numbers)) {
+      index = number * axis.block + (index * axis.dilation - onAxis.distance);
+      if (axis.hasBorder())
+        isInside = isInside & Interval{0, axis.input}.contains(index);
+    }
+    Values elements = loadPoint(shader, block, place);
+    for (auto [sum, x] : llvm::zip_equal(sums, elements)) {
+      Value term = emitLpTerm(b, x, getP());
+      term = b.createOrFold<arith::SelectOp>(isInside.get(b), term, zero);
+      sum = arith::AddFOp::create(b, sum, term);
+    }
+  }
+  return sums;
+}
+
 Values GatherKernel::addWindow(Shader &shader, const Block &block,
                                ArrayRef<WindowOnAxis> window,
                                Values sums) const {
@@ -193,10 +249,13 @@ Values GatherKernel::addWindow(Shader &shader, const Block &block,
       block.plane, linearize(position, getSizes(&AxisGeometry::output)),
       block.channel);
   Values shares = loadNeighbours(shader, op.getInput(), offset, lanes);
-  Value weight = op.getIndices() ? Value() : getWeight(position);
+  Value weight = op.getIndices() || op.getP() ? Value() : getWeight(position);
+  Values norms = op.getP() ? sumLpTerms(shader, block, window) : Values();
   Value zero = createFloatSplat(b, sumType, 0);
-  for (Value &share : shares) {
+  for (auto [lane, share] : llvm::enumerate(shares)) {
     share = castFloat(b, share, sumType);
+    if (op.getP())
+      share = emitLpShare(b, share, norms[lane], getP());
     if (weight)
       share = b.createOrFold<arith::MulFOp>(share, weight);
     share = b.createOrFold<arith::SelectOp>(exists.get(b), share, zero);
@@ -267,6 +326,12 @@ void GatherKernel::emitThread(Shader &shader, const Block &block) const {
   Values sums =
       addWindows(shader, block, {},
                  Values(outputs * lanes, createFloatSplat(b, sumType, 0)));
+  for (int64_t output : llvm::seq(op.getP() ? outputs : 0))
+    for (auto [lane, x] :
+         llvm::enumerate(loadPoint(shader, block, getPlace(block, output)))) {
+      Value &sum = sums[output * lanes + lane];
+      sum = emitLpGradient(b, x, sum, getP());
+    }
   Type element = getElementTypeOrSelf(op.getOutput());
   for (Value &sum : sums)
     sum = castFloat(b, sum, element);

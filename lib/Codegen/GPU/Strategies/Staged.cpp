@@ -56,6 +56,7 @@ public:
   SmallVector<int64_t> listThreads() const override {
     return {kDefaultThreads, 2 * kDefaultThreads};
   }
+  bool sharesAlongDepth() const override { return true; }
   void listBlocks(const Problem &problem, Schedule schedule,
                   OfferSchedule offer) const override {
     listThreadBlocks(problem, schedule, offer);

@@ -26,14 +26,12 @@ static constexpr double kMostOfferedDynamicInputs = 160;
 /// The loads that a compiler starts together, in registers.
 static constexpr double kMostRegistersInFlight = 48;
 
-/// A bound on the number of input elements that a block reads at one tap of the
-/// outer axes. The window must be constant.
+/// A bound on the number of input elements that a block reads in one slice. The
+/// window must be constant.
 static int64_t countBlockInputs(const Nest &nest, const Schedule &schedule) {
-  auto countOn = [](const Axis &axis, int64_t outputs) {
-    return toInteger(min(axis.getSpan(outputs), outputs * axis.window));
-  };
-  return countOn(nest.rows(), schedule.rows) *
-         countOn(nest.columns(), schedule.columns) * schedule.channels;
+  return toInteger(nest.rows().countInputsOf(schedule.rows)) *
+         toInteger(nest.columns().countInputsOf(schedule.columns)) *
+         schedule.channels;
 }
 
 Refusal findThreadBlockObstacle(const Problem &problem,
@@ -45,21 +43,18 @@ Refusal findThreadBlockObstacle(const Problem &problem,
     return llvm::formatv("a block has more than {0} channels",
                          kMaxBlockChannels)
         .str();
-  if (schedule.rows * schedule.columns == 1)
+  if (schedule.getBlockPositions() == 1)
     return std::nullopt;
   if (!hasConstantWindow(nest.rows()) || !hasConstantWindow(nest.columns()))
     return "a block of several rows or columns needs a constant window";
-  if (countBlockInputs(nest, schedule) > kMaxBlockInputs)
+  int64_t slices =
+      schedule.depth > 1
+          ? toInteger(nest.outerAxes().back().countInputsOf(schedule.depth))
+          : 1;
+  if (countBlockInputs(nest, schedule) > kMaxBlockInputs / slices)
     return llvm::formatv("a block reads more than {0} inputs", kMaxBlockInputs)
         .str();
   return std::nullopt;
-}
-
-static double countOuterTaps(const Problem &problem) {
-  double taps = 1;
-  for (const Axis &axis : problem.typical.outerAxes())
-    taps *= toFloat(min(axis.window, axis.input));
-  return taps;
 }
 
 static bool isSmallBlock(const Problem &problem, const Schedule &schedule) {
@@ -67,13 +62,13 @@ static bool isSmallBlock(const Problem &problem, const Schedule &schedule) {
   if (findThreadBlockObstacle(problem, schedule) ||
       schedule.getBlockOutputs() > kMostOfferedOutputs)
     return false;
-  if (schedule.rows * schedule.columns == 1)
+  if (schedule.getBlockPositions() == 1)
     return true;
   bool isStatic = areConstant({nest.rows().output, nest.columns().output});
-  if (!isQuickToCompile(nest,
+  if (!isQuickToCompile(nest, schedule.depth,
                         countBlockInputs(nest, schedule) / schedule.channels))
     return false;
-  return countOuterTaps(problem) *
+  return problem.countSlices(schedule) *
              static_cast<double>(countBlockInputs(nest, schedule)) <=
          (isStatic ? kMostOfferedInputs : kMostOfferedDynamicInputs);
 }
@@ -86,15 +81,16 @@ void listThreadBlocks(const Problem &problem, Schedule schedule,
   int64_t mostChannels = chooseUnit(getElementTypeOrSelf(problem.op.getInput()),
                                     problem.nest.channels);
   int64_t mostRows = toInteger(min(typical.rows().output, kMostOfferedRows));
-  for (int64_t channels = mostChannels; channels > 0; channels /= 2)
-    for (int64_t rows : llvm::seq_inclusive<int64_t>(1, mostRows))
-      for (int64_t columns : {1, 2, 3, 4, 5, 6, 7, 8, 16}) {
-        Schedule block = {schedule.strategy, rows, columns, channels,
-                          schedule.threads};
-        if (columns <= toInteger(typical.columns().output) &&
-            isSmallBlock(problem, block))
-          offer(block);
-      }
+  for (int64_t depth : problem.listDepths())
+    for (int64_t channels = mostChannels; channels > 0; channels /= 2)
+      for (int64_t rows : llvm::seq_inclusive<int64_t>(1, mostRows))
+        for (int64_t columns : {1, 2, 3, 4, 5, 6, 7, 8, 16}) {
+          Schedule block = {schedule.strategy, rows, columns, channels,
+                            schedule.threads,  depth};
+          if (columns <= toInteger(typical.columns().output) &&
+              isSmallBlock(problem, block))
+            offer(block);
+        }
 }
 
 /// How the threads of a warp load one tap of their blocks.
@@ -139,15 +135,16 @@ Cost estimateThreadBlock(const Problem &problem, const Schedule &schedule,
       countBorderInstructions(problem, rows, schedule.rows) * (1 + width / 4);
 
   Cost cost;
-  double outerTaps = countOuterTaps(problem);
-  double inputRows = countInputs(rows, schedule.rows) * outerTaps;
+  double slices = problem.countSlices(schedule);
+  double inputRows = countInputs(rows, schedule.rows) * slices;
   cost.add(row, inputRows);
-  cost.instructions += (countCombinations(rows, schedule.rows) * outerTaps +
-                        static_cast<double>(schedule.rows) * (outerTaps - 1)) *
+  cost.instructions += (countCombinations(rows, schedule.rows) * slices +
+                        static_cast<double>(schedule.rows) *
+                            countOuterCombinations(problem, schedule)) *
                        width * steps.combination;
   cost.addLocating(nest.axes.size());
 
-  bool hasLoops = schedule.rows * schedule.columns == 1 &&
+  bool hasLoops = schedule.getBlockPositions() == 1 &&
                   !llvm::all_of(nest.axes, std::mem_fn(&Axis::unrolled));
   double loadRegisters = std::max(
       inputRows * loads * static_cast<double>(load.bytes) / kWordBytes, 1.0);
@@ -158,8 +155,9 @@ Cost estimateThreadBlock(const Problem &problem, const Schedule &schedule,
     cost.waits =
         hasLoops ? inputRows * std::ceil(loads / weights::kUnrolledIterations)
                  : std::ceil(loadRegisters / kMostRegistersInFlight);
-  double openRows = outerTaps > 1 ? static_cast<double>(schedule.rows)
-                                  : toFloat(min(rows.window, schedule.rows));
+  double openRows = slices > 1
+                        ? static_cast<double>(schedule.rows * schedule.depth)
+                        : toFloat(min(rows.window, schedule.rows));
   cost.registers =
       width * openRows +
       (hasLoops ? 0 : std::min(loadRegisters, kMostRegistersInFlight));

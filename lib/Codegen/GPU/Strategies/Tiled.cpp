@@ -2,8 +2,8 @@
 // reduces in two steps, so that overlapping windows share the first:
 //
 //   for each input column and channel of the tile:         // over all threads
-//     for each row of the tile:
-//       shared[row][column][channel] = reduction on every axis but the columns
+//     for each depth and row of the tile:
+//       shared[depth][row][column][channel] = reduction on all other axes
 //   barrier
 //   for each strip of a few columns in the tile:           // over all threads
 //     reduce the columns of their windows from `shared`
@@ -23,6 +23,8 @@ namespace mlir::pool::shader {
 
 /// The most inputs that a thread reads along one axis without a loop.
 static constexpr int64_t kMaxStripInputs = 96;
+/// The same over the depth and the rows, in a tile that is offered.
+static constexpr double kMostDeepColumnInputs = 256;
 /// The most output columns of one thread in the second step.
 static constexpr int64_t kMaxStripColumns = 8;
 
@@ -38,14 +40,16 @@ struct TileLayout {
     return {schedule.rows / stripRows, inputColumns, schedule.channels};
   }
   Extents getSecondStep() const {
-    return {schedule.rows, schedule.columns / stripColumns, schedule.channels};
+    return {schedule.depth, schedule.rows, schedule.columns / stripColumns,
+            schedule.channels};
   }
   /// The place in workgroup memory of an input column.
   Int getPlace(Int column) const {
     return gapPeriod ? column + column / gapPeriod : column;
   }
   Extents getSharedSizes() const {
-    return {schedule.rows, getPlace(inputColumns - 1) + 1, schedule.channels};
+    return {schedule.depth, schedule.rows, getPlace(inputColumns - 1) + 1,
+            schedule.channels};
   }
 
   const Schedule &schedule;
@@ -66,6 +70,7 @@ public:
   SmallVector<int64_t> listThreads() const override {
     return {kDefaultThreads, 2 * kDefaultThreads};
   }
+  bool sharesAlongDepth() const override { return true; }
   void listBlocks(const Problem &problem, Schedule schedule,
                   OfferSchedule offer) const override;
   Cost estimate(const Problem &problem,
@@ -102,8 +107,7 @@ private:
 /// Whether the windows of `outputs` neighbours on `axis` can be unrolled.
 static bool isShortStrip(const Axis &axis, int64_t outputs) {
   return hasConstantWindow(axis) &&
-         (min(axis.getSpan(outputs), outputs * axis.window) <= kMaxStripInputs)
-             .isTrue();
+         (axis.countInputsOf(outputs) <= kMaxStripInputs).isTrue();
 }
 
 TileLayout::TileLayout(ReduceWindowOp op, const Nest &nest,
@@ -111,7 +115,8 @@ TileLayout::TileLayout(ReduceWindowOp op, const Nest &nest,
     : schedule(schedule),
       inputColumns(toInteger(nest.columns().getSpan(schedule.columns))) {
   if (!hasCostlyTaps(op) && isShortStrip(nest.rows(), schedule.rows) &&
-      isQuickToCompile(nest, toInteger(nest.rows().getSpan(schedule.rows))))
+      isQuickToCompile(nest, schedule.depth,
+                       toInteger(nest.rows().getSpan(schedule.rows))))
     stripRows = schedule.rows;
   for (int64_t columns : llvm::seq_inclusive<int64_t>(2, kMaxStripColumns))
     if (schedule.columns % columns == 0 &&
@@ -142,6 +147,9 @@ Refusal TiledStrategy::findObstacle(const Problem &problem,
   if (!hasConstantWindow(problem.nest.columns()))
     return "its window on the columns is not a constant, so the workgroup "
            "memory of a tile has no fixed size";
+  if (schedule.depth > 1 &&
+      !isShortStrip(problem.nest.outerAxes().back(), schedule.depth))
+    return "a block reads too many inputs along its depth";
   return std::nullopt;
 }
 
@@ -170,11 +178,23 @@ void TiledStrategy::listBlocks(const Problem &problem, Schedule schedule,
                                OfferSchedule offer) const {
   constexpr int64_t kMostRows = 32, kMostColumns = 512, kMostChannels = 32;
   const Nest &typical = problem.typical;
-  for (int64_t channels : listTileSizes(typical.channels, kMostChannels, {}))
-    for (int64_t rows : listTileSizes(typical.rows().output, kMostRows, {1}))
-      for (int64_t columns :
-           listTileSizes(typical.columns().output, kMostColumns, {4, 5, 7}))
-        offer({schedule.strategy, rows, columns, channels, schedule.threads});
+  auto isSmallColumn = [&](const Schedule &tile) {
+    return tile.depth == 1 ||
+           (!hasCostlyTaps(problem.op) &&
+            isQuickToCompile(problem.nest, tile.depth, /*loads=*/1) &&
+            problem.countSlices(tile) *
+                    countInputs(typical.rows(), tile.rows) <=
+                kMostDeepColumnInputs);
+  };
+  for (int64_t depth : problem.listDepths())
+    for (int64_t channels : listTileSizes(typical.channels, kMostChannels, {}))
+      for (int64_t rows : listTileSizes(typical.rows().output, kMostRows, {1}))
+        for (int64_t columns :
+             listTileSizes(typical.columns().output, kMostColumns, {4, 5, 7}))
+          if (Schedule tile = {schedule.strategy, rows, columns, channels,
+                               schedule.threads, depth};
+              isSmallColumn(tile))
+            offer(tile);
 }
 
 Cost TiledStrategy::estimate(const Problem &problem,
@@ -189,23 +209,27 @@ Cost TiledStrategy::estimate(const Problem &problem,
   bool hasChannels = !problem.nest.channels.is(1);
 
   Cost first;
-  double outerTaps = problem.taps / toFloat(min(rows.window, rows.input) *
-                                            min(columns.window, columns.input));
-  double loads = outerTaps * countInputs(rows, layout.stripRows);
+  double slices = problem.countSlices(schedule);
+  auto partials = static_cast<double>(schedule.depth * layout.stripRows);
+  double loads = slices * countInputs(rows, layout.stripRows);
   first.addLocating(2);
   first.addLoads(loads,
                  {problem.inputBytes, problem.inputBytes,
                   hasChannels ? schedule.channels : layout.inputColumns});
-  first.addLoads(static_cast<double>(layout.stripRows), shared);
-  first.instructions += loads * (steps.tap + weights::kPerAddress) +
-                        outerTaps *
-                            (countCombinations(rows, layout.stripRows) + 1) *
-                            steps.combination;
+  first.addLoads(partials, shared);
+  first.instructions +=
+      loads * (steps.tap + weights::kPerAddress) +
+      (slices * countCombinations(rows, layout.stripRows) + 1 +
+       static_cast<double>(layout.stripRows) *
+           countOuterCombinations(problem, schedule)) *
+          steps.combination;
   first.waits = layout.stripRows > 1
-                    ? outerTaps
+                    ? slices
                     : std::ceil(loads / weights::kUnrolledIterations);
   first.registers =
       layout.stripRows > 1 ? countInputs(rows, layout.stripRows) : 0;
+  if (schedule.depth > 1)
+    first.registers += partials;
 
   Cost second;
   second.addLocating(2);
@@ -256,7 +280,11 @@ void TiledKernel::reduceInputColumn(Int number) const {
   InputReader reader(windows, shader, {position, /*exists=*/true},
                      {layout.stripRows, schedule.columns, /*channels=*/1});
   auto read = [&](const Tap &tap) { return reader.readChannels(tap); };
+  SmallVector<Axis, 4> axes = getAxesAboveColumns(nest);
   auto reduceRows = [&](const Tap &outer) {
+    if (layout.stripRows == 1)
+      return windows.reduceAxes(axes.back(), position.row(), outer, /*count=*/1,
+                                read);
     const Axis &axis = nest.rows();
     return reduceSlidingWindows(
         reducer, axis, layout.stripRows, [&](int64_t distance) {
@@ -266,34 +294,35 @@ void TiledKernel::reduceInputColumn(Int number) const {
         });
   };
 
-  SmallVector<Axis, 4> axes = getAxesAboveColumns(nest);
   Tap first = reducer.moveTap(
       Tap().moveToChannel(nest, position.channel()), nest.columns(),
       nest.columns().getStart(origin.column()) + column, /*inside=*/false);
   Partials partials = reducer.reduceUnlessPadding(first, [&](const Tap &tap) {
-    if (layout.stripRows == 1)
-      return windows.reduceTaps(axes, position, tap, /*count=*/1, read);
-    return windows.reduceTaps(ArrayRef(axes).drop_back(), position, tap,
-                              layout.stripRows, reduceRows);
+    return reduceOuterAxes(windows, ArrayRef(axes).drop_back(), position, tap,
+                           schedule.depth, layout.stripRows, reduceRows);
   });
   Int place = layout.getPlace(column);
-  for (int64_t i : llvm::seq(layout.stripRows))
+  for (int64_t i : llvm::seq(schedule.depth * layout.stripRows))
     shared.store(partials[i],
-                 linearize({row + i, place, channel}, sharedSizes));
+                 linearize({i / layout.stripRows, row + i % layout.stripRows,
+                            place, channel},
+                           sharedSizes));
 }
 
 void TiledKernel::finishStrip(Int number) const {
   const Axis &axis = nest.columns();
   Extents inTile = delinearize(number, layout.getSecondStep());
-  Int row = inTile[0], strip = inTile[1], channel = inTile[2];
-  BlockOutput output =
-      tiles.getOutput(origin, {row, strip * layout.stripColumns, channel});
+  Int depth = inTile[0], row = inTile[1], strip = inTile[2],
+      channel = inTile[3];
+  BlockOutput output = tiles.getOutputAt(
+      origin, {depth, row, strip * layout.stripColumns, channel});
   when(shader.b, output.exists, [&] {
     // A strip starts just after a gap, so its own gaps are at known distances.
     Int start = strip * layout.getPlace(layout.stripColumns * axis.stride);
     auto load = [&](Int distance) -> Partials {
-      return {shared.load(linearize(
-          {row, start + layout.getPlace(distance), channel}, sharedSizes))};
+      return {shared.load(
+          linearize({depth, row, start + layout.getPlace(distance), channel},
+                    sharedSizes))};
     };
     // Each column has the taps of several rows, so they come out of order.
     Partials partials =
@@ -323,7 +352,9 @@ static Int countTiledLoopSteps(const Windows &windows,
   const Nest &nest = windows.nest;
   int64_t threads = layout.schedule.threads;
   Int firstStep = ceilDiv(product(layout.getFirstStep()), threads) *
-                  (windows.countLoopSteps(getAxesAboveColumns(nest)) + 1);
+                  (windows.countLoopSteps(getAxesAboveColumns(nest)) *
+                       layout.schedule.depth +
+                   1);
   Int secondStep = ceilDiv(product(layout.getSecondStep()), threads) *
                    (nest.columns().window + kLoopExitSteps + 1);
   // Each of the two outer loops may take one more step to end.

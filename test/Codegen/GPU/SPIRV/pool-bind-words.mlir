@@ -60,3 +60,22 @@ func.func @bytes_and_workgroup_memory(%x: memref<63xi8>, %y: memref<1xi8>) {
       {pool.gpu_schedule = #pool.gpu_schedule<strategy = workgroup, block = [1, 1, 1], threads = 8>}
   return
 }
+
+// -----
+
+// With narrow types, a single byte is loaded and stored as it is, also in workgroup memory.
+// CHECK-LABEL: func.func @narrow_types(
+// CHECK-DAG:   %[[IN:.+]] = pool.words %arg0 : memref<63xi8> to memref<?xi8>
+// CHECK-DAG:   %[[OUT:.+]] = pool.words %arg1 : memref<1xi8> to memref<?xi8>
+// CHECK:       memref.alloc() : memref<8xi16, #spirv.storage_class<Workgroup>>
+// CHECK:       memref.load %[[IN]]
+// CHECK-NOT:   memref.atomic_rmw
+// CHECK:       memref.store %{{.+}}, %[[OUT]]
+module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3,
+    [Shader, Int8, Int16, StorageBuffer8BitAccess, StorageBuffer16BitAccess], []>, #spirv.resource_limits<>>} {
+  func.func @narrow_types(%x: memref<63xi8>, %y: memref<1xi8>) {
+    pool.reduce_window <maxsi> ins(%x : memref<63xi8>) outs(%y : memref<1xi8>) dims [0] bins
+        {pool.gpu_schedule = #pool.gpu_schedule<strategy = workgroup, block = [1, 1, 1], threads = 8>}
+    return
+  }
+}
