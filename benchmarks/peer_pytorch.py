@@ -34,11 +34,18 @@ def _calls(case: Case, x: Any) -> Iterator[Callable[[], Any]]:
     rank = x.ndim - 2
     if w.op == "global_avg":
         yield functools.partial(torch.mean, x, tuple(range(2, x.ndim)), keepdim=True)
+    if w.op == "global_max":
+        yield functools.partial(torch.amax, x, tuple(range(2, x.ndim)), keepdim=True)
     if not w.kernel:
         size = [1] * rank + w.output_size
-        yield functools.partial(getattr(functional, f"adaptive_avg_pool{rank}d"), x, size[-rank:])
+        name = f"adaptive_{'max' if w.is_max else 'avg'}_pool{rank}d"
+        yield functools.partial(getattr(functional, name), x, size[-rank:])
         return
     window = [([1, *w.kernel])[-rank:], [1, *w.stride][-rank:], [0, *w.pad][-rank:]]
+    if w.p:
+        kernel = window[0][0] if rank == 1 else window[0]
+        yield functools.partial(getattr(functional, f"lp_pool{rank}d"), x, w.p, kernel, window[1])
+        return
     if w.is_max:
         arguments = [x, *window, [1, *w.steps][-rank:], w.ceil_mode]
         name = f"max_pool{rank}d_with_indices"
@@ -57,7 +64,7 @@ def _calls(case: Case, x: Any) -> Iterator[Callable[[], Any]]:
 def _read(case: Case, call: Callable[[], Any]) -> Array:
     result = call()
     y = result[0] if isinstance(result, tuple) else result
-    values = (y.int_repr() if y.is_quantized else y.float()).numpy()
+    values = (y.int_repr() if y.is_quantized else y.double()).numpy()
     return case.from_logical(values.reshape(case.to_logical(case.expected[0]).shape))
 
 

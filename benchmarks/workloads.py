@@ -36,6 +36,7 @@ class Workload:
     output_size: list[int] = field(default_factory=list)
     ceil_mode: bool = False
     count_include_pad: bool = False
+    p: float = 0
 
     @property
     def spatial(self) -> list[int]:
@@ -48,11 +49,11 @@ class Workload:
 
     @property
     def is_max(self) -> bool:
-        return self.op.startswith("max")
+        return "max" in self.op
 
     @property
     def has_indices(self) -> bool:
-        return self.op == "max_with_indices"
+        return self.op.endswith("_with_indices")
 
 
 @dataclass(frozen=True)
@@ -97,12 +98,11 @@ class Case:
     def input(self) -> Array:
         dtype = _arrays.DTYPES[self.workload.dtype]
         random = np.random.default_rng(0)
-        return _arrays.plain_copy(
-            random.standard_normal(self.shape, np.float32)
-            if _arrays.is_float(dtype)
-            else random.integers(0, 256, self.shape, np.uint8).view(dtype),
-            dtype,
-        )
+        if not _arrays.is_float(dtype):
+            return _arrays.plain_copy(random.integers(0, 256, self.shape).astype(dtype), dtype)
+        values = random.standard_normal(self.shape, np.float32)
+        # PyTorch's Lp pooling takes no magnitudes.
+        return _arrays.plain_copy(np.abs(values) if self.workload.p else values, dtype)
 
     @functools.cached_property
     def expected(self) -> tuple[Array, ...]:
@@ -130,9 +130,9 @@ class Case:
         size.
         """
         w = self.workload
-        if w.op == "adaptive_avg":
+        if w.op.startswith("adaptive"):
             return None
-        if w.op == "global_avg":
+        if w.op.startswith("global"):
             return w.spatial, [1] * len(w.spatial), [0] * len(w.spatial), [0] * len(w.spatial)
         outputs = self.to_logical(self.expected[0]).shape[2:]
         extents = [(k - 1) * d + 1 for k, d in zip(w.kernel, w.steps, strict=True)]
@@ -148,14 +148,15 @@ class Case:
         """Returns the MLIR text of a function @pool that computes this case."""
         w = self.workload
         if w.kernel:
-            op = "max_pool" if w.is_max else "avg_pool"
+            op = "max_pool" if w.is_max else f"{w.op}_pool"
             pads = [pad for pad in w.pad for _ in range(2)]
             shapes = {"kernel": w.kernel, "stride": w.stride, "pad": pads}
             shapes |= {"dilation": w.dilation} if w.dilation else {}
         else:
-            op = "avg_pool_to_size"
+            op = "max_pool_to_size" if w.is_max else "avg_pool_to_size"
             shapes = {"size": w.output_size or [1] * len(w.spatial)}
-        flags = ["ceil_mode"] * w.ceil_mode + ["count_include_pad"] * w.count_include_pad
+        flags = [f"p({float(w.p)})"] if w.p else []
+        flags += ["ceil_mode"] * w.ceil_mode + ["count_include_pad"] * w.count_include_pad
         flags += ["channels_first"] * (not self.channels_last)
         tensor = shaped_type("tensor", self.shape, w.dtype)
         types = {name: f"!pool.shape<{len(value)}>" for name, value in shapes.items()}
