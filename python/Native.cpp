@@ -14,6 +14,8 @@
 #include <optional>
 #include <utility>
 
+#include <algorithm>
+
 static_assert(sizeof(Py_ssize_t) == sizeof(int64_t));
 
 /// `poolFunctionGetArgumentType` or `poolFunctionGetResultType`.
@@ -29,6 +31,10 @@ static nb::object getDtype(nb::handle array) {
       PyErr_Clear();
     return dtype;
   }));
+}
+
+static bool isListOrTuple(nb::handle object) {
+  return PyList_CheckExact(object.ptr()) || PyTuple_CheckExact(object.ptr());
 }
 
 namespace {
@@ -54,6 +60,10 @@ public:
     arrays.resize(count);
     for (size_t i = 0; i < count; ++i) {
       PoolKind kind = getType(function, i, &arrays[i]);
+      if (kind == PoolKindShape && isListOrTuple(objects[i])) {
+        holdExtents(i, objects[i]);
+        continue;
+      }
       if (PyTuple_CheckExact(objects[i].ptr()) && !buffers.empty()) {
         holdOnDevice(i, objects[i]);
         continue;
@@ -86,6 +96,17 @@ public:
   std::vector<PoolArray> arrays;
 
 private:
+  /// `list` must hold as many plain integers as the argument `i` takes.
+  void holdExtents(size_t i, nb::handle list) {
+    std::vector<int64_t> &held = extents.emplace_back();
+    if (!nb::try_cast(list, held, /*convert=*/false) ||
+        static_cast<int64_t>(held.size()) != arrays[i].sizes[0]) {
+      PyErr_SetString(PyExc_TypeError, "expected the extents of a shape");
+      throw nb::python_error();
+    }
+    arrays[i].data = held.data();
+  }
+
   void holdOnDevice(size_t i, nb::handle pair) {
     buffers[i] = nb::cast<const DeviceBuffer &>(pair[0]).handle;
     deviceSizes[i] = nb::cast<std::vector<int64_t>>(pair[1]);
@@ -96,6 +117,7 @@ private:
   /// Both are empty unless arrays may be on a device.
   std::vector<std::shared_ptr<PoolVulkanBuffer>> buffers;
   std::vector<std::vector<int64_t>> deviceSizes;
+  std::vector<std::vector<int64_t>> extents;
   std::vector<Py_buffer> views;
 };
 
@@ -172,7 +194,7 @@ struct Function {
   /// The fast path of a call, for arrays that the kernel can use as they are.
   /// If an array lacks its type in `dtypes`, or anything else goes wrong, this
   /// raises nothing and returns false. The caller then converts the arrays and
-  /// calls `run`.
+  /// calls `run`. The type of a shape is None.
   bool tryRun(const nb::tuple &arguments, const nb::tuple &results,
               const nb::tuple &dtypes) const try {
     // On a GPU, a failure here followed by a successful `run` would hide from
@@ -183,7 +205,9 @@ struct Function {
     size_t position = 0;
     for (const nb::tuple *arrays : {&arguments, &results})
       for (nb::handle array : *arrays)
-        if (!getDtype(array).is(dtypes[position++]))
+        if (nb::handle dtype = dtypes[position++];
+            dtype.is_none() ? !isListOrTuple(array)
+                            : !getDtype(array).is(dtype))
           return false;
     run(arguments, results);
     return true;
@@ -200,6 +224,27 @@ struct Function {
     checkWithoutGil([&, keepAlive = module] {
       return poolFunctionRun(handle, inputs.arrays.data(), inputs.arrays.size(),
                              outputs.arrays.data(), outputs.arrays.size());
+    });
+  }
+
+  /// Runs a function whose arrays all have static sizes. `addresses` has those
+  /// of the arguments and then of the results, for which the caller vouches.
+  void runAt(const std::vector<uintptr_t> &addresses) const {
+    size_t count = getNumArguments();
+    if (addresses.size() != count + getNumResults())
+      throw nb::type_error("the wrong number of arrays");
+    std::vector<PoolArray> arrays(addresses.size());
+    for (size_t i = 0; i < arrays.size(); ++i) {
+      if (i < count)
+        poolFunctionGetArgumentType(handle, i, &arrays[i]);
+      else
+        poolFunctionGetResultType(handle, i - count, &arrays[i]);
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): PyTorch gives it as a number.
+      arrays[i].data = reinterpret_cast<void *>(addresses[i]);
+    }
+    checkWithoutGil([&, keepAlive = module] {
+      return poolFunctionRun(handle, arrays.data(), count,
+                             arrays.data() + count, arrays.size() - count);
     });
   }
 
@@ -247,15 +292,39 @@ static std::vector<Function> compile(const nb::bytes &source,
   return functions;
 }
 
-static nb::str lowerOnnxOps(const std::string &source) {
-  std::string lowered;
+/// Calls a function of the C API that passes text to a callback, and returns
+/// that.
+template <typename... Parameters, typename... Arguments>
+static nb::bytes receiveText(PoolError *(*function)(Parameters...),
+                             Arguments... arguments) {
+  std::string received;
   auto receive = [](const char *text, size_t size, void *string) {
     static_cast<std::string *>(string)->assign(text, size);
   };
-  checkWithoutGil([&] {
-    return poolLowerOnnxOps(source.data(), source.size(), receive, &lowered);
-  });
-  return nb::str(lowered.data(), lowered.size());
+  checkWithoutGil([&] { return function(arguments..., receive, &received); });
+  return nb::bytes(received.data(), received.size());
+}
+
+static nb::str lowerOnnxOps(const std::string &source) {
+  nb::bytes lowered =
+      receiveText(poolLowerOnnxOps, source.data(), source.size());
+  return nb::str(lowered.c_str(), lowered.size());
+}
+
+static nb::bytes listSchedules(const nb::bytes &source,
+                               const std::string &entry,
+                               const std::string &target) {
+  return receiveText(poolListSchedules, source.c_str(), source.size(),
+                     entry.c_str(), target.c_str());
+}
+
+static nb::bytes applySchedules(const nb::bytes &source,
+                                const std::vector<std::string> &schedules) {
+  std::vector<const char *> texts(schedules.size());
+  std::transform(schedules.begin(), schedules.end(), texts.begin(),
+                 [](const std::string &text) { return text.c_str(); });
+  return receiveText(poolApplySchedules, source.c_str(), source.size(),
+                     texts.data(), texts.size());
 }
 
 /// NumPy refuses a DLPack tensor of bf16 or fp8. If the type code in `capsule`,
@@ -337,6 +406,7 @@ NB_MODULE(_native, module) {
       .def("result_sizes_on_device", &Function::getResultSizesOnDevice)
       .def("enqueue", &Function::enqueue)
       .def("judge", &Function::judge)
+      .def("run_at", &Function::runAt)
       .def("try_run", &Function::tryRun)
       .def("run", &Function::run<nb::list>);
   bindDeviceBuffer(module);
@@ -346,6 +416,8 @@ NB_MODULE(_native, module) {
   });
   module.def("compile", compile);
   module.def("lower_onnx_ops", lowerOnnxOps);
+  module.def("list_schedules", listSchedules);
+  module.def("apply_schedules", applySchedules);
   module.attr("ERROR_KIND_RESULT") = static_cast<int>(PoolErrorKindResult);
   module.def("set_num_threads", poolSetNumThreads);
   module.def("get_num_threads", poolGetNumThreads);

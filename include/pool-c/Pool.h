@@ -148,6 +148,20 @@ POOL_EXPORT PoolError *poolLowerOnnxOps(const char *source, size_t sourceSize,
                                         PoolTextCallback receive,
                                         void *userData);
 
+/* Internal, for `pool-run --tune`. The first gives JSON with the schedules that
+ * each op under the function `entry` can take. The second gives the source with
+ * one schedule, or an empty string for none, for each op by its number in that
+ * list. */
+POOL_EXPORT PoolError *poolListSchedules(const char *source, size_t sourceSize,
+                                         const char *entry, const char *target,
+                                         PoolTextCallback receive,
+                                         void *userData);
+POOL_EXPORT PoolError *poolApplySchedules(const char *source, size_t sourceSize,
+                                          const char *const *schedules,
+                                          size_t numSchedules,
+                                          PoolTextCallback receive,
+                                          void *userData);
+
 /* Internal. How the elements of one array compare with the reference's. Each
  * element has an error bound: the values that a correct compiler may give. */
 typedef struct PoolVerdict {

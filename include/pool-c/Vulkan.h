@@ -122,6 +122,13 @@ poolVulkanGetResultSizes(const PoolVulkanBundle *bundle, const char *function,
                          const PoolVulkanArray *arguments, size_t numArguments,
                          int64_t *sizes);
 
+/* Checks the arguments, and gives the size of the largest buffer that the call
+ * would use. A kernel can bind at most `maxBindingBytes`. */
+POOL_EXPORT const char *
+poolVulkanGetLargestBuffer(const PoolVulkanBundle *bundle, const char *function,
+                           const PoolVulkanArray *arguments,
+                           size_t numArguments, size_t *bytes);
+
 /* Checks all the arrays and runs the function. Unless `seconds` is null, it
  * gets the time of the kernels alone, or NaN if the device has no timestamps.
  * A result may have the buffer of a tensor argument, which is then copied.

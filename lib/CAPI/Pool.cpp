@@ -96,16 +96,44 @@ PoolError *poolModuleCompile(const char *source, size_t sourceSize,
   });
 }
 
-PoolError *poolLowerOnnxOps(const char *source, size_t sourceSize,
-                            PoolTextCallback receive, void *userData) {
+/// Runs `work` in the compiler, and passes the text that it makes to `receive`.
+static PoolError *
+makeText(PoolTextCallback receive, void *userData,
+         llvm::function_ref<llvm::Expected<std::string>()> work) {
   std::string text;
-  PoolError *error = runCompiler([&] {
-    return printImportedSource({{source, sourceSize}, kUnnamedSource})
-        .moveInto(text);
-  });
+  PoolError *error = runCompiler([&] { return work().moveInto(text); });
   if (!error)
     receive(text.data(), text.size(), userData);
   return error;
+}
+
+PoolError *poolLowerOnnxOps(const char *source, size_t sourceSize,
+                            PoolTextCallback receive, void *userData) {
+  return makeText(receive, userData, [&] {
+    return printImportedSource({{source, sourceSize}, kUnnamedSource});
+  });
+}
+
+PoolError *poolListSchedules(const char *source, size_t sourceSize,
+                             const char *entry, const char *target,
+                             PoolTextCallback receive, void *userData) {
+  auto parsed = ExecutionTarget::parse(target);
+  if (!parsed)
+    return report(parsed.takeError());
+  return makeText(receive, userData, [&] {
+    return listSchedules({{source, sourceSize}, kUnnamedSource}, entry,
+                         *parsed);
+  });
+}
+
+PoolError *poolApplySchedules(const char *source, size_t sourceSize,
+                              const char *const *schedules, size_t numSchedules,
+                              PoolTextCallback receive, void *userData) {
+  llvm::SmallVector<llvm::StringRef> texts(schedules, schedules + numSchedules);
+  return makeText(receive, userData, [&] {
+    return applySchedules(SourceText{{source, sourceSize}, kUnnamedSource},
+                          texts);
+  });
 }
 
 void poolModuleDestroy(PoolModule *module) { delete unwrap(module); }

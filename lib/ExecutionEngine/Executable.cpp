@@ -5,10 +5,12 @@
 #include "ExecutionEngine/Errors.h"
 #include "ExecutionEngine/ReferenceRunner.h"
 #include "ExecutionEngine/SpecializingRunner.h"
+#include "ExecutionEngine/Tuning.h"
 #include "ExecutionEngine/VulkanRunner.h"
 #include "Target/Artifact/Source.h"
 #include "Target/Bundle/Bundle.h"
 #include "Target/ObjectFile/JitObject.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::pool {
 
@@ -89,13 +91,14 @@ llvm::Expected<Artifact> compileArtifact(SourceText source,
   return compileEdited(source, target, /*edit=*/nullptr);
 }
 
-/// Wraps `general`, which was compiled from `source` for Vulkan.
+/// Loads `artifact`, which was compiled from `source` for Vulkan.
 static llvm::Expected<std::unique_ptr<Runner>>
-allowLargeArrays(std::unique_ptr<Runner> general, SourceText source,
-                 const ExecutionTarget &target) {
-  llvm::Expected<GpuTarget> device = describeVulkanDevice(target.device);
-  if (!device)
-    return toLoadError(device.takeError());
+loadForAnySizes(const Artifact &artifact, SourceText source,
+                const ExecutionTarget &target) {
+  auto general = loadOnVulkan(artifact.functions,
+                              std::get<Bundle>(artifact.code), target.device);
+  if (!general)
+    return toLoadError(general.takeError());
   auto recompile = [contents = source.contents.str(), name = source.name.str(),
                     target](function_ref<void(ModuleOp)> edit)
       -> llvm::Expected<std::unique_ptr<Runner>> {
@@ -106,8 +109,7 @@ allowLargeArrays(std::unique_ptr<Runner> general, SourceText source,
     return loadOnVulkan(artifact->functions, std::get<Bundle>(artifact->code),
                         target.device);
   };
-  return specializeForLargeArrays(std::move(general), device->maxBindingBytes,
-                                  std::move(recompile));
+  return specializeForLargeArrays(std::move(*general), std::move(recompile));
 }
 
 llvm::Expected<std::string> printImportedSource(SourceText source) {
@@ -122,6 +124,32 @@ llvm::Expected<std::string> printImportedSource(SourceText source) {
   return text;
 }
 
+llvm::Expected<std::string> listSchedules(SourceText source, StringRef entry,
+                                          const ExecutionTarget &target) {
+  std::optional<GpuTarget> gpu;
+  if (target.kind == ExecutionTarget::Kind::Vulkan)
+    if (llvm::Error error = describeVulkanDevice(target.device).moveInto(gpu))
+      return toLoadError(std::move(error));
+  Compilation compilation(source);
+  if (OwningOpRef<ModuleOp> module = compilation.source.import())
+    if (FailureOr<llvm::json::Array> ops = listSchedules(*module, entry, gpu);
+        succeeded(ops))
+      return llvm::formatv("{0}", llvm::json::Value(std::move(*ops))).str();
+  return compilation.getError();
+}
+
+llvm::Expected<std::string> applySchedules(SourceText source,
+                                           ArrayRef<StringRef> schedules) {
+  Compilation compilation(source);
+  OwningOpRef<ModuleOp> module = compilation.source.import();
+  if (!module || failed(applySchedules(*module, schedules)))
+    return compilation.getError();
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  module->print(out);
+  return text;
+}
+
 Executable::Executable(std::unique_ptr<Runner> loaded)
     : runner(std::move(loaded)) {
   for (size_t position : llvm::seq(runner->getSignatures().size()))
@@ -131,10 +159,13 @@ Executable::Executable(std::unique_ptr<Runner> loaded)
 llvm::Expected<Executable> Executable::load(const Artifact &artifact,
                                             StringRef vulkanDevice) {
   const auto *object = std::get_if<ObjectCode>(&artifact.code);
-  llvm::Expected<std::unique_ptr<Runner>> runner =
-      object ? loadOnCpu(artifact.functions, *object)
-             : loadOnVulkan(artifact.functions, std::get<Bundle>(artifact.code),
-                            vulkanDevice);
+  auto loadCode = [&]() -> llvm::Expected<std::unique_ptr<Runner>> {
+    if (object)
+      return loadOnCpu(artifact.functions, *object);
+    return loadOnVulkan(artifact.functions, std::get<Bundle>(artifact.code),
+                        vulkanDevice);
+  };
+  llvm::Expected<std::unique_ptr<Runner>> runner = loadCode();
   if (!runner)
     return toLoadError(runner.takeError());
   return Executable(std::move(*runner));
@@ -146,10 +177,9 @@ llvm::Expected<Executable> Executable::compile(SourceText source,
     llvm::Expected<Artifact> artifact = compileArtifact(source, target);
     if (!artifact)
       return artifact.takeError();
-    llvm::Expected<Executable> loaded = load(*artifact, target.device);
-    if (!loaded || target.kind != ExecutionTarget::Kind::Vulkan)
-      return loaded;
-    auto runner = allowLargeArrays(std::move(loaded->runner), source, target);
+    if (target.kind == ExecutionTarget::Kind::Cpu)
+      return load(*artifact);
+    auto runner = loadForAnySizes(*artifact, source, target);
     if (!runner)
       return runner.takeError();
     return Executable(std::move(*runner));

@@ -47,6 +47,13 @@ llvm::Expected<Artifact> compileArtifact(SourceText source,
 /// internal ones.
 llvm::Expected<std::string> printImportedSource(SourceText source);
 
+/// The functions of Tuning.h on a source. The first returns JSON, and the
+/// second the text of the module.
+llvm::Expected<std::string> listSchedules(SourceText source, StringRef entry,
+                                          const ExecutionTarget &target);
+llvm::Expected<std::string> applySchedules(SourceText source,
+                                           ArrayRef<StringRef> schedules);
+
 /// A public function of an `Executable`. Its methods check the caller's arrays.
 class Function {
 public:

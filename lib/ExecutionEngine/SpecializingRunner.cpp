@@ -1,7 +1,6 @@
 #include "ExecutionEngine/SpecializingRunner.h"
 
 #include "Dialect/Utils/Arrays.h"
-#include "ExecutionEngine/VulkanRunner.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -12,9 +11,6 @@
 
 namespace mlir::pool {
 
-/// An op may turn an array of any type into one of this many bytes for each
-/// element, such as its indices.
-static constexpr int64_t kWidestElementBytes = 8;
 /// The specializations that are kept. The oldest goes first.
 static constexpr size_t kMostSpecializations = 16;
 
@@ -70,23 +66,22 @@ static void fixSizes(ModuleOp module, StringRef name, const FixedSizes &sizes) {
 namespace {
 class SpecializingRunner : public OnDeviceRunner {
 public:
-  SpecializingRunner(std::unique_ptr<Runner> general, int64_t maxBindingBytes,
+  SpecializingRunner(std::unique_ptr<OnDeviceRunner> general,
                      Recompile recompile)
       : OnDeviceRunner(general->getSignatures()), general(std::move(general)),
-        maxBindingBytes(maxBindingBytes), recompile(std::move(recompile)) {}
+        recompile(std::move(recompile)) {}
 
   llvm::Expected<ResultSizes>
   getResultSizesOnDevice(size_t position,
                          ArrayRef<PoolVulkanArray> arguments) const override {
-    if (SharedRunner special =
-            findSpecialization(position, arguments, /*results=*/{}))
+    if (SharedRunner special = findSpecialization(position, arguments))
       return special->getResultSizesOnDevice(/*position=*/0, arguments);
     return general->getResultSizesOnDevice(position, arguments);
   }
 
   llvm::Error enqueue(size_t position, ArrayRef<PoolVulkanArray> arguments,
                       ArrayRef<PoolVulkanArray> results) const override {
-    if (SharedRunner special = findSpecialization(position, arguments, results))
+    if (SharedRunner special = findSpecialization(position, arguments))
       return special->enqueue(/*position=*/0, arguments, results);
     return general->enqueue(position, arguments, results);
   }
@@ -99,21 +94,12 @@ private:
     SharedRunner runner;
   };
 
-  bool isLarge(const PoolVulkanArray &given) const {
-    double bytes = kWidestElementBytes;
-    for (int64_t size : ArrayRef(given.array.sizes, given.array.rank))
-      bytes *= static_cast<double>(size);
-    return bytes >= static_cast<double>(maxBindingBytes);
-  }
-
-  /// Null if the general code serves the call. It also gets a call that is
-  /// invalid, and says why in terms of the arguments.
+  /// Null if the general code serves the call. It also gets a call for
+  /// which compiling fails, and says why in terms of the arguments.
   SharedRunner findSpecialization(size_t position,
-                                  ArrayRef<PoolVulkanArray> arguments,
-                                  ArrayRef<PoolVulkanArray> results) const;
+                                  ArrayRef<PoolVulkanArray> arguments) const;
 
-  std::unique_ptr<Runner> general;
-  int64_t maxBindingBytes;
+  std::unique_ptr<OnDeviceRunner> general;
   Recompile recompile;
   mutable std::mutex mutex;
   mutable std::deque<Specialization> specializations;
@@ -125,29 +111,11 @@ static bool isDynamic(const Parameter &parameter) {
          llvm::is_contained(parameter.sizes, -1);
 }
 
-/// Whether `given` has the rank and the static sizes of `parameter`.
-static bool hasShapeOf(const Parameter &parameter,
-                       const PoolVulkanArray &given) {
-  const PoolArray &array = given.array;
-  return llvm::equal(parameter.sizes, ArrayRef(array.sizes, array.rank),
-                     [](int64_t wanted, int64_t size) {
-                       return size >= 0 && (wanted == -1 || wanted == size);
-                     }) &&
-         (parameter.kind != PoolKindShape ||
-          (array.data && StringRef(array.elementType) == "i64"));
-}
-
 SpecializingRunner::SharedRunner SpecializingRunner::findSpecialization(
-    size_t position, ArrayRef<PoolVulkanArray> arguments,
-    ArrayRef<PoolVulkanArray> results) const {
+    size_t position, ArrayRef<PoolVulkanArray> arguments) const {
   const FunctionSignature &function = getSignatures()[position];
-  auto isLargeArray = [&](const PoolVulkanArray &given) {
-    return isLarge(given);
-  };
   if (llvm::none_of(function.arguments, isDynamic) ||
-      !llvm::equal(function.arguments, arguments, hasShapeOf) ||
-      (llvm::none_of(arguments, isLargeArray) &&
-       llvm::none_of(results, isLargeArray)))
+      !general->exceedsBinding(position, arguments))
     return nullptr;
   FixedSizes sizes = getFixedSizes(function, arguments);
   std::lock_guard lock(mutex);
@@ -165,10 +133,10 @@ SpecializingRunner::SharedRunner SpecializingRunner::findSpecialization(
 }
 
 std::unique_ptr<Runner>
-specializeForLargeArrays(std::unique_ptr<Runner> general,
-                         int64_t maxBindingBytes, Recompile recompile) {
-  return std::make_unique<SpecializingRunner>(
-      std::move(general), maxBindingBytes, std::move(recompile));
+specializeForLargeArrays(std::unique_ptr<OnDeviceRunner> general,
+                         Recompile recompile) {
+  return std::make_unique<SpecializingRunner>(std::move(general),
+                                              std::move(recompile));
 }
 
 } // namespace mlir::pool

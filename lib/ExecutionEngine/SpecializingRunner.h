@@ -5,7 +5,7 @@
 #ifndef POOL_LIB_EXECUTIONENGINE_SPECIALIZINGRUNNER_H
 #define POOL_LIB_EXECUTIONENGINE_SPECIALIZINGRUNNER_H
 
-#include "ExecutionEngine/Runner.h"
+#include "ExecutionEngine/VulkanRunner.h"
 #include "mlir/IR/BuiltinOps.h"
 
 #include <functional>
@@ -19,8 +19,8 @@ using Recompile = std::function<llvm::Expected<std::unique_ptr<Runner>>(
 
 /// Returns a runner that passes all other calls to `general`.
 std::unique_ptr<Runner>
-specializeForLargeArrays(std::unique_ptr<Runner> general,
-                         int64_t maxBindingBytes, Recompile recompile);
+specializeForLargeArrays(std::unique_ptr<OnDeviceRunner> general,
+                         Recompile recompile);
 
 } // namespace mlir::pool
 

@@ -96,6 +96,25 @@ public:
         arguments.size(), results.data(), results.size()));
   }
 
+  bool exceedsBinding(size_t position,
+                      ArrayRef<PoolVulkanArray> arguments) const override {
+    std::optional<SharedBundle> loaded =
+        llvm::expectedToOptional(getPipelines());
+    if (!loaded)
+      return false;
+    size_t bytes = 0;
+    // A call can be refused for its number of elements before its sizes are
+    // known.
+    if (const char *problem = poolVulkanGetLargestBuffer(
+            loaded->get(), getSignatures()[position].name.c_str(),
+            arguments.data(), arguments.size(), &bytes))
+      return StringRef(problem).contains("[gpu-limit]");
+    std::lock_guard lock(mutex);
+    return device &&
+           bytes > static_cast<size_t>(
+                       poolVulkanGetDeviceInfo(device.get())->maxBindingBytes);
+  }
+
 private:
   Bundle bundle;
   std::string deviceChoice;
@@ -125,7 +144,7 @@ llvm::Expected<GpuTarget> describeVulkanDevice(StringRef device) {
   return target;
 }
 
-llvm::Expected<std::unique_ptr<Runner>>
+llvm::Expected<std::unique_ptr<OnDeviceRunner>>
 loadOnVulkan(ArrayRef<FunctionSignature> signatures, const Bundle &bundle,
              StringRef device) {
   auto runner = std::make_unique<VulkanRunner>(signatures, bundle, device);

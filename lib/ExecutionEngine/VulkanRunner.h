@@ -21,6 +21,11 @@ public:
   getResultSizes(size_t position, ArrayRef<PoolArray> arguments) const final;
   llvm::Error run(size_t position, ArrayRef<PoolArray> arguments,
                   ArrayRef<PoolArray> results) const final;
+  /// Whether a valid call would use a buffer too large for one binding.
+  virtual bool exceedsBinding(size_t position,
+                              ArrayRef<PoolVulkanArray> arguments) const {
+    return false;
+  }
 
 protected:
   using Runner::Runner;
@@ -31,7 +36,7 @@ llvm::Expected<GpuTarget> describeVulkanDevice(StringRef device);
 
 /// Fails if `device` lacks something that a kernel of `bundle` needs. If a call
 /// later loses the device, that call fails, and the next one opens it again.
-llvm::Expected<std::unique_ptr<Runner>>
+llvm::Expected<std::unique_ptr<OnDeviceRunner>>
 loadOnVulkan(ArrayRef<FunctionSignature> signatures, const Bundle &bundle,
              StringRef device);
 

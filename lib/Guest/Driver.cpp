@@ -37,8 +37,7 @@ lowerPoolings(RewriterBase &host, ArrayRef<Operation *> poolings,
               const Selection &selection, const Options &options,
               const Backend &backend) {
   TakenOps taken(poolings, host.getListener());
-  if (failed(
-          convertToCoreOps(taken, options.remarks, backend.gathersGradients)))
+  if (failed(convertToCoreOps(taken, options.remarks, backend.gatherFor)))
     return failure();
   if (options.fuse)
     fuseCoreOps(taken, [&](Operation *op) { return selection.mayAbsorb(op); });

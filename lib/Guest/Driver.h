@@ -6,6 +6,7 @@
 #define POOL_LIB_GUEST_DRIVER_H
 
 #include "Codegen/Common/AssumedStrides.h"
+#include "Conversion/PoolToCore/Patterns.h"
 #include "Guest/Selection.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Pass/PassManager.h"
@@ -20,7 +21,7 @@ struct Backend {
   void (*fitToStockPasses)(scf::ExecuteRegionOp kernel);
   BufferRules bufferRules;
   /// As the option of `--pool-to-core`.
-  bool gathersGradients = false;
+  GatherFor gatherFor = GatherFor::None;
 };
 
 /// The options that both passes have. Passes.td describes them.

@@ -38,7 +38,7 @@ static void fitVectorKernel(scf::ExecuteRegionOp kernel) {
 
 static guest::Backend getCpuBackend(const LowerToVectorPassOptions &options) {
   return {[options](OpPassManager &pm) { addVectorKernelPasses(pm, options); },
-          fitVectorKernel, BufferRules()};
+          fitVectorKernel, BufferRules(), GatherFor::Cpu};
 }
 
 void insertLowerToVectorDialects(DialectRegistry &registry) {

@@ -82,10 +82,10 @@ static void simplifyFrontOps(TakenOps &taken) {
 }
 
 static LogicalResult convertAll(ArrayRef<Operation *> ops, TakenOps &taken,
-                                bool gathersGradients = false) {
+                                GatherFor gatherFor = GatherFor::None) {
   SmallVector<UnmatchedOp> left =
       applyTo(ops, taken, [&](RewritePatternSet &patterns) {
-        populatePoolToCorePatterns(patterns, gathersGradients);
+        populatePoolToCorePatterns(patterns, gatherFor);
       });
   // Each reason is a whole error message, which starts with the op's name.
   for (auto &[op, reason, label] : left)
@@ -94,7 +94,7 @@ static LogicalResult convertAll(ArrayRef<Operation *> ops, TakenOps &taken,
 }
 
 LogicalResult convertToCoreOps(TakenOps &taken, bool remarks,
-                               bool gathersGradients) {
+                               GatherFor gatherFor) {
   decomposeSoftmaxes(taken);
   importLinalg(taken.list<linalg::LinalgOp>(), taken, remarks);
   importTosa(taken, remarks);
@@ -103,7 +103,7 @@ LogicalResult convertToCoreOps(TakenOps &taken, bool remarks,
     return failure();
   simplifyFrontOps(taken);
   return convertAll(taken.list<FrontOpInterface, SpectralOpInterface>(), taken,
-                    gathersGradients);
+                    gatherFor);
 }
 
 void eraseLeftovers(TakenOps &taken) {

@@ -3,6 +3,7 @@
 #ifndef POOL_LIB_GUEST_TOCORE_H
 #define POOL_LIB_GUEST_TOCORE_H
 
+#include "Conversion/PoolToCore/Patterns.h"
 #include "Guest/TakenOps.h"
 #include "pool/Conversion/LinalgToPool.h"
 
@@ -12,7 +13,7 @@ namespace mlir::pool::guest {
 /// no core op stays, and with `remarks` gets a remark. For an op of the pool
 /// dialect that is an error.
 LogicalResult convertToCoreOps(TakenOps &taken, bool remarks,
-                               bool gathersGradients);
+                               GatherFor gatherFor);
 
 /// Erases the constants, sizes and empty tensors in `taken` that are unused.
 void eraseLeftovers(TakenOps &taken);

@@ -37,7 +37,7 @@ void buildLowerToSpirvPipeline(OpPassManager &pm,
   pm.addPass(createInsertChecksPass({/*bufferized=*/false, /*forGpu=*/true}));
   pm.addPass(createRecordSignaturesPass());
   addCleanup(pm);
-  pm.addPass(createPoolToCorePass({/*gatherGradients=*/true}));
+  pm.addPass(createPoolToCorePass({/*gatherGradients=*/"gpu"}));
   populateBufferizationPasses(pm);
   pm.addPass(createInsertChecksPass({/*bufferized=*/true, /*forGpu=*/true}));
   pm.addPass(createSplitLargeArraysPass({options.maxBindingBytes}));

@@ -5,11 +5,18 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
 from mlir_pool import _arrays, _device, _errors, _forms, _ir, _kernels, _native
-from mlir_pool._arrays import DType
+from mlir_pool._arrays import Array, DType
 from mlir_pool._device import DeviceArray, Operand
-from mlir_pool._module import CompileError
+from mlir_pool._module import CompileError, Function
 
 Out = Operand | tuple[Operand, Operand] | None
+
+
+class Outputs(tuple[Array, ...]):
+    """An `out` that learns which kernel has filled it, so that the caller can repeat the call."""
+
+    #: The kernel, and the arrays that it took besides these.
+    served_by: tuple[Function, tuple[Operand, ...]] | None = None
 
 
 class Op(NamedTuple):
@@ -20,7 +27,7 @@ class Op(NamedTuple):
     operands: list[_forms.Operand]
     options: _ir.Options = ()
     same: str = ""
-    has_indices: bool = False
+    indices: str = ""
 
 
 #: Checks a pooling function's arguments and returns their op. It is called with the input's rank
@@ -49,7 +56,7 @@ def _make_request(
             f"batch axis, but its shape is {shape}"
         )
     form = _forms.PoolingForm(
-        op.name, element, len(shape), axes, bool(channels_last), op.options, op.has_indices, op.same
+        op.name, element, len(shape), axes, bool(channels_last), op.options, op.indices, op.same
     )
     return _kernels.Request(target, form, tuple(op.operands), shape)
 
@@ -84,6 +91,8 @@ def serve(request: _kernels.Request, out: Out, *arrays: Operand) -> Any:
         request = request if target == request.target else request._replace(target=target)
     try:
         kernel, operands = _kernels.cache.get(request)
+        if type(out) is Outputs and not operands:
+            out.served_by = kernel, arrays
         return kernel(*arrays, *operands, out=out)
     except (CompileError, ValueError) as error:
         fields = _errors.get_fields(error)

@@ -94,7 +94,7 @@ def _as_bytes(array: Array) -> Array:
 
 def is_same_device(first: str, second: str) -> bool:
     """Whether two targets are one, as "vulkan" and "vulkan:0" may be."""
-    if first == second or not (first.startswith("vulkan") and second.startswith("vulkan")):
+    if first == second or not all(str(name).startswith("vulkan") for name in (first, second)):
         return first == second
     return _native.get_device_number(first) == _native.get_device_number(second)
 

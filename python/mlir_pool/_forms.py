@@ -29,10 +29,15 @@ class PoolingForm(NamedTuple):
     spatial_rank: int
     channels_last: bool
     options: Options
-    #: Whether the op has indices as a second result.
-    has_indices: bool = False
+    #: The type of the indices that the op returns or takes. One that takes them has i64 by default.
+    indices: str = ""
     #: "upper" or "lower" for same padding, which takes the place of a pad operand.
     same: str = ""
+
+    @property
+    def has_indices(self) -> bool:
+        """Whether the op has indices as a second result."""
+        return bool(self.indices) and self.op not in _OPS_THAT_TAKE_INDICES
 
     def make_source(
         self, shape: tuple[int, ...] | None, operands: tuple[Operand, ...], constant: bool
@@ -47,7 +52,7 @@ class PoolingForm(NamedTuple):
         if self.op in _OPS_THAT_TAKE_INDICES:
             # The gradient of an unpooling has indices of its result's shape, not of its input's.
             sizes = dynamic if self.op == "max_unpool_grad" else x.type.shape
-            arrays.append(writer.tensor_argument(TensorType("i64", sizes)))
+            arrays.append(writer.tensor_argument(TensorType(self.indices or "i64", sizes)))
 
         define = writer.constant if constant else writer.argument_like
         values = {name: define(value) for name, value in operands}
@@ -61,7 +66,7 @@ class PoolingForm(NamedTuple):
         keywords = (*_KEYWORD_OPERANDS, "size") if "kernel" in values else _KEYWORD_OPERANDS
         words = _ir.keyword_operands(**{name: values.pop(name, None) for name in keywords})
         words += self.options + _ir.options(channels_first=not self.channels_last)
-        elements = [self.element] + ["i64"] * self.has_indices
+        elements = [self.element] + [self.indices] * self.has_indices
         types = [TensorType(element, dynamic) for element in elements]
         results = writer.op(f"pool.{self.op}", [*arrays, *values.values()], words, *types)
         return writer.finish(FUNCTION, results)

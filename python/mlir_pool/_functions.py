@@ -5,6 +5,7 @@ import numbers
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from mlir_pool import _arguments, _arrays, _forms, _ir
 from mlir_pool._arguments import Padding, PerAxis
@@ -40,12 +41,22 @@ def _describe_window(name: str, rank: int, window: Window) -> Op:
     )
 
 
-def _describe_max(rank: int, _: DType, window: Window, indices: bool, nan_mode: str) -> Op:
+def _name_indices(return_indices: bool, index_dtype: DTypeLike) -> str:
+    """Returns MLIR's name for the type of the indices, or an empty string if there are none."""
+    if index_dtype is np.int64:
+        return "i64" if return_indices else ""
+    dtype = np.dtype(index_dtype)
+    if dtype not in (np.dtype(np.int32), np.dtype(np.int64)):
+        raise TypeError(f"index_dtype must be int32 or int64, but is {dtype}")
+    return _arrays.ELEMENTS[dtype] if return_indices else ""
+
+
+def _describe_max(rank: int, _: DType, window: Window, indices: str, nan_mode: str) -> Op:
     if nan_mode not in ("propagate", "ignore"):
         raise ValueError(f"nan_mode must be 'propagate' or 'ignore', but is {nan_mode!r}")
     op = _describe_window("max_pool", rank, window)
     options = op.options + _ir.options(ignore_nan=nan_mode == "ignore")
-    return op._replace(options=options, has_indices=bool(indices))
+    return op._replace(options=options, indices=indices)
 
 
 def describe_average(
@@ -76,10 +87,10 @@ def _describe_lp(rank: int, _: DType, window: Window, exponent: str) -> Op:
     return op._replace(options=_ir.options(p=exponent) + op.options)
 
 
-def describe_size(rank: int, _: DType, name: str, size: PerAxis, indices: bool = False) -> Op:
+def describe_size(rank: int, _: DType, name: str, size: PerAxis, indices: str = "") -> Op:
     """Returns the op `name`, whose one shape operand is the spatial size of its result."""
     operand = ("size", _arguments.first_per_axis("size", size, rank))
-    return Op(name, [operand], has_indices=bool(indices))
+    return Op(name, [operand], indices=indices)
 
 
 def max_pool(
@@ -91,6 +102,7 @@ def max_pool(
     *,
     ceil_mode: bool = False,
     return_indices: bool = False,
+    index_dtype: DTypeLike = np.int64,
     nan_mode: str = "propagate",
     channels_last: bool = False,
     out: Out = None,
@@ -101,7 +113,13 @@ def max_pool(
     `nan_mode` is "propagate", or "ignore" to skip NaNs.
     """
     window = (kernel, stride, padding, dilation, ceil_mode)
-    arguments = (target, channels_last, window, return_indices, nan_mode)
+    arguments = (
+        target,
+        channels_last,
+        window,
+        _name_indices(return_indices, index_dtype),
+        nan_mode,
+    )
     return run(_describe_max, arguments, out, as_operand(x))
 
 
@@ -153,12 +171,14 @@ def max_pool_to_size(
     size: PerAxis,
     *,
     return_indices: bool = False,
+    index_dtype: DTypeLike = np.int64,
     channels_last: bool = False,
     out: Out = None,
     target: str = "cpu",
 ) -> Any:
     """Returns the greatest element of each of `size` bins: PyTorch's adaptive pooling."""
-    arguments = (target, channels_last, "max_pool_to_size", size, return_indices)
+    indices = _name_indices(return_indices, index_dtype)
+    arguments = (target, channels_last, "max_pool_to_size", size, indices)
     return run(describe_size, arguments, out, as_operand(x))
 
 
@@ -230,6 +250,8 @@ def max_unpool(
         raise TypeError(f"indices must be integers that fit in int64, but are {places.dtype}")
     if places.shape != array.shape:
         raise ValueError(f"indices must have shape {array.shape}, but have {places.shape}")
-    if not isinstance(places, DeviceArray):
+    is_narrow = places.dtype == np.int32
+    if not is_narrow and not isinstance(places, DeviceArray):
         places = places.astype(np.int64, copy=False)
-    return run(describe_size, (target, channels_last, "max_unpool", size), out, array, places)
+    arguments = (target, channels_last, "max_unpool", size, "i32" if is_narrow else "i64")
+    return run(describe_size, arguments, out, array, places)

@@ -105,20 +105,23 @@ class KernelCache:
         """Makes a new lock. In a forked child, the old one may be held by a thread that is gone."""
         self._lock = threading.Lock()
 
-    def get(self, call: Request) -> tuple[_module.Function, Sequence[object]]:
-        """Returns a kernel for `call`, and the operands that it takes as arguments."""
+    def get(self, call: Request, elements: int = 0) -> tuple[_module.Function, Sequence[object]]:
+        """Returns a kernel for `call`, and the operands that it takes as arguments.
+
+        `elements` is the size of the input, if that is not the product of the call's shape.
+        """
         assert call.operands is not None
         assert call.shape is not None
         with self._lock:
             if kernel := self._kernels.get(call):
                 return kernel, ()
-            request = self._generalize(call, math.prod(call.shape))
+            request = self._generalize(call, elements or math.prod(call.shape))
             kernel = self._kernels.get(request)
         is_constant = request.operands is not None
         if kernel is None:
             source = call.form.make_source(request.shape, call.operands, is_constant)
             kernel = _module.compile(source, call.target)[_forms.FUNCTION]
-            kernel._label_results(name_results(call.form))
+            kernel._label_results(name_results(call.form)[: len(kernel._results)])
             with self._lock:
                 self._kernels.set(request, kernel)
                 compiled = (

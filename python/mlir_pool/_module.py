@@ -48,9 +48,12 @@ class Function:
         self._memrefs = [i for i, p in enumerate(self._arguments) if p.kind == "memref"]
         self._has_static_results = all(-1 not in p.shape for p in self._results)
         parameters = self._arguments + self._results
-        # Only tensors can go to the kernel as they are. Booleans may have to be normalized.
-        self._may_skip_adapting = all(p.kind == "tensor" and p.dtype != bool for p in parameters)
-        self._dtypes = tuple(p.dtype for p in parameters)
+        # Tensors, and the shapes among the arguments, can go to the kernel as they are. Booleans
+        # may have to be normalized.
+        self._may_skip_adapting = all(
+            p.kind in ("tensor", "shape") and p.dtype != bool for p in parameters
+        ) and all(p.kind == "tensor" for p in self._results)
+        self._dtypes = tuple(None if p.kind == "shape" else p.dtype for p in parameters)
         self._makers = [_arrays.maker(p.shape, p.dtype) for p in self._results]
 
     def __repr__(self) -> str:

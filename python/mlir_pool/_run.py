@@ -14,7 +14,7 @@ from typing import NoReturn
 import numpy as np
 
 import mlir_pool
-from mlir_pool import _arrays, _compare, _module, _values
+from mlir_pool import _arrays, _compare, _module, _tuner, _values
 from mlir_pool._arrays import Array
 
 _BENCHMARK_SECONDS = 0.5
@@ -56,7 +56,23 @@ def _parse_options(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("--threads", type=int, metavar="N", help="default: one for each processor")
     add("--check", action="store_true", help="compare with the reference interpreter")
     add("--benchmark", action="store_true", help="print the time of a call")
-    return parser.parse_args(arguments)
+    add(
+        "--tune",
+        action="store_true",
+        help="time the schedules of each pooling, and write the IR with the best to standard "
+        "output, or to the one file of --output",
+    )
+    options = parser.parse_args(arguments)
+    if options.tune and (options.target == "reference" or options.benchmark):
+        parser.error("--tune takes a CPU or a Vulkan device, and no --benchmark")
+    if options.tune and len(options.output) > 1:
+        parser.error("--tune writes one file")
+    if options.tune and options.output:
+        # Tuning takes long, so a wrong path should not come out only at its end.
+        path = Path(options.output[0])
+        if path.suffix == ".npy" or path.is_dir() or not path.parent.is_dir():
+            parser.error(f"--tune writes MLIR text, and cannot write that to {path}")
+    return options
 
 
 def _choose_function(module: mlir_pool.Module, name: str | None) -> mlir_pool.Function:
@@ -87,12 +103,9 @@ def _get_inputs(function: mlir_pool.Function, given: list[str] | None) -> list[A
 
 def _call(function: mlir_pool.Function, inputs: list[Array]) -> dict[str, Array]:
     """Returns the results, then the memref arguments, by name. `inputs` stay as they are."""
-    arguments = [x.copy() if i in function._memrefs else x for i, x in enumerate(inputs)]
-    returned = function(*arguments)
-    results = [returned] if len(function._results) == 1 else returned or []
-    return {f"result {i}": np.asarray(x) for i, x in enumerate(results)} | {
-        f"argument {i}": arguments[i] for i in function._memrefs
-    }
+    names = [f"result {i}" for i in range(len(function._results))]
+    names += [f"argument {i}" for i in function._memrefs]
+    return dict(zip(names, _tuner.call_on_copies(function, inputs), strict=True))
 
 
 def _check(
@@ -146,6 +159,21 @@ def _benchmark(function: mlir_pool.Function, inputs: list[Array], target: str) -
     )
 
 
+def _tune(source: bytes, name: str, inputs: list[Array], options: argparse.Namespace) -> None:
+    report = functools.partial(print, file=sys.stderr, flush=True)
+    tuner, count = _tuner.Tuner(source, name, inputs, options.target), 0
+    for op in tuner.tune(report):
+        count += 1
+        outcome = f"{op.gain:.2f} times as fast with {op.best}" if op.best else "stays as it is"
+        report(f"{op.label}: {outcome}")
+    if not count:
+        report("there is no pooling that takes a schedule")
+    if options.output:
+        _values.write({options.output[0]: tuner.get_source()})
+    else:
+        sys.stdout.buffer.write(tuner.get_source())
+
+
 def _run(options: argparse.Namespace) -> None:
     if options.threads is not None:
         mlir_pool.set_num_threads(options.threads)
@@ -153,6 +181,9 @@ def _run(options: argparse.Namespace) -> None:
     source = sys.stdin.buffer.read() if options.file == "-" else Path(options.file).read_bytes()
     compile_for = functools.partial(_module.compile_bytes, source, os.fsencode(options.file))
     function = _choose_function(compile_for(options.target), options.entry)
+    if options.tune:
+        _tune(source, function.name, _get_inputs(function, options.input), options)
+        return
     count, results = len(options.output), len(function._results)
     if count and (count != results if results else count > len(function._memrefs)):
         raise ValueError(f"'{function.name}' has {results} results, but --output gives {count}")

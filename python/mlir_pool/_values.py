@@ -6,6 +6,7 @@ import shutil
 import tempfile
 import tokenize
 import types
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -71,8 +72,11 @@ def make_up(parameter: Parameter, random: np.random.Generator) -> Array:
     return random.integers(0, 256, shape, np.uint8).astype(parameter.dtype)
 
 
-def write(arrays: dict[str, Array]) -> None:
-    """Saves each array as a `.npy` file. If one cannot be written, no file is changed."""
+def write(arrays: Mapping[str, Array | bytes]) -> None:
+    """Saves each array as a `.npy` file, and bytes as they are.
+
+    If one cannot be written, no file is changed.
+    """
     with contextlib.ExitStack() as folders:
         drafts = {}
         for path, array in arrays.items():
@@ -82,9 +86,11 @@ def write(arrays: dict[str, Array]) -> None:
             try:
                 folder = folders.enter_context(tempfile.TemporaryDirectory(dir=destination.parent))
                 drafts[destination] = draft = Path(folder, "draft.npy")
-                np.save(
-                    draft, array.view(f"V{array.itemsize}") if _is_opaque(array.dtype) else array
-                )
+                if isinstance(array, bytes):
+                    draft.write_bytes(array)
+                else:
+                    is_opaque = _is_opaque(array.dtype)
+                    np.save(draft, array.view(f"V{array.itemsize}") if is_opaque else array)
                 if destination.exists():
                     shutil.copymode(destination, draft)
             except OSError as error:

@@ -18,6 +18,7 @@ from differential import as_tuple, run_guarded
 from gradient_cases import Gradient
 from linalg_runner import assert_same_meaning
 from metal_runner import compile_for_metal
+from mlir_pool._arrays import DTYPES
 from object_runner import run_object
 from pool_opt import pool_opt, tile
 from pooling_cases import assert_agrees
@@ -207,7 +208,8 @@ def _call_python(case, arguments, out, target):
             options["nan_mode"] = "ignore"
         elif flag != "allow_empty_windows":
             options[flag] = True
-    options |= {"return_indices": True} if case.indices else {}
+    if case.indices:
+        options |= {"return_indices": True, "index_dtype": DTYPES[case.index_type]}
     return getattr(mp, case.op)(
         *arrays,
         *[case.p] * bool(case.p),

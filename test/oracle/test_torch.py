@@ -172,6 +172,14 @@ WINDOW = ([3, 2], [2, 2], [1, 0])
 OPS = {
     "max_pool": (*WINDOW, [1, 1], False),
     "max_pool_with_indices": (*WINDOW, [1, 1], True),
+    "max_pool_with_positions": (*WINDOW, [1, 2], True),
+    "max_pool_from_positions": (
+        (torch.arange(120).reshape(2, 3, 4, 5) % 4 + 2).to(torch.int8),
+        [8, 10],
+        *WINDOW,
+        [1, 1],
+        False,
+    ),
     "avg_pool": (*WINDOW, True, False, None),
     "avg_pool_backward": ([8, 10], *WINDOW, False, True, 3),
     "adaptive_max_pool": ([3, 2],),
@@ -195,6 +203,38 @@ def test_opcheck_and_two_derivatives(number, name):
     assert set(torch.library.opcheck(op, (x, *arguments)).values()) == {"SUCCESS"}
     assert torch.autograd.gradcheck(lambda x: op(x, *arguments), x, fast_mode=True)
     assert torch.autograd.gradgradcheck(lambda x: op(x, *arguments), x, fast_mode=True)
+
+
+@pytest.mark.parametrize("layout", [torch.contiguous_format, torch.channels_last])
+def test_training_keeps_one_byte_for_each_window(layout):
+    saved = []
+    x = torch.randn(2, 4, 8, 8).contiguous(memory_format=layout).requires_grad_()
+    with torch.autograd.graph.saved_tensors_hooks(lambda t: saved.append(t) or t, lambda t: t):
+        y = mp.torch.max_pool2d(x, 3, 2, 1)
+    assert [(t.dtype, t.shape) for t in saved] == [(torch.int8, y.shape)]
+
+
+@pytest.mark.parametrize("name", ["max_pool2d", "avg_pool2d", "adaptive_max_pool2d"])
+def test_a_repeated_call_reads_its_own_tensors(name):
+    """From the second call on, a kernel gets only addresses."""
+    wide = torch.randn(2, 4, 8, 16)
+    dense = wide[..., :8].contiguous()
+    last = dense.flip(0).contiguous(memory_format=torch.channels_last)
+    memory = bytearray(b"0" + dense.numpy().tobytes())
+    unaligned = torch.frombuffer(memory, dtype=dense.dtype, offset=1).view(dense.shape)
+    for x in (dense, dense + 1, unaligned, wide[..., ::2], last, -last, dense.double(), dense[1:]):
+        x = x.detach().requires_grad_()
+        found, expected = (evaluate(getattr(m, name), x, [3], 0) for m in (mp.torch, nn.functional))
+        torch.testing.assert_close(found, expected)
+
+
+@pytest.mark.parametrize("size", [[8, 10], [2, 2]])
+def test_positions_that_do_not_fit_are_an_error(size):
+    positions = torch.zeros(2, 3, 4, 5 if size == [2, 2] else 2, dtype=torch.int8)
+    with pytest.raises(RuntimeError):
+        torch.ops.mlir_pool.max_pool_from_positions(
+            torch.ones(2, 3, 4, 5), positions, size, *WINDOW, [1, 1], False, False
+        )
 
 
 class Network(nn.Module):

@@ -58,7 +58,7 @@ class Gradient:
         case, types = self.case, {}
         for name, array in arrays.items():
             dims = ["?" if i in case.dynamic_dims else n for i, n in enumerate(array.shape)]
-            types[name] = tensor_type(dims, "i64" if name == "indices" else case.element)
+            types[name] = tensor_type(dims, case.index_type if name == "indices" else case.element)
         types |= {name: f"!pool.shape<{len(value)}>" for name, value in shapes.items()}
         has_kernel = "kernel" in types and not self._window
         keyed = [name for name in ("dilation", "size", "at") if name in types and has_kernel]

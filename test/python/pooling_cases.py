@@ -53,6 +53,7 @@ class Case:
     gpu_schedule: str = ""
     #: The result's element type, where a sum of integers makes it differ from the input's.
     widened: str | None = None
+    index_type: str = "i64"
 
     def arrange(self, batch, channels, spatial):
         rest = [channels, *spatial] if self.channels_first else [*spatial, channels]
@@ -70,7 +71,7 @@ class Case:
         dims = ["?" if i in self.dynamic_dims else size for i, size in enumerate(self.shape)]
         types = {"x": tensor_type(dims, self.element)}
         if self.op == "max_unpool":
-            types["indices"] = tensor_type(dims, "i64")
+            types["indices"] = tensor_type(dims, self.index_type)
         arguments, body = list(types), []
         for name, value in (self.shapes | self.zero_points).items():
             is_shape = name in self.shapes
@@ -90,7 +91,7 @@ class Case:
             words.append(f"{{pool.schedule = #pool.cpu_schedule<{self.schedule}>}}")
         elif self.gpu_schedule:
             words.append(f"{{pool.gpu_schedule = #pool.gpu_schedule<{self.gpu_schedule}>}}")
-        elements = [self.widened or self.element] + ["i64"] * self.indices
+        elements = [self.widened or self.element] + [self.index_type] * self.indices
         results = ", ".join(tensor_type(["?"] * len(dims), element) for element in elements)
         names = ", ".join(["%y", "%i"][: len(elements)])
         body.append(
@@ -122,7 +123,8 @@ class Case:
         generator = np.random.default_rng(seed)
         arrays = [random_array(generator, self.shape, self.element, self.only_selects)]
         if self.op == "max_unpool":
-            arrays.append(generator.integers(-1, math.prod(self.shapes["size"]), self.shape))
+            places = generator.integers(-1, math.prod(self.shapes["size"]), self.shape)
+            arrays.append(places.astype(DTYPES[self.index_type]))
         values = self.shapes | self.zero_points
         return arrays + [value for name, value in values.items() if name in self.run_time]
 
@@ -239,6 +241,7 @@ def random_case(seed, op=None, element=None, dynamic=None):
         share = draw.choice([0, 0.5, 1])
         case.run_time = {name for name in case.shapes | case.zero_points if draw.random() < share}
         case.dynamic_dims = {i for i in range(len(case.shape)) if draw.random() < 0.7}
+    case.index_type = draw.choice(["i64", "i64", "i32"])
     return case
 
 

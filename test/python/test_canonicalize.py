@@ -83,7 +83,9 @@ def test_unused_indices_are_dropped(op, shapes):
 
 def with_constant_inputs(case, arrays):
     source = re.sub(r"@f\(.*?\) ->", "@f() ->", case.source(), count=1)
-    for name, array, element in zip(["x", "indices"], arrays, [case.element, "i64"], strict=False):
+    for name, array, element in zip(
+        ["x", "indices"], arrays, [case.element, case.index_type], strict=False
+    ):
         tensor = tensor_type(array.shape, element)
         constant = f'  %{name} = arith.constant dense<"0x{array.tobytes().hex()}"> : {tensor}\n'
         source = source.replace("{\n", "{\n" + constant, 1)

@@ -155,7 +155,7 @@ def test_limits_are_errors():
     x = np.ones((1, 1, 40), np.float32)
     with pytest.raises(ValueError, match=r"\[gpu-limit\] .* 2\^28"):
         mp.max_pool(x, 2, 2**39, target=LAVAPIPE)
-    with pytest.raises(ValueError, match=r"134217744 bytes in one binding, but llvmpipe"):
+    with pytest.raises(ValueError, match=r"134217744 bytes in one binding .*, but llvmpipe"):
         mp.compile(FILL_OF_ANY_SIZE, LAVAPIPE).f(2**27 + 1, 7)
 
 

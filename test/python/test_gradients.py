@@ -73,6 +73,18 @@ def test_constant_windows_in_one_pass(op, stride, options, channels_first, targe
     check(Gradient(0, op, case=case), target=target)
 
 
+@pytest.mark.parametrize("op", ["max_pool", "avg_pool"])
+@pytest.mark.parametrize(("channels", "channels_first"), [(2, True), (3, False), (21, False)])
+@pytest.mark.parametrize(("kernel", "stride"), [(2, 2), (3, 2), (2, 3), (5, 4)])
+def test_the_cpu_gathers_a_gradient_in_one_pass(kernel, stride, channels, channels_first, op):
+    shapes = {"kernel": [kernel] * 2, "stride": [stride] * 2, "pad": [1, 0, 1, 1]}
+    case = Case(op, "f32", [11, 150], 2, channels, channels_first, shapes, flags=["ceil_mode"])
+    gradient = Gradient(0, op, case=case, has_window=op == "max_pool")
+    core = pool_opt(gradient.source, "--pool-to-core=gather-gradients=cpu").stdout
+    assert "pool.spread_windows" in core
+    check(gradient, isa=host_isas()[kernel % len(host_isas())])
+
+
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("op", GRADIENTS)
 def test_linalg(op, seed):

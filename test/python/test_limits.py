@@ -101,7 +101,11 @@ CPU = [
     ),
     (forced("direct, unroll = 64"), forced("direct, unroll = 65"), "1 to 64"),
     (forced("rolling", 64), forced("rolling", 2049), "over 2048"),
-    (forced("separable", 4096), forced("separable, tile = [1, 8, 0]", 20000, "f64"), "256 KiB"),
+    (
+        forced("separable, tile = [1, 8, 0]", 20000, "f64"),
+        forced("separable, along = channels, tile = [1, 8, 0]", 20000, "f64"),
+        "256 KiB",
+    ),
 ]
 GPU = [
     (window(2**30), window(2**30 + 1), "[gpu-limit]"),

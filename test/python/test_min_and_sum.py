@@ -61,7 +61,7 @@ def take_minimum(case, taps, places):
     last_nan = places.size - 1 - is_nan[:, ::-1].argmax(-1)
     gives_nan = is_nan.all(-1) if "ignore_nan" in case.flags else is_nan.any(-1)
     winners = np.where(gives_nan, last_nan, first_least)
-    return [taps[np.arange(len(taps)), winners], places[winners]]
+    return [taps[np.arange(len(taps)), winners], places[winners].astype(DTYPES[case.index_type])]
 
 
 def pool_with_numpy(case, x):

@@ -33,6 +33,27 @@ def test_one_kernel_serves_every_window(op, channels_first):
             assert_agrees(found, expected, summed=1 if op == "avg_pool" else None)
 
 
+@pytest.mark.parametrize("dynamic_dims", [set(), {0, 1, 2, 3}])
+@pytest.mark.parametrize("op", ["max_pool", "avg_pool"])
+def test_common_windows_and_their_neighbours(op, dynamic_dims):
+    """Each common window has a version of its own, which no other window may reach."""
+    case = Case(op, "f32", [9, 22], 2, 12, shapes=WINDOW, flags=["allow_empty_windows"])
+    case.run_time, case.dynamic_dims = set(WINDOW), dynamic_dims
+    compiled, reference = (mp.compile(case.source(), target).f for target in ("cpu", "reference"))
+    for channels, k, s, p in itertools.product(
+        [1, 3, 8, 12] if dynamic_dims else [12], (1, 2, 3), (1, 2), (0, 1)
+    ):
+        case.channels = channels
+        common = [[k, k], [s, s], [p] * 4, [1, 1]]
+        windows = [common]
+        for operand, place in ((0, 0), (1, 1), (2, 0), (2, 3), (3, 1)):
+            windows.append([list(values) for values in common])
+            windows[-1][operand][place] += 1
+        x = case.arguments(seed=2)[0]
+        for window in windows:
+            assert_agrees(compiled(x, *window), reference(x, *window), case.summed)
+
+
 @pytest.fixture(scope="module", params=["cpu", "reference"])
 def average(request):
     case = most_general("avg_pool", "i16", shapes=WINDOW, zero_points={"input_zp": 0})

@@ -112,11 +112,59 @@ def test_an_output_that_streams_past_the_cache(misalignment):
     assert np.array_equal(mp.compile(case.source(), isa=isa).f(x, out=out), x[:, 1:])
 
 
-@pytest.mark.parametrize("channels", [1, 2, 20])
-@pytest.mark.parametrize("size", [[1, 1], [1, 2], [3, 2]])
+@pytest.mark.parametrize(("op", "element"), [("max_pool", "ui8"), ("avg_pool", "f32")])
+@pytest.mark.parametrize("channels", [1, 3])
+@pytest.mark.parametrize(
+    ("spatial", "shapes"),
+    [
+        ([3000], window([96], [1], [50, 0])),
+        ([9000], window([4001], [3], [0, 4000])),
+        ([4, 700], window([2, 130], [1, 7], [1, 0, 9, 9]) | {"dilation": [1, 2]}),
+    ],
+)
+def test_separable_scans_of_long_windows(spatial, shapes, channels, op, element):
+    case = Case(op, element, spatial, 1, channels, shapes=shapes)
+    case.schedule = "strategy = separable, along = columns"
+    check_case(case, seed=2)
+
+
+@pytest.mark.parametrize(
+    ("op", "element"), [("max_pool_to_size", "f32"), ("avg_pool_to_size", "ui8")]
+)
+@pytest.mark.parametrize(("channels", "dynamic_dims"), [(1, set()), (3, set()), (5, {1, 2, 3})])
+@pytest.mark.parametrize("size", [[5, 44], [19, 150], [2, 3]])
+def test_separable_picks_uneven_bins(size, channels, dynamic_dims, op, element):
+    case = Case(op, element, [13, 101], 2, channels, shapes={"size": size})
+    case.dynamic_dims, case.schedule = dynamic_dims, "strategy = separable, along = columns"
+    check_case(case, seed=2)
+
+
+@pytest.mark.parametrize("indices", [False, True])
+@pytest.mark.parametrize("channels", [2, 3, 7])
+def test_reduce_keeps_few_channels_apart(channels, indices):
+    case = Case("max_pool_to_size", "f32", [9, 131], 2, channels, shapes={"size": [1, 2]})
+    case.indices, case.schedule = indices, "strategy = reduce"
+    check_case(case, seed=1)
+
+
+@pytest.mark.parametrize("isa", host_isas())
+@pytest.mark.parametrize(("dtype", "element"), [(np.float32, "f32"), (np.float64, "f64")])
+@pytest.mark.parametrize("p", [0.5, 1.5, 2.7])
+def test_the_norm_of_one_tap_is_its_magnitude(p, dtype, element, isa):
+    """That takes a power and its inverse, over all magnitudes for which the first is normal."""
+    reach = np.log2(np.finfo(dtype).max) / max(p, 1) - 3
+    x = np.append(-(2 ** np.linspace(-reach, reach, 4001)), [0, np.inf, np.nan]).astype(dtype)
+    case = Case("lp_pool", element, [x.size], 1, 1, True, window([1], [1], [0, 0]), p=p)
+    found = mp.compile(case.source(), isa=isa).f(x.reshape(case.shape)).ravel()
+    # The exponents are rounded to the type, and that error grows with the logarithm.
+    np.testing.assert_allclose(found, abs(x), rtol=2 * reach * np.finfo(dtype).eps)
+
+
+@pytest.mark.parametrize("channels", [1, 2, 3, 20])
+@pytest.mark.parametrize("size", [[1, 1], [1, 2], [3, 2], [6, 12], [3, 6], [2, 4], [12, 24]])
 def test_each_copy_that_the_run_time_picks_among(channels, size, most_general_bins):
     compiled, reference = most_general_bins
-    x = np.random.default_rng(0).standard_normal((2, 7, 9, channels), np.float32)
+    x = np.random.default_rng(0).standard_normal((2, 6, 12, channels), np.float32)
     expected = reference(x, size)
     for found in run_guarded(compiled, [x, size], expected):
         np.testing.assert_equal(found, expected)
@@ -126,8 +174,7 @@ def test_each_copy_that_the_run_time_picks_among(channels, size, most_general_bi
 def most_general_bins():
     case = Case("max_pool_to_size", "f32", [1, 1], shapes={"size": [1, 1]}, indices=True)
     case.run_time, case.dynamic_dims = {"size"}, {0, 1, 2, 3}
-    # One bin or several, times one channel or several.
-    assert len(chosen_schedules(case.source())) == 4
+    assert len(chosen_schedules(case.source())) > 4
     return [mp.compile(case.source(), target).f for target in ("cpu", "reference")]
 
 

@@ -117,8 +117,8 @@ def PoolToCorePass : Pass<"pool-to-core"> {
     verifier could not check it, becomes a `pool.check`. Every tensor must have a rank.
   }];
   let options = [
-    Option<"gatherGradients", "gather-gradients", "bool", "false",
-           "For GPUs: make a gradient with a constant window one pool.spread_windows">
+    Option<"gatherGradients", "gather-gradients", "std::string", [{""}],
+           "cpu or gpu: make a gradient one pool.spread_windows where that is fastest there">
   ];
   let dependentDialects = [
     "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect", "::mlir::pool::PoolDialect"
@@ -143,7 +143,9 @@ def ChooseCpuSchedulePass : Pass<"pool-choose-cpu-schedule"> {
   let options = [
     IsaOption<>,
     Option<"remarks", "remarks", "bool", "false",
-           "Explain each choice in a remark">
+           "Explain each choice in a remark">,
+    Option<"candidates", "candidates", "bool", "false",
+           "Only list each op's schedules in remarks, the fastest by the estimate first">
   ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::bufferization::BufferizationDialect",
@@ -211,7 +213,9 @@ def ChooseGpuSchedulePass : Pass<"pool-choose-gpu-schedule"> {
   let options = [
     Option<"remarks", "remarks", "bool", "false", "Explain each choice in a remark">,
     Option<"target", "target", "std::string", [{"vulkan"}],
-           "vulkan, as the nearest spirv.target_env describes it, or llvm, for NVVM and ROCDL">
+           "vulkan, as the nearest spirv.target_env describes it, or llvm, for NVVM and ROCDL">,
+    Option<"candidates", "candidates", "bool", "false",
+           "Only list each op's schedules in remarks, the fastest by the estimate first">
   ];
   let dependentDialects = ["::mlir::pool::PoolDialect"];
 }

@@ -35,4 +35,16 @@ def CallRuntimePass : Pass<"pool-call-runtime", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
 
+def FitCpuCostPass : Pass<"pool-fit-cpu-cost"> {
+  let summary = "Fits the weights of the CPU's cost model to measured times";
+  let description = [{
+    Reads the attribute `fit.timings` of each `pool.reduce_window`: a list of pairs of a
+    complete schedule and its time. Emits a remark for each weight that should change.
+    `benchmarks/tuning.py --fit` measures those times, and applies the result.
+  }];
+  let options = [
+    Option<"isa", "isa", "std::string", [{"host"}], "The instruction set that was timed">
+  ];
+}
+
 #endif // POOL_CODEGEN_CPU_PASSES

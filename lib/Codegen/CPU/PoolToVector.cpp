@@ -6,6 +6,7 @@
 #include "Codegen/CPU/Emit/Kernel.h"
 #include "Codegen/CPU/Schedule/Legality.h"
 #include "Codegen/CPU/Strategies/UnscheduledOps.h"
+#include "Codegen/Common/Powers.h"
 #include "Dialect/Utils/EmittedOps.h"
 #include "Dialect/Utils/Rewriting.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -35,7 +36,7 @@ static LogicalResult emitReduceWindow(IRBuilder &b, const CpuTarget &target,
   const Strategy &strategy = getStrategy(schedule->strategy);
   Kernel kernel(b, target, op, schedule->getNest(op, &b), *schedule);
   for (const Requirement &requirement :
-       strategy.getRequirements(op, kernel.nest, *schedule))
+       getRequirements(op, kernel.nest, *schedule))
     if (!requirement.holds.isTrue())
       CheckOp::create(b, requirement.holds.get(b), requirement.message,
                       ValueRange());
@@ -50,8 +51,9 @@ static LogicalResult lowerCoreOp(RewriterBase &rewriter,
                                  Operation *op) {
   if (!cast<DestinationStyleOpInterface>(op).hasPureBufferSemantics())
     return op->emitOpError("must be bufferized before it becomes vector code");
-  if (isa<SpreadWindowsOp>(op))
-    return op->emitOpError("is only for GPUs");
+  auto gather = dyn_cast<SpreadWindowsOp>(op);
+  if (gather && gather.getPoint())
+    return op->emitOpError("takes a 'point' only on GPUs");
   // A pass on a function may not add globals to the module, since the passes on
   // other functions run at the same time.
   if (isa<FourierOp>(op) && !isa<ModuleOp>(root))
@@ -66,6 +68,8 @@ static LogicalResult lowerCoreOp(RewriterBase &rewriter,
     emitScatterOp(b, target, scatter);
   else if (auto spread = dyn_cast<SpreadOp>(op))
     emitSpreadOp(b, target, spread);
+  else if (gather)
+    emitSpreadWindowsOp(b, target, gather);
   else if (failed(emitReduceWindow(b, target, cast<ReduceWindowOp>(op))))
     return failure();
   emitted.sort();
@@ -88,10 +92,20 @@ struct PoolToVector : impl::PoolToVectorPassBase<PoolToVector> {
     SmallVector<Operation *> ops;
     root->walk([&](CoreOpInterface op) { ops.push_back(op); });
 
+    // The powers that were here before are the host's.
+    DenseSet<Operation *> others;
+    root->walk([&](math::PowFOp power) {
+      if (!power->getParentOfType<ReduceWindowOp>())
+        others.insert(power);
+    });
+
     IRRewriter rewriter(&getContext());
     for (Operation *op : ops)
       if (failed(cpu::lowerCoreOp(rewriter, *target, root, op)))
-        signalPassFailure();
+        return signalPassFailure();
+    for (Operation *power : collectOps<math::PowFOp>(root))
+      if (!others.contains(power))
+        expandFractionalPower(rewriter, cast<math::PowFOp>(power));
   }
 };
 } // namespace

@@ -51,6 +51,10 @@ public:
   // How the strategy sees an op
   //===--------------------------------------------------------------------===//
 
+  /// Whether windows share partial results, so that taps are combined out of
+  /// order.
+  virtual bool sharesWork() const { return false; }
+
   /// Regroups the axes of `nest` into the rows, columns and channels that the
   /// sizes in `schedule` refer to. By default, vectors along the columns treat
   /// each channel of a column as a column of its own, where that is possible.
@@ -65,6 +69,9 @@ public:
   //===--------------------------------------------------------------------===//
   // What it needs. Schedule/Legality.h has the rules that strategies share.
   //===--------------------------------------------------------------------===//
+
+  /// Whether vectors along the columns may have a dynamic number of channels.
+  virtual bool takesDynamicChannels() const { return false; }
 
   /// Why `op` cannot take this strategy with vectors along `schedule.along`.
   /// The lanes and the tile of `schedule` may not be set yet.
@@ -139,7 +146,7 @@ public:
 
   /// Whether this strategy can be the fallback, which must run a window of any
   /// size and so can have no requirements.
-  virtual bool runsAnyWindow() const { return false; }
+  virtual bool isFallbackFor(const Nest &) const { return false; }
 
   //===--------------------------------------------------------------------===//
   // Its loop nest

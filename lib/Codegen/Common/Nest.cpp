@@ -123,7 +123,9 @@ static SmallVector<Axis, 4> readAxes(ReduceWindowOp op, Evaluator &evaluator) {
     Axis &axis = axes[dim];
     axis = {window};
     axis.planeStride = planeStride;
-    planeStride = planeStride * axis.getPlace().wholeInput;
+    planeStride =
+        planeStride * (hasWindowPositions(op) ? axis.getExtent()
+                                              : axis.getPlace().wholeInput);
     // A pooled dimension whose window is just the element at its position can
     // be treated as one that is not pooled.
     bool isUnit = !axis.bins && !axis.tile && axis.window.is(1) &&
@@ -253,6 +255,8 @@ Nest Nest::withTypicalSizes() const {
            axis.global ? kTypicalChannels : axis.input / axis.stride);
     if (axis.global)
       axis.input = axis.output * axis.window;
+    // The estimates have no use for the place of a tile.
+    axis.tile = std::nullopt;
     axis.padLow = axis.padLow.constantOr(1);
     axis.padHigh = axis.padHigh.constantOr(1);
   }

@@ -54,6 +54,8 @@ static bool isCopyOntoItself(IRBuilder &b, Operation *op) {
 /// Emits the launches that do the work of `op`, just before it.
 static LogicalResult emitLaunches(IRBuilder &b, DestinationStyleOpInterface op,
                                   const GpuTarget &target) {
+  if (hasWindowPositions(op))
+    return op->emitOpError("has positions in windows, which only CPUs take");
   if (failed(checkOpIsSupported(b, op, target)))
     return failure();
   if (isCopyOntoItself(b, op))

@@ -36,8 +36,8 @@ static Refusal findRefusal(const Problem &problem, const Schedule &schedule) {
   if (schedule.depth > 1 && !strategy.sharesAlongDepth())
     return "this strategy takes no block with a depth";
   if (schedule.depth > 1 && !hasSlidingDepth(problem.nest))
-    return "a block with a depth needs a third pooled axis with a constant "
-           "window";
+    return "a block with a depth needs three axes that are pooled with more "
+           "than one tap, the first with a constant window";
   if (Refusal refusal = strategy.findObstacle(problem, schedule))
     return refusal;
   if (strategy.countWorkgroupBytes(problem, schedule) >

@@ -58,12 +58,13 @@ public:
                                getSignlessType(getElementTypeOrSelf(result)),
                                getEncoding(result)));
     if (front->getNumResults() > 1)
-      outs.push_back(createEmpty(b, geometry.outputShape, b.getI64Type(),
+      outs.push_back(createEmpty(b, geometry.outputShape,
+                                 getElementTypeOrSelf(front->getResult(1)),
                                  getEncoding(front->getResult(1).getType())));
   }
 
   /// Returns the op whose results are those of the front op, but signless.
-  Operation *convert(bool gathersGradients) {
+  Operation *convert(GatherFor gatherFor) {
     return TypeSwitch<Operation *, Operation *>(front)
         .Case<MaxPoolOp, MaxPoolToSizeOp>(
             [&](auto op) { return convertMaximum(op.getIgnoreNan()); })
@@ -85,7 +86,7 @@ public:
         })
         .Case([&](MaxUnpoolOp op) { return convertUnpool(op); })
         .Default([&](auto) {
-          return convertGradient(b, front, geometry, outs[0], gathersGradients);
+          return convertGradient(b, front, geometry, outs[0], gatherFor);
         });
   }
 
@@ -146,7 +147,7 @@ private:
 
   Operation *convertUnpool(MaxUnpoolOp op) {
     checkIndices(b, op, outs[0], geometry.dims);
-    return ScatterOp::create(b, outs[0].getType(), input, op.getIndices(),
+    return ScatterOp::create(b, outs[0].getType(), input, widenIndices(b, op),
                              outs[0], geometry.dims);
   }
 
@@ -171,8 +172,7 @@ LogicalResult ConvertFrontOp::matchAndRewrite(FrontOpInterface op,
           b, [&]() -> LogicalResult { return geometry = emitGeometry(b, op); }))
     return notifyMatchFailure(rewriter, op, std::move(error));
 
-  Operation *core =
-      FrontOpConverter(b, op, *geometry).convert(gathersGradients);
+  Operation *core = FrontOpConverter(b, op, *geometry).convert(gatherFor);
   b.setInsertionPoint(op);
   SmallVector<Value> results;
   for (auto [type, result] :

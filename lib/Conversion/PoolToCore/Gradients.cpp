@@ -1,8 +1,8 @@
 // Builds each gradient from three pieces: `pool.scatter_add`, which adds values
 // at indices; `pool.spread`, which is the transpose of an average along one
 // axis; and elementwise maps, which are written as `pool.reduce_window`. With
-// strides of 1, an average's gradient is a pooling itself. For a
-// GPU, `pool.spread_windows` takes the place of the first two where it can.
+// strides of 1, an average's gradient is a pooling itself.
+// `pool.spread_windows` takes the place of the first two where it can.
 
 #include "Conversion/PoolToCore/Gradients.h"
 
@@ -25,8 +25,8 @@ namespace {
 class GradientConverter {
 public:
   GradientConverter(IRBuilder &b, FrontOpInterface front,
-                    const Geometry &geometry, Value empty, bool gathers)
-      : b(b), evaluator(front, &b), geometry(geometry), gathers(gathers),
+                    const Geometry &geometry, Value empty, GatherFor gatherFor)
+      : b(b), evaluator(front, &b), geometry(geometry), gatherFor(gatherFor),
         gradient(front.getInput()), empty(empty),
         element(getElementTypeOrSelf(empty)),
         sumType(element.isF64() ? element : b.getF32Type()) {}
@@ -57,13 +57,18 @@ private:
   /// Divides each element of `shares` by its window's divisor, and adds it to
   /// each tap of that window in `output`.
   Value spread(Value shares, Value output, DivisorRule rule);
+  bool gathersOnCpu(ArrayRef<AxisGeometry> axes) const {
+    Int channels = product(
+        ArrayRef(geometry.outputShape).drop_front(geometry.dims.back() + 1));
+    return gatherFor == GatherFor::Cpu && isQuickToGatherOnCpu(axes, channels);
+  }
   /// Emits the indices of `op`, with -1 for each that is no tap of its window.
   Value keepTaps(MaxPoolGradOp op);
 
   IRBuilder &b;
   Evaluator evaluator;
   const Geometry &geometry;
-  bool gathers;
+  GatherFor gatherFor;
   /// The gradient of the forward op's result.
   Value gradient;
   /// The destination for the gradient of the forward op's input.
@@ -104,7 +109,8 @@ Value GradientConverter::spread(Value shares, Value output, DivisorRule rule) {
   if (canFlipWindows(geometry, rule))
     return emitFlippedWindows(b, shares, output, geometry, rule, sumType);
   if (std::optional<Axes> axes = getConstantWindows(geometry.axes);
-      gathers && axes && hasLittleOverlap(*axes)) {
+      axes && (gatherFor == GatherFor::Gpu ? hasLittleOverlap(*axes)
+                                           : gathersOnCpu(*axes))) {
     SpreadWindowsOp op = createSpreadWindows(b, shares, /*indices=*/{}, output,
                                              geometry.dims, *axes);
     op.setCountIncludePad(rule.countsPadding);
@@ -145,6 +151,7 @@ Value GradientConverter::keepTaps(MaxPoolGradOp op) {
                     .getAs(b, i64);
   return mapElements(
       op.getIndices(), createLike(gradient, i64), [&](Value index) {
+        index = widenIndex(b, index);
         Bool isTap(b, arith::CmpIOp::create(b, arith::CmpIPredicate::ult, index,
                                             plane));
         Int rest = evaluator.getInt(index);
@@ -168,14 +175,14 @@ Value GradientConverter::convert(MaxPoolGradOp op) {
   std::optional<Axes> axes =
       hasWindow ? getConstantWindows(geometry.axes)
                 : findWindowsOfIndices(op.getIndices(), geometry);
-  if (gathers && axes)
+  if (axes && (gatherFor == GatherFor::Gpu || gathersOnCpu(*axes)))
     return createSpreadWindows(b, gradient, op.getIndices(), empty,
                                geometry.dims, *axes)
         .getResult(0);
 
   if (!hasWindow)
     checkIndices(b, op, empty, geometry.dims);
-  Value indices = hasWindow ? keepTaps(op) : op.getIndices();
+  Value indices = hasWindow ? keepTaps(op) : widenIndices(b, op);
   auto add = [&](Value input, Value output) {
     return ScatterAddOp::create(b, output.getType(), input, indices, output,
                                 geometry.dims)
@@ -216,7 +223,7 @@ Value GradientConverter::convert(MaxUnpoolGradOp op) {
 Value GradientConverter::convert(LpPoolGradOp op) {
   double p = op.getP().convertToDouble();
   if (std::optional<Axes> axes = getConstantWindows(geometry.axes);
-      gathers && axes && isCheapToPoolAgain(*axes, p)) {
+      gatherFor == GatherFor::Gpu && axes && isCheapToPoolAgain(*axes, p)) {
     SpreadWindowsOp gather = createSpreadWindows(b, gradient, /*indices=*/{},
                                                  empty, geometry.dims, *axes);
     gather.getPointMutable().assign(op.getPoint());
@@ -243,8 +250,8 @@ Value GradientConverter::convert(LpPoolGradOp op) {
 
 Operation *convertGradient(IRBuilder &b, FrontOpInterface op,
                            const Geometry &geometry, Value empty,
-                           bool gathers) {
-  GradientConverter converter(b, op, geometry, empty, gathers);
+                           GatherFor gatherFor) {
+  GradientConverter converter(b, op, geometry, empty, gatherFor);
   return TypeSwitch<Operation *, Operation *>(op)
       .Case<MaxPoolGradOp, AvgPoolGradOp, AvgPoolToSizeGradOp, LpPoolGradOp,
             MaxUnpoolGradOp>(

@@ -3,15 +3,16 @@
 #ifndef POOL_LIB_CONVERSION_POOLTOCORE_GRADIENTS_H
 #define POOL_LIB_CONVERSION_POOLTOCORE_GRADIENTS_H
 
+#include "Conversion/PoolToCore/Patterns.h"
 #include "pool/Dialect/IR/Geometry.h"
 
 namespace mlir::pool {
 
 /// Emits the core ops for the gradient `op`, and returns the last of them. That
 /// one writes the result to `empty`. `geometry` has the axes of the forward op.
-/// With `gathers`, a constant window gives a `pool.spread_windows`.
 Operation *convertGradient(IRBuilder &b, FrontOpInterface op,
-                           const Geometry &geometry, Value empty, bool gathers);
+                           const Geometry &geometry, Value empty,
+                           GatherFor gatherFor);
 
 } // namespace mlir::pool
 

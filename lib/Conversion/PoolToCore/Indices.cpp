@@ -9,9 +9,30 @@
 #include "Dialect/Utils/Lanes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "pool/Dialect/IR/Geometry.h"
 
 namespace mlir::pool {
+
+Value widenIndex(IRBuilder &b, Value index) {
+  Type i64 = b.getI64Type();
+  return index.getType() == i64 ? index : arith::ExtSIOp::create(b, i64, index);
+}
+
+Value widenIndices(IRBuilder &b, IndexedOpInterface op) {
+  Value indices = op.getIndices();
+  if (getElementTypeOrSelf(indices).isInteger(64))
+    return indices;
+  Extents sizes = Evaluator(op, &b).getDims(indices);
+  auto copy = ReduceWindowOp::create(b, Combiner::AddI, indices,
+                                     createEmpty(b, sizes, b.getI64Type()));
+  Geometry unit;
+  unit.dims = {0};
+  unit.axes = {{sizes.front(), sizes.front()}};
+  copy.setGeometry(unit);
+  setPrologue(b, copy, [&](Value index) { return widenIndex(b, index); });
+  return copy.getResult(0);
+}
 
 Int checkIndices(IRBuilder &b, IndexedOpInterface op, Value indexed,
                  ArrayRef<int64_t> dims) {
@@ -28,6 +49,7 @@ Int checkIndices(IRBuilder &b, IndexedOpInterface op, Value indexed,
                              createEmpty(b, Extents(sizes.size(), 1), i64));
   greatest.setGeometry(whole);
   setPrologue(b, greatest, [&](Value index) {
+    index = widenIndex(b, index);
     return arith::AddIOp::create(b, index, createIntSplat(b, i64, 1));
   });
   Value worst = tensor::ExtractOp::create(

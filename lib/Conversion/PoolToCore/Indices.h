@@ -13,6 +13,11 @@ namespace mlir::pool {
 Int checkIndices(IRBuilder &b, IndexedOpInterface op, Value indexed,
                  ArrayRef<int64_t> dims);
 
+/// The scalar `index` as an i64.
+Value widenIndex(IRBuilder &b, Value index);
+/// The indices of `op` as i64, which the scatters take.
+Value widenIndices(IRBuilder &b, IndexedOpInterface op);
+
 } // namespace mlir::pool
 
 #endif // POOL_LIB_CONVERSION_POOLTOCORE_INDICES_H

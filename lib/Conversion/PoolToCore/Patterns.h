@@ -12,15 +12,17 @@
 
 namespace mlir::pool {
 
+/// The back end, if any, for which a gradient may become `pool.spread_windows`.
+enum class GatherFor { None, Cpu, Gpu };
+
 /// Converts a pooling, an unpooling or a gradient of one.
 struct ConvertFrontOp : OpInterfaceRewritePattern<FrontOpInterface> {
-  ConvertFrontOp(MLIRContext *context, bool gathersGradients)
-      : OpInterfaceRewritePattern(context), gathersGradients(gathersGradients) {
-  }
+  ConvertFrontOp(MLIRContext *context, GatherFor gatherFor)
+      : OpInterfaceRewritePattern(context), gatherFor(gatherFor) {}
   LogicalResult matchAndRewrite(FrontOpInterface op,
                                 PatternRewriter &rewriter) const override;
 
-  bool gathersGradients;
+  GatherFor gatherFor;
 };
 
 /// Converts a Fourier transform or a spectral pooling to one `pool.fourier` for
@@ -33,7 +35,7 @@ struct ConvertSpectralOp : OpInterfaceRewritePattern<SpectralOpInterface> {
 
 /// `populatePoolToCorePatterns`, with the pass's option `gather-gradients`.
 void populatePoolToCorePatterns(RewritePatternSet &patterns,
-                                bool gathersGradients);
+                                GatherFor gatherFor);
 
 } // namespace mlir::pool
 

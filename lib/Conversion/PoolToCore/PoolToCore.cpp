@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "pool/Conversion/Passes.h"
+#include "llvm/ADT/StringSwitch.h"
 
 namespace mlir::pool {
 
@@ -45,8 +46,20 @@ struct PoolToCore : impl::PoolToCorePassBase<PoolToCore> {
   using Base::Base;
 
   void runOnOperation() override {
+    auto gatherFor =
+        llvm::StringSwitch<std::optional<GatherFor>>(gatherGradients)
+            .Case("", GatherFor::None)
+            .Case("cpu", GatherFor::Cpu)
+            .Case("gpu", GatherFor::Gpu)
+            .Default(std::nullopt);
+    if (!gatherFor) {
+      emitError(getOperation()->getLoc(),
+                "expected gather-gradients to be cpu or gpu, found '")
+          << gatherGradients << "'";
+      return signalPassFailure();
+    }
     RewritePatternSet patterns(&getContext());
-    populatePoolToCorePatterns(patterns, gatherGradients);
+    populatePoolToCorePatterns(patterns, *gatherFor);
     SmallVector<Operation *> ops =
         collectOps<FrontOpInterface, SpectralOpInterface,
                    ShapeArithmeticInterface>(getOperation());
@@ -61,14 +74,14 @@ struct PoolToCore : impl::PoolToCorePassBase<PoolToCore> {
 } // namespace
 
 void populatePoolToCorePatterns(RewritePatternSet &patterns,
-                                bool gathersGradients) {
-  patterns.add<ConvertFrontOp>(patterns.getContext(), gathersGradients);
+                                GatherFor gatherFor) {
+  patterns.add<ConvertFrontOp>(patterns.getContext(), gatherFor);
   patterns.add<ConvertSpectralOp, ConvertShapeArithmetic>(
       patterns.getContext());
 }
 
 void populatePoolToCorePatterns(RewritePatternSet &patterns) {
-  populatePoolToCorePatterns(patterns, /*gathersGradients=*/false);
+  populatePoolToCorePatterns(patterns, GatherFor::None);
 }
 
 } // namespace mlir::pool

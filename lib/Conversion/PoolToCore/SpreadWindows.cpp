@@ -45,6 +45,20 @@ bool hasLittleOverlap(ArrayRef<AxisGeometry> axes) {
   return axes.size() == 1 || (countOverlap(axes) <= kMostOverlap).isTrue();
 }
 
+bool isQuickToGatherOnCpu(ArrayRef<AxisGeometry> axes, Int channels) {
+  // A scatter takes as long for a vector as a gather from this many windows.
+  constexpr int64_t kMostCpuOverlap = 32;
+  // Past this stride, a vector holds nothing but channels.
+  constexpr int64_t kMostInterleavedStride = 8, kFewChannels = 4;
+  bool fillsVectors = (axes.back().stride <= kMostInterleavedStride).isTrue() ||
+                      (channels > kFewChannels).isTrue();
+  return fillsVectors && (countOverlap(axes) <= kMostCpuOverlap).isTrue() &&
+         llvm::all_of(axes, [](const AxisGeometry &axis) {
+           return !axis.output.is(1) ||
+                  (axis.getExtent() <= axis.stride).isTrue();
+         });
+}
+
 bool isCheapToPoolAgain(ArrayRef<AxisGeometry> axes, double p) {
   // Any other power takes about a hundred instructions for each term.
   if (p != std::floor(p))

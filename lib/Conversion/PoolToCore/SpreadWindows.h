@@ -17,6 +17,9 @@ std::optional<Axes> getConstantWindows(ArrayRef<AxisGeometry> axes);
 /// faster than one pass for each axis.
 bool hasLittleOverlap(ArrayRef<AxisGeometry> axes);
 
+/// Whether a CPU gathers faster than it scatters, or spreads along each axis.
+bool isQuickToGatherOnCpu(ArrayRef<AxisGeometry> axes, Int channels);
+
 /// Whether each thread of a gather can compute the Lp norms of its own windows.
 bool isCheapToPoolAgain(ArrayRef<AxisGeometry> axes, double p);
 

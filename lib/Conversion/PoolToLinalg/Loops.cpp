@@ -138,7 +138,8 @@ SmallVector<Value> emitWindowLoops(IRBuilder &b, ReduceWindowOp op,
       value = combine(b, op, old[0], value);
     SmallVector<Value> results = {emitEpilogue(b, op, geometry, value)};
     if (op.getIndices())
-      results.push_back(Int(b, state[1]).getAs(b, b.getI64Type()));
+      results.push_back(
+          Int(b, state[1]).getAs(b, getElementTypeOrSelf(op.getIndices())));
     return results;
   });
 }

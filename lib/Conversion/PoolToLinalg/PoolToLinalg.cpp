@@ -41,13 +41,15 @@ static SmallVector<Value> emitInLinalg(IRBuilder &b, SpreadOp op) {
 }
 
 namespace {
-/// Exports one kind of core op. Every op of these kinds can be exported.
+/// Exports one kind of core op.
 template <typename OpT>
 struct ExportCoreOp : OpRewritePattern<OpT> {
   using OpRewritePattern<OpT>::OpRewritePattern;
 
   LogicalResult matchAndRewrite(OpT op,
                                 PatternRewriter &rewriter) const override {
+    if (hasWindowPositions(op))
+      return rewriter.notifyMatchFailure(op, "it has positions in windows");
     IRBuilder b = getBuilderBefore(rewriter, op);
     EmittedOps emitted(b);
     SmallVector<Value> results = emitInLinalg(b, op);
@@ -75,6 +77,8 @@ struct PoolToLinalg : impl::PoolToLinalgPassBase<PoolToLinalg> {
     SmallVector<Operation *> ops =
         collectOps<SpectralOpInterface, FourierOp, SpreadWindowsOp>(
             getOperation());
+    llvm::copy_if(collectOps<ReduceWindowOp>(getOperation()),
+                  std::back_inserter(ops), hasWindowPositions);
     if (ops.empty())
       return success();
     return ops.front()->emitOpError("has no form in linalg");

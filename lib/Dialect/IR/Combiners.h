@@ -41,6 +41,11 @@ inline bool isCoreType(Type type) {
   return isPoolableType(type) && type.isSignlessIntOrFloat();
 }
 
+/// Whether the indices of a core op may have `type`.
+inline bool isIndexType(Type type) {
+  return isCoreType(type) && type.isInteger() && !type.isInteger(1);
+}
+
 /// The value that leaves any other unchanged when `combiner` combines the two.
 TypedAttr getIdentity(Combiner combiner, Type type);
 

@@ -190,9 +190,14 @@ evaluatePooling(FrontOpInterface op, DenseElementsAttr input,
 
   SmallVector<DenseElementsAttr> results = {
       DenseElementsAttr::get(type, values)};
-  if (op->getNumResults() == 2)
-    results.push_back(DenseIntElementsAttr::get(
-        type.clone(IntegerType::get(op.getContext(), 64)), indices));
+  if (op->getNumResults() == 2) {
+    Type index = getElementTypeOrSelf(op->getResult(1));
+    results.push_back(DenseElementsAttr::get(
+        type.clone(index),
+        llvm::map_to_vector(indices, [&](int64_t x) -> Attribute {
+          return IntegerAttr::get(index, x);
+        })));
+  }
   return results;
 }
 
@@ -209,8 +214,9 @@ evaluateUnpooling(MaxUnpoolOp op, DenseElementsAttr input,
       computeStrides(input.getType().getShape());
   SmallVector<Attribute> values(
       type.getNumElements(), Builder(op).getZeroAttr(input.getElementType()));
-  for (auto [number, value, index] : llvm::enumerate(
-           input.getValues<Attribute>(), indices.getValues<int64_t>())) {
+  for (auto [number, value, bits] : llvm::enumerate(
+           input.getValues<Attribute>(), indices.getValues<APInt>())) {
+    int64_t index = bits.getSExtValue();
     if (index == -1)
       continue;
     // The op stays, so that the error is reported when it runs.

@@ -187,6 +187,12 @@ LogicalResult SpreadWindowsOp::checkGeometry(Evaluator &evaluator) {
   if (getIndices() &&
       failed(checkSizes(evaluator, getInput(), getIndices(), {})))
     return failure();
+  auto axes =
+      llvm::map_to_vector<3>(llvm::seq(getDims().size()), [&](size_t number) {
+        return getAxis(evaluator, number);
+      });
+  if (failed(checkIndexType(evaluator, getIndices(), axes)))
+    return failure();
   if (getPoint() && failed(checkSizes(evaluator, getOutput(), getPoint(), {})))
     return failure();
   return checkSizes(evaluator, getInput(), getOutput(), getDims());
@@ -196,8 +202,8 @@ LogicalResult SpreadWindowsOp::verify() {
   if (failed(verifyFloatArrays(*this,
                                {getInput().getType(), getOutput().getType()})))
     return failure();
-  if (getIndices() && !getElementTypeOrSelf(getIndices()).isSignlessInteger(64))
-    return emitExpected(*this, "core-types") << "i64 indices";
+  if (getIndices() && !isIndexType(getElementTypeOrSelf(getIndices())))
+    return emitExpected(*this, "core-types") << "indices of type i64 or i32";
   if (getPoint() && failed(verifyFloatArrays(*this, getPoint().getType())))
     return failure();
   if (bool(getPoint()) != getP().has_value() || (getPoint() && getIndices()))

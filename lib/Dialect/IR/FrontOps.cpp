@@ -34,6 +34,9 @@ static FailureOr<Geometry> computeGeometryOf(FrontOpInterface op,
        failed(checkExactFit(evaluator, *geometry))) ||
       failed(joinResultTypes(evaluator, op, *geometry)))
     return failure();
+  if (op->getNumResults() > 1 &&
+      failed(checkIndexType(evaluator, op->getResult(1), geometry->axes)))
+    return failure();
   return geometry;
 }
 

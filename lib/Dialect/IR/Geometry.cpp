@@ -1,5 +1,7 @@
 #include "pool/Dialect/IR/Geometry.h"
 
+#include "mlir/IR/TypeUtilities.h"
+
 #include <numeric>
 
 namespace mlir::pool {
@@ -224,6 +226,35 @@ static LogicalResult checkBinsFit(Evaluator &evaluator,
 LogicalResult checkFit(Evaluator &evaluator, const AxisGeometry &axis,
                        int64_t index) {
   return (axis.bins ? checkBinsFit : checkWindowsFit)(evaluator, axis, index);
+}
+
+LogicalResult checkIndexType(Evaluator &evaluator, Value indices,
+                             ArrayRef<AxisGeometry> axes) {
+  int64_t bits =
+      indices ? getElementTypeOrSelf(indices).getIntOrFloatBitWidth() : 64;
+  if (bits == 64)
+    return success();
+  int64_t most = int64_t(1) << (bits - 1);
+  // Each factor is capped, so that the product cannot overflow.
+  Int places = 1;
+  for (const AxisGeometry &axis : axes)
+    places = min(
+        places * min(bits < 32 ? axis.getExtent() : axis.getPlace().wholeInput,
+                     most + 1),
+        most + 1);
+  StringRef what = bits < 32 ? "a window" : "a plane";
+  return evaluator.require(places <= most, "index-type",
+                           what + " of at most {} elements for indices of i{}",
+                           {most, bits});
+}
+
+bool hasWindowPositions(Operation *op) {
+  Value indices;
+  if (auto pooling = dyn_cast<ReduceWindowOp>(op))
+    indices = pooling.getIndices();
+  else if (auto gradient = dyn_cast<SpreadWindowsOp>(op))
+    indices = gradient.getIndices();
+  return indices && getElementTypeOrSelf(indices).getIntOrFloatBitWidth() < 32;
 }
 
 Int countWindows(const AxisGeometry &axis) {

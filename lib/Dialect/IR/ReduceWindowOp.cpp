@@ -131,7 +131,8 @@ LogicalResult ReduceWindowOp::checkGeometry(Evaluator &evaluator) {
   Extents windows;
   for (const AxisGeometry &axis : geometry.axes)
     windows.push_back(max(axis.window, 1));
-  if (failed(checkProduct(evaluator, windows, "the window's extents")))
+  if (failed(checkProduct(evaluator, windows, "the window's extents")) ||
+      failed(checkIndexType(evaluator, getIndices(), geometry.axes)))
     return failure();
 
   auto differs = [&](Value array, int64_t dim) {
@@ -193,16 +194,19 @@ LogicalResult ReduceWindowOp::verify() {
       return emitExpected(*this, "core-shapes")
              << "outs of rank " << rank << ", found " << out.getType();
   if (getIndices() &&
-      (!getElementTypeOrSelf(getIndices()).isSignlessInteger(64) ||
+      (!isIndexType(getElementTypeOrSelf(getIndices())) ||
        isSum(getCombiner()) || getAccumulate() || getPadValue()))
     return emitExpected(*this, "core-indices")
-           << "indices of type i64, on a minimum or maximum without "
+           << "indices of type i64 or i32, on a minimum or maximum without "
               "'accumulate' or 'pad_value'";
   if (getTies() && isSum(getCombiner()))
     return emitExpected(*this, "core-indices")
            << "'ties' on a minimum or maximum only";
   if (failed(verifyLists(*this, rank)))
     return failure();
+  if (hasWindowPositions(*this) && getBins())
+    return emitExpected(*this, "core-indices")
+           << "indices of type i64 or i32 with 'bins'";
   Evaluator evaluator(*this);
   return checkGeometry(evaluator);
 }

@@ -81,13 +81,44 @@ Value castFloat(IRBuilder &b, Value value, Type element) {
   return arith::TruncFOp::create(b, type, value);
 }
 
-Bool getLaneMask(IRBuilder &b, Interval active, int64_t lanes) {
-  // Comparing in 32 bits takes half the registers that `index` would.
+Value interleaveLanes(IRBuilder &b, ValueRange vectors, int64_t run) {
+  auto count = static_cast<int64_t>(vectors.size());
+  if (count == 1)
+    return vectors.front();
+  int64_t lanes = getLanes(vectors.front());
+  Type element = getElementTypeOrSelf(vectors.front());
+  Value all = createSplat(b, VectorType::get(count * lanes, element),
+                          b.getZeroAttr(element));
+  for (int64_t i : llvm::seq(count))
+    all =
+        vector::InsertStridedSliceOp::create(b, vectors[i], all, i * lanes, 1);
+  auto mask = llvm::map_to_vector(llvm::seq(count * lanes), [&](int64_t i) {
+    return i / run % count * lanes + i / run / count * run + i % run;
+  });
+  return vector::ShuffleOp::create(b, all, all, mask);
+}
+
+Bool isIndexBelow(IRBuilder &b, Int index, Int size) {
+  if (index.getConstant())
+    return Interval{0, size}.contains(index);
+  return {b, arith::CmpIOp::create(b, arith::CmpIPredicate::ult, index.get(b),
+                                   size.get(b))};
+}
+
+Bool getLaneMask(IRBuilder &b, Interval active, int64_t lanes, int64_t bits) {
+  // Comparing in few bits takes fewer registers than `index` would.
+  unsigned width = bits <= 8 && llvm::isInt<8>(lanes) ? 8
+                   : bits <= 16                       ? 16
+                                                      : 32;
+  Type type = b.getIntegerType(width);
   Value numbers = arith::ConstantOp::create(
-      b, b.getI32VectorAttr(llvm::to_vector(llvm::seq<int32_t>(lanes))));
+      b, DenseElementsAttr::get(
+             VectorType::get(lanes, type),
+             llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
+               return APInt(width, lane);
+             })));
   auto compare = [&](arith::CmpIPredicate predicate, Int bound) {
-    Value narrow =
-        broadcast(b, clamp(bound, 0, lanes).getAs(b, b.getI32Type()), lanes);
+    Value narrow = broadcast(b, clamp(bound, 0, lanes).getAs(b, type), lanes);
     return Bool(b, b.createOrFold<arith::CmpIOp>(predicate, numbers, narrow),
                 broadcast);
   };

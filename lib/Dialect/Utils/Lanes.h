@@ -42,8 +42,18 @@ Value bitcast(IRBuilder &b, Value value, Type element);
 /// Widens or rounds each float in `value` to an `element`.
 Value castFloat(IRBuilder &b, Value value, Type element);
 
+/// Merges `vectors`, which are of one type, by taking `run` lanes from each in
+/// turn.
+Value interleaveLanes(IRBuilder &b, ValueRange vectors, int64_t run);
+
 /// A mask of `lanes` lanes, of which those with a number in `active` are set.
-Bool getLaneMask(IRBuilder &b, Interval active, int64_t lanes);
+/// It is quickest to make and to use if it knows the `bits` of what it masks.
+Bool getLaneMask(IRBuilder &b, Interval active, int64_t lanes,
+                 int64_t bits = 32);
+
+/// Whether the scalar `index` is from 0 up to `size`, which is not negative.
+/// That takes one comparison.
+Bool isIndexBelow(IRBuilder &b, Int index, Int size);
 
 } // namespace mlir::pool
 

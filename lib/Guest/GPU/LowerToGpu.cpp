@@ -65,7 +65,7 @@ static guest::Backend getGpuBackend(bool remarks) {
   return {[remarks](OpPassManager &pm) { addGpuKernelPasses(pm, remarks); },
           fitGpuKernel,
           {emitCopyOnGpu, shader::kVectorBytes},
-          /*gathersGradients=*/true};
+          GatherFor::Gpu};
 }
 
 namespace {

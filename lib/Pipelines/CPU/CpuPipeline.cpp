@@ -82,7 +82,7 @@ void buildLowerToCpuPipeline(OpPassManager &pm,
 
 void populateEntryPointPasses(OpPassManager &pm,
                               const CpuPipelineOptions &options) {
-  pm.addPass(createPoolToCorePass());
+  pm.addPass(createPoolToCorePass({/*gatherGradients=*/"cpu"}));
   pm.addPass(createCreateEntryPointsPass());
   populateBufferizationPasses(pm);
   pm.addPass(createElideResultCopiesPass());

@@ -80,7 +80,7 @@ void populateToCorePasses(OpPassManager &pm, bool remarks) {
   pm.addPass(createLinalgToPoolPass({remarks}));
   pm.addPass(createExposeFailuresPass({/*lookups=*/false}));
   addCleanup(pm);
-  pm.addPass(createPoolToCorePass());
+  pm.addPass(createPoolToCorePass({/*gatherGradients=*/"cpu"}));
 }
 
 void populateBufferizationPasses(OpPassManager &pm) {

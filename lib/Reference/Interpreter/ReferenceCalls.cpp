@@ -114,6 +114,7 @@ static llvm::Error interpretIndexed(Operands operands, const Array &result) {
   std::vector<int64_t> taps;
   if (TapTest isTap = readTapTest(operands.op, operands.arrays, result)) {
     taps = keepTaps(indices, isTap);
+    indices.element = IntegerType::get(operands.op.getContext(), 64);
     indices.data = reinterpret_cast<char *>(taps.data());
   }
   bool gathers = isa<MaxUnpoolGradOp>(operands.op);

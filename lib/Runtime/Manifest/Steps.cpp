@@ -103,6 +103,14 @@ LaunchStep StepInterpreter::evaluateLaunch(const Launch &step) const {
   return launch;
 }
 
+int64_t StepInterpreter::getLargestAllocation() const {
+  int64_t largest = 0;
+  for (const Step &step : function.steps)
+    if (const auto *allocate = std::get_if<Allocate>(&step))
+      largest = std::max(largest, values[allocate->bytes].value_or(0));
+  return largest;
+}
+
 std::vector<int64_t> StepInterpreter::getSizes(const Result &result) const {
   std::vector<int64_t> sizes;
   for (Term size : result.sizes)

@@ -53,6 +53,9 @@ public:
   /// Follows all steps.
   void followOn(StepTarget &target) { follow(&target); }
 
+  /// The bytes of the largest buffer that a step allocates, as far as that is
+  /// known. The steps must have been followed.
+  int64_t getLargestAllocation() const;
   /// The sizes of `result`. The steps must have been followed.
   std::vector<int64_t> getSizes(const Result &result) const;
   /// Copies the value of `result`, a scalar or a shape, to `array`. The steps

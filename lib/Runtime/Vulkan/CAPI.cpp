@@ -151,6 +151,16 @@ const char *poolVulkanGetResultSizes(const PoolVulkanBundle *bundle,
   });
 }
 
+const char *poolVulkanGetLargestBuffer(const PoolVulkanBundle *bundle,
+                                       const char *function,
+                                       const PoolVulkanArray *arguments,
+                                       size_t numArguments, size_t *bytes) {
+  return guard([&] {
+    *bytes = Call(*bundle, function, {arguments, arguments + numArguments})
+                 .getLargestBuffer();
+  });
+}
+
 const char *poolVulkanRun(const PoolVulkanBundle *bundle, const char *function,
                           const PoolVulkanArray *arguments, size_t numArguments,
                           const PoolVulkanArray *results, size_t numResults,

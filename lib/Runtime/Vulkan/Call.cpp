@@ -40,6 +40,13 @@ std::vector<int64_t> Call::getResultSizes() const {
   return all;
 }
 
+size_t Call::getLargestBuffer() const {
+  size_t largest = steps.getLargestAllocation();
+  for (const PoolVulkanArray &argument : arguments)
+    largest = std::max(largest, countBytes(argument.array));
+  return Buffer::pad(largest);
+}
+
 double Call::run(const Arrays &results) {
   seconds = 0;
   enqueue(results);
@@ -228,7 +235,7 @@ void Call::launch(manifest::LaunchStep step) {
     Binding binding = bindings.at(number);
     size_t bytes = Buffer::pad(binding.bytes);
     checkLimit(static_cast<int64_t>(bytes), device.info.maxBindingBytes,
-               "bytes in one binding");
+               "bytes in one binding for an array that it cannot split");
     launch.buffers.emplace_back(binding.buffer->getHandle(), binding.offset,
                                 bytes);
   }

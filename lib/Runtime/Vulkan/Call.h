@@ -25,6 +25,8 @@ public:
 
   /// The sizes of all results, one after another.
   std::vector<int64_t> getResultSizes() const;
+  /// The bytes of the largest argument, result or intermediate.
+  size_t getLargestBuffer() const;
   /// Runs the function, and returns the seconds that its kernels took.
   double run(const Arrays &results);
   /// Like `run`, but waits only to move data to the host.

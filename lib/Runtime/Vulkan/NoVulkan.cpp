@@ -44,6 +44,11 @@ const char *poolVulkanGetResultSizes(const PoolVulkanBundle *, const char *,
                                      int64_t *) {
   return kMessage;
 }
+const char *poolVulkanGetLargestBuffer(const PoolVulkanBundle *, const char *,
+                                       const PoolVulkanArray *, size_t,
+                                       size_t *) {
+  return kMessage;
+}
 const char *poolVulkanRun(const PoolVulkanBundle *, const char *,
                           const PoolVulkanArray *, size_t,
                           const PoolVulkanArray *, size_t, double *) {

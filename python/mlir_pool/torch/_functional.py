@@ -96,7 +96,14 @@ def _max_pool(axes: int, always_indices: bool = False) -> Callable[..., Any]:
         if return_indices or always_indices:
             return _ops.max_pool_with_indices(x, *window, ceil_mode, channels_last)
         if x.requires_grad and torch.is_grad_enabled():
-            return _ops.max_pool_with_indices(x, *window, ceil_mode, channels_last)[0]
+            kernel, step, pad, spacing = window
+            is_constant = all(type(size) is int for sizes in window for size in sizes)
+            is_small = (
+                is_constant
+                and _ops.to_window(kernel, step, pad, spacing, ceil_mode).suits_positions()
+            )
+            op = _ops.max_pool_with_positions if is_small else _ops.max_pool_with_indices
+            return op(x, *window, ceil_mode, channels_last)[0]
         y = _ops.max_pool(x, *window, ceil_mode, channels_last)
         return y.contiguous() if axes == 1 else y
 

@@ -2,13 +2,14 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import _C, Tensor
 
 from mlir_pool import _native
 from mlir_pool.torch import _tensors
+from mlir_pool.torch._tensors import Work
 
 _library = torch.library.Library("mlir_pool", "DEF")
 
@@ -22,15 +23,6 @@ _PLAIN_KEYS = functools.reduce(
     ],
     _C.DispatchKeySet(_C.DispatchKey.CPU),
 ).raw_repr()
-
-
-class Work(NamedTuple):
-    """The plan for a call, which an op works out from its input's shape and its options."""
-
-    #: The shape of the results.
-    shape: tuple[int, ...]
-    #: Does the work, given the op's tensors as arrays, and `channels_last` and `out`.
-    compute: Callable[..., object]
 
 
 def _is_plain(tensors: tuple[Tensor, ...]) -> bool:
@@ -71,10 +63,12 @@ class Op:
         takes_indices: bool = False,
         gives_indices: bool = False,
         saves_input: bool = False,
+        index_type: torch.dtype = torch.int64,
     ) -> None:
         self._plan, self._derive = plan, derive
         self._tensors = 1 + takes_indices
         self._gives_indices, self._saves_input = gives_indices, saves_input
+        self._index_type = index_type
         self._plans: dict[object, Work] = {}
 
         tensors = "Tensor x" + ", Tensor indices" * takes_indices
@@ -98,7 +92,7 @@ class Op:
         return self._run(*arguments)
 
     def _allocate(self, x: Tensor, work: Work, channels_last: bool) -> list[Tensor]:
-        dtypes = (x.dtype, torch.int64) if self._gives_indices else (x.dtype,)
+        dtypes = (x.dtype, self._index_type) if self._gives_indices else (x.dtype,)
         return [_tensors.empty(x, work.shape, channels_last, dtype) for dtype in dtypes]
 
     def _fake(self, *arguments: Any) -> Any:
@@ -106,10 +100,13 @@ class Op:
         outputs = self._allocate(x, self._plan(x, *options), arguments[-1])
         return tuple(outputs) if self._gives_indices else outputs[0]
 
-    def _recall_plan(self, x: Tensor, options: tuple[Any, ...]) -> Work:
+    def _recall_plan(self, tensors: tuple[Tensor, ...], options: tuple[Any, ...]) -> Work:
+        x, last = tensors[0], tensors[-1]
         if (frozen := _native.freeze(options)) is None:
             return self._plan(x, *options)
-        if (work := self._plans.get(key := (x.shape, x.dtype, frozen))) is None:
+        if (
+            work := self._plans.get(key := (x.shape, x.dtype, last.shape, last.dtype, frozen))
+        ) is None:
             if len(self._plans) >= _MAX_PLANS:
                 self._plans.clear()
             work = self._plans[key] = self._plan(x, *frozen)
@@ -119,9 +116,9 @@ class Op:
         if has_forward_derivatives():
             raise NotImplementedError(f"{self._op.name()} has no forward-mode derivative")
         x, channels_last = arguments[0], arguments[-1]
-        work = self._recall_plan(x, arguments[self._tensors : -1])
+        work = self._recall_plan(arguments[: self._tensors], arguments[self._tensors : -1])
         outputs = self._allocate(x, work, channels_last)
-        _tensors.run(work.compute, channels_last, arguments[: self._tensors], outputs)
+        work.run(channels_last, arguments[: self._tensors], outputs)
         return tuple(outputs) if self._gives_indices else outputs[0]
 
     def _save(self, ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:

@@ -10,12 +10,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor
 
-from mlir_pool import _functions, _gradients, _spectral
+from mlir_pool import _functions, _gradients, _positions, _spectral
 from mlir_pool._arrays import Array
 from mlir_pool.torch import _shapes
-from mlir_pool.torch._library import Op, Work
+from mlir_pool.torch._library import Op
+from mlir_pool.torch._tensors import Work
 
 Ints = list[int]
 
@@ -40,6 +42,23 @@ def _plan_max(
             x, *window, ceil_mode=ceil, return_indices=indices, **rest
         ),
     )
+
+
+def to_window(
+    kernel: Ints, stride: Ints, pad: Ints, dilation: Ints, ceil: bool
+) -> _positions.Window:
+    return _positions.Window(tuple(kernel), tuple(stride), tuple(pad), tuple(dilation), ceil)
+
+
+def _plan_max_with_positions(x: Tensor, *window: Any) -> Work:
+    return Work(
+        _plan_max(x, *window).shape, partial(_positions.max_pool, window=to_window(*window))
+    )
+
+
+def _plan_from_positions(gradient: Tensor, size: Ints, *window: Any) -> Work:
+    compute = partial(_positions.max_pool_grad, window=to_window(*window))
+    return Work(_resize(gradient, size), compute)
 
 
 def _plan_average(
@@ -96,7 +115,7 @@ def _plan_sized(function: Callable[..., object], **options: object) -> Callable[
     return plan
 
 
-def _unpool(x: Array, indices: Array, size: Ints, **rest: Any) -> object:
+def _unpool(x: Array, indices: Array, size: Ints, out: tuple[Array], **rest: Any) -> object:
     """Unpools, but refuses an index of -1 as PyTorch does, where our op would skip it."""
     plane = math.prod(size)
     if indices.size and indices.view(np.uint64).max() >= plane:
@@ -105,7 +124,8 @@ def _unpool(x: Array, indices: Array, size: Ints, **rest: Any) -> object:
         raise RuntimeError(
             f"Found an invalid max index: {worst} (output volumes are of size {sizes})"
         )
-    return _functions.max_unpool(x, indices, size, **rest)
+    # With the array alone as `out`, the next call does not skip this function.
+    return _functions.max_unpool(x, indices, size, out=out[0], **rest)
 
 
 def _derive_sized(transpose: Callable[[], Op]) -> Callable[..., Tensor]:
@@ -123,6 +143,28 @@ def _derive_sized(transpose: Callable[[], Op]) -> Callable[..., Tensor]:
 
 def _derive_max(gradient: Tensor, shape: Ints, indices: Tensor, kernel: Ints, *rest: Any) -> Tensor:
     return max_pool_backward(gradient, indices, shape[-len(kernel) :], rest[-1])
+
+
+def _derive_with_positions(
+    gradient: Tensor, shape: Ints, positions: Tensor, kernel: Ints, *rest: Any
+) -> Tensor:
+    return max_pool_from_positions(gradient, positions, shape[-len(kernel) :], kernel, *rest)
+
+
+def _derive_from_positions(
+    gradient: Tensor, shape: Ints, positions: Tensor, size: Ints, *rest: Any
+) -> Tensor:
+    """Second derivatives are rare, so this turns the positions into indices with PyTorch's ops."""
+    kernel, stride, pad, dilation, _, channels_last = rest
+    rest_of_position, indices, step = positions.long(), torch.zeros((), dtype=torch.int64), 1
+    for axis in range(-1, -len(size) - 1, -1):
+        extent = (kernel[axis] - 1) * dilation[axis] + 1
+        starts = torch.arange(shape[axis]) * stride[axis] - pad[axis]
+        places = starts.view(-1, *[1] * (-axis - 1)) + rest_of_position % extent
+        indices = indices + places * step
+        rest_of_position, step = rest_of_position // extent, step * size[axis]
+    indices = torch.where(positions < 0, -1, indices)
+    return max_unpool_backward(gradient, indices, shape[-len(size) :], channels_last)
 
 
 def _derive_plain_max(gradient: Tensor, shape: Ints, x: Tensor, *rest: Any) -> Tensor:
@@ -145,6 +187,21 @@ _SIZE = "SymInt[] size"
 max_pool = Op("max_pool", _MAX, _plan_max, _derive_plain_max, saves_input=True)
 max_pool_with_indices = Op(
     "max_pool_with_indices", _MAX, partial(_plan_max, indices=True), _derive_max, gives_indices=True
+)
+max_pool_with_positions = Op(
+    "max_pool_with_positions",
+    _MAX,
+    _plan_max_with_positions,
+    _derive_with_positions,
+    gives_indices=True,
+    index_type=torch.int8,
+)
+max_pool_from_positions = Op(
+    "max_pool_from_positions",
+    f"{_SIZE}, {_MAX}",
+    _plan_from_positions,
+    _derive_from_positions,
+    takes_indices=True,
 )
 avg_pool = Op("avg_pool", _AVERAGE, _plan_average, _derive_average)
 avg_pool_backward = Op(

@@ -1,7 +1,9 @@
 """Runs a function on arrays in the memory of tensors, and on PyTorch's threads."""
 
 import ctypes
+import operator
 import sys
+import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,8 +11,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mlir_pool import _arrays, _native
+from mlir_pool import _arrays, _errors, _native
 from mlir_pool._arrays import DTYPES, Array
+from mlir_pool._calls import Outputs
+from mlir_pool._module import CompileError, Function
 
 FLOATS = {
     torch.float64: DTYPES["f64"],
@@ -79,7 +83,9 @@ def _view(tensor: Tensor, channels_last: bool) -> Array:
 
 
 def _densify(tensor: Tensor, channels_last: bool) -> Tensor:
-    """Makes `tensor` dense in the given memory format, which PyTorch does faster than NumPy."""
+    """Makes `tensor` aligned, and dense in that memory format. NumPy would be slower."""
+    if tensor.data_ptr() % tensor.element_size():
+        tensor = tensor.clone()
     if not channels_last:
         return tensor.contiguous()
     if tensor.dim() == 3:
@@ -87,19 +93,49 @@ def _densify(tensor: Tensor, channels_last: bool) -> Tensor:
     return tensor.contiguous(memory_format=_LAST[tensor.dim()])
 
 
-def run(
-    compute: Callable[..., object],
-    channels_last: bool,
-    inputs: Sequence[Tensor],
-    outputs: Sequence[Tensor],
-) -> None:
-    """Calls `compute(*inputs, channels_last=..., out=outputs)`, with arrays for the tensors."""
-    dense = [_densify(tensor, channels_last) for tensor in inputs]
-    out = tuple([_view(tensor, channels_last) for tensor in outputs])
-    _native.use_torch_threads(_PARALLEL_FOR_ADDRESS)
-    try:
-        compute(*[_view(x, channels_last) for x in dense], channels_last=channels_last, out=out)
-    except ValueError as error:
-        raise RuntimeError(str(error)) from None
-    finally:
-        _native.use_torch_threads(0)
+class Work:
+    """The plan for the calls of an op that have one input shape, type and set of options."""
+
+    def __init__(self, shape: tuple[int, ...], compute: Callable[..., object]) -> None:
+        #: The shape of the results.
+        self.shape = shape
+        #: Does the work, given the op's tensors as arrays, and `channels_last` and `out`.
+        self._compute = compute
+        #: For each memory format, the kernel that takes the tensors as they are. Calling that
+        #: saves more time than a small pooling takes. The cache of kernels keeps it alive.
+        self._kernels: dict[bool, weakref.ref[Function]] = {}
+
+    def run(self, channels_last: bool, inputs: Sequence[Tensor], outputs: list[Tensor]) -> None:
+        """Fills `outputs`, on PyTorch's threads."""
+        dense = [_densify(tensor, channels_last) for tensor in inputs]
+        known = self._kernels.get(channels_last)
+        _native.use_torch_threads(_PARALLEL_FOR_ADDRESS)
+        try:
+            if known and (kernel := known()):
+                kernel._native.run_at([tensor.data_ptr() for tensor in dense + outputs])
+                return
+            arrays = [_view(tensor, channels_last) for tensor in dense]
+            out = Outputs(_view(tensor, channels_last) for tensor in outputs)
+            self._compute(*arrays, channels_last=channels_last, out=out)
+            if kernel := _find_repeatable_kernel(arrays, out):
+                self._kernels[channels_last] = weakref.ref(kernel)
+        except (ValueError, CompileError) as error:
+            raise RuntimeError(_describe(error)) from None
+        finally:
+            _native.use_torch_threads(0)
+
+
+def _describe(error: Exception) -> str:
+    """A kernel's own message names its line of IR, which the user never saw."""
+    fields = _errors.get_fields(error)
+    return fields.constraint if fields.label else str(error)
+
+
+def _find_repeatable_kernel(inputs: list[Array], out: Outputs) -> Function | None:
+    """Returns the kernel that has filled `out`, if it is for exactly these arrays."""
+    if not out.served_by:
+        return None
+    kernel, taken = out.served_by
+    wanted = [(p.shape, p.dtype) for p in kernel._arguments + kernel._results]
+    found = [(array.shape, array.dtype) for array in (*inputs, *out)]
+    return kernel if wanted == found and all(map(operator.is_, taken, inputs)) else None

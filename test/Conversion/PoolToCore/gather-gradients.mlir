@@ -1,4 +1,4 @@
-// RUN: pool-opt %s --pool-to-core=gather-gradients --canonicalize | FileCheck %s
+// RUN: pool-opt %s --pool-to-core=gather-gradients=gpu --canonicalize | FileCheck %s
 // RUN: pool-opt %s --pool-to-core --canonicalize | FileCheck %s --check-prefix=PLAIN
 
 !x = tensor<1x8x8x4xf32>

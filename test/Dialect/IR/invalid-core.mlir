@@ -46,7 +46,7 @@ func.func @f(%x: memref<2x8xf32>, %y: memref<3x4xf32>) {
 // -----
 
 func.func @f(%x: memref<2x8xf32>, %y: memref<2x4xf32>, %i: memref<2x4xi64>) {
-  // expected-error @below {{[core-indices] expected indices of type i64, on a minimum or maximum}}
+  // expected-error @below {{[core-indices] expected indices of type i64 or i32, on a minimum or maximum}}
   pool.reduce_window <addf> ins(%x : memref<2x8xf32>) outs(%y, %i : memref<2x4xf32>, memref<2x4xi64>)
       dims [1] window [2] strides [2] dilations [1] pads [0, 0]
   return

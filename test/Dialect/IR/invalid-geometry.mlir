@@ -233,6 +233,15 @@ func.func @f(%x: tensor<1x8x8x2xf32>, %pad: !pool.shape<4>) {
 
 // -----
 
+func.func @f(%x: tensor<1x2147483649x1xi8>, %size: !pool.shape<1>) {
+  // expected-error @below {{[index-type] expected a plane of at most 2147483648 elements for indices of i32}}
+  %y, %i = pool.max_pool_to_size %x, %size
+      : (tensor<1x2147483649x1xi8>, !pool.shape<1>) -> (tensor<1x1x1xi8>, tensor<1x1x1xi32>)
+  return
+}
+
+// -----
+
 func.func @f(%x: tensor<1x4x2xf32>, %i: tensor<1x3x2xi64>, %size: !pool.shape<1>) {
   // expected-error @below {{[indices-shape] expected size 4 on dimension 1 of the indices, found 3}}
   %y = pool.max_unpool %x, %i, %size

@@ -136,6 +136,14 @@ LogicalResult checkProduct(Evaluator &evaluator, ArrayRef<Int> factors,
 LogicalResult checkFit(Evaluator &evaluator, const AxisGeometry &axis,
                        int64_t index);
 
+/// Checks that `indices`, which may be null, are wide enough for what they
+/// count over: the input of `axes`, or for a type of under 32 bits, one window.
+LogicalResult checkIndexType(Evaluator &evaluator, Value indices,
+                             ArrayRef<AxisGeometry> axes);
+
+/// Whether the core op `op` has indices that count over a window.
+bool hasWindowPositions(Operation *op);
+
 /// The number of windows that fit on `axis`, rounded up if it has `overhang`.
 /// It is below 1 if the window is larger than the padded input.
 Int countWindows(const AxisGeometry &axis);

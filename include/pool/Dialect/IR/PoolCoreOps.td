@@ -47,7 +47,8 @@ def Pool_ReduceWindowOp
     scalars from outside. The epilogue may also use `pool.position`, and read
     other arrays with `tensor.extract` or `memref.load`. A second operand in `outs`
     receives the index of each winning tap, row-major over the pooled dimensions,
-    or -1 if there is none. On memrefs, no output may overlap another operand.
+    or -1 if there is none. It holds i64 or i32. Internally it may hold i8 or i16, and
+    then counts over the dilated window and not the input. On memrefs, no output may overlap another operand.
 
     The output's size decides how many windows there are. They must fit in the
     padded input; with `overhang`, it is enough that they start inside the input
@@ -185,11 +186,11 @@ def Pool_SpreadOp : Pool_DestinationOp<"spread"> {
 }
 
 def Pool_SpreadWindowsOp : Pool_DestinationOp<"spread_windows", [AttrSizedOperandSegments]> {
-  let summary = "Internal. The transpose of a pooling with a constant window, for GPUs";
+  let summary = "Internal. The transpose of a pooling with a constant window";
   let description = [{
     Each element of the input belongs to a window of the output, over the neighbouring
-    dimensions `dims`. With `indices`, it is added to the tap that its index names, if
-    any does. With `point` and `p`, the op is the gradient of an Lp norm at that point.
+    dimensions `dims`. With `indices`, it is added to the tap that its index names, as in
+    `reduce_window`, if any does. With `point` and `p`, the op is the gradient of an Lp norm at that point.
     Otherwise the element is divided as in `spread`, and added to every tap. The arrays
     may hold different floats. Memrefs must be row-major.
   }];

@@ -45,7 +45,7 @@ class Pool_ToSizeOp<string mnemonic, dag moreArguments, string moreOperands,
 
 class Pool_IndexedOp<string mnemonic, dag moreArguments = (ins), string moreOperands = "">
     : Pool_FrontOp<mnemonic, [Pool_IndexedOpInterface]> {
-  let arguments = !con((ins AnyTensor:$input, TensorOf<[I64]>:$indices,
+  let arguments = !con((ins AnyTensor:$input, TensorOf<[I32, I64]>:$indices,
                             Pool_Shape:$size, UnitAttr:$channels_first), moreArguments);
   let assemblyFormat = "$input `,` $indices `,` $size " # moreOperands # [{
     (`channels_first` $channels_first^)? attr-dict `:` functional-type(operands, results)
@@ -53,7 +53,7 @@ class Pool_IndexedOp<string mnemonic, dag moreArguments = (ins), string moreOper
 }
 
 defvar maxArguments = (ins UnitAttr:$ignore_nan);
-defvar maxResults = (outs AnyTensor:$output, Optional<TensorOf<[I64]>>:$indices);
+defvar maxResults = (outs AnyTensor:$output, Optional<TensorOf<[I32, I64]>>:$indices);
 defvar maxFlags = "| `ignore_nan` $ignore_nan";
 
 defvar averageArguments = (ins Optional<I32>:$input_zp, Optional<I32>:$output_zp,

@@ -69,7 +69,8 @@ Value Buffer::load(Int offset, int64_t lanes, Interval active) const {
     return vector::LoadOp::create(b, type, flat, offset.get(b));
   if (!hasMasks())
     return loadWithoutMask(offset, lanes, active);
-  Value mask = broadcast(b, getLaneMask(b, active, lanes).get(b), lanes);
+  Value mask = broadcast(
+      b, getLaneMask(b, active, lanes, getElementBits()).get(b), lanes);
   return vector::MaskedLoadOp::create(b, type, flat, offset.get(b), mask,
                                       createZeros(b, type));
 }
@@ -102,7 +103,7 @@ Value Buffer::loadWithoutMask(Int offset, int64_t lanes,
 
 Value Buffer::loadOr(Int offset, Interval active, Value rest) const {
   int64_t lanes = getLanes(rest);
-  Bool mask = getLaneMask(b, active, lanes);
+  Bool mask = getLaneMask(b, active, lanes, getElementBits());
   if (mask.isTrue())
     return load(offset, lanes);
   Value laneMask = broadcast(b, mask.get(b), lanes);
@@ -137,7 +138,8 @@ Value Buffer::gather(Int offset, Int step, int64_t run, int64_t lanes,
   bool isNarrow = step.constantOr(INT32_MAX) < INT32_MAX / lanes;
   Value laneOffsets = offsets.getAs(b, b.getIntegerType(isNarrow ? 32 : 64));
   VectorType type = getVectorType(lanes);
-  Value mask = broadcast(b, getLaneMask(b, active, lanes).get(b), lanes);
+  Value mask = broadcast(
+      b, getLaneMask(b, active, lanes, getElementBits()).get(b), lanes);
   return vector::GatherOp::create(b, type, flat, offset.get(b), laneOffsets,
                                   mask, createZeros(b, type));
 }
@@ -193,7 +195,10 @@ void Buffer::storePart(Value vector, Int offset, Int count) const {
   specialize(b, hasLoneLane, [&](bool isLone) {
     Int last = count - 1;
     Value mask = broadcast(
-        b, getLaneMask(b, {0, isLone ? last : count}, lanes).get(b), lanes);
+        b,
+        getLaneMask(b, {0, isLone ? last : count}, lanes, getElementBits())
+            .get(b),
+        lanes);
     vector::MaskedStoreOp::create(b, flat, offset.get(b), mask, vector);
     if (isLone)
       store(broadcast(b,

@@ -49,13 +49,13 @@ public:
   Int getAddress(Int offset) const;
   Type getElementType() const;
   int64_t getElementBits() const;
-
-private:
-  VectorType getVectorType(int64_t lanes) const;
   /// Whether the CPU has masked loads for this element type. If it has none,
   /// LLVM would emit a branch for each lane, which is slower to compile and to
   /// run than the loops that this class emits instead.
   bool hasMasks() const { return getElementBits() >= target.maskedLoadBits; }
+
+private:
+  VectorType getVectorType(int64_t lanes) const;
   Value loadWithoutMask(Int offset, int64_t lanes, Interval active) const;
   void storePart(Value vector, Int offset, Int count) const;
   /// Loads the lanes in `active` one by one, through a buffer on the stack.

@@ -1,12 +1,17 @@
 #include "Codegen/CPU/Emit/Inputs.h"
 
+#include "Dialect/Utils/Lanes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
 namespace mlir::pool::cpu {
 
 Inputs::Inputs(IRBuilder &b, const CpuTarget &target, ReduceWindowOp op,
-               const Nest &nest, LaneAxis along)
+               const Nest &nest, const Schedule &schedule)
     : b(b) {
+  if (schedule.packsIndices(op))
+    indexStep = schedule.isAlongColumns() ? nest.columns().planeStride : 0;
   const InputOffsets &laneStrides =
-      along == LaneAxis::Columns && nest.channels.is(1)
+      schedule.isAlongColumns() && nest.channels.is(1)
           ? nest.columns().inputStrides
           : nest.channelStrides;
   for (const Axis &axis : nest.outerAxes())
@@ -63,9 +68,12 @@ void Inputs::holdChannels(ArrayRef<Int> outer, Int channel, int64_t lanes,
 }
 
 InputOffsets Inputs::getLaneOffsets(Int lane) const {
-  return InputOffsets(llvm::map_to_vector(inputs, [&](const Input &input) {
+  auto offsets = llvm::map_to_vector(inputs, [&](const Input &input) {
     return input.isSameInAllLanes ? 0 : lane;
-  }));
+  });
+  if (indexStep)
+    offsets.push_back(lane * *indexStep);
+  return InputOffsets(offsets);
 }
 
 Values
@@ -85,9 +93,18 @@ Inputs::loadEach(const InputOffsets &offsets,
 
 Values Inputs::load(const InputOffsets &offsets, int64_t lanes,
                     Interval active) const {
-  return loadEach(offsets, [&](const Buffer &buffer, Int offset) {
+  Values elements = loadEach(offsets, [&](const Buffer &buffer, Int offset) {
     return buffer.load(offset, lanes, active);
   });
+  if (indexStep) {
+    Type i32 = b.getI32Type();
+    Int steps = createIndexVector(b, lanes, [](int64_t lane) { return lane; }) *
+                *indexStep;
+    Value first = broadcast(b, offsets[inputs.size()].getAs(b, i32), lanes);
+    elements.push_back(b.createOrFold<arith::AddIOp>(
+        first, broadcast(b, steps.getAs(b, i32), lanes)));
+  }
+  return elements;
 }
 
 Values Inputs::loadColumns(const InputOffsets &row, const AxisGeometry &axis,

@@ -16,7 +16,7 @@ namespace mlir::pool::cpu {
 class Inputs {
 public:
   Inputs(IRBuilder &b, const CpuTarget &target, ReduceWindowOp op,
-         const Nest &nest, LaneAxis along);
+         const Nest &nest, const Schedule &schedule);
 
   /// The buffer of the array that is pooled.
   const Buffer &front() const { return inputs.front().buffer; }
@@ -36,7 +36,8 @@ public:
   void holdChannels(ArrayRef<Int> outer, Int channel, int64_t lanes,
                     Interval active, function_ref<void()> body) const;
 
-  /// Loads the `active` lanes at `offsets`, as arguments for the prologue.
+  /// Loads the `active` lanes at `offsets`, as arguments for
+  /// `Reducer::prepare`.
   Values load(const InputOffsets &offsets, int64_t lanes,
               Interval active) const;
   /// Like `load`, for `tap` in the row that starts at `row`.
@@ -71,6 +72,8 @@ private:
   IRBuilder &b;
   std::vector<Input> inputs;
   SmallVector<InputOffsets, 2> outerStrides;
+  /// If indices are packed, by how much that of a lane exceeds the one before.
+  std::optional<Int> indexStep;
 };
 
 } // namespace mlir::pool::cpu

@@ -3,6 +3,7 @@
 #include "Codegen/CPU/Strategy.h"
 #include "Dialect/IR/Regions.h"
 #include "Dialect/Utils/Combine.h"
+#include "Dialect/Utils/FloatBits.h"
 #include "Dialect/Utils/Lanes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -40,7 +41,8 @@ static bool shouldPrefetch(ReduceWindowOp op, const Nest &nest,
 Kernel::Kernel(IRBuilder &b, const CpuTarget &target, ReduceWindowOp op,
                const Nest &nest, const Schedule &schedule)
     : b(b), target(target), op(op), nest(nest), schedule(schedule),
-      reducer(b, target, op, nest), inputs(b, target, op, nest, schedule.along),
+      reducer(b, target, op, nest, schedule),
+      inputs(b, target, op, nest, schedule),
       prefetches(shouldPrefetch(op, nest, target)),
       output(b, target, op.getOutput(),
              Bool(!op.getAccumulate()) &
@@ -92,9 +94,9 @@ namespace {
 /// of 0 leaves it whole.
 struct Tiling {
   Int size;
-  int64_t step;
+  Int step;
 
-  bool isWhole() const { return step == 0 || (size <= step).isTrue(); }
+  bool isWhole() const { return step.is(0) || (size <= step).isTrue(); }
   Int count() const { return isWhole() ? min(size, 1) : ceilDiv(size, step); }
   Int getTileSize() const { return isWhole() ? size : min(size, step); }
   Interval getTile(Int number) const {
@@ -142,13 +144,15 @@ static Tile getNumberedTile(ArrayRef<Tiling> tilings, Int number) {
   return tile;
 }
 
-void Kernel::forEachTile(function_ref<void(const Tile &)> visit) const {
+void Kernel::forEachTile(function_ref<void(const Tile &)> visit,
+                         std::optional<Int> columns) const {
   SmallVector<Tiling> tilings;
   for (const Axis &axis : nest.outerAxes())
     tilings.push_back({axis.output, 1});
-  tilings.append({{nest.rows().output, schedule.tileRows},
-                  {nest.columns().output, schedule.tileColumns},
-                  {nest.channels, schedule.tileChannels}});
+  tilings.append(
+      {{nest.rows().output, schedule.tileRows},
+       {nest.columns().output, columns.value_or(schedule.tileColumns)},
+       {nest.channels, schedule.tileChannels}});
 
   Int tiles = 1;
   Int bytes = getElementBytes(op.getInput().getType());
@@ -242,7 +246,9 @@ Value Kernel::loadTaps(const InputOffsets &offsets, int64_t lanes,
     return inputs.front().loadOr(offsets[0], active,
                                  reducer.getEmpty(lanes).value);
   Value states = reducer.prepare(inputs.load(offsets, lanes, active));
-  Bool mask = masks ? getLaneMask(b, active, lanes) : Bool(true);
+  Bool mask =
+      masks ? getLaneMask(b, active, lanes, inputs.front().getElementBits())
+            : Bool(true);
   if (mask.isTrue())
     return states;
   Value laneMask = broadcast(b, mask.get(b), lanes);
@@ -261,6 +267,8 @@ Int Kernel::getLanePosition(const Outputs &outputs, size_t axis) const {
   Int first = outputs.position[axis];
   if (axis + 1 != nest.axes.size() || outputs.columns == 1)
     return first;
+  if (outputs.laneColumns)
+    return *outputs.laneColumns;
   return first + createIndexVector(b, outputs.getLanes(), [&](int64_t lane) {
            return lane / outputs.channels;
          });
@@ -286,26 +294,44 @@ Int Kernel::getPosition(const Outputs &outputs, int64_t dim) const {
   return 0;
 }
 
-void Kernel::storeIndices(const Outputs &outputs, Value inWindow) const {
+bool Kernel::mayHaveEmptyWindows() const {
+  return llvm::any_of(nest.axes, [](const Axis &axis) {
+    return axis.mayHaveEmptyWindows() ||
+           (!axis.bins && !(axis.window > 0).isTrue());
+  });
+}
+
+/// Extends or truncates the signed integers `vector` to `element`.
+static Value castIntegers(IRBuilder &b, Value vector, Type element) {
+  Type type = withElement(vector.getType(), element);
+  if (getElementWidth(type) > getElementWidth(vector.getType()))
+    return arith::ExtSIOp::create(b, type, vector);
+  return type == vector.getType() ? vector
+                                  : arith::TruncIOp::create(b, type, vector);
+}
+
+void Kernel::storeIndices(const Outputs &outputs, Value found) const {
   Int start = 0;
-  bool mayBeEmpty = false;
   for (auto [i, axis] : llvm::enumerate(nest.axes)) {
-    start = start + (axis.getStart(getLanePosition(outputs, i)) +
-                     axis.getPlace().inputOrigin) *
-                        axis.planeStride;
-    mayBeEmpty |= axis.mayHaveEmptyWindows() || !(axis.window > 0).isTrue();
+    Int first =
+        reducer.packsIndices() ? 0 : axis.getStart(getLanePosition(outputs, i));
+    start = start + (first + axis.getPlace().inputOrigin) * axis.planeStride;
   }
-  int64_t lanes = outputs.getLanes();
-  Type type = VectorType::get(lanes, b.getI64Type());
-  if (inWindow.getType() != type)
-    inWindow = arith::ExtSIOp::create(b, type, inWindow);
-  Value index = arith::AddIOp::create(
-      b, inWindow, broadcast(b, start.getAs(b, b.getI64Type()), lanes));
-  // A window without taps keeps its index of -1.
-  if (mayBeEmpty) {
-    Value none = arith::CmpIOp::create(b, arith::CmpIPredicate::slt, inWindow,
-                                       createIntSplat(b, type, 0));
-    index = arith::SelectOp::create(b, none, inWindow, index);
+  Value index = found;
+  if (reducer.packsIndices())
+    index = BitOps{b}.apply<arith::DivUIOp>(
+        found, *schedule.getIndexScale(nest).getConstant());
+  Type element = indices->buffer.getElementType();
+  index = castIntegers(b, index, element);
+  if (!hasWindowPositions(op)) {
+    index = b.createOrFold<arith::AddIOp>(
+        index, broadcast(b, start.getAs(b, element), outputs.getLanes()));
+    // A window without taps keeps its index of -1.
+    if (mayHaveEmptyWindows()) {
+      Value isEmpty = BitOps{b}.compare(arith::CmpIPredicate::slt, found, 0);
+      index = arith::SelectOp::create(
+          b, isEmpty, createIntSplat(b, index.getType(), -1), index);
+    }
   }
   indices->store(
       index, getOffset(outputs, &Axis::indicesStride), outputs.activeLanes,
@@ -329,7 +355,7 @@ void Kernel::finish(Outputs outputs, Partial partial) const {
   // of states to several, and would spend instructions on all of them.
   int64_t active = outputs.activeLanes.constantOr(outputs.getLanes());
   while (outputs.columns % 2 == 0 && active <= outputs.getLanes() / 2 &&
-         !partial.index) {
+         !partial.index && !outputs.binWidths && !outputs.laneColumns) {
     outputs.columns /= 2;
     partial.value = vector::ExtractStridedSliceOp::create(
         b, partial.value, ArrayRef<int64_t>{0}, outputs.getLanes(), 1);
@@ -339,7 +365,11 @@ void Kernel::finish(Outputs outputs, Partial partial) const {
     bool inside = &axis == &nest.columns() ? outputs.columnsInside
                   : &axis == &nest.rows()  ? outputs.rowInside
                                            : outputs.outerInside;
-    taps.include(axis, getLanePosition(outputs, i), inside);
+    if (&axis == &nest.columns() && outputs.binWidths)
+      taps = {taps.inInput * *outputs.binWidths,
+              taps.inPaddedInput * *outputs.binWidths};
+    else
+      taps.include(axis, getLanePosition(outputs, i), inside);
   }
 
   Int offset = getOffset(outputs, &Axis::outputStride);
@@ -347,8 +377,9 @@ void Kernel::finish(Outputs outputs, Partial partial) const {
     return output.buffer.load(offset, outputs.getLanes(),
                               {0, outputs.activeLanes});
   };
+  partial = reducer.conclude(partial, mayHaveEmptyWindows());
   Value value =
-      finishWindow(b, op, reducer.conclude(partial.value), taps, loadOld,
+      finishWindow(b, op, partial.value, taps, loadOld,
                    [&](int64_t dim) { return getPosition(outputs, dim); });
   output.store(value, offset, outputs.activeLanes,
                getLookahead(std::mem_fn(&Axis::outputStride), output.buffer));

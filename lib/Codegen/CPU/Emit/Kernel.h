@@ -29,6 +29,11 @@ struct Outputs {
   bool columnsInside = false;
   bool rowInside = false;
   bool outerInside = false;
+  /// The column of each lane, where that is not simply its number over
+  /// `channels`.
+  std::optional<Int> laneColumns = std::nullopt;
+  /// The width of each lane's bin, if the strategy has it at hand.
+  std::optional<Int> binWidths = std::nullopt;
 
   int64_t getLanes() const { return columns * channels; }
   /// The position on all axes but the columns.
@@ -75,8 +80,10 @@ public:
 
   using OutputsVisitor = function_ref<void(const Outputs &)>;
 
-  /// Visits the tiles of the schedule, which may run on different threads.
-  void forEachTile(function_ref<void(const Tile &)> visit) const;
+  /// Visits the tiles of the schedule, which may run on different threads. With
+  /// `columns`, they have that width instead.
+  void forEachTile(function_ref<void(const Tile &)> visit,
+                   std::optional<Int> columns = std::nullopt) const;
 
   /// Visits `outputs` at each row of `tile`. With `separateInterior`, the rows
   /// whose windows stay inside the input get code of their own.
@@ -135,9 +142,10 @@ private:
   Int getLanePosition(const Outputs &outputs, size_t axis) const;
   /// The position of each lane on dimension `dim` of the op.
   Int getPosition(const Outputs &outputs, int64_t dim) const;
-  /// Stores the indices of the winning taps, which `inWindow` counts from the
-  /// start of each window.
-  void storeIndices(const Outputs &outputs, Value inWindow) const;
+  /// Stores the indices of the winning taps, which `found` counts from the
+  /// start of each window, or as they were packed.
+  void storeIndices(const Outputs &outputs, Value found) const;
+  bool mayHaveEmptyWindows() const;
   /// Whether computing an output twice does no harm, so that a last vector may
   /// overlap the one before it and need no mask.
   bool mayRepeatOutputs() const;

@@ -1,6 +1,7 @@
 #include "Codegen/CPU/Emit/Reducer.h"
 
 #include "Codegen/CPU/Emit/Accumulator.h"
+#include "Codegen/CPU/Emit/PackedIndices.h"
 #include "Dialect/IR/Regions.h"
 #include "Dialect/Utils/Combine.h"
 #include "Dialect/Utils/FloatBits.h"
@@ -17,7 +18,9 @@ using arith::CmpIPredicate;
 /// CPUs cannot compare floats of fewer than 32 bits, so those become integer
 /// keys that sort the same way. Keys put -0 below +0, whereas indices and
 /// `ties` need the zeros to be equal. With those, the floats become f32.
-Type Reducer::getStateType(ReduceWindowOp op) {
+Type Reducer::getStateType(ReduceWindowOp op, const Schedule &schedule) {
+  if (schedule.packsIndices(op))
+    return IntegerType::get(op.getContext(), 64);
   Type type = op.getAccumulatorType();
   unsigned bits = type.getIntOrFloatBitWidth();
   if (!isa<FloatType>(type) || isSum(op.getCombiner()) || bits >= 32)
@@ -28,9 +31,8 @@ Type Reducer::getStateType(ReduceWindowOp op) {
 }
 
 /// Whether the states of `op` are integer keys that stand for floats.
-static bool usesKeys(ReduceWindowOp op) {
-  return isFloatCombiner(op.getCombiner()) &&
-         isa<IntegerType>(Reducer::getStateType(op));
+static bool usesKeys(ReduceWindowOp op, Type stateType) {
+  return isFloatCombiner(op.getCombiner()) && isa<IntegerType>(stateType);
 }
 
 /// Whether the index of every tap, counted from its window's start, is sure to
@@ -51,12 +53,14 @@ static bool tapIndicesFitInI32(const Nest &nest) {
 }
 
 Reducer::Reducer(IRBuilder &b, const CpuTarget &target, ReduceWindowOp op,
-                 const Nest &nest)
-    : b(b), target(target), op(op), stateType(getStateType(op)),
-      combiner(op.getCombiner()) {
-  if (usesKeys(op))
+                 const Nest &nest, const Schedule &schedule)
+    : b(b), target(target), op(op), stateType(getStateType(op, schedule)),
+      combiner(op.getCombiner()), packs(schedule.packsIndices(op)) {
+  if (packs)
+    combiner = Combiner::MaxSI;
+  else if (usesKeys(op, stateType))
     combiner = isMax(combiner) ? Combiner::MaxSI : Combiner::MinSI;
-  if (op.getTieRule())
+  if (op.getTieRule() && !packs)
     indexType = b.getIntegerType(tapIndicesFitInI32(nest) ? 32 : 64);
 }
 
@@ -67,29 +71,49 @@ bool Reducer::mayRepeatTaps() const {
 Value Reducer::encode(Value values) const {
   if (getElementTypeOrSelf(values) == stateType)
     return values;
-  if (!usesKeys(op))
+  if (!usesKeys(op, stateType))
     return castFloat(b, values, stateType);
   return toOrderedBits(b, values, hasNaNsOnTop(op.getCombiner()));
 }
 
 Value Reducer::prepare(ValueRange elements) const {
+  if (packs)
+    return packTaps(b, op,
+                    inlineRegion(b, op.getPrologue(), elements.drop_back()),
+                    elements.back());
   return encode(inlineRegion(b, op.getPrologue(), elements));
 }
 
 bool Reducer::isPrepareIdentity() const {
-  return isIdentity(op.getPrologue()) && op.getAccumulatorType() == stateType;
+  return !packs && isIdentity(op.getPrologue()) &&
+         op.getAccumulatorType() == stateType;
 }
 
-Value Reducer::conclude(Value states) const {
+Partial Reducer::conclude(Partial partial, bool mayBeEmpty) const {
   Type type = op.getAccumulatorType();
-  if (type == stateType)
-    return states;
-  if (!usesKeys(op))
-    return castFloat(b, states, type);
-  return fromOrderedBits(b, states, type, hasNaNsOnTop(op.getCombiner()));
+  if (packs) {
+    auto [values, indices] = unpackTaps(b, op, partial.value);
+    if (!mayBeEmpty)
+      return {values, indices};
+    Value isEmpty =
+        BitOps{b}.compare(CmpIPredicate::eq, partial.value, kNoPackedTap);
+    Value empty = createSplat(b, values.getType(), getEmptyResult(op));
+    values = arith::SelectOp::create(b, isEmpty, empty, values);
+    Value none = createIntSplat(b, indices.getType(), -1);
+    return {values, arith::SelectOp::create(b, isEmpty, none, indices)};
+  }
+  if (usesKeys(op, stateType))
+    partial.value =
+        fromOrderedBits(b, partial.value, type, hasNaNsOnTop(op.getCombiner()));
+  else if (type != stateType)
+    partial.value = castFloat(b, partial.value, type);
+  return partial;
 }
 
 Partial Reducer::getEmpty(int64_t lanes) const {
+  if (packs)
+    return {createIntSplat(b, VectorType::get(lanes, stateType), kNoPackedTap),
+            {}};
   Type type = op.getAccumulatorType();
   return {
       encode(createSplat(b, VectorType::get(lanes, type), getEmptyResult(op))),
@@ -102,8 +126,9 @@ Value Reducer::beats(Value challenger, Value holder) const {
                      challenger, holder);
 }
 
-Partial Reducer::reduceLanes(Partial partial) const {
-  for (int64_t half = getLanes(partial.value) / 2; half > 0; half /= 2) {
+Partial Reducer::reduceLanes(Partial partial, int64_t channels) const {
+  for (int64_t half = getLanes(partial.value) / 2; half >= channels;
+       half /= 2) {
     auto slice = [&](int64_t first) {
       auto of = [&](Value vector) -> Value {
         if (!vector)

@@ -2,13 +2,13 @@
 //
 // Taps are combined as "states": values of a type that the CPU combines
 // quickly. That is the op's accumulator type, except for maxima and minima of
-// narrow floats.
+// narrow floats, and where taps are packed with their indices.
 
 #ifndef POOL_LIB_CODEGEN_CPU_EMIT_REDUCER_H
 #define POOL_LIB_CODEGEN_CPU_EMIT_REDUCER_H
 
 #include "Codegen/CPU/CpuTarget.h"
-#include "Codegen/Common/Nest.h"
+#include "Codegen/CPU/Schedule/Schedule.h"
 #include "Dialect/Utils/Loops.h"
 
 namespace mlir::pool::cpu {
@@ -27,19 +27,21 @@ struct Partial {
 class Reducer {
 public:
   Reducer(IRBuilder &b, const CpuTarget &target, ReduceWindowOp op,
-          const Nest &nest);
+          const Nest &nest, const Schedule &schedule);
 
   /// The element type of `Partial::value` for `op`.
-  static Type getStateType(ReduceWindowOp op);
+  static Type getStateType(ReduceWindowOp op, const Schedule &schedule);
   Type getStateType() const { return stateType; }
 
   /// Turns the `elements` of each input into states, by way of the op's
-  /// prologue.
+  /// prologue. If indices are packed, those follow as a last element.
   Value prepare(ValueRange elements) const;
   /// Whether `prepare` returns the elements of the first input.
   bool isPrepareIdentity() const;
-  /// Turns states into values of the op's accumulator type.
-  Value conclude(Value states) const;
+  /// Turns the states of `partial` into values of the op's accumulator type,
+  /// and unpacks any indices. `mayBeEmpty` says whether a lane may have had no
+  /// tap.
+  Partial conclude(Partial partial, bool mayBeEmpty) const;
   /// The reduction of no taps.
   Partial getEmpty(int64_t lanes) const;
 
@@ -49,8 +51,9 @@ public:
   /// Emits `condition ? update() : partial`. The op must have no indices.
   Partial updateIf(Bool condition, Partial partial,
                    function_ref<Partial()> update) const;
-  /// Reduces the lanes of `partial`, a power of two of them, to one lane.
-  Partial reduceLanes(Partial partial) const;
+  /// Reduces `partial`, which has a power of two of columns, to one column of
+  /// `channels` lanes.
+  Partial reduceLanes(Partial partial, int64_t channels) const;
 
   /// Lays vectors of states, all of one size, end to end.
   Value concatenate(ArrayRef<Value> vectors) const;
@@ -59,6 +62,9 @@ public:
 
   /// Whether partial results track which tap won, for indices or for `ties`.
   bool hasIndices() const { return indexType != nullptr; }
+  /// Whether the states hold those indices themselves, and not
+  /// `Partial::index`.
+  bool packsIndices() const { return packs; }
   /// Whether combining a tap twice leaves the result unchanged.
   bool mayRepeatTaps() const;
   /// Whether each step rounds, so that a long run of taps loses accuracy.
@@ -86,6 +92,7 @@ private:
   Type indexType;
   /// The combiner of states, which is an integer one if they are integer keys.
   Combiner combiner;
+  bool packs;
 };
 
 } // namespace mlir::pool::cpu

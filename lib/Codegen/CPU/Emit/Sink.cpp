@@ -35,9 +35,12 @@ void Sink::storePiece(Value vector, Int offset, Int count,
   Bool fillsLines =
       streams & (count == lanes) &
       (lanes * buffer.getElementBits() / 8 % kCacheLineBytes == 0);
-  if (!fillsLines.isFalse())
-    fillsLines =
-        fillsLines & (buffer.getAddress(offset) % kCacheLineBytes == 0);
+  if (!fillsLines.isFalse()) {
+    // One test of the address does for all conditions, since it is never 0.
+    Value address = buffer.getAddress(offset).get(b);
+    Value mustBeZero = select(fillsLines, kCacheLineBytes - 1, -1).get(b);
+    fillsLines = Int(b, arith::AndIOp::create(b, address, mustBeZero)) == 0;
+  }
   specialize(b, fillsLines, [&](bool isStreamed) {
     if (isStreamed)
       return buffer.streamLines(vector, offset);

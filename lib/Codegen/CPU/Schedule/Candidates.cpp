@@ -38,7 +38,10 @@ static Candidate tileAndEstimate(const Problem &problem, Schedule schedule,
 static void addWidths(const Problem &problem, Schedule schedule,
                       CpuScheduleAttr request,
                       SmallVectorImpl<Candidate> &candidates) {
-  if (findObstacle(problem.op, problem.nest, schedule))
+  // A dynamic number of channels is expected to be large.
+  bool isUnlikely = schedule.isAlongColumns() && !request.getAlong() &&
+                    !problem.nest.channels.getConstant();
+  if (isUnlikely || findObstacle(problem.op, problem.nest, schedule))
     return candidates.push_back({schedule, kImpossible});
   Choices widths =
       request.getLanes()
@@ -50,9 +53,10 @@ static void addWidths(const Problem &problem, Schedule schedule,
   }
 }
 
-Candidate findBestCandidate(ReduceWindowOp op, const CpuTarget &target,
-                            const CostWeights &weights,
-                            CpuScheduleAttr request) {
+SmallVector<Candidate> listCandidates(ReduceWindowOp op,
+                                      const CpuTarget &target,
+                                      const CostWeights &weights,
+                                      CpuScheduleAttr request) {
   const Strategy &strategy = getStrategy(request.getStrategy());
   SmallVector<LaneAxis, 2> axes = strategy.listLaneAxes();
   if (request.getAlong())
@@ -70,7 +74,14 @@ Candidate findBestCandidate(ReduceWindowOp op, const CpuTarget &target,
                 candidates);
     }
   }
+  return candidates;
+}
 
+Candidate findBestCandidate(ReduceWindowOp op, const CpuTarget &target,
+                            const CostWeights &weights,
+                            CpuScheduleAttr request) {
+  SmallVector<Candidate> candidates =
+      listCandidates(op, target, weights, request);
   Candidate best = candidates.front();
   for (const Candidate &candidate : candidates)
     if (candidate.cycles < weights.clearlyFasterShare * best.cycles)

@@ -23,6 +23,12 @@ Candidate findBestCandidate(ReduceWindowOp op, const CpuTarget &target,
                             const CostWeights &weights,
                             CpuScheduleAttr request);
 
+/// All that `findBestCandidate` compares, the impossible ones included.
+SmallVector<Candidate> listCandidates(ReduceWindowOp op,
+                                      const CpuTarget &target,
+                                      const CostWeights &weights,
+                                      CpuScheduleAttr request);
+
 } // namespace mlir::pool::cpu
 
 #endif // POOL_LIB_CODEGEN_CPU_SCHEDULE_CANDIDATES_H

@@ -35,6 +35,9 @@ public:
 
   /// Gives `op`, and each version that it is split into, a complete schedule.
   LogicalResult chooseFor(ReduceWindowOp op);
+  /// Emits a remark with each schedule that runs `op` whatever its dynamic
+  /// sizes and window turn out to be.
+  void listFor(ReduceWindowOp op) const;
 
 private:
   Candidate findBest(ReduceWindowOp op, CpuStrategy strategy) const;
@@ -44,9 +47,16 @@ private:
   void assign(ReduceWindowOp op, const Schedule &schedule, const Twine &reason);
   void removeSchedule(ReduceWindowOp op);
 
+  void addVersionFor(ReduceWindowOp op, const Schedule &schedule,
+                     function_ref<Bool(const Nest &)> pays,
+                     const Twine &reason);
+
   void chooseByCost(ReduceWindowOp op);
   void chooseFallback(ReduceWindowOp op, const Twine &reason);
   void chooseByWindow(ReduceWindowOp op);
+  void addCommonWindows(ReduceWindowOp op);
+  void addFewChannels(ReduceWindowOp op);
+  void chooseByChannels(ReduceWindowOp op);
   void chooseByShape(ReduceWindowOp op);
   LogicalResult followRequest(ReduceWindowOp op, CpuScheduleAttr request);
 
@@ -110,15 +120,33 @@ void Chooser::removeSchedule(ReduceWindowOp op) {
   });
 }
 
-/// Takes the fastest schedule among those that are sure to run.
+/// Adds a version with `schedule`, which runs if it can, and if it `pays`.
+void Chooser::addVersionFor(ReduceWindowOp op, const Schedule &schedule,
+                            function_ref<Bool(const Nest &)> pays,
+                            const Twine &reason) {
+  IRBuilder b = getBuilderBefore(rewriter, op);
+  EmittedOps emitted(b);
+  Nest nest = schedule.getNest(op, &b);
+  Bool isFaster = pays(nest);
+  Value condition = (isFaster & meetsRequirements(op, nest, schedule)).get(b);
+  emitted.sort(condition);
+  assign(addVersion(rewriter, op, condition), schedule, reason);
+}
+
+/// Takes the fastest schedule. If only the run time can tell whether that runs,
+/// it gets a version, and the fastest that is sure to run gets the other.
 void Chooser::chooseByCost(ReduceWindowOp op) {
   SmallVector<Candidate> candidates;
+  Candidate conditional{{}, INFINITY};
   for (CpuStrategy name : getAllStrategies()) {
     Candidate best = findBest(op, name);
-    if (best.isPossible() &&
-        meetsRequirements(op, best.schedule.getNest(op), best.schedule)
-            .isTrue())
+    if (!best.isPossible())
+      continue;
+    Bool runs = meetsRequirements(op, best.schedule.getNest(op), best.schedule);
+    if (runs.isTrue())
       candidates.push_back(best);
+    else if (!runs.isFalse() && best.cycles < conditional.cycles)
+      conditional = best;
   }
   llvm::sort(candidates, [](const Candidate &lhs, const Candidate &rhs) {
     return std::tie(lhs.cycles, lhs.schedule.strategy) <
@@ -126,6 +154,13 @@ void Chooser::chooseByCost(ReduceWindowOp op) {
   });
 
   const Candidate &best = candidates.front();
+  // A second version has to be worth its code.
+  constexpr double kLeastGain = 1.3;
+  if (op.hasPureBufferSemantics() &&
+      conditional.cycles * kLeastGain < best.cycles)
+    addVersionFor(
+        op, conditional.schedule, [](const Nest &) { return true; },
+        "this version runs if the dynamic sizes allow it");
   std::string reason(getStrategy(best.schedule.strategy).describeStrength());
   for (const Candidate &other : llvm::drop_begin(candidates))
     reason += llvm::formatv("; {0} is estimated to take {1:F2} times as long",
@@ -137,7 +172,7 @@ void Chooser::chooseByCost(ReduceWindowOp op) {
 /// Takes the first strategy that runs `op` with a window of any size.
 void Chooser::chooseFallback(ReduceWindowOp op, const Twine &reason) {
   for (CpuStrategy name : getAllStrategies()) {
-    if (!getStrategy(name).runsAnyWindow())
+    if (!getStrategy(name).isFallbackFor(Nest::get(op, /*builder=*/nullptr)))
       continue;
     if (Candidate best = findBest(op, name); best.isPossible())
       return assign(op, best.schedule, reason);
@@ -154,40 +189,94 @@ static bool hasRunTimeOverlap(const Axis &axis) {
 /// Chooses by cost if the overlap of the windows is known. Otherwise adds a
 /// version that shares work between windows, and runs when that pays.
 void Chooser::chooseByWindow(ReduceWindowOp op) {
-  if (llvm::none_of(Nest::get(op, /*builder=*/nullptr).axes, hasRunTimeOverlap))
+  Nest known = Nest::get(op, /*builder=*/nullptr);
+  // Vectors along many channels suit bins of any size.
+  constexpr int64_t kFewChannels = 8;
+  const Axis &columns = known.columns();
+  bool hasRunTimeBins = columns.bins && !columns.window.getConstant() &&
+                        (known.channels <= kFewChannels).isTrue();
+  if (!hasRunTimeBins && llvm::none_of(known.axes, hasRunTimeOverlap))
     return chooseByCost(op);
   std::optional<Schedule> sharing = findSharingSchedule(op);
   if (!sharing)
     return chooseByCost(op);
-
-  IRBuilder b = getBuilderBefore(rewriter, op);
-  EmittedOps emitted(b);
-  Nest nest = sharing->getNest(op, &b);
-  Bool pays = getStrategy(sharing->strategy).emitSharingPays(nest);
-  Bool canRun = meetsRequirements(op, nest, *sharing);
-  Value condition = (pays & canRun).get(b);
-  emitted.sort(condition);
-  assign(addVersion(rewriter, op, condition), *sharing,
-         "this version runs if sharing work pays for the run-time window");
+  const Strategy &strategy = getStrategy(sharing->strategy);
+  addVersionFor(
+      op, *sharing,
+      [&](const Nest &nest) { return strategy.emitSharingPays(nest); },
+      "this version runs if sharing work pays for the run-time window");
   chooseFallback(op, "this version runs for all other run-time windows");
 }
 
-/// Adds a version for each dynamic size that changes the best lane axis if it
-/// turns out to be 1, and then chooses for each version.
+/// Adds a version for each window that many networks have. Small windows gain
+/// the most from being constant, since the loops over their taps are short.
+void Chooser::addCommonWindows(ReduceWindowOp op) {
+  static constexpr CommonWindow kWithPads[] = {{1, 1, 0}, {2, 2, 0}, {3, 2, 0},
+                                               {3, 2, 1}, {3, 1, 0}, {3, 1, 1}};
+  // With dynamic sizes, constant pads would not make the output's sizes static.
+  static constexpr CommonWindow kWithAnyPads[] = {
+      {1, 1, 0}, {2, 2, 0}, {3, 2, std::nullopt}, {3, 1, std::nullopt}};
+  auto input = cast<ShapedType>(op.getInput().getType());
+  bool isStatic = llvm::none_of(
+      op.getDims(), [&](int64_t dim) { return input.isDynamicDim(dim); });
+  if (!op.getBins() && op.getWindow().empty() && op.getStrides().empty())
+    return;
+  for (CommonWindow common :
+       isStatic ? ArrayRef(kWithPads) : ArrayRef(kWithAnyPads))
+    if (common.window > 1 || op.getBins())
+      if (ReduceWindowOp version = addWindowVersion(rewriter, op, common)) {
+        flattenIfElementwise(rewriter, version);
+        chooseByCost(version);
+      }
+}
+
+/// Adds versions for the case that a dynamic number of channels is so small
+/// that vectors along them would be mostly idle.
+void Chooser::addFewChannels(ReduceWindowOp op) {
+  int64_t lastDim = cast<ShapedType>(op.getInput().getType()).getRank() - 1;
+  if (op.getDims().back() != lastDim - 1 ||
+      Nest::get(op, /*builder=*/nullptr).channels.getConstant())
+    return;
+  // Grey and colour images get code of their own. For colour that gains too
+  // little over the version below if the window is not constant.
+  if (ReduceWindowOp grey = addSizeVersion(rewriter, op, lastDim, /*size=*/1))
+    chooseByWindow(grey);
+  if (llvm::none_of(Nest::get(op, /*builder=*/nullptr).axes, hasRunTimeOverlap))
+    if (ReduceWindowOp colour =
+            addSizeVersion(rewriter, op, lastDim, /*size=*/3))
+      chooseByWindow(colour);
+  for (CpuStrategy name : getAllStrategies()) {
+    const Strategy &strategy = getStrategy(name);
+    auto request =
+        CpuScheduleAttr::get(op.getContext(), name, LaneAxis::Columns,
+                             /*lanes=*/std::nullopt, /*tile=*/{});
+    if (!strategy.takesDynamicChannels() ||
+        Nest::get(op, /*builder=*/nullptr).columns().global)
+      continue;
+    if (Candidate best = findBestCandidate(op, target, weights, request);
+        best.isPossible())
+      return addVersionFor(
+          op, best.schedule,
+          [&](const Nest &nest) { return strategy.emitSharingPays(nest); },
+          "this version runs if there are few channels");
+  }
+}
+
+void Chooser::chooseByChannels(ReduceWindowOp op) {
+  addFewChannels(op);
+  addCommonWindows(op);
+  chooseByWindow(op);
+}
+
+/// Adds a version for each dynamic size that changes the best schedule if it
+/// turns out to be small, and then chooses for each version.
 void Chooser::chooseByShape(ReduceWindowOp op) {
   // With one bin on each axis, the op is a global pooling.
   if (op.getBins())
-    if (ReduceWindowOp global = addUnitSizeVersion(rewriter, op, op.getDims()))
-      chooseByShape(global);
-
-  // With one channel, vectors along the channels would use a single lane.
-  int64_t lastDim = cast<ShapedType>(op.getInput().getType()).getRank() - 1;
-  bool hasChannelsLast = op.getDims().back() == lastDim - 1;
-  if (hasChannelsLast)
-    if (ReduceWindowOp oneChannel = addUnitSizeVersion(rewriter, op, lastDim))
-      chooseByWindow(oneChannel);
-
-  chooseByWindow(op);
+    if (ReduceWindowOp global =
+            addSizeVersion(rewriter, op, op.getDims(), /*size=*/1))
+      chooseByChannels(global);
+  chooseByChannels(op);
 }
 
 /// Completes the schedule that `op` has, or reports why it cannot run.
@@ -239,6 +328,24 @@ LogicalResult Chooser::chooseFor(ReduceWindowOp op) {
   return success();
 }
 
+void Chooser::listFor(ReduceWindowOp op) const {
+  SmallVector<Candidate> all;
+  for (CpuStrategy name : getAllStrategies())
+    all.append(listCandidates(
+        op, target, weights,
+        CpuScheduleAttr::get(op.getContext(), name, /*along=*/std::nullopt,
+                             /*lanes=*/std::nullopt, /*tile=*/{})));
+  llvm::stable_sort(all, [](const Candidate &lhs, const Candidate &rhs) {
+    return lhs.cycles < rhs.cycles;
+  });
+  for (const Candidate &candidate : all)
+    if (candidate.isPossible() &&
+        meetsRequirements(op, candidate.schedule.getNest(op),
+                          candidate.schedule)
+            .isTrue())
+      emitRemark(op.getLoc()) << candidate.schedule.toAttr(op.getContext());
+}
+
 } // namespace cpu
 
 namespace {
@@ -256,7 +363,9 @@ struct ChooseCpuSchedule : impl::ChooseCpuSchedulePassBase<ChooseCpuSchedule> {
     IRRewriter rewriter(&getContext());
     cpu::Chooser chooser(rewriter, *target, remarks);
     for (ReduceWindowOp op : ops)
-      if (failed(chooser.chooseFor(op)))
+      if (candidates)
+        chooser.listFor(op);
+      else if (failed(chooser.chooseFor(op)))
         signalPassFailure();
   }
 };

@@ -4,23 +4,31 @@
 #include "Codegen/CPU/Emit/Taps.h"
 #include "Codegen/CPU/Strategy.h"
 #include "Dialect/IR/Combiners.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 
 #include <cmath>
 
 namespace mlir::pool::cpu {
 
 /// The ops in a prologue or an epilogue that become instructions.
-static double countScalarOps(Region &region) {
-  return toDouble(
-      llvm::count_if(region.front().without_terminator(), [](Operation &op) {
-        return !op.hasTrait<OpTrait::ConstantLike>();
-      }));
+static double countScalarOps(Region &region, const CostWeights &weights) {
+  double count = 0;
+  for (Operation &op : region.front().without_terminator())
+    if (!op.hasTrait<OpTrait::ConstantLike>())
+      count += isa<math::PowFOp>(op) ? weights.power : 1;
+  return count;
 }
 
-static double getCombineCost(const Problem &problem, Type stateType) {
+static double getCombineCost(const Problem &problem, const Schedule &schedule,
+                             Type stateType) {
   const CostWeights &weights = problem.weights;
+  if (schedule.packsIndices(problem.op))
+    return weights.combinePacked;
+  // Half of that work is on the indices, which may fill several registers for
+  // one of narrow values.
   if (problem.op.getTieRule())
-    return weights.combineWithIndex;
+    return weights.combineWithIndex / 2 *
+           (1 + std::max(1.0, 32.0 / stateType.getIntOrFloatBitWidth()));
   if (!isa<FloatType>(stateType) || isSum(problem.op.getCombiner()) ||
       problem.target.hasIeeeMaximum)
     return weights.nativeCombine;
@@ -42,15 +50,21 @@ CostTerms::CostTerms(const Problem &problem, const Schedule &schedule)
   bool isAligned = schedule.isAlongChannels() &&
                    (nest.channels % problem.registerLanes).is(0);
   load = isAligned ? weights.alignedLoad : weights.unalignedLoad;
+  if (schedule.isAlongChannels() && !(nest.channels % schedule.lanes).is(0))
+    load +=
+        weights.partialLoad / toDouble(ceilDiv(nest.channels, schedule.lanes));
 
   ReduceWindowOp op = problem.op;
-  Type stateType = Reducer::getStateType(op);
+  Type stateType = Reducer::getStateType(op, schedule);
   double conversion =
       stateType == op.getAccumulatorType() ? 0 : weights.stateConversion;
-  prepare = countScalarOps(op.getPrologue()) * weights.prologueOp + conversion;
-  finish = countScalarOps(op.getEpilogue()) * weights.epilogueOp + conversion +
-           weights.store;
-  combine = getCombineCost(problem, stateType);
+  if (schedule.packsIndices(op))
+    conversion = weights.indexPacking;
+  prepare = countScalarOps(op.getPrologue(), weights) * weights.prologueOp +
+            conversion;
+  finish = countScalarOps(op.getEpilogue(), weights) * weights.epilogueOp +
+           conversion + weights.store;
+  combine = getCombineCost(problem, schedule, stateType);
 
   shuffle = stateType.getIntOrFloatBitWidth() < 32 ? weights.narrowShuffle
                                                    : weights.wideShuffle;
@@ -93,12 +107,12 @@ double CostTerms::getTileWalkSlowdown() const {
 }
 
 /// The bytes per cycle of the nearest level of memory that holds the buffers.
-/// Buffers of a dynamic size are taken to be in main memory.
+/// Buffers of a dynamic size are taken to be in the L2 cache, since a schedule
+/// with few instructions loses little in main memory, but not the reverse.
 static double getBandwidth(const Problem &problem) {
-  if (problem.staysInCache())
+  if (problem.staysInCache() || !problem.hasStaticInput())
     return problem.weights.l2Bandwidth;
-  if (problem.hasStaticInput() &&
-      problem.getBytes() <= problem.weights.sharedCacheBytes)
+  if (problem.getBytes() <= problem.weights.sharedCacheBytes)
     return toDouble(problem.target.sharedCacheBandwidth);
   return problem.weights.memoryBandwidth;
 }

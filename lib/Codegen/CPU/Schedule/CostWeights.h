@@ -1,9 +1,8 @@
 // Every weight of the CPU cost model, with its unit.
 //
-// The values are rough. They were set so that the model ranks forced schedules
-// on random layers as an Ice Lake and a Zen 3 do, and only their order of
-// magnitude is meant to carry over to other CPUs. All are doubles in one
-// struct, so that they can be fitted to measurements.
+// `benchmarks/tuning.py --fit` rewrites the values, so that the model ranks the
+// schedules of drawn layers as this CPU does. Only their order of magnitude is
+// meant to carry over to other CPUs.
 //
 // The choice between the algorithms of a Fourier transform, which the GPU makes
 // too, has its few weights in Codegen/Common/Spectral/Lengths.cpp.
@@ -23,20 +22,26 @@ struct CostWeights {
   //===--------------------------------------------------------------------===//
 
   /// Instructions. A load from one cache line, which often folds into its user.
-  double alignedLoad = 0.4;
+  double alignedLoad = 0.37;
   /// Instructions. A load that may straddle two cache lines.
-  double unalignedLoad = 1.5;
+  double unalignedLoad = 1.62;
+  /// Instructions. The extra cost of a load of fewer channels than a vector
+  /// has.
+  double partialLoad = 1;
   /// Instructions for each lane. A gather, or the scalar loop in its place.
   double gatherLane = 3;
   /// Instructions. A store, to an output or to scratch memory.
   double store = 2;
   /// Instructions. A shuffle of elements of 32 bits or more.
-  double wideShuffle = 1.5;
+  double wideShuffle = 2.27;
   /// Instructions. A shuffle of 8-bit or 16-bit elements.
-  double narrowShuffle = 3;
+  double narrowShuffle = 2.57;
   /// Multiplies the cost of a shuffle when columns of several channels straddle
   /// registers, so that a result draws on more of them.
-  double straddlingShuffleScale = 1.5;
+  double straddlingShuffleScale = 1.39;
+  /// Multiplies the cost of the shuffles with which the rolling strategy picks
+  /// strided columns, if those have several channels.
+  double stridedChannelsScale = 2.14;
   /// Instructions for each tap and row. Masking the row's first and last
   /// vector.
   double borderMask = 2;
@@ -48,7 +53,10 @@ struct CostWeights {
   double runTimeMaskUse = 1;
   /// Instructions for each tap and vector. Computing the tap's address and
   /// index, in an op with indices.
-  double tapIndex = 1;
+  double tapIndex = 1.08;
+  /// Instructions for each register of taps. Computing an index and a mask for
+  /// each lane, where the lanes are the taps of one window.
+  double laneIndices = 5.4;
 
   //===--------------------------------------------------------------------===//
   // Arithmetic
@@ -63,11 +71,17 @@ struct CostWeights {
   /// zeros in software, on a CPU without mask registers.
   double unmaskedFloatExtremum = 2.25;
   /// Instructions. Combining two taps while tracking which of them wins.
-  double combineWithIndex = 5;
+  double combineWithIndex = 3.97;
+  /// Instructions. Combining two taps that are packed with their indices.
+  double combinePacked = 1.5;
+  /// Instructions. Packing a tap with its index, or unpacking a result.
+  double indexPacking = 10.29;
+  /// Ops. What a power counts as in a prologue or an epilogue.
+  double power = 50;
   /// Instructions. Converting a narrow float to or from a comparable type.
-  double stateConversion = 3;
+  double stateConversion = 2.78;
   /// Instructions. One op of the prologue.
-  double prologueOp = 1;
+  double prologueOp = 0.93;
   /// Instructions. One op of the epilogue. Many compute the divisor, and are
   /// hoisted out of the loops.
   double epilogueOp = 0.5;
@@ -77,17 +91,19 @@ struct CostWeights {
   //===--------------------------------------------------------------------===//
 
   /// Instructions. The counter and the branch of one loop iteration.
-  double loopIteration = 2;
+  double loopIteration = 1.85;
   /// Instructions. Computing the bounds of a loop and entering it.
   double loopSetUp = 8;
+  /// Instructions. Finding the bounds of one uneven bin, and masking its taps.
+  double binBounds = 8;
   /// Instructions. The least that an iteration costs if it must wait for the
   /// accumulator of the previous one.
-  double dependentIteration = 8;
+  double dependentIteration = 15.24;
   /// Moves for each instruction. Register-to-register moves are mostly removed
   /// by renaming.
   double registerMovesPerInstruction = 3;
   /// Instructions. Spilling and reloading a vector that finds no register.
-  double spill = 3;
+  double spill = 3.24;
   /// Vectors. The masks, constants and temporaries that are live in a loop next
   /// to its partial results.
   double temporaryVectors = 6;
@@ -100,8 +116,12 @@ struct CostWeights {
   /// the halo, which is the input columns beyond a strip's own. Each step
   /// shortens the halo.
   double haloStepShare = 0.6;
+  /// Instructions. Copying the result of one output within scratch memory.
+  double pick = 2.5;
+  /// Instructions. Finding where one output is picked from, for a whole tile.
+  double pickSetUp = 43.2;
   /// Instructions. Finding a slot in a ring buffer and loading from it.
-  double ringLoad = 3;
+  double ringLoad = 3.24;
   /// Instructions. Loading a partial result back from scratch memory.
   double scratchLoad = 1;
   /// Instructions. The extra cost of keeping a partial result in scratch memory
@@ -113,7 +133,7 @@ struct CostWeights {
   //===--------------------------------------------------------------------===//
 
   /// Instructions. The extra cost of a load that hits L2 and not L1.
-  double reloadFromL2 = 2.5;
+  double reloadFromL2 = 2.31;
   /// Fraction, from 0 to 1. For the separable strategy along the channels: the
   /// part of its loads down the rows that pay `reloadFromL2`, once two input
   /// rows exceed the L1 cache.
@@ -135,7 +155,7 @@ struct CostWeights {
   /// Bytes. The size of a typical last-level cache.
   double sharedCacheBytes = 24 << 20;
   /// Bytes per cycle. What one core moves to and from its L2 cache.
-  double l2Bandwidth = 24;
+  double l2Bandwidth = 22.22;
   /// Bytes per cycle. What one core moves to and from main memory.
   double memoryBandwidth = 8;
 
@@ -148,9 +168,9 @@ struct CostWeights {
   /// reading several rows side by side hides.
   double latencyBoundL2Multiple = 3;
   /// Factor. Reading several rows side by side, where that hides latency.
-  double parallelRowsGain = 0.93;
+  double parallelRowsGain = 0.85;
   /// Factor. Reading several rows side by side, where that hides no latency.
-  double parallelRowsLoss = 1.1;
+  double parallelRowsLoss = 1.32;
   /// Factor for each unit of waste. A global pooling that crosses the whole
   /// plane for each vector of channels.
   double planeWalkWaste = 0.25;
@@ -158,11 +178,11 @@ struct CostWeights {
   /// Columns. The widest strip along the channels that counts as few streams.
   double fewStreamsColumns = 4;
   /// Factor. Walking down a strip along the channels, with few streams.
-  double fewStreams = 0.95;
+  double fewStreams = 1.03;
   /// Factor for each unit of waste. What adds to `fewStreams`.
   double fewStreamsWaste = 0.15;
   /// Factor. Walking down a strip along the channels, with many streams.
-  double manyStreams = 1.05;
+  double manyStreams = 1.36;
   /// Factor for each unit of waste. What adds to `manyStreams`. Waste over 1
   /// counts squared.
   double manyStreamsWaste = 0.25;
@@ -174,9 +194,11 @@ struct CostWeights {
 
   /// Factor. Walking down with vectors along the columns, over whole rows or
   /// over buffers that stay in the L2 cache.
-  double wholeRows = 1.02;
+  double wholeRows = 0.85;
   /// Factor. Walking down parts of rows that the prefetcher can follow.
   double partialRows = 1.1;
+  /// Factor. The same, if the buffers are so large that they wait for latency.
+  double latencyBoundPartialRows = 1.5;
   /// Bytes. Rows up to this long lie so close together that they are one
   /// stream.
   double shortRowBytes = 128;
@@ -195,10 +217,10 @@ struct CostWeights {
   //===--------------------------------------------------------------------===//
 
   /// Cycles for each instruction, in a loop nest that computes while it reads.
-  double overlappedCyclesPerInstruction = 0.5;
+  double overlappedCyclesPerInstruction = 0.58;
   /// Cycles for each instruction, in a loop nest that alternates between
   /// reading the input and working in scratch memory.
-  double alternatingCyclesPerInstruction = 0.7;
+  double alternatingCyclesPerInstruction = 0.82;
   /// Fraction, from 0 to 1. The memory time that an alternating loop nest does
   /// not hide behind its instructions.
   double alternatingMemoryShare = 0.9;

@@ -1,5 +1,6 @@
 #include "Codegen/CPU/Schedule/Legality.h"
 
+#include "Codegen/CPU/Emit/PackedIndices.h"
 #include "Codegen/CPU/Emit/Reducer.h"
 #include "Dialect/Utils/Lanes.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -14,10 +15,19 @@ Refusal findObstacle(ReduceWindowOp op, const Nest &nest,
                      const Schedule &schedule) {
   if (schedule.isAlongColumns() && !nest.denseRows)
     return "vectors along the columns need rows that are contiguous in memory";
-  if (schedule.isAlongColumns() && nest.channels.constantOr(0) < 1)
+  const Strategy &strategy = getStrategy(schedule.strategy);
+  if (schedule.isAlongColumns() &&
+      nest.channels.constantOr(strategy.takesDynamicChannels()) < 1)
     return "vectors along the columns need a static, nonzero number of "
            "channels";
-  return getStrategy(schedule.strategy).findObstacle(op, nest, schedule);
+  if (schedule.packsIndices(op)) {
+    if (getElementWidth(op.getAccumulatorType()) > 32 || hasWindowPositions(op))
+      return "this strategy packs each tap with its index in the input, which "
+             "takes values of at most 32 bits";
+    if (!schedule.getIndexScale(nest).getConstant())
+      return "indices along the columns need a static number of channels";
+  }
+  return strategy.findObstacle(op, nest, schedule);
 }
 
 Refusal findBadSize(ReduceWindowOp op, const Nest &nest,
@@ -33,7 +43,7 @@ Refusal findBadSize(ReduceWindowOp op, const Nest &nest,
            "in `tile` must be 0";
   if (schedule.unroll > 1 && strategy.listUnrolls() == Choices{1})
     return "this strategy does not unroll, so `unroll` must be 1";
-  if (Refusal refusal = refuseWideAccumulator(op, schedule.lanes))
+  if (Refusal refusal = refuseWideAccumulator(op, schedule, /*vectors=*/1))
     return refusal;
   return strategy.findBadSize(op, nest, schedule);
 }
@@ -54,11 +64,27 @@ LogicalResult verifySchedule(ReduceWindowOp op, const Schedule &schedule) {
                           << *refusal;
 }
 
+SmallVector<Requirement, 2> getRequirements(ReduceWindowOp op, const Nest &nest,
+                                            const Schedule &schedule) {
+  SmallVector<Requirement, 2> all =
+      getStrategy(schedule.strategy).getRequirements(op, nest, schedule);
+  if (!schedule.packsIndices(op))
+    return all;
+  // The sizes are capped, so that their product cannot overflow.
+  Int indices = 1;
+  for (const Axis &axis : nest.axes)
+    indices = max(indices, min(axis.planeStride, INT32_MAX) *
+                               min(axis.input, INT32_MAX));
+  all.push_back({min(indices, INT32_MAX) * schedule.getIndexScale(nest) <=
+                     kMostPackedIndex,
+                 "a plane has too many elements to pack its indices"});
+  return all;
+}
+
 Bool meetsRequirements(ReduceWindowOp op, const Nest &nest,
                        const Schedule &schedule) {
   Bool all = true;
-  for (const Requirement &requirement :
-       getStrategy(schedule.strategy).getRequirements(op, nest, schedule))
+  for (const Requirement &requirement : getRequirements(op, nest, schedule))
     all = all & requirement.holds;
   return all;
 }
@@ -70,24 +96,24 @@ Refusal refuseUnevenColumns(const Nest &nest, const Schedule &schedule) {
   return std::nullopt;
 }
 
-Refusal refuseUnsharableWindows(ReduceWindowOp op, const Nest &nest,
-                                const Schedule &schedule) {
-  if (Refusal refusal = refuseUnevenColumns(nest, schedule))
-    return refusal;
-  if (op.getTieRule())
-    return "this strategy combines taps out of order, so it supports neither "
-           "indices nor `ties`";
+Refusal refuseUnevenBins(const Nest &nest) {
   if (llvm::any_of(nest.axes, std::mem_fn(&Axis::bins)))
     return "this strategy needs windows of one size, but the op's bins differ "
            "in size";
+  return refuseEmptyWindow(nest);
+}
+
+Refusal refuseEmptyWindow(const Nest &nest) {
   if (llvm::any_of(nest.axes,
                    [](const Axis &axis) { return axis.window.is(0); }))
     return "this strategy needs a window of at least one tap";
   return std::nullopt;
 }
 
-Refusal refuseWideAccumulator(ReduceWindowOp op, int64_t lanes) {
-  int64_t bytes = lanes * getElementBytes(Reducer::getStateType(op));
+Refusal refuseWideAccumulator(ReduceWindowOp op, const Schedule &schedule,
+                              int64_t vectors) {
+  int64_t bytes = vectors * schedule.lanes *
+                  getElementBytes(Reducer::getStateType(op, schedule));
   if (bytes <= kMaxAccumulatorBytes)
     return std::nullopt;
   return llvm::formatv("its vectors of partial results take {1} bytes, which "
@@ -95,11 +121,11 @@ Refusal refuseWideAccumulator(ReduceWindowOp op, int64_t lanes) {
                        kMaxAccumulatorBytes, bytes);
 }
 
-Refusal refuseLargeScratch(int64_t bytes) {
-  if (bytes <= kMaxScratchBytes)
+Refusal refuseLargeScratch(int64_t bytes, int64_t limit) {
+  if (bytes <= limit)
     return std::nullopt;
   return llvm::formatv("a tile needs more than {0} KiB of scratch memory",
-                       kMaxScratchBytes >> 10);
+                       limit >> 10);
 }
 
 } // namespace mlir::pool::cpu

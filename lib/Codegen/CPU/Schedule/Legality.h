@@ -22,7 +22,11 @@ Refusal findRefusal(ReduceWindowOp op, const Schedule &schedule);
 /// Reports an error on `op` if it cannot run with `schedule`.
 LogicalResult verifySchedule(ReduceWindowOp op, const Schedule &schedule);
 
-/// Whether all requirements of the strategy of `schedule` hold. For a `nest`
+/// The requirements of the strategy of `schedule`, and those of packed indices.
+SmallVector<Requirement, 2> getRequirements(ReduceWindowOp op, const Nest &nest,
+                                            const Schedule &schedule);
+
+/// Whether all of those hold. For a `nest`
 /// that holds IR values, this emits the test.
 Bool meetsRequirements(ReduceWindowOp op, const Nest &nest,
                        const Schedule &schedule);
@@ -35,13 +39,15 @@ Bool meetsRequirements(ReduceWindowOp op, const Nest &nest,
 /// vector of outputs must visit the same number of taps.
 Refusal refuseUnevenColumns(const Nest &nest, const Schedule &schedule);
 
-/// Refuses what no strategy can do that shares partial results between windows.
-/// Those combine taps out of order, and need windows of one size.
-Refusal refuseUnsharableWindows(ReduceWindowOp op, const Nest &nest,
-                                const Schedule &schedule);
+/// Refuses a window without taps.
+Refusal refuseEmptyWindow(const Nest &nest);
+/// Refuses that too, and bins that differ in size on any axis.
+Refusal refuseUnevenBins(const Nest &nest);
 
-/// Refuses an accumulator of so many `lanes` that the code would grow too long.
-Refusal refuseWideAccumulator(ReduceWindowOp op, int64_t lanes);
+/// Refuses an accumulator of so many `vectors` that the code would grow too
+/// long.
+Refusal refuseWideAccumulator(ReduceWindowOp op, const Schedule &schedule,
+                              int64_t vectors);
 
 /// The most scratch memory of a constant size that a thread may take.
 /// `--pool-outline-tasks` moves a large buffer from the stack to the heap.
@@ -50,8 +56,8 @@ inline constexpr int64_t kMaxScratchBytes = 256 << 10;
 /// The most scratch memory that a thread may take through `HeapScratch`.
 inline constexpr int64_t kMaxHeapScratchBytes = 16 << 20;
 
-/// Refuses more than `kMaxScratchBytes` of scratch memory.
-Refusal refuseLargeScratch(int64_t bytes);
+/// Refuses more than `limit` bytes of scratch memory.
+Refusal refuseLargeScratch(int64_t bytes, int64_t limit = kMaxScratchBytes);
 
 /// Caps a factor of a scratch size, so that products of a few cannot overflow.
 /// A size that reaches the cap is refused anyway.

@@ -20,6 +20,8 @@ struct Problem {
   /// Whether the input is known to be small enough that it and the output stay
   /// in the L2 cache.
   bool staysInCache() const;
+  /// Whether they are so far beyond it that the order of the reads matters.
+  bool isLatencyBound() const;
 
   bool hasStaticInput() const {
     return nest.count(&Axis::input).getConstant().has_value();

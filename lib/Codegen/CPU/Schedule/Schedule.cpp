@@ -31,7 +31,18 @@ CpuScheduleAttr Schedule::toAttr(MLIRContext *context) const {
 Nest Schedule::getNest(ReduceWindowOp op, IRBuilder *builder) const {
   Nest nest = Nest::get(op, builder);
   getStrategy(strategy).adaptNest(op, nest, *this);
+  if (!packsIndices(op))
+    return nest;
+  for (Axis &axis : nest.axes) {
+    Extents strides(op.getInputs().size(), 0);
+    strides.push_back(axis.planeStride * getIndexScale(nest));
+    axis.inputStrides = axis.inputStrides + InputOffsets(strides);
+  }
   return nest;
+}
+
+bool Schedule::packsIndices(ReduceWindowOp op) const {
+  return op.getTieRule() && getStrategy(strategy).sharesWork();
 }
 
 int64_t Schedule::getVectorColumns(const Nest &nest) const {

@@ -29,6 +29,16 @@ struct Schedule {
   bool isAlongColumns() const { return along == LaneAxis::Columns; }
   bool isAlongChannels() const { return along == LaneAxis::Channels; }
 
+  /// Whether each tap carries its index, as Emit/PackedIndices.h shows. The
+  /// `InputOffsets` of the nest then have that index as a last entry,
+  /// multiplied by `getIndexScale`.
+  bool packsIndices(ReduceWindowOp op) const;
+  /// Along the columns, the channels of a column count as indices of their own,
+  /// so that any lane has its number as its offset.
+  Int getIndexScale(const Nest &nest) const {
+    return isAlongColumns() ? nest.channels : 1;
+  }
+
   /// The axes of `op`, grouped into the rows, columns and channels that this
   /// schedule's sizes refer to. Dynamic sizes become IR values if there is a
   /// `builder`, and are unknown otherwise.

@@ -25,6 +25,8 @@ LaneRun LaneRun::ofGroups(const Problem &problem, int64_t count,
 
 LaneRun LaneRun::ofOutputs(const Problem &problem, const Schedule &schedule) {
   int64_t channels = toInteger(problem.typical.channels);
+  if (schedule.isAlongColumns() && !problem.nest.channels.getConstant())
+    channels = 1;
   if (schedule.isAlongColumns())
     return ofGroups(problem, toInteger(problem.typical.columns().output),
                     /*groupSize=*/channels);
@@ -36,8 +38,10 @@ LaneRun LaneRun::ofOutputs(const Problem &problem, const Schedule &schedule) {
 int64_t countUsefulRegisters(const Problem &problem, int64_t most) {
   bool loopsOverTaps =
       !llvm::all_of(problem.nest.axes, std::mem_fn(&Axis::unrolled));
-  return loopsOverTaps && !problem.op.getTieRule() ? most
-                                                   : kStraightLineRegisters;
+  // Indices take as many registers again, and more for their masks.
+  if (loopsOverTaps && problem.op.getTieRule())
+    return std::max(most / 2, kStraightLineRegisters);
+  return loopsOverTaps ? most : kStraightLineRegisters;
 }
 
 Choices listWidths(const Problem &problem, LaneRun run, int64_t maxRegisters) {

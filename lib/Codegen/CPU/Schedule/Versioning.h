@@ -5,8 +5,7 @@
 #define POOL_LIB_CODEGEN_CPU_SCHEDULE_VERSIONING_H
 
 #include "mlir/IR/PatternMatch.h"
-#include "pool/Dialect/IR/Int.h"
-#include "pool/Dialect/IR/Pool.h"
+#include "pool/Dialect/IR/Geometry.h"
 
 namespace mlir::pool::cpu {
 
@@ -14,11 +13,33 @@ namespace mlir::pool::cpu {
 ReduceWindowOp addVersion(RewriterBase &rewriter, ReduceWindowOp op,
                           Value condition);
 
-/// Adds a version of `op`, which is on memrefs, that runs when the output has
-/// size 1 on all of `dims`, and whose types say so. Returns that version, or
-/// null if it is already known whether those sizes are 1.
-ReduceWindowOp addUnitSizeVersion(RewriterBase &rewriter, ReduceWindowOp op,
-                                  ArrayRef<int64_t> dims);
+// The functions below take an op on memrefs. Each returns the version that it
+// has added, or null if it is known whether that would run.
+
+/// Adds a version for an output that has `size` on all of `dims`, and whose
+/// types say so.
+ReduceWindowOp addSizeVersion(RewriterBase &rewriter, ReduceWindowOp op,
+                              ArrayRef<int64_t> dims, int64_t size);
+
+/// A window without dilation, on each pooled axis alike.
+struct CommonWindow {
+  int64_t window, stride;
+  /// The pad on both sides. Without one, the version takes any.
+  std::optional<int64_t> pad;
+};
+
+/// Adds a version in which `common` is the constant window. It may stand for
+/// bins too. If the input's sizes are static, those of the output become so.
+ReduceWindowOp addWindowVersion(RewriterBase &rewriter, ReduceWindowOp op,
+                                CommonWindow common);
+
+/// Applies `edit` to each pooled axis of `op`.
+void editGeometry(RewriterBase &rewriter, ReduceWindowOp op,
+                  function_ref<void(AxisGeometry &)> edit);
+
+/// If `op` is a version for bins of one element, and nothing else
+/// depends on its shape, views its buffers as one long row.
+void flattenIfElementwise(RewriterBase &rewriter, ReduceWindowOp op);
 
 } // namespace mlir::pool::cpu
 

@@ -208,10 +208,8 @@ static double countDirectInstructions(const CostTerms &terms) {
 static double getDirectSlowdown(const CostTerms &terms) {
   const CostWeights &weights = terms.weights;
   if (terms.schedule.unroll > 1) {
-    bool isLatencyBound =
-        terms.problem.getBytes() >
-        weights.latencyBoundL2Multiple * toDouble(terms.problem.target.l2Bytes);
-    bool hidesLatency = isLatencyBound && terms.schedule.isAlongChannels() &&
+    bool hidesLatency = terms.problem.isLatencyBound() &&
+                        terms.schedule.isAlongChannels() &&
                         (terms.rows.output > 1).isTrue();
     return hidesLatency ? weights.parallelRowsGain : weights.parallelRowsLoss;
   }
@@ -290,7 +288,7 @@ class DirectStrategy final : public Strategy {
            getMaxDirectRegisters(problem, schedule);
   }
 
-  bool runsAnyWindow() const override { return true; }
+  bool isFallbackFor(const Nest &) const override { return true; }
 
   void emit(const Kernel &kernel) const override { emitDirect(kernel); }
 };

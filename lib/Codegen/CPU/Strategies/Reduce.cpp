@@ -1,12 +1,12 @@
 // The reduce strategy lays vectors along the taps of a window, and not along
 // the outputs. That suits long contiguous windows, such as those of a global
-// pooling with channels first:
+// pooling with channels first, or with few channels:
 //
 //   for row, for `unroll` columns:          // that many outputs
 //     for each row of their windows:
 //       for each vector of taps in that row:
 //         accumulate it, in one accumulator for each output
-//     reduce each accumulator to one lane
+//     reduce each accumulator to one lane for each channel
 //     finish and store
 
 #include "Codegen/CPU/Emit/Kernel.h"
@@ -46,7 +46,9 @@ private:
 
   const Kernel &kernel;
   const Axis &axis;
-  const int64_t lanes;
+  const int64_t lanes, channels;
+  /// The taps in a vector, each with all its channels.
+  const int64_t vectorTaps;
   /// For each output, where its window starts, and which of its taps lie in the
   /// input.
   SmallVector<std::pair<Int, Interval>, 2> windows;
@@ -58,13 +60,14 @@ private:
 } // namespace
 
 WindowRows::WindowRows(const Kernel &kernel, const Outputs &outputs)
-    : kernel(kernel), axis(kernel.nest.columns()),
-      lanes(kernel.schedule.lanes) {
+    : kernel(kernel), axis(kernel.nest.columns()), lanes(kernel.schedule.lanes),
+      channels(outputs.channels), vectorTaps(lanes / channels) {
   bool isWhole = !axis.bins && (outputs.columnsInside || !axis.hasBorder());
   haveEqualTaps = isWhole || outputs.columns == 1;
   for (int64_t i : llvm::seq(outputs.columns)) {
     // Outputs past the end of the row repeat the last, so their loads are safe.
-    Int position = outputs.position.back() + min(i, outputs.activeLanes - 1);
+    Int position =
+        outputs.position.back() + min(i, outputs.activeLanes / channels - 1);
     Interval taps =
         isWhole ? Interval{0, axis.window} : axis.getTapsInInput(position);
     windows.emplace_back(axis.getStart(position), taps);
@@ -78,16 +81,16 @@ void WindowRows::addVector(Accumulator &accumulator, const Tap &row, Int number,
   const Reducer &reducer = kernel.reducer;
   Span vectors;
   for (auto [start, taps] : windows) {
-    Int first = taps.begin + number * lanes;
-    Interval active{0, isWhole ? lanes : taps.end - first};
+    Int first = taps.begin + number * vectorTaps;
+    Interval active{0, isWhole ? lanes : (taps.end - first) * channels};
     vectors.push_back(kernel.loadTaps(
-        row.offsets + kernel.inputs.getLaneOffsets(start + first), lanes,
-        active,
+        row.offsets + kernel.inputs.getLaneOffsets((start + first) * channels),
+        lanes, active,
         /*masks=*/!reducer.hasIndices()));
     // An op with indices is never unrolled, so this is its only window.
     if (reducer.hasIndices()) {
-      Int lane =
-          createIndexVector(kernel.b, lanes, [](int64_t i) { return i; });
+      Int lane = createIndexVector(kernel.b, lanes,
+                                   [&](int64_t i) { return i / channels; });
       Int index = row.index + (first + lane) * axis.planeStride;
       Bool mask = getLaneMask(kernel.b, active, lanes);
       return accumulator.add(vectors.front(), index, mask);
@@ -98,21 +101,21 @@ void WindowRows::addVector(Accumulator &accumulator, const Tap &row, Int number,
 
 void WindowRows::addTo(Accumulator &accumulator, const Tap &row) const {
   auto addAll = [&](Interval numbers, bool areWhole) {
-    int64_t vectors = ceilDiv(axis.window, lanes).constantOr(kMaxExtent);
+    int64_t vectors = ceilDiv(axis.window, vectorTaps).constantOr(kMaxExtent);
     visitRange(
-        accumulator, numbers, axis.window / lanes,
+        accumulator, numbers, axis.window / vectorTaps,
         /*unroll=*/vectors <= kMaxUnrolledVectors,
         [&](Accumulator &inner, Int i) { addVector(inner, row, i, areWhole); });
   };
-  if ((axis.window <= lanes).isTrue())
+  if ((axis.window <= vectorTaps).isTrue())
     return addVector(accumulator, row, 0, /*isWhole=*/false);
   // The vectors that are whole in every window come first, and need no masks.
-  Int whole = fewestTaps / lanes;
+  Int whole = fewestTaps / vectorTaps;
   addAll({0, whole}, /*areWhole=*/true);
-  if (!(mostTaps == whole * lanes).isTrue())
+  if (!(mostTaps == whole * vectorTaps).isTrue())
     addVector(accumulator, row, whole, /*isWhole=*/false);
   if (!haveEqualTaps)
-    addAll({whole + 1, ceilDiv(mostTaps, lanes)}, /*areWhole=*/false);
+    addAll({whole + 1, ceilDiv(mostTaps, vectorTaps)}, /*areWhole=*/false);
 }
 
 /// Reduces each of the vectors that lie end to end in `all` to one lane. Each
@@ -142,7 +145,7 @@ static void emitReducedOutputs(const Kernel &kernel, const Outputs &outputs) {
   Partial all = accumulator.get();
   kernel.finish(outputs,
                 outputs.columns == 1
-                    ? kernel.reducer.reduceLanes(all)
+                    ? kernel.reducer.reduceLanes(all, outputs.channels)
                     : Partial{reduceEachVector(kernel, all.value), {}});
 }
 
@@ -169,27 +172,36 @@ static double countReduceInstructions(const CostTerms &terms) {
   int64_t lanes = terms.schedule.lanes;
   double outputs = terms.vectorColumns;
 
-  double vectorsInRow = toDouble(ceilDiv(terms.columns.window, lanes));
+  double vectorsInRow =
+      toDouble(ceilDiv(terms.columns.window * terms.nest.channels, lanes));
   bool hasLoop = vectorsInRow > kMaxUnrolledVectors ||
                  !problem.nest.columns().window.getConstant() ||
                  !terms.rows.unrolled;
+  double indexing = problem.op.getIndices() ? weights.laneIndices : 0;
   double perVector = outputs * terms.registersPerVector *
-                     (terms.load + terms.prepare + terms.combine);
+                     (terms.load + terms.prepare + terms.combine + indexing);
   if (hasLoop)
     perVector =
         std::max(perVector + weights.loopIteration, weights.dependentIteration);
+  // LLVM takes a vector that it cannot cut into registers through a loop as
+  // scalars.
+  if (!llvm::isPowerOf2_64(lanes) && lanes % problem.registerLanes != 0)
+    perVector += weights.gatherLane * toDouble(lanes);
   double accumulating =
       terms.countTaps(terms.nest.allButColumns()) * vectorsInRow * perVector;
 
   // Reducing the accumulators to one lane for each output takes about one step
   // for each output, one for each register of a vector, and log2(lanes) steps
-  // within a register. A step is two shuffles and a combine.
+  // within a register. A step is a combine, two shuffles of values, and two of
+  // any indices.
   double steps = outputs + terms.registersPerVector +
                  std::log2(toDouble(min(lanes, problem.registerLanes)));
-  double reducing = steps * (terms.combine + 2 * terms.shuffle);
+  double shuffles = problem.op.getIndices() ? 4 : 2;
+  double reducing = steps * (terms.combine + shuffles * terms.shuffle);
 
+  double bounds = terms.columns.bins ? outputs * weights.binBounds : 0;
   return terms.rowVectors *
-         (accumulating + reducing + terms.finish +
+         (bounds + accumulating + reducing + terms.finish +
           (hasLoop ? weights.loopSetUp : weights.loopIteration));
 }
 
@@ -200,6 +212,9 @@ static double countReduceInstructions(const CostTerms &terms) {
 /// The most registers in a vector for a dynamic shape, whose windows may turn
 /// out short.
 static constexpr int64_t kMaxDynamicReduceRegisters = 4;
+
+/// With more channels, vectors along those serve any window well.
+static constexpr int64_t kMostFallbackChannels = 4;
 
 namespace {
 class ReduceStrategy final : public Strategy {
@@ -212,8 +227,7 @@ class ReduceStrategy final : public Strategy {
   void adaptNest(ReduceWindowOp op, Nest &nest,
                  const Schedule &schedule) const override {
     if (schedule.unroll > 1)
-      return nest.foldRowsIntoColumns(op);
-    Strategy::adaptNest(op, nest, schedule);
+      nest.foldRowsIntoColumns(op);
   }
 
   int64_t getVectorColumns(const Nest &,
@@ -225,19 +239,21 @@ class ReduceStrategy final : public Strategy {
                        const Schedule &schedule) const override {
     if (!schedule.isAlongColumns())
       return "the reduce strategy needs vectors along the columns";
-    if (!nest.channels.is(1) || !nest.columns().dilation.is(1))
+    if (!nest.columns().dilation.is(1))
       return "the reduce strategy needs the taps in a row of the window to be "
-             "contiguous, with no channels or dilation between them";
+             "contiguous, with no dilation between them";
+    if (!nest.channels.is(1) && schedule.unroll > 1)
+      return "the reduce strategy does not unroll an op with channels";
     return std::nullopt;
   }
 
-  Refusal findBadSize(ReduceWindowOp op, const Nest &,
+  Refusal findBadSize(ReduceWindowOp op, const Nest &nest,
                       const Schedule &schedule) const override {
-    if (Refusal refusal =
-            refuseWideAccumulator(op, schedule.unroll * schedule.lanes))
+    if (Refusal refusal = refuseWideAccumulator(op, schedule, schedule.unroll))
       return refusal;
-    if (!llvm::isPowerOf2_64(schedule.lanes))
-      return "the reduce strategy needs `lanes` to be a power of two";
+    if (!llvm::isPowerOf2_64(schedule.lanes / schedule.getVectorChannels(nest)))
+      return "the reduce strategy needs `lanes` to be a power of two, times "
+             "the channels";
     if (op.getTieRule() && schedule.unroll > 1)
       return "the reduce strategy does not unroll an op with indices or `ties`";
     if (schedule.unroll > schedule.lanes)
@@ -260,7 +276,9 @@ class ReduceStrategy final : public Strategy {
       registers = std::min(registers, kMaxDynamicReduceRegisters);
     int64_t taps = toInteger(problem.typical.columns().window);
     return listWidths(
-        problem, LaneRun::ofGroups(problem, taps, /*groupSize=*/1), registers);
+        problem,
+        LaneRun::ofGroups(problem, taps, toInteger(problem.typical.channels)),
+        registers);
   }
 
   Cost estimateCost(const CostTerms &terms) const override {
@@ -268,7 +286,9 @@ class ReduceStrategy final : public Strategy {
             Timing::Overlapped};
   }
 
-  bool runsAnyWindow() const override { return true; }
+  bool isFallbackFor(const Nest &nest) const override {
+    return (nest.channels <= kMostFallbackChannels).isTrue();
+  }
 
   void emit(const Kernel &kernel) const override { emitReduce(kernel); }
 };

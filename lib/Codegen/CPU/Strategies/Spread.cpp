@@ -146,20 +146,6 @@ private:
         });
   }
 
-  /// Merges one vector for each phase into a vector of neighbouring outputs.
-  Value interleave(ArrayRef<Value> phases) {
-    auto count = static_cast<int64_t>(phases.size());
-    Value all = createFloatSplat(
-        b, VectorType::get(count * lanes, output.getElementType()), 0);
-    for (int64_t i : llvm::seq(count))
-      all =
-          vector::InsertStridedSliceOp::create(b, phases[i], all, i * lanes, 1);
-    auto mask = llvm::map_to_vector(llvm::seq(count * lanes), [&](int64_t i) {
-      return i % count * lanes + i / count;
-    });
-    return vector::ShuffleOp::create(b, all, all, mask);
-  }
-
   void emitAlongPositions() {
     int64_t stride = shares.axis.stride.constantOr(1);
     Int bytes = to.positions * (output.getElementBits() / 8);
@@ -170,7 +156,7 @@ private:
                           llvm::seq(stride), [&](int64_t phase) {
                             return sumPhase(plane, place / stride, phase);
                           });
-                      output.store(interleave(phases),
+                      output.store(interleaveLanes(b, phases, /*run=*/1),
                                    plane * to.positions + place, active);
                     });
     });

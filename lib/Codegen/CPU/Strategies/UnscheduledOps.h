@@ -17,6 +17,10 @@ void emitScatterOp(IRBuilder &b, const CpuTarget &target,
 /// Emits the code of a `pool.spread`.
 void emitSpreadOp(IRBuilder &b, const CpuTarget &target, SpreadOp op);
 
+/// Emits the code of a `pool.spread_windows` that has no `point`.
+void emitSpreadWindowsOp(IRBuilder &b, const CpuTarget &target,
+                         SpreadWindowsOp op);
+
 /// Emits the code of a `pool.fourier`, and adds its tables of constants to the
 /// module.
 void emitFourierOp(IRBuilder &b, const CpuTarget &target, FourierOp op);

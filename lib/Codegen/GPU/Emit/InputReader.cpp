@@ -43,9 +43,14 @@ Values InputReader::load(size_t number, Int offset, Int stride, int64_t count,
   DeviceArray array =
       windows.bindInput(shader, number, chooseUnitAlong(view, stride, count));
   Values elements;
-  for (int64_t i = 0; i < count; i += array.getUnit())
-    elements.append(
-        array.loadIf(isReadable, offset + view.offset + i * stride));
+  for (int64_t i = 0; i < count; i += array.getUnit()) {
+    Int place = offset + view.offset + i * stride;
+    // Even an empty buffer of a bundle has one vector, so the load needs no
+    // branch. SwiftShader takes minutes to compile a few dozen of those.
+    bool isPadded = windows.target.isForBundle && !windows.stagedInput;
+    elements.append(isPadded ? array.load(select(isReadable, place, 0))
+                             : array.loadIf(isReadable, place));
+  }
   return elements;
 }
 

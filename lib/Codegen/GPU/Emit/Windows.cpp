@@ -165,7 +165,8 @@ void Windows::finish(Shader &shader, ArrayRef<Partial> partials,
     };
     results.push_back(computeOutput(partials[i], position, loadOld));
     if (op.getIndices())
-      indices.push_back(Int(b, partials[i].index).getAs(b, b.getI64Type()));
+      indices.push_back(Int(b, partials[i].index)
+                            .getAs(b, getElementTypeOrSelf(op.getIndices())));
   }
   store(0, results);
   if (op.getIndices())

@@ -45,6 +45,8 @@ Value fromWords(IRBuilder &b, ValueRange words, Type type) {
 Int narrowIndex(IRBuilder &b, Value index) {
   Values words = toWords(b, index);
   Int low(b, fromWords(b, words[0], b.getIndexType()));
+  if (words.size() == 1)
+    return low;
   Int high(b, fromWords(b, words[1], b.getIndexType()));
   return select(high == 0, low, -1);
 }

@@ -16,8 +16,8 @@ int64_t getBytes(Type scalar);
 Values toWords(IRBuilder &b, Value scalar);
 /// The scalar of `type` whose bits are at the start of `words`.
 Value fromWords(IRBuilder &b, ValueRange words, Type type);
-/// The i64 `index` as an `index`, or a negative number if it needs over 31
-/// bits.
+/// The i32 or i64 `index` as an `index`, or a negative number if it needs over
+/// 31 bits.
 Int narrowIndex(IRBuilder &b, Value index);
 /// The scalars in `value`, which is one scalar or a vector.
 Values splitLanes(IRBuilder &b, Value value);

@@ -19,9 +19,6 @@ void populateRemainderPatterns(RewritePatternSet &patterns);
 /// quotient are normal numbers.
 void populateFloatDivisionPatterns(RewritePatternSet &patterns);
 
-/// Expands `math.powf` on f32 and f64 into polynomials and float comparisons.
-void populatePowerPatterns(RewritePatternSet &patterns);
-
 /// Turns comparisons, maxima and minima of floats, and conversions from and to
 /// floats of under 32 bits, into integer ops.
 void populateFloatsAsBitsPatterns(RewritePatternSet &patterns);

@@ -4,6 +4,7 @@
 #include "Codegen/GPU/SPIRV/Passes.h"
 
 #include "Codegen/Common/IntegerPowers.h"
+#include "Codegen/Common/Powers.h"
 #include "Codegen/GPU/SPIRV/Legalize.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"

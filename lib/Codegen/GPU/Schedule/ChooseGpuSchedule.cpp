@@ -7,6 +7,8 @@
 #include "Dialect/IR/AttributeNames.h"
 #include "llvm/Support/FormatVariadic.h"
 
+#include <map>
+
 namespace mlir::pool {
 #define GEN_PASS_DEF_CHOOSEGPUSCHEDULEPASS
 #include "pool/Conversion/Passes.h.inc"
@@ -78,6 +80,18 @@ static std::optional<Schedule> followAttribute(const Problem &problem) {
   return schedule;
 }
 
+/// Emits a remark with each schedule that can run, the fastest first.
+static void listCandidates(const Problem &problem) {
+  std::multimap<double, Schedule> byCycles;
+  listSchedules(problem, /*given=*/nullptr, [&](const Schedule &schedule) {
+    if (canRun(problem, schedule))
+      byCycles.emplace(estimateCost(problem, schedule).estimateCycles(),
+                       schedule);
+  });
+  for (const Schedule &schedule : llvm::make_second_range(byCycles))
+    emitRemark(problem.op.getLoc()) << schedule.toAttr(problem.op.getContext());
+}
+
 static std::string describeCost(const Problem &problem,
                                 const Schedule &schedule) {
   Cost cost = estimateCost(problem, schedule);
@@ -100,6 +114,10 @@ struct ChooseGpuSchedule : impl::ChooseGpuSchedulePassBase<ChooseGpuSchedule> {
 
   LogicalResult assignSchedule(ReduceWindowOp op, const GpuTarget &gpu) {
     Problem problem(op, Nest::get(op, /*builder=*/nullptr), gpu);
+    if (candidates) {
+      listCandidates(problem);
+      return success();
+    }
     std::optional<Schedule> given = followAttribute(problem);
     Schedule schedule = given ? *given : chooseSchedule(problem, nullptr);
     if (!given)

@@ -3,6 +3,7 @@
 #include "Codegen/GPU/Emit/Reducer.h"
 #include "Codegen/GPU/Schedule/CostWeights.h"
 #include "Dialect/IR/Combiners.h"
+#include "Dialect/Utils/Lanes.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 #include <cmath>
@@ -89,7 +90,8 @@ void Cost::addOutputs(const Problem &problem, double count, int64_t lanes,
       isInWorkgroupMemory && !problem.target.packsWorkgroupMemory();
   store(isWidened ? kWordBytes : problem.outputBytes, isInWorkgroupMemory);
   if (problem.op.getIndices())
-    store(sizeof(int64_t), /*isStaged=*/false);
+    store(getElementBytes(problem.op.getIndices().getType()),
+          /*isStaged=*/false);
 }
 
 void Cost::add(const Cost &part, double times) {

@@ -202,6 +202,9 @@ static Scalar loadBroadcasting(const View &view, Indices position) {
 
 static void reduceWindows(Frame &frame, ReduceWindowOp op,
                           const ScalarFunction &combine) {
+  if (op.getIndices() &&
+      getElementTypeOrSelf(op.getIndices()).getIntOrFloatBitWidth() < 32)
+    return frame.fail("the reference has no positions in windows");
   SmallVector<View> outputs;
   for (OpOperand &operand : op.getOutsMutable()) {
     FailureOr<View> output = frame.defineOutput(operand);
@@ -260,8 +263,12 @@ static void reduceWindows(Frame &frame, ReduceWindowOp op,
     if (failed(frame.run(epilogue)))
       return;
     outputs[0].store(position, frame[epilogue.yielded[0]].scalar);
-    if (op.getIndices())
-      outputs[1].store(position, reduction.getIndex());
+    if (op.getIndices()) {
+      Scalar index = reduction.getIndex();
+      index.bits = index.bits.trunc(
+          getElementTypeOrSelf(op.getIndices()).getIntOrFloatBitWidth());
+      outputs[1].store(position, index);
+    }
   }
 }
 

@@ -54,3 +54,16 @@ func.func @empty_window(%x: memref<1x4xi32>, %y: memref<2x4xi32>, %i: memref<2x4
       {pool.schedule = #pool.cpu_schedule<strategy = direct, along = channels, lanes = 4, tile = [0, 0, 0]>}
   return
 }
+
+// A strategy that shares work packs each tap with its index in an i64, and takes the greatest.
+// CHECK-LABEL: func.func @packed(
+// CHECK:      vector.bitcast {{.*}} : vector<16xi32> to vector<8xi64>
+// CHECK:      arith.maxsi {{.*}}xi64>
+// CHECK-NOT:  arith.cmpf
+// CHECK:      vector.store {{.*}}xi32>
+func.func @packed(%x: memref<20x8xf32>, %y: memref<14x8xf32>, %i: memref<14x8xi32>) {
+  pool.reduce_window <maximumf> ins(%x : memref<20x8xf32>) outs(%y, %i : memref<14x8xf32>, memref<14x8xi32>)
+      dims [0] window [7] strides [1] dilations [1] pads [0, 0]
+      {pool.schedule = #pool.cpu_schedule<strategy = separable, along = channels, lanes = 8, tile = [0, 0, 0]>}
+  return
+}

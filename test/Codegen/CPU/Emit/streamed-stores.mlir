@@ -32,7 +32,7 @@ func.func @prefetched(%x: memref<200000x16xf32>, %y: memref<100000x16xf32>) {
 // a cache line. Each tile ends with a fence.
 // CHECK-LABEL: func.func @streamed(
 // CHECK:      scf.forall
-// CHECK:        %[[MISALIGNMENT:.*]] = arith.remui %{{.*}}, %c64 :
+// CHECK:        %[[MISALIGNMENT:.*]] = arith.andi %{{.*}}, %c63 :
 // CHECK:        %[[IS_ALIGNED:.*]] = arith.cmpi eq, %[[MISALIGNMENT]], %c0 :
 // CHECK:        scf.if %[[IS_ALIGNED]] {
 // CHECK-NEXT:     vector.store %[[SUM:.*]], %[[OUT:.*]][%[[PLACE:.*]]] {alignment = 64 : i64, nontemporal = true}

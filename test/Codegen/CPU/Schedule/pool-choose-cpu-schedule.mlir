@@ -41,7 +41,7 @@ func.func @overlapping_channels_last(%x: memref<112x112x64xf32>, %y: memref<112x
 
 // Three channels are too few for a vector, which holds whole columns instead.
 // CHECK-LABEL: func.func @three_channels(
-// CHECK:      cpu_schedule<strategy = rolling, along = columns, lanes = 96, tile = [38, 0, 0]>, pool.schedule_chosen}
+// CHECK:      cpu_schedule<strategy = direct, along = columns, lanes = 96, tile = [38, 0, 0]>, pool.schedule_chosen}
 // AVX512-LABEL: func.func @three_channels(
 // AVX512:      cpu_schedule<strategy = rolling, along = columns, lanes = 192, tile = [38, 0, 0], unroll = 2>, pool.schedule_chosen}
 func.func @three_channels(%x: memref<224x224x3xi8>, %y: memref<112x112x3xi8>) {
@@ -63,9 +63,9 @@ func.func @large_windows(%x: memref<200x200x32xf32>, %y: memref<138x138x32xf32>)
 
 // This window is too long to roll, and has no channels to sweep with.
 // CHECK-LABEL: func.func @long_window(
-// CHECK:      cpu_schedule<strategy = separable, along = columns, lanes = 24, tile = [1, 12288, 0]>, pool.schedule_chosen}
+// CHECK:      cpu_schedule<strategy = separable, along = columns, lanes = 32, tile = [1, 4096, 0]>, pool.schedule_chosen}
 // AVX512-LABEL: func.func @long_window(
-// AVX512:      cpu_schedule<strategy = separable, along = columns, lanes = 80, tile = [1, 10240, 0]>, pool.schedule_chosen}
+// AVX512:      cpu_schedule<strategy = separable, along = columns, lanes = 64, tile = [1, 4096, 0]>, pool.schedule_chosen}
 func.func @long_window(%x: memref<8x20000xf32>, %y: memref<8x17001xf32>) {
   pool.reduce_window <addf> ins(%x : memref<8x20000xf32>) outs(%y : memref<8x17001xf32>)
       dims [1] window [3000] strides [1] dilations [1] pads [0, 0]

@@ -62,11 +62,10 @@ func.func @wide_vector(%x: memref<9x8xf32>, %y: memref<7x8xf32>) {
 
 // -----
 
-// The rolling, separable and blocked strategies share work between windows, and refuse the same
-// three things.
-func.func @sharing_with_indices(%x: memref<9x8xf32>, %y: memref<7x8xf32>, %i: memref<7x8xi64>) {
-  // expected-error @below {{this strategy combines taps out of order, so it supports neither indices nor `ties`}}
-  pool.reduce_window <maximumf> ins(%x : memref<9x8xf32>) outs(%y, %i : memref<7x8xf32>, memref<7x8xi64>)
+// The rolling, separable and blocked strategies share work between windows, which limits them.
+func.func @sharing_with_indices(%x: memref<9x8xf64>, %y: memref<7x8xf64>, %i: memref<7x8xi64>) {
+  // expected-error @below {{this strategy packs each tap with its index in the input, which takes values of at most 32 bits}}
+  pool.reduce_window <maximumf> ins(%x : memref<9x8xf64>) outs(%y, %i : memref<7x8xf64>, memref<7x8xi64>)
       dims [0] window [3] strides [1] dilations [1] pads [0, 0]
       {pool.schedule = #pool.cpu_schedule<strategy = rolling>}
   return
@@ -105,10 +104,10 @@ func.func @reduce_along_channels(%x: memref<9x8xf32>, %y: memref<7x8xf32>) {
 // -----
 
 func.func @reduce_with_channels(%x: memref<8x8xf32>, %y: memref<4x8xf32>) {
-  // expected-error @below {{the reduce strategy needs the taps in a row of the window to be contiguous}}
+  // expected-error @below {{the reduce strategy does not unroll an op with channels}}
   pool.reduce_window <addf> ins(%x : memref<8x8xf32>) outs(%y : memref<4x8xf32>)
       dims [0] window [2] strides [2] dilations [1] pads [0, 0]
-      {pool.schedule = #pool.cpu_schedule<strategy = reduce>}
+      {pool.schedule = #pool.cpu_schedule<strategy = reduce, unroll = 2>}
   return
 }
 
@@ -214,11 +213,11 @@ func.func @rolling_long_history(%x: memref<2000x3x64xf32>, %y: memref<2x2x64xf32
 
 // -----
 
-func.func @separable_wide_window(%x: memref<99999xf32>, %y: memref<9xf32>) {
-  // expected-error @below {{a tile needs more than 256 KiB of scratch memory}}
-  pool.reduce_window <addf> ins(%x : memref<99999xf32>) outs(%y : memref<9xf32>)
-      dims [0] window [99991] strides [1] dilations [1] pads [0, 0]
-      {pool.schedule = #pool.cpu_schedule<strategy = separable>}
+func.func @separable_wide_window(%x: memref<9999999xf32>, %y: memref<9xf32>) {
+  // expected-error @below {{a tile needs more than 16384 KiB of scratch memory}}
+  pool.reduce_window <addf> ins(%x : memref<9999999xf32>) outs(%y : memref<9xf32>)
+      dims [0] window [9999991] strides [1] dilations [1] pads [0, 0]
+      {pool.schedule = #pool.cpu_schedule<strategy = separable, along = columns>}
   return
 }
 

@@ -59,9 +59,12 @@ func.func @large(%x: memref<200x200x32xf32>, %y: memref<138x138x32xf32>) {
 }
 
 func.func @run_time(%x: memref<?x?x?xf32>, %y: memref<?x?x?xf32>, %k: index) {
-  // There is a remark for each version. The first two are for a single channel.
+  // There is a remark for each version. The first two are for a single channel, and the fourth is
+  // for the common window of 3x3.
   // expected-remark-re @below {{strategy = separable, along = columns, {{.*}}: this version runs if sharing work pays for the run-time window}}
   // expected-remark-re @below {{strategy = reduce, {{.*}}: this version runs for all other run-time windows}}
+  // expected-remark-re @below {{strategy = separable, along = columns, {{.*}}: this version runs if there are few channels}}
+  // expected-remark-re @below {{along = channels, {{.*}} is estimated to take}}
   // expected-remark-re @below {{strategy = blocked, {{.*}}: this version runs if sharing work pays for the run-time window}}
   // expected-remark-re @below {{strategy = direct, along = channels, {{.*}}: this version runs for all other run-time windows}}
   pool.reduce_window <addf> ins(%x : memref<?x?x?xf32>) outs(%y : memref<?x?x?xf32>)

@@ -100,9 +100,7 @@ func.func @phases_of_a_stride(%x: memref<9x17x8xi32>, %y: memref<4x8x8xi32>) {
 // CHECK-DAG:  %[[FIRST:.*]] = arith.constant dense<[true, false, false, false, false, false, false, false]>
 // CHECK:      scf.for %[[TIME:.*]] = %c0 to %c9 step %c1 iter_args
 // CHECK-DAG:    %[[ROW:.*]] = arith.subi %[[TIME]], %c1 :
-// CHECK-DAG:    %[[BELOW_TOP:.*]] = arith.cmpi sge, %[[ROW]], %c0 :
-// CHECK-DAG:    %[[ABOVE_END:.*]] = arith.cmpi slt, %[[ROW]], %c8 :
-// CHECK-DAG:    %[[EXISTS:.*]] = arith.andi %[[BELOW_TOP]], %[[ABOVE_END]]
+// CHECK-DAG:    %[[EXISTS:.*]] = arith.cmpi ult, %[[ROW]], %c8 :
 // CHECK:        scf.if %[[EXISTS]] -> (vector<8xi32>) {
 // CHECK-DAG:      %[[START:.*]] = arith.muli %[[ROW]], %c8 :
 // CHECK-DAG:      %[[LEFT:.*]] = arith.addi %[[START]], %c-1 :

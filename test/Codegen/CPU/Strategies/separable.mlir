@@ -2,15 +2,16 @@
 
 // The separable strategy reduces down into scratch rows, and then across them.
 
-// A scratch row has 8 columns of 8 channels, of which the first is the padding.
+// A scratch row has 8 columns of 8 channels, of which the first is the padding. The rows start at 32.
 // CHECK-LABEL: func.func @down_then_across(
 // CHECK-DAG:  %[[ZERO:.*]] = arith.constant dense<0> : vector<8xi32>
 // CHECK-DAG:  %[[IN:.*]] = memref.reinterpret_cast %arg0
 // CHECK-DAG:  %[[OUT:.*]] = memref.reinterpret_cast %arg1
-// CHECK:      %[[TALL:.*]] = memref.alloca() {{.*}} memref<848xi32>
+// CHECK:      %[[TALL:.*]] = memref.alloca() {{.*}} memref<1056xi32>
 // The margin:
 // CHECK:      scf.for %[[ROW:.*]] = %c0 to %c5 step %c1 {
-// CHECK:        %[[PLACE:.*]] = arith.muli %[[ROW]], %c64 :
+// CHECK:        %[[OFFSET:.*]] = arith.muli %[[ROW]], %c64 :
+// CHECK:        %[[PLACE:.*]] = arith.addi %[[OFFSET]], %c32 :
 // CHECK:        vector.store %[[ZERO]], %[[TALL]][%[[PLACE]]]
 // Down each input column:
 // CHECK:      scf.for %[[COLUMN:.*]] = %c0 to %c7 step %c1 {
@@ -26,13 +27,15 @@
 // CHECK-DAG:      %[[TAP0:.*]] = vector.load %[[IN]][%[[AT0]]]
 // CHECK-DAG:      %[[TAP1:.*]] = vector.load %[[IN]][%[[AT1]]]
 // CHECK-DAG:      %[[DOWN:.*]] = arith.addi %[[TAP0]], %[[TAP1]]
-// CHECK-DAG:      %[[TALL_ROW:.*]] = arith.muli %[[ROW]], %c64 :
+// CHECK-DAG:      %[[OFFSET:.*]] = arith.muli %[[ROW]], %c64 :
+// CHECK-DAG:      %[[TALL_ROW:.*]] = arith.addi %[[OFFSET]], %c32 :
 // CHECK-DAG:      %[[PLACE:.*]] = arith.addi %[[TALL_ROW]], %[[TO]]
 // CHECK:          vector.store %[[DOWN]], %[[TALL]][%[[PLACE]]]
 // Across, for the columns after the first:
 // CHECK:      scf.for %[[COLUMN:.*]] = %c1 to %c7 step %c1 {
 // CHECK:        scf.for %[[ROW:.*]] = %c0 to %c5 step %c1 {
-// CHECK-DAG:      %[[TALL_ROW:.*]] = arith.muli %[[ROW]], %c64 :
+// CHECK-DAG:      %[[OFFSET:.*]] = arith.muli %[[ROW]], %c64 :
+// CHECK-DAG:      %[[TALL_ROW:.*]] = arith.addi %[[OFFSET]], %c32 :
 // CHECK-DAG:      %[[LEFT:.*]] = arith.muli %[[COLUMN]], %c8 :
 // CHECK-DAG:      %[[NEXT:.*]] = arith.addi %[[COLUMN]], %c1 :
 // CHECK-DAG:      %[[RIGHT:.*]] = arith.muli %[[NEXT]], %c8 :
@@ -49,23 +52,25 @@ func.func @down_then_across(%x: memref<6x7x8xi32>, %y: memref<5x7x8xi32>) {
   return
 }
 
-// A window of 11 columns is three runs of 3, which wait at offset 120, and two single taps.
+// A window of 11 columns is three runs of 3, which wait at offset 224, and two single taps
+// of the row at offset 32.
 // CHECK-LABEL: func.func @runs_of_a_wide_window(
 // CHECK:      %[[SCRATCH:.*]] = memref.alloca()
 // CHECK:      scf.for %[[I:.*]] = %c0 to %c46 step %c32 {
-// CHECK-DAG:    %[[AT1:.*]] = arith.addi %[[I]], %c1 :
-// CHECK-DAG:    %[[AT2:.*]] = arith.addi %[[I]], %c2 :
-// CHECK-DAG:    %[[WIDE:.*]] = arith.addi %[[I]], %c120 :
-// CHECK-DAG:    vector.load %[[SCRATCH]][%[[I]]] : {{.*}} vector<32xi32>
+// CHECK-DAG:    %[[AT0:.*]] = arith.addi %[[I]], %c32 :
+// CHECK-DAG:    %[[AT1:.*]] = arith.addi %[[I]], %c33 :
+// CHECK-DAG:    %[[AT2:.*]] = arith.addi %[[I]], %c34 :
+// CHECK-DAG:    %[[WIDE:.*]] = arith.addi %[[I]], %c224 :
+// CHECK-DAG:    vector.load %[[SCRATCH]][%[[AT0]]] : {{.*}} vector<32xi32>
 // CHECK-DAG:    vector.load %[[SCRATCH]][%[[AT1]]]
 // CHECK-DAG:    vector.load %[[SCRATCH]][%[[AT2]]]
 // CHECK:        vector.store %{{.*}}, %[[SCRATCH]][%[[WIDE]]]
 // CHECK:      scf.for %[[I:.*]] = %c0 to %c32 step %c8 {
-// CHECK-DAG:    %[[WIDE0:.*]] = arith.addi %[[I]], %c120 :
-// CHECK-DAG:    %[[WIDE1:.*]] = arith.addi %[[I]], %c123 :
-// CHECK-DAG:    %[[WIDE2:.*]] = arith.addi %[[I]], %c126 :
-// CHECK-DAG:    %[[TAP9:.*]] = arith.addi %[[I]], %c9 :
-// CHECK-DAG:    %[[TAP10:.*]] = arith.addi %[[I]], %c10 :
+// CHECK-DAG:    %[[WIDE0:.*]] = arith.addi %[[I]], %c224 :
+// CHECK-DAG:    %[[WIDE1:.*]] = arith.addi %[[I]], %c227 :
+// CHECK-DAG:    %[[WIDE2:.*]] = arith.addi %[[I]], %c230 :
+// CHECK-DAG:    %[[TAP9:.*]] = arith.addi %[[I]], %c41 :
+// CHECK-DAG:    %[[TAP10:.*]] = arith.addi %[[I]], %c42 :
 // CHECK-DAG:    vector.load %[[SCRATCH]][%[[WIDE0]]]
 // CHECK-DAG:    vector.load %[[SCRATCH]][%[[WIDE1]]]
 // CHECK-DAG:    vector.load %[[SCRATCH]][%[[WIDE2]]]
@@ -96,7 +101,8 @@ func.func @sweeps_down_a_tall_window(%x: memref<20x9xi32>, %y: memref<14x8xi32>)
 
 // A window that is known only at run time may be too wide for even one scratch row.
 // CHECK-LABEL: func.func @run_time_window(
-// CHECK:      %[[ROWS:.*]] = arith.divui %c32768, %{{.*}}
+// CHECK:      %[[MOST:.*]] = arith.divui %c32768, %{{.*}}
+// CHECK:      %[[ROWS:.*]] = arith.minsi %[[MOST]],
 // CHECK:      %[[FITS:.*]] = arith.cmpi sgt, %[[ROWS]], %c0 :
 // CHECK:      pool.check %[[FITS]], "the window is too wide for the scratch memory of the separable strategy"
 // CHECK:      scf.forall
@@ -104,5 +110,22 @@ func.func @run_time_window(%x: memref<?x8xi32>, %y: memref<4x8xi32>, %k: index) 
   pool.reduce_window <addi> ins(%x : memref<?x8xi32>) outs(%y : memref<4x8xi32>)
       dims [0] window [%k] strides [1] dilations [1] pads [0, 0]
       {pool.schedule = #pool.cpu_schedule<strategy = separable, along = channels, lanes = 8, tile = [1, 4, 0]>}
+  return
+}
+
+// A long window is a suffix of one block of 199 inputs and a prefix of the next. A scan of 8 lanes
+// takes three steps.
+// CHECK-LABEL: func.func @scans_for_a_long_window(
+// CHECK:      scf.for %{{.*}} step %c199 {
+// CHECK:        scf.for %{{.*}} = %c0 to %c199 step %c8 iter_args(
+// CHECK:          vector.shuffle %{{.*}} [1, 2, 3, 4, 5, 6, 7, 8]
+// CHECK:          vector.shuffle %{{.*}} [2, 3, 4, 5, 6, 7, 9, 8]
+// CHECK:          vector.shuffle %{{.*}} [4, 5, 6, 7, 11, 10, 9, 8]
+// CHECK:        scf.for %{{.*}} step %c8 iter_args(
+// CHECK:          vector.shuffle %{{.*}} [8, 0, 1, 2, 3, 4, 5, 6]
+func.func @scans_for_a_long_window(%x: memref<999xi32>, %y: memref<800xi32>) {
+  pool.reduce_window <addi> ins(%x : memref<999xi32>) outs(%y : memref<800xi32>)
+      dims [0] window [200] strides [1] dilations [1] pads [0, 0]
+      {pool.schedule = #pool.cpu_schedule<strategy = separable, along = columns, lanes = 8, tile = [0, 0, 0]>}
   return
 }

@@ -66,15 +66,15 @@ func.func @table_differs_in_block(%x: memref<6x4xi32>, %table: memref<6x1xi32>, 
 
 // -----
 
-// The block of 4 rows reaches past the 3 that exist. A thread without an output does not load from
-// the table. The weights differ along the window, and are loaded in the loop.
+// The block of 4 rows reaches past the 3 that exist. A thread without an output loads the table's
+// first row. The weights differ along the window, and are loaded in the loop.
 // CHECK-LABEL: func.func @shared_window(
 // CHECK-DAG:   %[[TABLE:.+]] = pool.words %arg1 : memref<3x1xi32> to memref<?xi32>
 // CHECK-DAG:   %[[WEIGHTS:.+]] = pool.words %arg2 : memref<1x64xi32> to memref<?xvector<4xi32>>
 // CHECK:       gpu.launch
 // CHECK:       %[[EXISTS:.+]] = arith.cmpi slt, %[[ROW:.+]], %c3 :
-// CHECK:       scf.if %[[EXISTS]] -> (i32) {
-// CHECK-NEXT:  memref.load %[[TABLE]][%[[ROW]]]
+// CHECK:       %[[PLACE:.+]] = arith.select %[[EXISTS]], %[[ROW]], %c0 :
+// CHECK-NEXT:  memref.load %[[TABLE]][%[[PLACE]]]
 // CHECK:       scf.for %[[LOAD:[a-z0-9]+]] =
 // CHECK-DAG:   %[[COLUMN:.+]] = arith.muli %[[LOAD]], %c4 :
 // CHECK-DAG:   %[[WORD:.+]] = arith.divui %[[COLUMN]], %c4 :
@@ -95,13 +95,13 @@ func.func @shared_window(%x: memref<3x64xi32>, %table: memref<3x1xi32>, %weights
 
 // -----
 
-// With pads as large as the window, the input may be empty. Nothing is loaded then.
+// With pads as large as the window, the input may be empty. Its buffer still has a word to load.
 // CHECK-LABEL: func.func @may_be_empty(
+// CHECK:       %[[HAS_ROWS:.+]] = arith.cmpi sgt, %dim, %c0 :
 // CHECK:       %[[X:.+]] = pool.words %arg0
 // CHECK:       gpu.launch
-// CHECK:       scf.if %{{.+}} -> (i32) {
-// CHECK-NEXT:  memref.load %[[X]]
-// CHECK:       scf.yield %c0_i32
+// CHECK:       %[[PLACE:.+]] = arith.select %[[HAS_ROWS]], %{{.+}}, %c0 :
+// CHECK-NEXT:  memref.load %[[X]][%[[PLACE]]]
 func.func @may_be_empty(%x: memref<?x64xi32>, %y: memref<2x64xi32>) {
   pool.reduce_window <addi> ins(%x : memref<?x64xi32>) outs(%y : memref<2x64xi32>) dims [0]
       window [1] strides [1] dilations [1] pads [1, 1]

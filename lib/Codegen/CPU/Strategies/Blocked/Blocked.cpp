@@ -58,8 +58,8 @@ BlockedScratch::BlockedScratch(const Nest &nest, const Schedule &schedule) {
 static Bool fitsOnHeap(ReduceWindowOp op, const Nest &nest,
                        const Schedule &schedule) {
   BlockedScratch layout(nest, schedule);
-  int64_t room =
-      kMaxHeapScratchBytes / getElementBytes(Reducer::getStateType(op));
+  int64_t room = kMaxHeapScratchBytes /
+                 getElementBytes(Reducer::getStateType(op, schedule));
   // If a full tile of an input of any width fits, dynamic sizes need no test.
   const Axis &columns = nest.columns();
   int64_t tile = getMostTileColumns(schedule);
@@ -97,7 +97,8 @@ static void chooseBlockedTile(const Problem &problem, Schedule &schedule) {
   schedule.tileRows = splitRowsEvenly(problem, toInteger(rows));
 
   int64_t vectorBytes =
-      schedule.lanes * getElementBytes(Reducer::getStateType(problem.op));
+      schedule.lanes *
+      getElementBytes(Reducer::getStateType(problem.op, schedule));
   int64_t inputColumnsInL2 =
       problem.target.l2Bytes / kTypicalScratchRows / vectorBytes;
   Int columns = max(inputColumnsInL2 / nest.columns().stride,
@@ -186,9 +187,11 @@ class BlockedStrategy final : public Strategy {
            "it";
   }
 
+  bool sharesWork() const override { return true; }
+
   Refusal findObstacle(ReduceWindowOp op, const Nest &nest,
                        const Schedule &schedule) const override {
-    if (Refusal refusal = refuseUnsharableWindows(op, nest, schedule))
+    if (Refusal refusal = refuseUnevenBins(nest))
       return refusal;
     if (schedule.isAlongColumns())
       return "the blocked strategy needs vectors along the channels";

@@ -39,7 +39,8 @@ struct RollingStep {
 RollingStep::RollingStep(const CostTerms &terms)
     : terms(terms), weights(terms.weights), layout(terms.nest, terms.schedule),
       historyInRegisters(layout.keepsHistoryInRegisters(
-          terms.problem.target, Reducer::getStateType(terms.problem.op))) {
+          terms.problem.target,
+          Reducer::getStateType(terms.problem.op, terms.schedule))) {
   const Schedule &schedule = terms.schedule;
   const Axis &columns = terms.columns;
   // A row may be shorter than a strip.
@@ -91,7 +92,9 @@ double RollingStep::countAcross() const {
     // Each phase first picks its columns out of `stride` vectors. One of these
     // shuffles has been counted with the steps above.
     Int phases = min(columns.stride, columns.window);
-    across += (outputVectors + haloVectors) * terms.shuffle *
+    // With several channels, a register of those draws on more than two.
+    double scale = terms.nest.channels.is(1) ? 1 : weights.stridedChannelsScale;
+    across += (outputVectors + haloVectors) * terms.shuffle * scale *
               toDouble(phases * (columns.stride - 1) - 1);
   }
   return across;
@@ -181,10 +184,11 @@ static double getSlowdownAlongColumns(const CostTerms &terms) {
 
   double rowBytes =
       toDouble(terms.columns.input * terms.nest.channels * elementBytes);
-  double streams = schedule.tileRows ? toDouble(schedule.tileRows)
-                                     : toDouble(terms.rows.output);
+  double streams =
+      terms.tileRows * toDouble(min(terms.rows.stride, terms.rows.window));
   if (rowBytes <= weights.shortRowBytes || streams <= weights.followedRows)
-    return weights.partialRows;
+    return terms.problem.isLatencyBound() ? weights.latencyBoundPartialRows
+                                          : weights.partialRows;
 
   // The prefetcher has lost track of the rows, so each piece waits for its
   // first cache lines. The narrower the strip, the more that weighs.

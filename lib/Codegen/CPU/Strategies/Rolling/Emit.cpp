@@ -3,16 +3,25 @@
 #include "Codegen/CPU/Strategies/Rolling/Rolling.h"
 
 #include "Codegen/CPU/Strategies/Rolling/History.h"
+#include "Dialect/Utils/Arrays.h"
 
 namespace mlir::pool::cpu {
 
 namespace {
 
+/// The output columns in a strip, and the vectors that cover them.
+struct StripWidth {
+  Int columns;
+  int64_t vectors;
+  /// Bounds on `columns`. Without the second, they may fill all vectors.
+  int64_t leastColumns = 1;
+  std::optional<int64_t> mostColumns = std::nullopt;
+};
+
 /// The outputs that a strip has in each row, and the pieces in which it holds
 /// them. A piece is one element of a `Span`.
-struct RollingStrip {
-  RollingStrip(const Kernel &kernel, const Outputs &first, Int columns,
-               int64_t vectors);
+struct RollingStrip : StripWidth {
+  RollingStrip(const Kernel &kernel, const Outputs &first, StripWidth width);
 
   int64_t countPieces(int64_t elements) const {
     return llvm::divideCeilSigned(elements, pieceLanes);
@@ -20,15 +29,14 @@ struct RollingStrip {
 
   /// The strip's first vector of outputs.
   const Outputs &first;
-  /// The output columns in the strip, and the vectors that cover them.
-  Int columns;
-  int64_t vectors;
   /// The lanes in a piece, and the pieces in a vector of outputs.
   int64_t pieceLanes;
   int64_t piecesPerVector;
   /// The most elements in one row of the strip's outputs, and of its inputs.
   int64_t outputElements;
   int64_t inputElements;
+  /// Those of its input elements that are sure to be no padding.
+  Interval presentElements;
 };
 
 /// A place in the inputs that is safe to read, and whether it holds a tap.
@@ -83,8 +91,8 @@ private:
 } // namespace
 
 RollingStrip::RollingStrip(const Kernel &kernel, const Outputs &first,
-                           Int columns, int64_t vectors)
-    : first(first), columns(columns), vectors(vectors) {
+                           StripWidth width)
+    : StripWidth(width), first(first) {
   // A piece is a register where that is possible, even if it splits a column.
   // LLVM would take a vector of an odd size through the loop as scalars.
   int64_t registerLanes = kernel.target.getLanes(kernel.reducer.getStateType());
@@ -93,10 +101,19 @@ RollingStrip::RollingStrip(const Kernel &kernel, const Outputs &first,
   pieceLanes = splitsIntoRegisters ? registerLanes : kernel.schedule.lanes;
   piecesPerVector = first.getLanes() / pieceLanes;
 
-  int64_t mostColumns = columns.constantOr(vectors * first.columns);
-  outputElements = mostColumns * first.channels;
+  int64_t most =
+      columns.constantOr(mostColumns.value_or(vectors * first.columns));
+  outputElements = most * first.channels;
   inputElements =
-      toInteger(kernel.nest.columns().getSpan(mostColumns)) * first.channels;
+      toInteger(kernel.nest.columns().getSpan(most)) * first.channels;
+
+  const Axis &axis = kernel.nest.columns();
+  Int inLastWindow = axis.getExtent() - axis.padHigh;
+  if (axis.overhang)
+    inLastWindow = min(inLastWindow, 1);
+  Int end = (leastColumns - 1) * axis.stride + inLastWindow;
+  presentElements = {axis.padLow.constantOr(kMaxExtent) * first.channels,
+                     end.constantOr(0) * first.channels};
 }
 
 //===----------------------------------------------------------------------===//
@@ -157,8 +174,11 @@ Value StripLoader::loadPiece(Int row, int64_t number) const {
     active.end = strip.inputElements - number * lanes;
   } else {
     // The lanes to the left and to the right of the input row are padding.
-    active = {axis.padLow.is(0) ? 0 : 0 - inRow,
-              axis.input * first.channels - inRow};
+    active = {0 - inRow, axis.input * first.channels - inRow};
+    if ((strip.presentElements.begin <= number * lanes).isTrue())
+      active.begin = 0;
+    if (((number + 1) * lanes <= strip.presentElements.end).isTrue())
+      active.end = lanes;
     column.isTap =
         !(active.end <= 0).isTrue() && !(active.begin >= lanes).isTrue();
     masks = axis.hasBorder();
@@ -205,13 +225,17 @@ StripWalker::StripWalker(const Kernel &kernel, const Tile &tile,
 Span StripWalker::readRow(Int row, Bool isNeeded) const {
   size_t pieces = strip.countPieces(
       layout.reducesAcrossFirst ? strip.outputElements : strip.inputElements);
-  if (rows.hasBorder())
-    isNeeded = isNeeded & Interval{0, rows.input}.contains(row);
   // `getSource` moves a position in the padding to the nearest input, and loads
   // from there. If any axis is empty there is no such input, so nothing is
   // read.
+  Bool hasInput = true;
   for (const Axis &axis : kernel.nest.axes)
-    isNeeded = isNeeded & (axis.input > 0);
+    if (axis.mayHaveEmptyWindows())
+      hasInput = hasInput & (axis.input > 0);
+  isNeeded =
+      isNeeded &
+      (rows.hasBorder() ? isIndexBelow(b, row, select(hasInput, rows.input, 0))
+                        : hasInput);
 
   Span identity = spans.fill({}, pieces);
   return choose(
@@ -251,14 +275,19 @@ void StripWalker::finishRow(Int row, const Span &results) const {
       Outputs outputs = first;
       outputs.moveTo(row, first.position.back() + skipped);
       outputs.rowInside = isInside;
+      bool isWhole = skipped + first.columns <= strip.leastColumns;
       if (kernel.schedule.isAlongColumns())
         outputs.activeLanes =
-            min(strip.columns - skipped, first.columns) * first.channels;
-      when(b, Bool(i == 0) | (strip.columns > skipped), [&] {
-        ArrayRef<Value> pieces = ArrayRef(results).slice(
-            i * strip.piecesPerVector, strip.piecesPerVector);
-        kernel.finish(outputs, {kernel.reducer.concatenate(pieces), {}});
-      });
+            (isWhole ? first.columns
+                     : min(strip.columns - skipped, first.columns)) *
+            first.channels;
+      when(b,
+           skipped < strip.leastColumns ? Bool(true) : strip.columns > skipped,
+           [&] {
+             ArrayRef<Value> pieces = ArrayRef(results).slice(
+                 i * strip.piecesPerVector, strip.piecesPerVector);
+             kernel.finish(outputs, {kernel.reducer.concatenate(pieces), {}});
+           });
     }
   });
 }
@@ -289,11 +318,10 @@ void StripWalker::emit() {
 // Cutting a tile into strips
 //===----------------------------------------------------------------------===//
 
-/// Visits the strip of `columns` outputs from the column `first` on, which
-/// takes `vectors` vectors. `inside` promises that it has no tap to the left or
-/// to the right of the input.
+/// Visits the strip from the column `first` on. `inside` promises that it has
+/// no tap to the left or to the right of the input.
 using StripVisitor =
-    function_ref<void(Int first, Int columns, int64_t vectors, bool inside)>;
+    function_ref<void(Int first, StripWidth width, bool inside)>;
 
 /// With vectors along the channels, each column is loaded by itself and can be
 /// clamped to the input. So one loop serves the borders and the interior.
@@ -315,8 +343,39 @@ static void forEachStripOfChannels(const Kernel &kernel, const Tile &tile,
     specialize(kernel.b, inside, [&](bool isInside) {
       Int columns =
           isInside || allAreWhole ? step : min(tile.columns.end - first, step);
-      visit(first, columns, step, isInside);
+      visit(first, {columns, step}, isInside);
     });
+  });
+}
+
+/// Cuts columns whose bounds are dynamic into strips of a few widths, and takes
+/// the narrowest that covers what is left. So a short row is a single strip,
+/// and only the vectors at its ends need masks.
+static void forEachMaskedStrip(const Kernel &kernel, const Tile &tile,
+                               StripVisitor visit) {
+  int64_t vectorColumns = kernel.schedule.getVectorColumns(kernel.nest);
+  int64_t widest = kernel.schedule.unroll;
+  SmallVector<int64_t> widths;
+  for (int64_t vectors = widest; vectors > 1 || vectors == widest; vectors /= 2)
+    widths.push_back(vectors * vectorColumns);
+  // The narrowest leaves room in its vectors for the last window, and so saves
+  // a load.
+  const Axis &axis = kernel.nest.columns();
+  int64_t trimmed =
+      vectorColumns - toInteger((axis.getExtent() - 1) / axis.stride);
+  if (int64_t narrowest = 2 * trimmed > vectorColumns ? trimmed : vectorColumns;
+      narrowest < widths.back())
+    widths.push_back(narrowest);
+  widths.push_back(0);
+
+  forEach(kernel.b, tile.columns, widths.front(), [&](Int first) {
+    Int columns = min(tile.columns.end - first, widths.front());
+    for (auto [most, narrower] : llvm::zip(widths, llvm::drop_begin(widths))) {
+      StripWidth width{columns, llvm::divideCeilSigned(most, vectorColumns),
+                       narrower + 1, most};
+      when(kernel.b, Interval{narrower + 1, most + 1}.contains(columns),
+           [&] { visit(first, width, /*inside=*/false); });
+    }
   });
 }
 
@@ -333,10 +392,16 @@ static void forEachStripOfColumns(const Kernel &kernel, const Tile &tile,
     return forEachBlock(
         kernel.b, tile.columns, stripColumns, interior, /*mayOverlap=*/false,
         [&](Int first, Int count, bool inside) {
-          visit(first, count, toInteger(ceilDiv(count, vectorColumns)), inside);
+          visit(first, {count, toInteger(ceilDiv(count, vectorColumns))},
+                inside);
         });
 
-  // The bounds are dynamic. Full strips cover what they can of the interior.
+  if (kernel.inputs.front().hasMasks() &&
+      areConstant({axis.padLow, axis.padHigh}))
+    return forEachMaskedStrip(kernel, tile, visit);
+
+  // The bounds are dynamic, and masks are slow. Full strips cover what they can
+  // of the interior.
   Int begin = tile.columns.begin;
   Int end = tile.columns.end;
   Int head = clamp(interior.begin, begin, end) - begin;
@@ -344,13 +409,13 @@ static void forEachStripOfColumns(const Kernel &kernel, const Tile &tile,
   Int covered =
       max(min(interior.end, end) - headEnd, 0) / stripColumns * stripColumns;
   forEach(kernel.b, {headEnd, headEnd + covered}, stripColumns, [&](Int first) {
-    visit(first, stripColumns, unroll, /*inside=*/true);
+    visit(first, {stripColumns, unroll}, /*inside=*/true);
   });
   // One loop does the columns on both sides of those, by skipping over them.
   // Its strips are one vector wide, since the row may turn out to be short.
   forEach(kernel.b, {begin, end - covered}, vectorColumns, [&](Int column) {
     Int first = select(column < headEnd, column, column + covered);
-    visit(first, min(end - first, vectorColumns), /*vectors=*/1,
+    visit(first, {min(end - first, vectorColumns), /*vectors=*/1},
           /*inside=*/false);
   });
 }
@@ -366,19 +431,17 @@ void emitRolling(const Kernel &kernel) {
     if (!layout.keepsHistoryInRegisters(kernel.target, stateType))
       rings.emplace(Buffer::allocate(kernel.b, kernel.target, stateType,
                                      layout.getScratchElements()));
-    forEachStrip(kernel, tile,
-                 [&](Int first, Int columns, int64_t vectors, bool inside) {
-                   Outputs outputs = tile.getOrigin();
-                   outputs.position.back() = first;
-                   outputs.columns = schedule.getVectorColumns(kernel.nest);
-                   outputs.channels = schedule.getVectorChannels(kernel.nest);
-                   outputs.columnsInside = inside;
-                   kernel.forEachChannel(
-                       tile, outputs, [&](const Outputs &slice) {
-                         RollingStrip strip(kernel, slice, columns, vectors);
-                         StripWalker(kernel, tile, rings, strip).emit();
-                       });
-                 });
+    forEachStrip(kernel, tile, [&](Int first, StripWidth width, bool inside) {
+      Outputs outputs = tile.getOrigin();
+      outputs.position.back() = first;
+      outputs.columns = schedule.getVectorColumns(kernel.nest);
+      outputs.channels = schedule.getVectorChannels(kernel.nest);
+      outputs.columnsInside = inside;
+      kernel.forEachChannel(tile, outputs, [&](const Outputs &slice) {
+        RollingStrip strip(kernel, slice, width);
+        StripWalker(kernel, tile, rings, strip).emit();
+      });
+    });
   });
 }
 

@@ -162,9 +162,11 @@ class RollingStrategy final : public Strategy {
     Strategy::adaptNest(op, nest, schedule);
   }
 
+  bool sharesWork() const override { return true; }
+
   Refusal findObstacle(ReduceWindowOp op, const Nest &nest,
                        const Schedule &schedule) const override {
-    if (Refusal refusal = refuseUnsharableWindows(op, nest, schedule))
+    if (Refusal refusal = refuseUnevenBins(nest))
       return refusal;
     return refuseLongRollingCode(nest);
   }
@@ -176,8 +178,9 @@ class RollingStrategy final : public Strategy {
       return llvm::formatv("expected at most {0} vectors in one input row of a "
                            "strip, found {1}",
                            kMaxRollingSpan, layout.spanVectors);
-    return refuseLargeScratch(layout.getScratchElements() *
-                              getElementBytes(Reducer::getStateType(op)));
+    return refuseLargeScratch(
+        layout.getScratchElements() *
+        getElementBytes(Reducer::getStateType(op, schedule)));
   }
 
   Choices listUnrolls() const override { return {1, 2, 3, 4, 5, 6, 7, 8}; }

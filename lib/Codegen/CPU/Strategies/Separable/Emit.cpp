@@ -3,6 +3,9 @@
 #include "Codegen/CPU/Strategies/Separable/Separable.h"
 
 #include "Codegen/CPU/Emit/Sweeps.h"
+#include "Codegen/CPU/Strategies/Separable/Passes.h"
+#include "Dialect/Utils/Lanes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 
 namespace mlir::pool::cpu {
 namespace {
@@ -15,18 +18,11 @@ struct InputVector {
   Interval activeLanes;
 };
 
-/// Loads the tap that lies `distance` columns from the start of each window,
-/// from the set of scratch rows at the offset `set`.
-using TapLoader = function_ref<Value(Int set, Int distance)>;
-
-/// The offset of the `tall` rows in the scratch memory.
-constexpr int64_t kTall = 0;
-
 /// Emits one tile, for one vector of channels or for all of them.
 class SeparableTile {
 public:
-  SeparableTile(const Kernel &kernel, const Buffer &scratch, int64_t wide,
-                const Tile &tile, const Outputs &slice);
+  SeparableTile(const Kernel &kernel, const ScratchSets &sets, const Tile &tile,
+                const Outputs &slice);
   void emit();
 
 private:
@@ -35,11 +31,14 @@ private:
   void reduceDown();
   void reduceDownInSweeps(Interval rows, const InputVector &source);
   void reduceDownRowByRow(const InputVector &source);
-  void addWindow(Accumulator &accumulator, Int run, TapLoader load) const;
-  void reduceEverywhere(Int destination, Int taps,
-                        function_ref<void(Accumulator &, TapLoader)> add);
   Value loadTap(const Outputs &outputs, Int set, Int distance) const;
-  void reduceAcross(Int run);
+  /// Finishes each vector of outputs, whose reduced windows `reduce` gives.
+  void finishRows(function_ref<Partial(const Outputs &)> reduce) const;
+  /// Visits each vector of a row's outputs, whatever channel it starts at.
+  void forEachFlatVector(Kernel::OutputsVisitor visit) const;
+  void reduceAcrossDirectly(const AcrossPasses &passes) const;
+  void reduceAcrossInPasses(const AcrossPasses &passes) const;
+  /// The offset of a row within a set of scratch rows.
   Int getRowOffset(Int row) const { return (row - tile.rows.begin) * pitch; }
 
   const Kernel &kernel;
@@ -50,11 +49,10 @@ private:
   const Outputs &slice;
   const int64_t lanes;
   /// The elements in a scratch column, and in a scratch row.
-  const int64_t channels;
+  const Int channels;
   Int pitch;
+  const ScratchSets &sets;
   const Buffer &scratch;
-  /// The offset of the `wide` rows in the scratch memory.
-  const int64_t wide;
   /// The windows across a scratch row. That holds the padding, so no window
   /// leaves it.
   AxisGeometry scratchAxis;
@@ -67,31 +65,31 @@ private:
 
 } // namespace
 
-/// The lanes that `reduceEverywhere` takes at a time. Several registers hide
-/// the latency of a loop over taps.
-static int64_t getPassLanes(const Kernel &kernel) {
-  constexpr int64_t kPassRegisters = 4;
-  return kPassRegisters * kernel.target.getLanes(kernel.reducer.getStateType());
-}
-
-SeparableTile::SeparableTile(const Kernel &kernel, const Buffer &scratch,
-                             int64_t wide, const Tile &tile,
-                             const Outputs &slice)
+SeparableTile::SeparableTile(const Kernel &kernel, const ScratchSets &sets,
+                             const Tile &tile, const Outputs &slice)
     : kernel(kernel), b(kernel.b), reducer(kernel.reducer), tile(tile),
       slice(slice), lanes(kernel.schedule.lanes),
-      channels(kernel.schedule.getVectorChannels(kernel.nest)),
-      scratch(scratch), wide(wide) {
+      channels(kernel.schedule.isAlongColumns() ? kernel.nest.channels : lanes),
+      sets(sets), scratch(sets.buffer) {
   const Axis &axis = kernel.nest.columns();
   Int columns = tile.columns.size();
-  Int span = axis.getSpan(columns);
-  scratchAxis = {span, columns, axis.window, axis.stride, axis.dilation};
   origin = axis.getStart(tile.columns.begin);
+  Int last = tile.columns.end - 1;
+  Int span = axis.bins
+                 ? axis.getStart(last) + axis.getTapsInInput(last).end - origin
+                 : axis.getSpan(columns);
+  scratchAxis = {span, columns, getLeastWidth(axis), axis.stride,
+                 axis.dilation};
   inputColumns = {origin, origin + span};
   if (axis.hasBorder()) {
     inputColumns.begin = clamp(Int(0), origin, origin + span);
     inputColumns.end = clamp(axis.input, inputColumns.begin, origin + span);
   }
-  pitch = ceilDiv(span * channels, lanes) * lanes;
+  // Picking the outputs of a row may copy a few lanes past them.
+  Int picked = usesAcrossPasses(kernel.nest, kernel.schedule)
+                   ? (columns - 1) * channels + getColumnLanes(kernel.nest)
+                   : 0;
+  pitch = ceilDiv(max(span * channels, picked), lanes) * lanes;
 }
 
 /// Stores the identity in the columns of `tall` that are padding. Vectors along
@@ -103,7 +101,8 @@ void SeparableTile::fillMargins() {
         Interval{inputColumns.end - origin, scratchAxis.input}})
     forEach(b, margin, 1, [&](Int column) {
       forEach(b, tile.rows, 1, [&](Int row) {
-        scratch.store(identity, getRowOffset(row) + column * channels);
+        scratch.store(identity,
+                      sets.tall + getRowOffset(row) + column * channels);
       });
     });
 }
@@ -149,7 +148,7 @@ void SeparableTile::reduceDownInSweeps(Interval rows,
   Accumulator shared(reducer, lanes);
   down.addInputs(shared, down.getShared(rows), axis.window);
   auto place = [&](Int row) {
-    return getRowOffset(row) + source.scratchOffset;
+    return sets.tall + getRowOffset(row) + source.scratchOffset;
   };
   down.run(rows, shared.get(), scratch, place,
            [&](Int row, Value window) { scratch.store(window, place(row)); });
@@ -171,7 +170,7 @@ void SeparableTile::reduceDownRowByRow(const InputVector &source) {
                                  source.activeLanes);
                 });
     scratch.store(accumulator.get().value,
-                  getRowOffset(row.getRowPosition().back()) +
+                  sets.tall + getRowOffset(row.getRowPosition().back()) +
                       source.scratchOffset);
   });
 }
@@ -190,144 +189,135 @@ void SeparableTile::reduceDown() {
   });
 }
 
-/// Visits `0 .. count`, without a loop where that is short.
-static void visitTaps(Accumulator &accumulator, Int count, Visitor<Int> visit) {
-  visitRange(accumulator, {0, count}, count,
-             (count <= kMaxUnrolledTaps).isTrue(), visit);
-}
-
-/// Adds the taps of a window across. If `run` is over 1, they come from `wide`
-/// in runs of that length. The taps that are left over come from one more run
-/// that overlaps the others, or for a sum, one by one from `tall`.
-void SeparableTile::addWindow(Accumulator &accumulator, Int run,
-                              TapLoader load) const {
-  auto addEvery = [&](Int set, Int first, Int step, Int count) {
-    visitTaps(accumulator, count, [&](Accumulator &inner, Int i) {
-      inner.add(load(set, (first + i * step) * scratchAxis.dilation));
-    });
-  };
-  Int window = scratchAxis.window;
-  Int rest = window % run;
-  if (reducer.mayRepeatTaps())
-    return visitTaps(
-        accumulator, ceilDiv(window, run), [&](Accumulator &inner, Int i) {
-          inner.add(load(select(run > 1, wide, kTall),
-                         min(i * run, window - run) * scratchAxis.dilation));
-        });
-  addEvery(select(run > 1, wide, kTall), /*first=*/0, /*step=*/run,
-           window / run);
-  addEvery(kTall, /*first=*/window - rest, /*step=*/1, rest);
-}
-
-/// Reduces `taps` taps, with `add`, at every column of the scratch rows, and
-/// stores the results in the set at `destination`. It treats the rows as one
-/// long row, which keeps several registers busy however short they are.
-void SeparableTile::reduceEverywhere(
-    Int destination, Int taps,
-    function_ref<void(Accumulator &, TapLoader)> add) {
-  int64_t width = getPassLanes(kernel);
-  Int reach = (taps - 1) * scratchAxis.dilation * channels;
-  forEach(b, {0, tile.rows.size() * pitch - reach}, width, [&](Int start) {
-    Accumulator accumulator(reducer, width);
-    add(accumulator, [&](Int set, Int distance) {
-      return scratch.load(set + start + distance * channels, width);
-    });
-    scratch.store(accumulator.get().value, destination + start);
-  });
-}
-
 /// Loads the tap `distance` columns from the start of each window of `outputs`,
 /// from the set of scratch rows at the offset `set`.
 Value SeparableTile::loadTap(const Outputs &outputs, Int set,
                              Int distance) const {
   Int row = set + getRowOffset(outputs.getRowPosition().back());
-  Int column = outputs.position.back() - tile.columns.begin;
+  Int start =
+      scratchAxis.getStart(outputs.position.back() - tile.columns.begin);
   if (outputs.columns == 1)
-    return scratch.load(
-        row + (scratchAxis.getStart(column) + distance) * channels, lanes);
+    return scratch.load(row + (start + distance) * channels, lanes);
   // `loadColumns` aligns a load to the stride so that taps can share it. Taps
   // in a loop cannot, so a dynamic distance is added to the start instead.
   Int skipped = distance.getConstant() ? 0 : std::exchange(distance, 0);
-  Type type = VectorType::get(lanes, reducer.getStateType());
-  return withCommonStrides(b, scratchAxis, kMaxShuffledStride, type,
-                           [&](const AxisGeometry &axis) -> Values {
-                             return {loadColumns(
-                                 b, scratch, row, axis,
-                                 {axis.getStart(column) + skipped, distance,
-                                  outputs.columns, channels, /*inside=*/true})};
-                           })
-      .front();
+  return loadColumns(b, scratch, row, scratchAxis,
+                     {start + skipped, distance, outputs.columns,
+                      outputs.channels, /*inside=*/true});
 }
 
-/// Reduces across and stores the outputs. The loop over the rows is the inner
-/// one, so that the masks and divisors of a column are computed once.
-void SeparableTile::reduceAcross(Int run) {
-  kernel.forEachColumn(
-      tile, slice, ColumnReads::PaddedScratch, [&](Outputs outputs) {
-        if (kernel.schedule.isAlongChannels())
-          outputs.activeLanes = slice.activeLanes;
-        kernel.forEachRow(
-            tile, outputs, /*separateInterior=*/kernel.countsTaps(),
-            [&](const Outputs &vector) {
-              Accumulator accumulator(reducer, lanes);
-              addWindow(accumulator, run, [&](Int set, Int distance) {
-                return loadTap(vector, set, distance);
-              });
-              kernel.finish(vector, accumulator.get());
-            });
-      });
+void SeparableTile::forEachFlatVector(Kernel::OutputsVisitor visit) const {
+  const Axis &axis = kernel.nest.columns();
+  Interval interior = axis.getInterior(axis.getExtent());
+  Int elements = tile.columns.size() * channels;
+  // With this factor, a shift divides any lane's number by the channels.
+  constexpr int64_t kScale = 1 << 16;
+  Int reciprocal = ceilDiv(kScale, max(channels, 1));
+  forEach(b, {0, elements}, lanes, [&](Int first) {
+    Outputs outputs = slice;
+    outputs.columns = lanes;
+    outputs.channel = first;
+    outputs.activeLanes = min(elements - first, lanes);
+    Int column = tile.columns.begin + first / channels;
+    Int numbers =
+        first % channels +
+        createIndexVector(b, lanes, [](int64_t lane) { return lane; });
+    outputs.laneColumns = column + numbers * reciprocal / kScale;
+    Int last = tile.columns.begin + (first + lanes - 1) / channels;
+    Bool inside = kernel.countsTaps() && axis.hasBorder()
+                      ? (interior.begin <= column) & (last < interior.end)
+                      : false;
+    specialize(b, inside, [&](bool isInside) {
+      outputs.columnsInside = isInside;
+      visit(outputs);
+    });
+  });
+}
+
+/// The loop over the rows is the inner one, so that the masks and divisors of a
+/// column are computed once.
+void SeparableTile::finishRows(
+    function_ref<Partial(const Outputs &)> reduce) const {
+  auto finishColumn = [&](Outputs outputs) {
+    if (kernel.schedule.isAlongChannels())
+      outputs.activeLanes = slice.activeLanes;
+    if (sets.binWidths) {
+      Int offset = (outputs.position.back() - tile.columns.begin) * channels +
+                   outputs.channel;
+      // Idle lanes must not divide by 0.
+      Value ones = createIntSplat(b, VectorType::get(lanes, b.getI32Type()), 1);
+      Value widths =
+          sets.binWidths->loadOr(offset, {0, outputs.activeLanes}, ones);
+      outputs.binWidths =
+          Int(b,
+              arith::IndexCastOp::create(
+                  b, VectorType::get(lanes, b.getIndexType()), widths),
+              broadcast);
+    }
+    kernel.forEachRow(
+        tile, outputs, /*separateInterior=*/kernel.countsTaps(),
+        [&](const Outputs &vector) { kernel.finish(vector, reduce(vector)); });
+  };
+  if (channels.getConstant())
+    kernel.forEachColumn(tile, slice, ColumnReads::PaddedScratch, finishColumn);
+  else
+    forEachFlatVector(finishColumn);
+}
+
+void SeparableTile::reduceAcrossDirectly(const AcrossPasses &passes) const {
+  Int run = getRunLength(scratchAxis.window, scratchAxis.stride);
+  passes.reduceRuns(run);
+  finishRows([&](const Outputs &outputs) {
+    Accumulator accumulator(reducer, lanes);
+    passes.addWindow(accumulator, run, [&](Int set, Int distance) {
+      return loadTap(outputs, set, distance);
+    });
+    return accumulator.get();
+  });
+}
+
+void SeparableTile::reduceAcrossInPasses(const AcrossPasses &passes) const {
+  Int results = passes.reduceAndPick(tile.columns);
+  finishRows([&](const Outputs &outputs) -> Partial {
+    Int inRow = (outputs.position.back() - tile.columns.begin) * channels +
+                outputs.channel;
+    return {scratch.load(
+                results + getRowOffset(outputs.getRowPosition().back()) + inRow,
+                lanes),
+            {}};
+  });
 }
 
 void SeparableTile::emit() {
   if (kernel.schedule.isAlongChannels())
     fillMargins();
   reduceDown();
-  // A dynamic window needs a loop over taps, which is slow for one vector of
-  // columns at a time, and more so with a stride. So `tall` is then reduced in
-  // place at every column, and the outputs only pick their results from it.
-  bool inPlace =
-      kernel.schedule.isAlongColumns() && !scratchAxis.window.getConstant();
-  Int run = getRunLength(scratchAxis.window, inPlace ? 1 : scratchAxis.stride);
-  when(b, run > 1, [&] {
-    reduceEverywhere(wide, run, [&](Accumulator &accumulator, TapLoader load) {
-      visitTaps(accumulator, run, [&](Accumulator &inner, Int tap) {
-        inner.add(load(kTall, tap * scratchAxis.dilation));
-      });
-    });
-  });
-  if (inPlace) {
-    reduceEverywhere(kTall, scratchAxis.window,
-                     [&](Accumulator &accumulator, TapLoader load) {
-                       addWindow(accumulator, run, load);
-                     });
-    scratchAxis.window = run = 1;
-  }
-  reduceAcross(run);
+  AcrossPasses passes{kernel,   sets,  scratchAxis,
+                      channels, pitch, tile.rows.size()};
+  if (usesAcrossPasses(kernel.nest, kernel.schedule))
+    reduceAcrossInPasses(passes);
+  else
+    reduceAcrossDirectly(passes);
 }
 
 void emitSeparable(const Kernel &kernel) {
   SeparableScratch rows(kernel.op, kernel.nest, kernel.schedule);
-  // Each set has some slack, since the last vector of `reduceEverywhere` or of
-  // a strided load may end past the last row.
-  int64_t size = rows.capacity + getPassLanes(kernel) +
-                 kMaxShuffledStride * kernel.schedule.lanes;
-  Int rowsAtOnce = rows.rowsAtOnce;
-  kernel.forEachTile([&](Tile tile) {
-    Buffer scratch = Buffer::allocate(kernel.b, kernel.target,
-                                      kernel.reducer.getStateType(), 2 * size);
+  auto emitTile = [&](Tile tile) {
+    ScratchSets sets(kernel, rows);
     Interval all = tile.rows;
     auto emitRows = [&](Interval some) {
       tile.rows = some;
       kernel.forEachChannel(tile, tile.getOrigin(), [&](const Outputs &slice) {
-        SeparableTile(kernel, scratch, size, tile, slice).emit();
+        SeparableTile(kernel, sets, tile, slice).emit();
       });
     };
-    if (rowsAtOnce.getConstant())
+    if (rows.rowsAtOnce.getConstant())
       return emitRows(all);
-    forEach(kernel.b, all, rowsAtOnce, [&](Int first) {
-      emitRows({first, min(first + rowsAtOnce, all.end)});
+    forEach(kernel.b, all, rows.rowsAtOnce, [&](Int first) {
+      emitRows({first, min(first + rows.rowsAtOnce, all.end)});
     });
-  });
+  };
+  kernel.forEachTile(emitTile, rows.tileColumns);
 }
 
 } // namespace mlir::pool::cpu

@@ -11,6 +11,10 @@
 //       reduce the window's runs in `wide` and single taps in `tall`
 //       finish and store
 //
+// The last two steps take a constant window, a short stride and static
+// channels. Any other op along the columns is reduced across by the passes of
+// Passes.h, which treat the scratch rows as one long row.
+//
 // Nothing is ever subtracted, so an output depends on its own window alone.
 //
 // Separable.cpp has the strategy's needs, candidates and cost, and Emit.cpp has
@@ -23,8 +27,8 @@
 
 namespace mlir::pool::cpu {
 
-/// The size of a thread's scratch memory, which has two equal sets of rows:
-/// `tall` and `wide`.
+/// The size of a thread's scratch memory, which has equal sets of rows:
+/// `tall`, `wide`, and a third for `AcrossPasses`.
 struct SeparableScratch {
   SeparableScratch(ReduceWindowOp op, const Nest &nest,
                    const Schedule &schedule);
@@ -34,9 +38,27 @@ struct SeparableScratch {
   /// The rows that fit in one set. If the window is known only at run time,
   /// that may be fewer than a tile has, or none.
   Int rowsAtOnce;
-  /// The size of both sets. Far over any limit, it is only a lower bound.
+  /// The output columns in a tile. A run-time window may widen it.
+  Int tileColumns;
+  int64_t sets;
+  /// The size of all sets. Far over any limit, it is only a lower bound.
   int64_t bytes;
 };
+
+/// The most channels of a column, if their number is dynamic.
+inline constexpr int64_t kMostDynamicChannels = 8;
+
+/// Whether `AcrossPasses` reduce the scratch rows across.
+bool usesAcrossPasses(const Nest &nest, const Schedule &schedule);
+
+/// Whether those passes take prefixes and suffixes, in the place of runs.
+Bool shouldScan(const Nest &nest);
+
+/// The lanes that copy all channels of one column.
+int64_t getColumnLanes(const Nest &nest);
+
+/// The width of the narrowest window on `axis`. A bin may be wider by one.
+Int getLeastWidth(const AxisGeometry &axis);
 
 /// The taps in one run of `wide`, for windows of `window` columns that are
 /// `stride` apart. It is 1 if runs would not save work, and `wide` is unused.

@@ -1,0 +1,23 @@
+// Computes `math.powf` as `exp2(exponent * log2(base))`, with polynomials for
+// both functions. A CPU would otherwise call the C library for each lane.
+// GLSL's own `pow` has no f64 form, leaves a base of 0 undefined, and promises
+// only a few correct digits.
+
+#ifndef POOL_LIB_CODEGEN_COMMON_POWERS_H
+#define POOL_LIB_CODEGEN_COMMON_POWERS_H
+
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/PatternMatch.h"
+
+namespace mlir::pool {
+
+/// For GPUs: expands any `math.powf` on scalars of f32 and f64.
+void populatePowerPatterns(RewritePatternSet &patterns);
+
+/// For CPUs: expands `op` if its exponent is a small, positive constant and no
+/// whole number, as in an Lp norm. It computes in f64.
+void expandFractionalPower(RewriterBase &rewriter, math::PowFOp op);
+
+} // namespace mlir::pool
+
+#endif // POOL_LIB_CODEGEN_COMMON_POWERS_H
