@@ -8,6 +8,7 @@ import torch  # noqa: F401
 import argparse
 from pathlib import Path
 
+import cliffs
 import contest
 import report
 from workloads import WORKLOADS, Case, read_cases
@@ -26,7 +27,19 @@ def main() -> None:
         help="runs both lists on one and two threads, and the other benchmarks, and writes "
         "performance.md and its chart there",
     )
+    parser.add_argument(
+        "--cliffs",
+        type=int,
+        metavar="SEED",
+        help="times drawn layers from this seed on against PyTorch and the floor, worst first",
+    )
+    parser.add_argument("--count", type=int, default=300, help="of drawn layers")
     options = parser.parse_args()
+    if options.cliffs is not None:
+        seeds = range(options.cliffs, options.cliffs + options.count)
+        drawn = cliffs.measure_all(seeds, options.threads)
+        print(cliffs.format_worst(drawn, count=20), cliffs.summarize(drawn), sep="\n\n")
+        return
     entries = list(read_cases(options.workloads, options.only))
     if not entries:
         parser.error(f"no workload matches {options.only!r}")

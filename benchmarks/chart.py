@@ -24,7 +24,7 @@ def draw(rows: list[Row], path: Path) -> None:
     axes.axvline(1, color="black", linewidth=0.8)
     axes.set_yticks(range(len(names)), names)
     axes.set_ylim(len(names) - 0.5, -0.5)
-    axes.set_xlabel("speedup over the fastest of PyTorch, onnxruntime and oneDNN, one thread")
+    axes.set_xlabel("speedup over the fastest of all other contenders, one thread")
     axes.legend(loc="upper right")
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "pool"}):
         figure.savefig(path, metadata={"Date": None, "Creator": None})

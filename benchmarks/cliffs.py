@@ -1,6 +1,5 @@
-"""Hunts for slow paths: times drawn layers against PyTorch and a copy, and lists the worst first."""
+"""Hunts for slow paths: times drawn layers against PyTorch and the floor."""
 
-import argparse
 import functools
 import statistics
 import sys
@@ -75,27 +74,20 @@ def summarize(rows: list[Row]) -> str:
 def _format_rows(rows: list[Row]) -> str:
     header = ["layer", "seed", "µs", "over the floor", "PyTorch over ours"]
     cells = (
-        [r.name, str(r.seed), f"{1e6 * r.seconds:.1f}", f"{r.over_floor:.1f}"]
-        + [f"{r.speedup:.2f}" if r.speedup else ""]
+        [
+            r.name,
+            str(r.seed),
+            f"{1e6 * r.seconds:.1f}",
+            f"{r.over_floor:.1f}",
+            f"{r.speedup:.2f}" if r.speedup else "",
+        ]
         for r in rows
     )
     return format_table(header, cells)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=0, help="the first")
-    parser.add_argument("--count", type=int, default=300)
-    parser.add_argument("--worst", type=int, default=20, help="the rows of each table")
-    parser.add_argument("--threads", type=int, default=1)
-    options = parser.parse_args()
-    rows = measure_all(range(options.seed, options.seed + options.count), options.threads)
+def format_worst(rows: list[Row], count: int) -> str:
+    """Returns two tables, of the `count` worst layers against PyTorch and against the floor."""
     against_pytorch = sorted((row for row in rows if row.speedup), key=lambda row: row.speedup or 0)
     against_floor = sorted(rows, key=lambda row: -row.over_floor)
-    for table in (against_pytorch, against_floor):
-        print(_format_rows(table[: options.worst]), end="\n\n")
-    print(summarize(rows))
-
-
-if __name__ == "__main__":
-    main()
+    return "\n\n".join(_format_rows(table[:count]) for table in (against_pytorch, against_floor))

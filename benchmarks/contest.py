@@ -1,8 +1,9 @@
 """Times our kernels and other libraries on the same cases.
 
 A *peer* is another library. A *contender* is anything that is timed: our kernel, a peer, stock MLIR
-or the *floor*, which is a loop that only reads the input and writes the output. A contender may
-have several *routes*, or ways to compute a case, each of which is a `Runner`.
+or the *floor*, which is a loop that only reads the input and writes the output. The peers and stock
+MLIR are our *rivals*. A contender may have several *routes*, or ways to compute a case, each of
+which is a `Runner`.
 """
 
 import functools
@@ -26,10 +27,8 @@ from timing import ROUNDS, format_table, time_turn, wait_until_idle
 from workloads import Case, Runner
 
 OURS, FLOOR = "ours", "floor"
-#: The main peers. A speedup is the time of the fastest of them divided by ours.
-PEERS = ("PyTorch", "onnxruntime", "oneDNN")
-#: Optional peers, which are timed if they can be loaded. They do not count towards the speedup.
-FURTHER_PEERS = ("OpenVINO", "XNNPACK", "IREE")
+#: These peers are timed if they can be loaded.
+_OPTIONAL_PEERS = ("OpenVINO", "XNNPACK", "IREE")
 
 Contender = Callable[[Case, int], Iterator[Runner]]
 
@@ -40,10 +39,15 @@ class Row:
     layout: str
     #: The time of one call in seconds, for each contender that supports this case.
     times: dict[str, float]
+    has_indices: bool
+
+    @property
+    def fastest_rival(self) -> str:
+        return min(self.times.keys() - {OURS, FLOOR}, key=self.times.__getitem__)
 
     @property
     def speedup(self) -> float:
-        return min(self.times[name] for name in PEERS if name in self.times) / self.times[OURS]
+        return self.times[self.fastest_rival] / self.times[OURS]
 
     @property
     def over_floor(self) -> float:
@@ -69,7 +73,7 @@ def find_contenders(isa: str) -> dict[str, Contender]:
         "onnxruntime": peer_onnxruntime.prepare,
         "oneDNN": peer_native.prepare_onednn,
     }
-    for name in FURTHER_PEERS:
+    for name in _OPTIONAL_PEERS:
         try:
             contenders[name] = importlib.import_module(f"peer_{name.lower()}").prepare
         except (ImportError, OSError) as error:
@@ -105,10 +109,11 @@ def measure(case: Case, contenders: dict[str, Contender], threads: int) -> Row:
             else:
                 print(f"{label}: a wrong result of {name} is left out", file=sys.stderr)
     for _ in range(ROUNDS):
-        fastest = min((min(t) for name, _, t in entries if t and name in PEERS), default=math.inf)
+        rivals = (min(t) for name, _, t in entries if t and name not in (OURS, FLOOR))
+        fastest = min(rivals, default=math.inf)
         for name, runner, times in entries:
             # To save time, another contender's route gets no more turns once it is three times as
-            # slow as the fastest main peer.
+            # slow as the fastest rival.
             if name == OURS or not times or min(times) < 3 * fastest:
                 if threads > 1:
                     wait_until_idle()
@@ -116,7 +121,7 @@ def measure(case: Case, contenders: dict[str, Contender], threads: int) -> Row:
     best: dict[str, float] = {}
     for name, _, times in entries:
         best[name] = min(best.get(name, math.inf), statistics.median(times))
-    row = Row(case.workload.name, case.layout, best)
+    row = Row(case.workload.name, case.layout, best, case.workload.has_indices)
     print(f"{label}, {threads} thread(s): speedup {row.speedup:.2f}", file=sys.stderr)
     return row
 
@@ -136,8 +141,9 @@ def format_rows(rows: list[Row], contenders: list[str]) -> str:
         speedups = [row.speedup for row in own]
         parts += [
             format_table([f"channels {layout}", *names, "speedup"], cells),
-            f"Speedup: {statistics.geometric_mean(speedups):.2f} geometric mean, "
-            f"{statistics.median(speedups):.2f} median, {min(speedups):.2f} least. Over the floor: "
+            f"Speedup: {statistics.median(speedups):.2f} median, "
+            f"{statistics.geometric_mean(speedups):.2f} geometric mean, "
+            f"{min(speedups):.2f} least. Over the floor: "
             f"{statistics.geometric_mean(row.over_floor for row in own):.2f}.",
         ]
     return "\n\n".join(parts)

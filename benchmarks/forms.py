@@ -11,30 +11,32 @@ import re
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 import agreement
 import mlir_pool as mp
 from timing import compare_in_turns, format_table
-from workloads import WORKLOADS, Case, Runner, read_cases, shaped_type
+from workloads import OTHER_WORKLOADS, WORKLOADS, Case, Runner, read_cases, shaped_type
 
 #: One way to write a case: its MLIR text, and the arguments that its function takes after the
 #: input. It is None if the case cannot be written that way.
 Form = tuple[str, list[list[int]]] | None
 
 
-def with_dynamic_sizes(case: Case) -> Form:
+def _hide_sizes(case: Case) -> str:
     element = case.workload.dtype
     static = shaped_type("tensor", case.input.shape, element)
-    return case.source().replace(static, shaped_type("tensor", "?" * case.input.ndim, element)), []
+    return case.source().replace(static, shaped_type("tensor", "?" * case.input.ndim, element))
 
 
-def with_run_time_window(case: Case) -> Form:
-    source = case.source()
+def _pass_shapes(source: str) -> tuple[str, list[list[int]]]:
     shapes = re.findall(r"  %(\w+) = pool.const_shape \[(.*)\] : (.*)\n", source)
     arguments = "".join(f", %{name}: {type_}" for name, _, type_ in shapes)
     source = re.sub(r".*const_shape.*\n", "", source).replace(") ->", f"{arguments}) ->", 1)
     return source, [[int(x) for x in values.split(",")] for _, values, _ in shapes]
+
+
+def write_fully_dynamic(case: Case) -> str:
+    return _pass_shapes(_hide_sizes(case))[0]
 
 
 def in_linalg(case: Case) -> Form:
@@ -112,8 +114,8 @@ def in_linalg(case: Case) -> Form:
 
 FORMS: dict[str, Callable[[Case], Form]] = {
     "static": lambda case: (case.source(), []),
-    "dynamic": with_dynamic_sizes,
-    "run-time": with_run_time_window,
+    "dynamic": lambda case: (_hide_sizes(case), []),
+    "run-time": lambda case: _pass_shapes(case.source()),
     "linalg": in_linalg,
 }
 
@@ -141,28 +143,39 @@ class Row:
     ratios: dict[str, float]
 
 
-def measure_all(path: Path, only: str) -> list[Row]:
-    mp.set_num_threads(1)
-    cases = (Case(*entry) for entry in read_cases(path, only))
+def measure_all(only: str, threads: int) -> list[Row]:
+    mp.set_num_threads(threads)
+    entries = (entry for path in (WORKLOADS, OTHER_WORKLOADS) for entry in read_cases(path, only))
+    cases = (Case(*entry) for entry in entries)
     return [Row(case.workload.name, case.layout, measure(case)) for case in cases]
 
 
 def format_rows(rows: list[Row]) -> str:
     names = list(FORMS)[1:]
-    cells = [
+    cells = (
         [row.name, row.layout, *(f"{row.ratios[n]:.2f}" if n in row.ratios else "" for n in names)]
         for row in rows
-    ]
-    for label, summarize in (("geometric mean", statistics.geometric_mean), ("most", max)):
-        columns = ([row.ratios[name] for row in rows if name in row.ratios] for name in names)
-        cells.append([f"**{label}**", "", *(f"{summarize(c):.2f}" if c else "" for c in columns)])
+    )
     return format_table(["workload", "channels", *names], cells)
+
+
+def summarize(rows: list[Row]) -> str:
+    cells = []
+    for name in list(FORMS)[1:]:
+        if ratios := {f"{r.name}, {r.layout}": r.ratios[name] for r in rows if name in r.ratios}:
+            worst = max(ratios, key=ratios.__getitem__)
+            mean = statistics.geometric_mean(ratios.values())
+            cells.append([name, f"{mean:.2f}", f"{ratios[worst]:.2f}", worst])
+    return format_table(["form", "geometric mean", "most", "on"], cells)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", metavar="REGEX", help="of workload names")
-    print(format_rows(measure_all(WORKLOADS, parser.parse_args().only)))
+    parser.add_argument("--threads", type=int, default=1)
+    options = parser.parse_args()
+    rows = measure_all(options.only, options.threads)
+    print(format_rows(rows), summarize(rows), sep="\n\n")
 
 
 if __name__ == "__main__":

@@ -58,6 +58,24 @@ def compare_windows() -> Iterator[Ratio]:
         yield _compare_pair(_square(op, shape, 7, 1), _square(op, shape, 63, 1), layout)
 
 
+def compare_moving_means() -> Iterator[Ratio]:
+    """Yields how many times as long a moving mean over 10,000 takes as one over 100."""
+    for channels, channels_last in ((1, False), (3, True), (64, True)):
+        x = np.random.default_rng(0).random((1, 4_000_000 // channels, channels), np.float32)
+        sums = np.cumsum(np.insert(x, 0, 0, axis=1), axis=1, dtype=np.float64)
+        runners = {}
+        for window in (100, 10_000):
+            expected = (sums[:, window:] - sums[:, :-window]) / window
+            if not channels_last:
+                expected = expected.swapaxes(1, 2)
+            series = x if channels_last else x.swapaxes(1, 2)
+            pool = functools.partial(mp.avg_pool, series, window, 1, channels_last=channels_last)
+            if not np.allclose(output := pool(), expected, rtol=1e-4):
+                sys.exit(f"a moving mean over {window} is wrong")
+            runners[str(window)] = Runner(functools.partial(pool, out=output), None)
+        yield f"{channels} channel(s)", compare_in_turns(runners, "100")["10000"]
+
+
 def compare_sizes() -> Iterator[Ratio]:
     """Yields how many times as long an input of 1 GB takes as one of 100 MB.
 
@@ -70,10 +88,10 @@ def compare_sizes() -> Iterator[Ratio]:
         yield _compare_pair(next(images), next(images), layout)
 
 
-def time_compiles(cases: Iterable[Case]) -> list[float]:
+def time_compiles(sources: Iterable[str]) -> list[float]:
     times = []
-    for case in cases:
-        source, start = case.source(), time.perf_counter()
+    for source in sources:
+        start = time.perf_counter()
         mp.compile(source)
         times.append(time.perf_counter() - start)
     return times

@@ -14,6 +14,8 @@ from timing import compare_in_turns, format_table
 from workloads import WORKLOADS, Case, Runner, Workload, read_cases
 
 DTYPES = {"f32": torch.float32, "f16": torch.float16, "bf16": torch.bfloat16}
+#: PyTorch takes hundreds of times as long on this layer, which would swamp the mean.
+_OUTLIER = "boundary-loss-31"
 
 
 def pool(library: ModuleType, w: Workload, x: Any) -> Any:
@@ -57,7 +59,7 @@ def main() -> None:
     parser.add_argument("--only", default="", metavar="REGEX", help="of workload names")
     speedups: dict[str, list[float]] = {}
     for workload, channels_last in read_cases(WORKLOADS, parser.parse_args().only):
-        if workload.dtype in DTYPES:
+        if workload.dtype in DTYPES and workload.name != _OUTLIER:
             speedups.setdefault(workload.name, []).extend(measure(Case(workload, channels_last)))
     columns = list(zip(*speedups.values(), strict=True))
     speedups["**geometric mean**"] = list(map(statistics.geometric_mean, columns))
