@@ -53,14 +53,14 @@ def test_dynamic_sizes_and_a_run_time_window():
 
 def test_only_an_intermediate_is_large():
     source = """!s = !pool.shape<1>
-    func.func @f(%x: tensor<?x1000x1xi32>) -> tensor<?x1000x1xi32> {
-      %many = pool.const_shape [1200000] : !s
-      %few = pool.const_shape [1000] : !s
+    func.func @f(%x: tensor<?x100x1xi32>) -> tensor<?x100x1xi32> {
+      %many = pool.const_shape [120000] : !s
+      %few = pool.const_shape [100] : !s
       %large = pool.max_pool_to_size %x, %many
-          : (tensor<?x1000x1xi32>, !s) -> tensor<?x1200000x1xi32>
+          : (tensor<?x100x1xi32>, !s) -> tensor<?x120000x1xi32>
       %y = pool.max_pool_to_size %large, %few
-          : (tensor<?x1200000x1xi32>, !s) -> tensor<?x1000x1xi32>
-      return %y : tensor<?x1000x1xi32>
+          : (tensor<?x120000x1xi32>, !s) -> tensor<?x100x1xi32>
+      return %y : tensor<?x100x1xi32>
     }"""
-    x = draw((30, 1000, 1), np.int32)
+    x = draw((300, 100, 1), np.int32)
     assert np.array_equal(mp.compile(source, LAVAPIPE).f(x), x)

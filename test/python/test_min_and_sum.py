@@ -54,7 +54,10 @@ def take_minimum(case, taps, places):
         greatest = np.inf if is_float(taps.dtype) else np.iinfo(taps.dtype).max
         if case.element == "f8E4M3FN":
             greatest = ml_dtypes.finfo(taps.dtype).max
-        return [np.full(len(taps), greatest, taps.dtype), np.full(len(taps), -1)]
+        return [
+            np.full(len(taps), greatest, taps.dtype),
+            np.full(len(taps), -1, DTYPES[case.index_type]),
+        ]
     is_nan = np.isnan(taps.astype(np.float64))
     numbers = np.where(is_nan, np.inf, taps.astype(np.float64)) if is_float(taps.dtype) else taps
     first_least = ((numbers == numbers.min(-1, keepdims=True)) & ~is_nan).argmax(-1)
