@@ -14,7 +14,7 @@ from timing import compare_in_turns, format_table
 from workloads import WORKLOADS, Case, Runner, Workload, read_cases
 
 DTYPES = {"f32": torch.float32, "f16": torch.float16, "bf16": torch.bfloat16}
-#: PyTorch takes hundreds of times as long on this layer, which would swamp the mean.
+#: PyTorch is so slow on this layer that it would swamp the mean.
 _OUTLIER = "boundary-loss-31"
 
 
