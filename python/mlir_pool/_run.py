@@ -14,7 +14,7 @@ from typing import NoReturn
 import numpy as np
 
 import mlir_pool
-from mlir_pool import _arrays, _compare, _module, _tuner, _values
+from mlir_pool import _compare, _module, _repeats, _tuner, _values
 from mlir_pool._arrays import Array
 
 _BENCHMARK_SECONDS = 0.5
@@ -105,7 +105,7 @@ def _call(function: mlir_pool.Function, inputs: list[Array]) -> dict[str, Array]
     """Returns the results, then the memref arguments, by name. `inputs` stay as they are."""
     names = [f"result {i}" for i in range(len(function._results))]
     names += [f"argument {i}" for i in function._memrefs]
-    return dict(zip(names, _tuner.call_on_copies(function, inputs), strict=True))
+    return dict(zip(names, _repeats.call_on_copies(function, inputs), strict=True))
 
 
 def _check(
@@ -139,11 +139,7 @@ def _describe_agreement(verdict: _compare.Verdict, size: int) -> str:
 
 
 def _benchmark(function: mlir_pool.Function, inputs: list[Array], target: str) -> None:
-    arrays = [
-        _arrays.plain_copy(parameter.to_input(x), parameter.dtype)
-        for x, parameter in zip(inputs, function._arguments, strict=True)
-    ]
-    outputs = function._allocate_results(arrays)
+    arrays, outputs = _repeats.make_host_buffers(function, inputs)
     times: list[float] = []
     end = time.perf_counter() + _BENCHMARK_SECONDS
     while len(times) < 3 or time.perf_counter() < end:

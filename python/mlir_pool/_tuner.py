@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from mlir_pool import _arrays, _compare, _module, _native
+from mlir_pool import _compare, _module, _native, _repeats
 from mlir_pool._arrays import Array
 from mlir_pool._device import to_device
 from mlir_pool._module import Function
@@ -65,14 +65,6 @@ def _time_turn(call: Callable[[], object]) -> float:
     return statistics.median(times)
 
 
-def call_on_copies(function: Function, inputs: list[Array]) -> list[Array]:
-    """Returns the results, and then the memref arguments. `inputs` stay as they are."""
-    arguments = [x.copy() if i in function._memrefs else x for i, x in enumerate(inputs)]
-    returned = function(*arguments)
-    results = [returned] if len(function._results) == 1 else returned or []
-    return [*map(_arrays.as_array, results), *(arguments[i] for i in function._memrefs)]
-
-
 class Tuner:
     def __init__(
         self, source: bytes, entry: str, inputs: list[Array], target: str, checks: bool = True
@@ -107,7 +99,7 @@ class Tuner:
             except WrongResultError as error:
                 raise WrongResultError(f"{op.label}, {schedule or 'as it is'}: {error}") from None
             except (_module.CompileError, ValueError):
-                # With dynamic sizes, a schedule may turn out not to suit these inputs.
+                # Schedules are listed before the whole pipeline has run, which may refuse one.
                 if not schedule:
                     raise
                 outcome = "cannot run"
@@ -129,7 +121,7 @@ class Tuner:
         return _module.compile(self._source, "reference")[self._entry]
 
     def _check(self, function: Function) -> None:
-        outputs = call_on_copies(function, self._inputs)
+        outputs = _repeats.call_on_copies(function, self._inputs)
         digest = hash(tuple(y.tobytes() for y in outputs))
         if digest not in self._accepted:
             verdicts = _compare.judge(self._reference, self._inputs, outputs, self._target)
@@ -139,13 +131,10 @@ class Tuner:
 
     def _make_buffers(self, function: Function) -> tuple[list[Any], list[Array]]:
         """Returns the arguments, and for a CPU the results."""
-        pairs = list(zip(self._inputs, function._arguments, strict=True))
-        if self._target != "cpu":
-            return [
-                to_device(p.to_input(x), self._target) if p.is_array else x for x, p in pairs
-            ], []
-        arrays = [_arrays.plain_copy(p.to_input(x), p.dtype) for x, p in pairs]
-        return arrays, function._allocate_results(arrays)
+        if self._target == "cpu":
+            return _repeats.make_host_buffers(function, self._inputs)
+        pairs = zip(self._inputs, function._arguments, strict=True)
+        return [to_device(p.to_input(x), self._target) if p.is_array else x for x, p in pairs], []
 
     def _prepare(self) -> Callable[[], object]:
         """Compiles with the current schedules, and returns a call that moves no array."""
