@@ -216,6 +216,20 @@ def test_high_powers_stay_in_range(value):
     assert found == pytest.approx(value * 2 ** (1 / 16), rel=1e-6)
 
 
+@pytest.mark.parametrize(("dtype", "ulps"), [(np.float32, 3), (np.float64, 16)])
+@pytest.mark.parametrize("p", [0.7, 1.5, 2.5, 3, 7.3])
+def test_norms_are_accurate_at_every_magnitude(p, dtype, ulps):
+    random = np.random.default_rng(0)
+    reach = 30 if p > 2 else 20
+    x = random.uniform(-2, 2, (1, 500, 3)) * 10.0 ** random.integers(-reach, reach, (1, 500, 1))
+    x[0, :5] = [[0, 0, 0], [0, 0, 2], [np.inf, 1, 1], [np.nan, 1, 1], [1e-41 * (p > 2), 0, 0]]
+    x = x.astype(dtype)
+    # The root's exponent is rounded to f64, as the compiler's is.
+    expected = (abs(x).astype(np.longdouble) ** p).sum(2, keepdims=True) ** np.longdouble(1 / p)
+    found = mp.lp_pool(x, p, 3)
+    np.testing.assert_allclose(found, expected.astype(dtype), rtol=ulps * np.finfo(dtype).eps)
+
+
 @pytest.mark.parametrize("channels_last", [False, True])
 def test_long_sums_of_inexact_terms(channels_last):
     x = np.full((1, 2**23, 2) if channels_last else (1, 2, 2**23), 0.1, np.float32)

@@ -36,6 +36,36 @@ def test_blocked_windows_that_span_several_blocks(op, is_run_time, spatial, shap
     check_case(case, seed=2)
 
 
+@pytest.mark.parametrize(("op", "element"), [("max_pool", "i8"), ("avg_pool", "f32")])
+@pytest.mark.parametrize("is_run_time", [False, True])
+@pytest.mark.parametrize(
+    ("length", "shapes"),
+    [
+        (90, window([9], [2], [8, 3])),
+        (1500, window([1100], [1], [70, 5])),
+        (17000, window([16500], [1], [0, 0])),
+    ],
+)
+def test_blocked_windows_on_a_single_axis(length, shapes, is_run_time, op, element):
+    case = Case(op, element, [length], 1, 3, shapes=shapes, schedule="strategy = blocked")
+    case.run_time = set(shapes) if is_run_time else set()
+    check_case(case, seed=2)
+
+
+@pytest.mark.parametrize(("element", "indices"), [("f32", False), ("i8", True)])
+@pytest.mark.parametrize(
+    ("schedule", "channels", "dynamic_dims"),
+    [("reduce, lanes = 96", 24, set()), ("direct, along = channels, lanes = 112", 177, {3})],
+)
+def test_long_masks_are_cut_into_powers_of_two(schedule, channels, dynamic_dims, element, indices):
+    case = Case("max_pool_to_size", element, [5, 37], 1, channels, shapes={"size": [2, 8]})
+    case.indices, case.dynamic_dims, case.schedule = indices, dynamic_dims, f"strategy = {schedule}"
+    if "avx512" in host_isas():
+        masks = re.findall(r"maskedload .*vector<(\d+)xi1>", vector_code(case.source(), "avx512"))
+        assert max(map(int, masks)) == 64
+    check_case(case, seed=2)
+
+
 def has_ring(case):
     """Whether the kernel stores to its stack at a loop counter modulo a constant."""
     index_arithmetic = r"(?:.*arith\.(?:constant|muli|addi) .*\n)+"

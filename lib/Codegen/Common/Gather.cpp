@@ -1,5 +1,6 @@
 #include "Codegen/Common/Gather.h"
 
+#include "Codegen/Common/Shares.h"
 #include "Dialect/Utils/Lanes.h"
 #include "Dialect/Utils/LpNorms.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -92,17 +93,9 @@ Value Gather::getWeight(ArrayRef<Int> position, bool isInside) const {
   // the reciprocals of its factors.
   Value weight = createFloatSplat(b, sumType, 1);
   for (auto [axis, index] : llvm::zip_equal(axes, position)) {
-    TapCounts taps;
-    taps.include(axis, index, isInside && &axis == &axes.back());
-    Int count =
-        max(op.getCountIncludePad() ? taps.inPaddedInput : taps.inInput, 1);
-    // Not every GPU has i64, and few CPUs convert vectors of it.
-    Value number = count.getAs(
-        b, b.getIntegerType((axis.window <= INT32_MAX).isTrue() ? 32 : 64));
-    Type type = withElement(number.getType(), sumType);
-    Value divisor = b.createOrFold<arith::SIToFPOp>(type, number);
     Value factor =
-        b.createOrFold<arith::DivFOp>(createFloatSplat(b, type, 1), divisor);
+        getAxisWeight(b, axis, index, isInside && &axis == &axes.back(),
+                      op.getCountIncludePad(), sumType);
     weight = b.createOrFold<arith::MulFOp>(
         factor, broadcast(b, weight, getLanes(factor)));
   }

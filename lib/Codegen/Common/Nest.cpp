@@ -229,16 +229,17 @@ Nest Nest::get(ReduceWindowOp op, IRBuilder *builder) {
 /// What the estimates assume for an input size, a number of channels and a
 /// window that only the run time knows.
 static constexpr int64_t kTypicalSize = 64;
-static constexpr int64_t kTypicalChannels = 256;
+static constexpr int64_t kTypicalChannels = 256, kTypicalFewChannels = 4;
 static constexpr int64_t kTypicalWindow = 3;
 
-Nest Nest::withTypicalSizes() const {
+Nest Nest::withTypicalSizes(bool hasFewChannels) const {
   Nest nest = *this;
   // Sizes are also capped, so that the product of a few cannot overflow.
   auto assume = [](Int &size, Int typical) {
     size = clamp(size.getConstant() ? size : typical, 1, 1 << 24);
   };
-  assume(nest.channels, kTypicalChannels);
+  assume(nest.channels,
+         hasFewChannels ? kTypicalFewChannels : kTypicalChannels);
   for (Axis &axis : nest.axes) {
     assume(axis.input, kTypicalSize * min(axis.stride.constantOr(1), 4));
     assume(axis.dilation, 1);
@@ -294,6 +295,21 @@ void Nest::turnChannelsIntoColumns() {
   axis.dim = std::exchange(channelsDim, std::nullopt);
   axis.unrolled = denseRows = true;
   axes.push_back(axis);
+}
+
+void Nest::turnColumnsIntoRows() {
+  Axis unit{{1, 1}};
+  unit.inputStrides = columns().inputStrides;
+  unit.outputStride = columns().outputStride;
+  unit.indicesStride = columns().indicesStride;
+  unit.unrolled = true;
+  axes.push_back(unit);
+}
+
+Int getLeastWidth(const AxisGeometry &axis) {
+  TilePlace place = axis.getPlace();
+  return axis.bins ? ceilDiv(place.wholeInput, max(place.wholeOutput, 1))
+                   : axis.window;
 }
 
 void Nest::foldRowsIntoColumns(ReduceWindowOp op) {

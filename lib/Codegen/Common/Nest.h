@@ -89,6 +89,8 @@ struct Nest {
   /// Treats the channels as columns that are not pooled. The columns then
   /// become the rows.
   void turnChannelsIntoColumns();
+  /// Makes the columns the rows, each of a single column that is not pooled.
+  void turnColumnsIntoRows();
   /// Lets vectors span several rows when rows are short, by laying the rows end
   /// to end as one. Does nothing unless the rows are not pooled, each is a
   /// whole number of strides long, they follow one another in memory, and no
@@ -96,7 +98,7 @@ struct Nest {
   void foldRowsIntoColumns(ReduceWindowOp op);
 
   /// For estimates: a copy with typical sizes in place of the unknown ones.
-  Nest withTypicalSizes() const;
+  Nest withTypicalSizes(bool hasFewChannels = false) const;
 
   /// The number of elements in the input or the output: `size` is
   /// `&Axis::input` or `&Axis::output`.
@@ -107,6 +109,9 @@ struct Nest {
   ArrayRef<Axis> outerAxes() const { return ArrayRef(axes).drop_back(2); }
   ArrayRef<Axis> allButColumns() const { return ArrayRef(axes).drop_back(); }
 };
+
+/// The width of the narrowest window on `axis`. A bin may be wider by one.
+Int getLeastWidth(const AxisGeometry &axis);
 
 /// The most taps that one stretch of straight-line code visits.
 inline constexpr int64_t kMaxUnrolledTaps = 32;

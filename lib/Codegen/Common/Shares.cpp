@@ -7,6 +7,19 @@
 
 namespace mlir::pool {
 
+Value getAxisWeight(IRBuilder &b, const AxisGeometry &axis, Int window,
+                    bool isInside, bool countsPadding, Type element) {
+  TapCounts taps;
+  taps.include(axis, window, isInside);
+  Int count = max(countsPadding ? taps.inPaddedInput : taps.inInput, 1);
+  // Not every GPU has i64, and few CPUs convert vectors of it.
+  Value number = count.getAs(
+      b, b.getIntegerType((axis.window <= INT32_MAX).isTrue() ? 32 : 64));
+  Type type = withElement(number.getType(), element);
+  Value divisor = b.createOrFold<arith::SIToFPOp>(type, number);
+  return b.createOrFold<arith::DivFOp>(createFloatSplat(b, type, 1), divisor);
+}
+
 static AxisGeometry readAxis(IRBuilder &b, SpreadOp op) {
   Evaluator evaluator(op, &b);
   return op.getAxis(evaluator);
@@ -29,17 +42,8 @@ Value Shares::getWeight(Int window) const {
   if (IntegerAttr divisor = op.getDivisorAttr())
     return createFloatSplat(b, sumType,
                             1 / static_cast<double>(divisor.getInt()));
-  TapCounts taps;
-  taps.include(axis, window, /*inside=*/false);
-  Int count =
-      max(op.getCountIncludePad() ? taps.inPaddedInput : taps.inInput, 1);
-  // The count is converted from an i32 where it fits, since not every GPU has
-  // i64.
-  bool isNarrow = llvm::isInt<32>(axis.window.constantOr(kMaxExtent));
-  return b.createOrFold<arith::DivFOp>(
-      createFloatSplat(b, sumType, 1),
-      b.createOrFold<arith::SIToFPOp>(
-          sumType, count.getAs(b, b.getIntegerType(isNarrow ? 32 : 64))));
+  return getAxisWeight(b, axis, window, /*isInside=*/false,
+                       op.getCountIncludePad(), sumType);
 }
 
 Interval Shares::getWindows(Int place) const {

@@ -10,6 +10,12 @@
 
 namespace mlir::pool {
 
+/// The reciprocal of the number of taps that an average counts along `axis`,
+/// for the window at `window`, which may be a vector. `isInside` promises that
+/// the window stays in the input.
+Value getAxisWeight(IRBuilder &b, const AxisGeometry &axis, Int window,
+                    bool isInside, bool countsPadding, Type element);
+
 class Shares {
 public:
   Shares(IRBuilder &b, SpreadOp op);

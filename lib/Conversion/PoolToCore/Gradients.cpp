@@ -238,13 +238,13 @@ Value GradientConverter::convert(LpPoolGradOp op) {
   setEpilogue(b, shares, [&](Value sum, Value) {
     Value own = castFloat(
         b, tensor::ExtractOp::create(b, gradient, getPosition()), sumType);
-    return emitLpShare(b, own, sum, p);
+    return LpNorm{b, element, p}.emitShare(own, sum);
   });
   Value sums = spread(shares.getResult(0), createLike(empty, sumType),
                       {/*countsPadding=*/false, b.getI64IntegerAttr(1)});
   return mapElements(op.getPoint(), empty, [&](Value x) {
     Value sum = tensor::ExtractOp::create(b, sums, getPosition());
-    return emitLpGradient(b, x, sum, p);
+    return LpNorm{b, element, p}.emitGradient(x, sum);
   });
 }
 

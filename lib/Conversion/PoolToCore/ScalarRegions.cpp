@@ -74,17 +74,18 @@ void makeAverage(IRBuilder &b, ReduceWindowOp core, const Geometry &geometry,
 }
 
 void makeSumOfPowers(IRBuilder &b, ReduceWindowOp core, double p) {
-  Type sumType = getPowerType(getElementTypeOrSelf(core.getInput()), p);
+  Type element = getElementTypeOrSelf(core.getInput());
   setPrologue(b, core, [&](Value tap) {
-    return emitLpTerm(b, castFloat(b, tap, sumType), p);
+    return LpNorm{b, element, p}.emitTerm(
+        castFloat(b, tap, getPowerType(element, p)));
   });
 }
 
 void makeLpNorm(IRBuilder &b, ReduceWindowOp core, double p) {
   makeSumOfPowers(b, core, p);
+  Type element = getElementTypeOrSelf(core.getInput());
   setEpilogue(b, core, [&](Value sum, Value) {
-    return castFloat(b, emitPower(b, sum, 1 / p),
-                     getElementTypeOrSelf(core.getInput()));
+    return castFloat(b, LpNorm{b, element, p}.emitRoot(sum), element);
   });
 }
 

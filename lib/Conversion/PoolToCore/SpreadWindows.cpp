@@ -2,6 +2,7 @@
 
 #include "Dialect/IR/FrontGeometry.h"
 #include "Dialect/Utils/Arrays.h"
+#include "Dialect/Utils/GatherLimits.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 #include <cmath>
@@ -48,10 +49,8 @@ bool hasLittleOverlap(ArrayRef<AxisGeometry> axes) {
 bool isQuickToGatherOnCpu(ArrayRef<AxisGeometry> axes, Int channels) {
   // A scatter takes as long for a vector as a gather from this many windows.
   constexpr int64_t kMostCpuOverlap = 32;
-  // Past this stride, a vector holds nothing but channels.
-  constexpr int64_t kMostInterleavedStride = 8, kFewChannels = 4;
   bool fillsVectors = (axes.back().stride <= kMostInterleavedStride).isTrue() ||
-                      (channels > kFewChannels).isTrue();
+                      (channels > kMostInterleavedChannels).isTrue();
   return fillsVectors && (countOverlap(axes) <= kMostCpuOverlap).isTrue() &&
          llvm::all_of(axes, [](const AxisGeometry &axis) {
            return !axis.output.is(1) ||

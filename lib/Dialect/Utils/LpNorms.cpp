@@ -11,22 +11,25 @@ namespace mlir::pool {
 /// The greatest whole exponent that is computed by repeated squaring.
 static constexpr double kMaxSquaredExponent = 64;
 
-Value emitPower(IRBuilder &b, Value base, double exponent) {
+Value LpNorm::emitPower(Value base, double exponent) const {
   if (exponent == 0)
     return createFloatSplat(b, base.getType(), 1);
   if (exponent < 0) {
     Value one = createFloatSplat(b, base.getType(), 1);
-    return arith::DivFOp::create(b, one, emitPower(b, base, -exponent));
+    return arith::DivFOp::create(b, one, emitPower(base, -exponent));
   }
   if (exponent == 1)
     return base;
   if (exponent == 0.5)
     return math::SqrtOp::create(b, base);
-  // `math.powf` is the last resort, since it calls a library for each lane.
+  // The powers of narrower floats are f64 only for its range. `afn` tells the
+  // back end that the precision of f32 is enough.
   if (exponent > kMaxSquaredExponent || exponent != std::floor(exponent))
     return math::PowFOp::create(b, base,
-                                createFloatSplat(b, base.getType(), exponent));
-  Value root = emitPower(b, base, std::floor(exponent / 2));
+                                createFloatSplat(b, base.getType(), exponent),
+                                element.isF64() ? arith::FastMathFlags::none
+                                                : arith::FastMathFlags::afn);
+  Value root = emitPower(base, std::floor(exponent / 2));
   Value square = arith::MulFOp::create(b, root, root);
   return std::fmod(exponent, 2) == 0 ? square
                                      : arith::MulFOp::create(b, square, base);
@@ -38,8 +41,10 @@ Type getPowerType(Type element, double p) {
   return p > 2 || element.isF64() ? b.getF64Type() : b.getF32Type();
 }
 
-Value emitLpTerm(IRBuilder &b, Value x, double p) {
-  return emitPower(b, math::AbsFOp::create(b, x), p);
+Value LpNorm::emitRoot(Value sum) const { return emitPower(sum, 1 / p); }
+
+Value LpNorm::emitTerm(Value x) const {
+  return emitPower(math::AbsFOp::create(b, x), p);
 }
 
 /// Emits `test == 0 ? 0 : value`.
@@ -50,13 +55,14 @@ static Value unlessZero(IRBuilder &b, Value test, Value value) {
   return arith::SelectOp::create(b, isZero, zero, value);
 }
 
-Value emitLpShare(IRBuilder &b, Value dy, Value sum, double p) {
-  return unlessZero(
-      b, sum, arith::DivFOp::create(b, dy, emitPower(b, sum, (p - 1) / p)));
+Value LpNorm::emitShare(Value dy, Value sum) const {
+  return unlessZero(b, sum,
+                    arith::DivFOp::create(b, dy, emitPower(sum, (p - 1) / p)));
 }
 
-Value emitLpGradient(IRBuilder &b, Value x, Value shares, double p) {
-  Value product = arith::MulFOp::create(b, shares, emitLpTerm(b, x, p - 1));
+Value LpNorm::emitGradient(Value x, Value shares) const {
+  Value product = arith::MulFOp::create(
+      b, shares, emitPower(math::AbsFOp::create(b, x), p - 1));
   Value isNegative = arith::CmpFOp::create(b, arith::CmpFPredicate::OLT, x,
                                            createFloatSplat(b, x.getType(), 0));
   Value result = arith::SelectOp::create(

@@ -15,17 +15,24 @@ namespace mlir::pool {
 /// The type in which the `p`-th powers of floats of type `element` are summed.
 Type getPowerType(Type element, double p);
 
-/// Emits `base`, which is not negative, to the power of `exponent`.
-Value emitPower(IRBuilder &b, Value base, double exponent);
+/// Emits the steps of the Lp norm of floats of type `element`. They compute in
+/// the type that `getPowerType` gives.
+struct LpNorm {
+  /// `|x|^p`.
+  Value emitTerm(Value x) const;
+  /// `y`, for a window whose terms add up to `sum`.
+  Value emitRoot(Value sum) const;
+  /// `dy / y^(p-1)`, for a window whose terms add up to `sum`.
+  Value emitShare(Value dy, Value sum) const;
+  /// The gradient at `x`, given the sum of the `shares` of its windows.
+  Value emitGradient(Value x, Value shares) const;
+  /// `base`, which is not negative, to the power of `exponent`.
+  Value emitPower(Value base, double exponent) const;
 
-/// Emits `|x|^p`.
-Value emitLpTerm(IRBuilder &b, Value x, double p);
-
-/// Emits `dy / y^(p-1)` for a window whose terms add up to `sum`.
-Value emitLpShare(IRBuilder &b, Value dy, Value sum, double p);
-
-/// Emits the gradient at `x`, given the sum of the `shares` of its windows.
-Value emitLpGradient(IRBuilder &b, Value x, Value shares, double p);
+  IRBuilder &b;
+  Type element;
+  double p;
+};
 
 } // namespace mlir::pool
 

@@ -56,6 +56,21 @@ static std::pair<int64_t, int64_t> boundActiveLanes(Interval active,
   return {begin, std::min(active.end.constantOr(lanes), lanes) - begin};
 }
 
+/// The lanes of the first piece, if a masked access must be made in two. LLVM
+/// builds a long mask bit by bit at run time, unless it is a power of two long.
+static std::optional<int64_t> findMaskedPiece(int64_t lanes, Interval active) {
+  constexpr int64_t kMaskRegisterLanes = 64;
+  if (active.isConstant() || lanes <= kMaskRegisterLanes ||
+      llvm::isPowerOf2_64(lanes))
+    return std::nullopt;
+  return llvm::bit_floor(static_cast<uint64_t>(lanes));
+}
+
+static Value takeLanes(IRBuilder &b, Value vector, int64_t first,
+                       int64_t count) {
+  return vector::ExtractStridedSliceOp::create(b, vector, first, count, 1);
+}
+
 Value Buffer::loadScalar(Int offset) const {
   return memref::LoadOp::create(b, flat, offset.get(b));
 }
@@ -69,10 +84,7 @@ Value Buffer::load(Int offset, int64_t lanes, Interval active) const {
     return vector::LoadOp::create(b, type, flat, offset.get(b));
   if (!hasMasks())
     return loadWithoutMask(offset, lanes, active);
-  Value mask = broadcast(
-      b, getLaneMask(b, active, lanes, getElementBits()).get(b), lanes);
-  return vector::MaskedLoadOp::create(b, type, flat, offset.get(b), mask,
-                                      createZeros(b, type));
+  return loadOr(offset, active, createZeros(b, type));
 }
 
 Value Buffer::loadWithoutMask(Int offset, int64_t lanes,
@@ -103,6 +115,17 @@ Value Buffer::loadWithoutMask(Int offset, int64_t lanes,
 
 Value Buffer::loadOr(Int offset, Interval active, Value rest) const {
   int64_t lanes = getLanes(rest);
+  if (std::optional<int64_t> cut = findMaskedPiece(lanes, active);
+      cut && hasMasks()) {
+    for (auto [first, count] :
+         {std::pair<int64_t, int64_t>{0, *cut}, {*cut, lanes - *cut}}) {
+      Value piece =
+          loadOr(offset + first, {active.begin - first, active.end - first},
+                 takeLanes(b, rest, first, count));
+      rest = vector::InsertStridedSliceOp::create(b, piece, rest, first, 1);
+    }
+    return rest;
+  }
   Bool mask = getLaneMask(b, active, lanes, getElementBits());
   if (mask.isTrue())
     return load(offset, lanes);
@@ -175,15 +198,18 @@ void Buffer::storePart(Value vector, Int offset, Int count) const {
   int64_t lanes = getLanes(vector);
   std::optional<int64_t> size = count.getConstant();
   if (size && getElementBits() < target.maskedStoreBits)
-    return store(vector::ExtractStridedSliceOp::create(
-                     b, vector, ArrayRef<int64_t>{0}, *size, 1),
-                 offset);
+    return store(takeLanes(b, vector, 0, *size), offset);
   if (!hasMasks()) {
     Buffer staging = allocate(b, target, getElementTypeOrSelf(vector), lanes);
     staging.store(vector, 0);
     return forEach(b, {0, count}, 1, [&](Int lane) {
       store(staging.load(lane, 1), offset + lane);
     });
+  }
+  if (std::optional<int64_t> cut = findMaskedPiece(lanes, {0, count})) {
+    storePart(takeLanes(b, vector, 0, *cut), offset, min(count, *cut));
+    return storePart(takeLanes(b, vector, *cut, lanes - *cut), offset + *cut,
+                     max(count - *cut, 0));
   }
   // On AVX-512, LLVM 22 fuses a truncation into a masked store, and then stores
   // too many bytes if exactly one lane of a register is active. Such a lane is

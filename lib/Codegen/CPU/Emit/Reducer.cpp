@@ -126,6 +126,23 @@ Value Reducer::beats(Value challenger, Value holder) const {
                      challenger, holder);
 }
 
+Partial Reducer::pickWinners(Partial first, Partial second) const {
+  // A tie is decided by which tap is the later. Both orders are tested side by
+  // side, which is quicker than sorting the taps first.
+  BitOps ops{b};
+  Value inOrder =
+      arith::CmpIOp::create(b, CmpIPredicate::slt, first.index, second.index);
+  Value wins = beats(second.value, first.value);
+  Value holds = ops.apply<arith::XOrIOp>(beats(first.value, second.value), 1);
+  Value takes = arith::SelectOp::create(b, inOrder, wins, holds);
+  takes = arith::AndIOp::create(
+      b, takes, ops.compare(CmpIPredicate::sge, second.index, 0));
+  takes = arith::OrIOp::create(b, takes,
+                               ops.compare(CmpIPredicate::slt, first.index, 0));
+  Value value = arith::SelectOp::create(b, takes, second.value, first.value);
+  return {value, arith::SelectOp::create(b, takes, second.index, first.index)};
+}
+
 Partial Reducer::reduceLanes(Partial partial, int64_t channels) const {
   for (int64_t half = getLanes(partial.value) / 2; half >= channels;
        half /= 2) {
@@ -140,18 +157,8 @@ Partial Reducer::reduceLanes(Partial partial, int64_t channels) const {
     Partial low = slice(0);
     Partial high = slice(half);
     if (hasIndices()) {
-      // A tie is decided by which tap is added first. So in each lane, the tap
-      // with the lower index must go into `low`.
-      Value inOrder =
-          arith::CmpIOp::create(b, CmpIPredicate::slt, low.index, high.index);
-      auto pick = [&](Partial first, Partial second) {
-        return Partial{
-            arith::SelectOp::create(b, inOrder, first.value, second.value),
-            arith::SelectOp::create(b, inOrder, first.index, second.index)};
-      };
-      Partial earlier = pick(low, high);
-      high = pick(high, low);
-      low = earlier;
+      partial = pickWinners(low, high);
+      continue;
     }
     Accumulator pair(*this, half);
     pair.add(low);

@@ -85,6 +85,8 @@ private:
   Value encode(Value values) const;
   /// Whether `challenger`, a later tap, takes the place of `holder`.
   Value beats(Value challenger, Value holder) const;
+  /// Combines two partial results with indices, whose taps are in any order.
+  Partial pickWinners(Partial first, Partial second) const;
 
   const CpuTarget &target;
   mutable ReduceWindowOp op;

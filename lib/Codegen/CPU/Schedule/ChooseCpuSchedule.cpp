@@ -237,14 +237,15 @@ void Chooser::addFewChannels(ReduceWindowOp op) {
   if (op.getDims().back() != lastDim - 1 ||
       Nest::get(op, /*builder=*/nullptr).channels.getConstant())
     return;
-  // Grey and colour images get code of their own. For colour that gains too
-  // little over the version below if the window is not constant.
+  // Up to 3 channels get code of their own. For 2 and 3, that gains too little
+  // over the version below if the window is not constant.
   if (ReduceWindowOp grey = addSizeVersion(rewriter, op, lastDim, /*size=*/1))
     chooseByWindow(grey);
   if (llvm::none_of(Nest::get(op, /*builder=*/nullptr).axes, hasRunTimeOverlap))
-    if (ReduceWindowOp colour =
-            addSizeVersion(rewriter, op, lastDim, /*size=*/3))
-      chooseByWindow(colour);
+    for (int64_t channels : {2, 3})
+      if (ReduceWindowOp version =
+              addSizeVersion(rewriter, op, lastDim, channels))
+        chooseByWindow(version);
   for (CpuStrategy name : getAllStrategies()) {
     const Strategy &strategy = getStrategy(name);
     auto request =
@@ -338,11 +339,15 @@ void Chooser::listFor(ReduceWindowOp op) const {
   llvm::stable_sort(all, [](const Candidate &lhs, const Candidate &rhs) {
     return lhs.cycles < rhs.cycles;
   });
+  llvm::erase_if(all, [&](const Candidate &candidate) {
+    const Schedule &schedule = candidate.schedule;
+    return !candidate.isPossible() ||
+           !meetsRequirements(op, schedule.getNest(op), schedule).isTrue();
+  });
+  // Timing a hopeless schedule of a long window could take minutes.
+  constexpr double kMostSlowdown = 50;
   for (const Candidate &candidate : all)
-    if (candidate.isPossible() &&
-        meetsRequirements(op, candidate.schedule.getNest(op),
-                          candidate.schedule)
-            .isTrue())
+    if (candidate.cycles <= kMostSlowdown * all.front().cycles)
       emitRemark(op.getLoc()) << candidate.schedule.toAttr(op.getContext());
 }
 

@@ -10,12 +10,13 @@
 
 namespace mlir::pool::cpu {
 
-/// The ops in a prologue or an epilogue that become instructions.
-static double countScalarOps(Region &region, const CostWeights &weights) {
+/// The ops in a prologue or an epilogue that become instructions. A power
+/// counts as `power` of them.
+static double countScalarOps(Region &region, double power) {
   double count = 0;
   for (Operation &op : region.front().without_terminator())
     if (!op.hasTrait<OpTrait::ConstantLike>())
-      count += isa<math::PowFOp>(op) ? weights.power : 1;
+      count += isa<math::PowFOp>(op) ? power : 1;
   return count;
 }
 
@@ -60,9 +61,12 @@ CostTerms::CostTerms(const Problem &problem, const Schedule &schedule)
       stateType == op.getAccumulatorType() ? 0 : weights.stateConversion;
   if (schedule.packsIndices(op))
     conversion = weights.indexPacking;
-  prepare = countScalarOps(op.getPrologue(), weights) * weights.prologueOp +
-            conversion;
-  finish = countScalarOps(op.getEpilogue(), weights) * weights.epilogueOp +
+  double power = weights.power *
+                 toDouble(ceilDiv(schedule.lanes, problem.fullLanes)) /
+                 registersPerVector;
+  prepare =
+      countScalarOps(op.getPrologue(), power) * weights.prologueOp + conversion;
+  finish = countScalarOps(op.getEpilogue(), power) * weights.epilogueOp +
            conversion + weights.store;
   combine = getCombineCost(problem, schedule, stateType);
 

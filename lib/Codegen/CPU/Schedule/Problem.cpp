@@ -1,20 +1,29 @@
 #include "Codegen/CPU/Schedule/Problem.h"
 
 #include "Codegen/CPU/Emit/Reducer.h"
+#include "Codegen/Common/Powers.h"
 #include "Dialect/Utils/Lanes.h"
 
 namespace mlir::pool::cpu {
 
+static bool hasApproximatePower(ReduceWindowOp op) {
+  return op.getAccumulatorType().isF64() &&
+         op.walk([](math::PowFOp power) {
+             return isApproximate(power) ? WalkResult::interrupt()
+                                         : WalkResult::advance();
+           }).wasInterrupted();
+}
+
 Problem::Problem(ReduceWindowOp op, const CpuTarget &target,
                  const CostWeights &weights, const Schedule &schedule)
     : op(op), target(target), weights(weights), nest(schedule.getNest(op)),
-      typical(nest.withTypicalSizes()),
+      typical(
+          nest.withTypicalSizes(/*hasFewChannels=*/schedule.isAlongColumns())),
       registerLanes(target.getLanes(Reducer::getStateType(op, schedule))),
-      elementBytes(getElementBytes(op.getInput().getType())) {
-  // Vectors along the columns are only for few channels.
-  if (schedule.isAlongColumns() && !nest.channels.getConstant())
-    typical.channels = 4;
-}
+      fullLanes(hasApproximatePower(op)
+                    ? target.getLanes(Float32Type::get(op.getContext()))
+                    : registerLanes),
+      elementBytes(getElementBytes(op.getInput().getType())) {}
 
 double Problem::getBytes() const {
   double inputs = 1, outputs = 1;

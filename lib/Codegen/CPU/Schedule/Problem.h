@@ -44,6 +44,9 @@ struct Problem {
   Nest typical;
   /// The partial results that fit in one register.
   int64_t registerLanes;
+  /// The fewest lanes that fill a register in each step. It is more than
+  /// `registerLanes` if powers of f64 are computed in f32.
+  int64_t fullLanes;
   /// The size of an input element.
   int64_t elementBytes;
 };

@@ -4,9 +4,10 @@
 
 namespace mlir::pool::cpu {
 
-/// The registers that a dynamic number of channels is assumed to fill. Wider
-/// vectors would be mostly idle if the channels turn out to be few.
-static constexpr int64_t kDynamicChannelRegisters = 4;
+/// The most registers and lanes that a dynamic number of channels is assumed to
+/// fill. Wider vectors would be mostly idle if the channels turn out to be few.
+static constexpr int64_t kDynamicChannelRegisters = 4,
+                         kDynamicChannelLanes = 64;
 
 /// The registers in a vector that no loop over taps carries. A second one
 /// halves the overhead of the loop over outputs, and more gain little.
@@ -20,7 +21,7 @@ LaneRun LaneRun::ofGroups(const Problem &problem, int64_t count,
                           int64_t groupSize) {
   return {count * groupSize,
           static_cast<int64_t>(llvm::PowerOf2Ceil(count)) * groupSize,
-          std::lcm(groupSize, problem.registerLanes)};
+          std::lcm(groupSize, problem.fullLanes)};
 }
 
 LaneRun LaneRun::ofOutputs(const Problem &problem, const Schedule &schedule) {
@@ -31,7 +32,8 @@ LaneRun LaneRun::ofOutputs(const Problem &problem, const Schedule &schedule) {
     return ofGroups(problem, toInteger(problem.typical.columns().output),
                     /*groupSize=*/channels);
   if (!problem.nest.channels.getConstant())
-    channels = kDynamicChannelRegisters * problem.registerLanes;
+    channels = std::min(kDynamicChannelRegisters * problem.registerLanes,
+                        kDynamicChannelLanes);
   return ofGroups(problem, channels, /*groupSize=*/1);
 }
 

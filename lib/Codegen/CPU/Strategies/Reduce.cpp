@@ -63,7 +63,7 @@ WindowRows::WindowRows(const Kernel &kernel, const Outputs &outputs)
     : kernel(kernel), axis(kernel.nest.columns()), lanes(kernel.schedule.lanes),
       channels(outputs.channels), vectorTaps(lanes / channels) {
   bool isWhole = !axis.bins && (outputs.columnsInside || !axis.hasBorder());
-  haveEqualTaps = isWhole || outputs.columns == 1;
+  haveEqualTaps = isWhole || (outputs.columns == 1 && !axis.bins);
   for (int64_t i : llvm::seq(outputs.columns)) {
     // Outputs past the end of the row repeat the last, so their loads are safe.
     Int position =
@@ -73,6 +73,12 @@ WindowRows::WindowRows(const Kernel &kernel, const Outputs &outputs)
     windows.emplace_back(axis.getStart(position), taps);
     fewestTaps = i == 0 ? taps.size() : min(fewestTaps, taps.size());
     mostTaps = i == 0 ? taps.size() : max(mostTaps, taps.size());
+  }
+  // Constant bounds on the bins' sizes spare the loops over their vectors.
+  if (axis.bins && !axis.tile &&
+      areConstant({getLeastWidth(axis), axis.window})) {
+    fewestTaps = getLeastWidth(axis);
+    mostTaps = axis.window;
   }
 }
 
@@ -114,7 +120,7 @@ void WindowRows::addTo(Accumulator &accumulator, const Tap &row) const {
   addAll({0, whole}, /*areWhole=*/true);
   if (!(mostTaps == whole * vectorTaps).isTrue())
     addVector(accumulator, row, whole, /*isWhole=*/false);
-  if (!haveEqualTaps)
+  if (!haveEqualTaps && !(mostTaps <= (whole + 1) * vectorTaps).isTrue())
     addAll({whole + 1, ceilDiv(mostTaps, vectorTaps)}, /*areWhole=*/false);
 }
 
@@ -197,7 +203,11 @@ static double countReduceInstructions(const CostTerms &terms) {
   double steps = outputs + terms.registersPerVector +
                  std::log2(toDouble(min(lanes, problem.registerLanes)));
   double shuffles = problem.op.getIndices() ? 4 : 2;
-  double reducing = steps * (terms.combine + shuffles * terms.shuffle);
+  double perStep = terms.combine + shuffles * terms.shuffle;
+  // With indices, each step waits long for the one before.
+  if (problem.op.getIndices())
+    perStep += weights.dependentIteration;
+  double reducing = steps * perStep;
 
   double bounds = terms.columns.bins ? outputs * weights.binBounds : 0;
   return terms.rowVectors *

@@ -12,6 +12,7 @@
 
 #include "Codegen/CPU/Emit/Sink.h"
 #include "Codegen/Common/Gather.h"
+#include "Dialect/Utils/GatherLimits.h"
 #include "Dialect/Utils/Lanes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -20,9 +21,6 @@
 
 namespace mlir::pool::cpu {
 
-/// The most channels, and the longest stride, with lanes along the blocks.
-static constexpr int64_t kMostInterleavedChannels = 4;
-static constexpr int64_t kMostInterleavedStride = 8;
 /// With a stride of 1, this many columns share the loads of their windows.
 static constexpr int64_t kSharingColumns = 4;
 /// The most windows that a block visits without a loop.

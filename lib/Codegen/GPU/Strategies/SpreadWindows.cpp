@@ -52,7 +52,10 @@ private:
   /// The sum of the terms of an Lp norm over `window`, for each channel.
   Values sumLpTerms(Shader &shader, const Block &block,
                     GatheredWindow window) const;
-  double getP() const { return op.getP()->convertToDouble(); }
+  LpNorm getNorm() const {
+    return {b, getElementTypeOrSelf(op.getOutput()),
+            op.getP()->convertToDouble()};
+  }
 
   /// The channels of a thread.
   int64_t lanes = 1;
@@ -63,7 +66,7 @@ void GatherKernel::chooseBlock() {
   Type element = getElementTypeOrSelf(op.getOutput());
   lanes = chooseUnit(element, to.channels);
   // The root of a norm other than L1 and L2 takes too much code to repeat.
-  bool isCostly = op.getP() && getP() > 2;
+  bool isCostly = op.getP() && getNorm().p > 2;
   if (isCostly)
     lanes = 1;
   int64_t sums = lanes;
@@ -123,7 +126,7 @@ Values GatherKernel::sumLpTerms(Shader &shader, const Block &block,
     }
     Values elements = loadPoint(shader, block, place);
     for (auto [sum, x] : llvm::zip_equal(sums, elements)) {
-      Value term = emitLpTerm(b, x, getP());
+      Value term = getNorm().emitTerm(x);
       term = b.createOrFold<arith::SelectOp>(isInside.get(b), term, zero);
       sum = arith::AddFOp::create(b, sum, term);
     }
@@ -150,7 +153,7 @@ Values GatherKernel::addWindow(Shader &shader, const Block &block,
   for (auto [lane, share] : llvm::enumerate(shares)) {
     share = castFloat(b, share, sumType);
     if (op.getP())
-      share = emitLpShare(b, share, norms[lane], getP());
+      share = getNorm().emitShare(share, norms[lane]);
     if (weight)
       share = b.createOrFold<arith::MulFOp>(share, weight);
     share = b.createOrFold<arith::SelectOp>(exists.get(b), share, zero);
@@ -187,7 +190,7 @@ void GatherKernel::emitThread(Shader &shader, const Block &block) const {
     for (auto [lane, x] : llvm::enumerate(
              loadPoint(shader, block, getPlace(block.numbers, output)))) {
       Value &sum = sums[output * lanes + lane];
-      sum = emitLpGradient(b, x, sum, getP());
+      sum = getNorm().emitGradient(x, sum);
     }
   Type element = getElementTypeOrSelf(op.getOutput());
   for (Value &sum : sums)

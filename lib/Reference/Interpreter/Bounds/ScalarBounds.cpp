@@ -88,6 +88,11 @@ static Accuracy getAccuracy(Operation *op, const Rounding &rounding) {
     return {getBitWidth(rounding.type) >= 64 || isFast ? 1.0 : 0.0};
   if (isa<arith::DivFOp, math::SqrtOp>(op))
     return {isGpu || isFast ? rounding.getDivisionUlps() : 0};
+  // With `afn`, a power of f64 may have only the precision of f32.
+  if (auto power = dyn_cast<math::PowFOp>(op);
+      power && rounding.type.isF64() &&
+      bitEnumContainsAll(power.getFastmath(), arith::FastMathFlags::afn))
+    return {8 * 0x1p29};
   if (!isGpu)
     return {8};
   double scale = rounding.getDivisionUlps() / 5;

@@ -243,10 +243,10 @@ func.func @blocked_with_dilation(%x: memref<9x8xf32>, %y: memref<5x8xf32>) {
 
 // -----
 
-func.func @blocked_wide_window(%x: memref<999999x8xf32>, %y: memref<9x8xf32>) {
+func.func @blocked_wide_window(%x: memref<3x999999x8xf32>, %y: memref<2x9x8xf32>) {
   // expected-error @below {{the blocked strategy takes at most 16 MiB of scratch memory}}
-  pool.reduce_window <addf> ins(%x : memref<999999x8xf32>) outs(%y : memref<9x8xf32>)
-      dims [0] window [999991] strides [1] dilations [1] pads [0, 0]
+  pool.reduce_window <addf> ins(%x : memref<3x999999x8xf32>) outs(%y : memref<2x9x8xf32>)
+      dims [0, 1] window [2, 999991] strides [1, 1] dilations [1, 1] pads [0, 0, 0, 0]
       {pool.schedule = #pool.cpu_schedule<strategy = blocked>}
   return
 }

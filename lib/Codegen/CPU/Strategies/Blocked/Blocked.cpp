@@ -23,11 +23,15 @@ static constexpr StringLiteral kBlockedDilated =
 /// of `n` rows need a history of `overlap / n`, so about the square root takes
 /// the least memory. A small overlap is one block, and needs no history.
 static Int chooseBlockRows(Int overlap) {
-  constexpr int64_t kMaxSingleBlockOverlap = 12, kMaxShortBlockOverlap = 128;
-  constexpr int64_t kShortBlockRows = 8, kTallBlockRows = 16;
-  return select(overlap <= kMaxSingleBlockOverlap, overlap,
-                select(overlap <= kMaxShortBlockOverlap, kShortBlockRows,
-                       kTallBlockRows));
+  constexpr int64_t kMaxSingleBlockOverlap = 12;
+  Int rows = overlap;
+  for (auto [least, block] :
+       {std::pair<int64_t, int64_t>{kMaxSingleBlockOverlap, 8},
+        {128, 16},
+        {1024, 64},
+        {16384, 256}})
+    rows = select(overlap > least, block, rows);
+  return rows;
 }
 
 /// The columns of a scratch row, for a tile of `outputs` columns over an input
@@ -132,7 +136,9 @@ static double countBlockedRowReads(const CostTerms &terms) {
   // Each tile starts by reading a whole window of rows.
   if (terms.tileRows < toDouble(rows.output))
     reads += toDouble(rows.window) / terms.tileRows;
-  return reads;
+  // With few outputs, the first window is most of the work.
+  return std::max(reads, toDouble(min(rows.getSpan(rows.output), rows.input)) /
+                             toDouble(rows.output));
 }
 
 static double countBlockedInstructions(const CostTerms &terms) {
@@ -185,6 +191,13 @@ class BlockedStrategy final : public Strategy {
   StringRef describeStrength() const override {
     return "the window is large, and this strategy's time does not grow with "
            "it";
+  }
+
+  /// The sweeps down need only a short history, where those across need scratch
+  /// rows of two windows. So an op that pools a single axis takes the former.
+  void adaptNest(ReduceWindowOp, Nest &nest, const Schedule &) const override {
+    if (!nest.rows().pooled)
+      nest.turnColumnsIntoRows();
   }
 
   bool sharesWork() const override { return true; }

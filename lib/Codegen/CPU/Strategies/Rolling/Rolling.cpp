@@ -80,6 +80,10 @@ static constexpr int64_t kMaxQuickLoads = 96;
 /// because its mask is dynamic and the CPU has no masked load.
 static constexpr int64_t kMaxQuickLoopedLoads = 24;
 
+/// The most vectors in a strip of a dynamic shape, which has code both for
+/// whole strips and for those at a border.
+static constexpr int64_t kMaxQuickDynamicUnroll = 4;
+
 static bool hasLongRollingCode(const Problem &problem,
                                const Schedule &schedule) {
   const Nest &nest = problem.nest;
@@ -92,6 +96,8 @@ static bool hasLongRollingCode(const Problem &problem,
       8 * problem.elementBytes < problem.target.maskedLoadBits &&
       !problem.hasStaticInput();
   return spanRegisters > kMaxQuickSpanRegisters ||
+         (schedule.unroll > kMaxQuickDynamicUnroll &&
+          !nest.columns().output.getConstant()) ||
          toInteger(loads) >
              (loadsInLoops ? kMaxQuickLoopedLoads : kMaxQuickLoads);
 }

@@ -22,12 +22,6 @@ int64_t getColumnLanes(const Nest &nest) {
       llvm::PowerOf2Ceil(nest.channels.constantOr(kMostDynamicChannels)));
 }
 
-Int getLeastWidth(const AxisGeometry &axis) {
-  TilePlace place = axis.getPlace();
-  return axis.bins ? ceilDiv(place.wholeInput, max(place.wholeOutput, 1))
-                   : axis.window;
-}
-
 Bool shouldScan(const Nest &nest) {
   // From this window on, two scans take fewer steps than runs do.
   constexpr int64_t kLeastScannedWindow = 96;

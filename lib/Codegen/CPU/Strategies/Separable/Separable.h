@@ -57,9 +57,6 @@ Bool shouldScan(const Nest &nest);
 /// The lanes that copy all channels of one column.
 int64_t getColumnLanes(const Nest &nest);
 
-/// The width of the narrowest window on `axis`. A bin may be wider by one.
-Int getLeastWidth(const AxisGeometry &axis);
-
 /// The taps in one run of `wide`, for windows of `window` columns that are
 /// `stride` apart. It is 1 if runs would not save work, and `wide` is unused.
 Int getRunLength(Int window, Int stride);
