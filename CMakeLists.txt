@@ -15,6 +15,7 @@ option(POOL_ENABLE_JIT "Build the runtime, the JIT and the C API (needs oneTBB)"
 option(POOL_ENABLE_VULKAN "Build the Vulkan runtime, if its headers are found" ON)
 option(POOL_ENABLE_PYTHON "Build the Python module (needs the JIT and nanobind)" ${PROJECT_IS_TOP_LEVEL})
 option(POOL_ENABLE_TESTS "Configure the tests" ${PROJECT_IS_TOP_LEVEL})
+option(POOL_STANDALONE "For the wheel: link MLIR and the tools into the JIT's library" OFF)
 set(POOL_SANITIZE "" CACHE STRING "address (with undefined behaviour) or thread; needs clang")
 
 set(CMAKE_CXX_STANDARD 17)
@@ -52,6 +53,7 @@ include(AddMLIR)
 include(CheckTypeIds)
 include(Sanitize)
 include(Layers)
+include(Standalone)
 include(AddPool)
 
 add_subdirectory(include/pool)

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from _mlir_pool_tools import find
 from gpu_cases import list_cases
 
 ROOT = Path(__file__).parents[1]
@@ -30,11 +31,11 @@ def main() -> None:
     parser.add_argument("--random", default="400", metavar="COUNT", help="of random tests")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
-    for path in (*(ROOT / "benchmarks/gpu").glob("*.py"), ROOT / "build/lib/libpool_vulkan.so"):
+    for path in (*(ROOT / "benchmarks/gpu").glob("*.py"), find("libpool_vulkan.so")):
         shutil.copy(path, options.folder)
 
     cases = list_cases(options.only)
-    command = [str(ROOT / "build/bin/pool-compile"), "-", "--target=spirv", "-o"]
+    command = [str(find("pool-compile")), "-", "--target=spirv", "-o"]
     for entry, source in cases:
         folder = options.folder / entry["bundle"]
         subprocess.run([*command, folder], input=for_desktop_gpus(source).encode(), check=True)

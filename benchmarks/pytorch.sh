@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Times mlir_pool.torch next to PyTorch: forward plus backward, and then whole models.
+# Times mlir_pool.torch next to PyTorch: forward plus backward, whole models, and first calls.
 set -euo pipefail
 source "$(dirname "$0")/../utils/environment.sh"
 
@@ -8,3 +8,4 @@ python utils/install_peers.py .peers "torchvision * cpu*" huggingface_hub safete
 export PYTHONPATH=build/python
 .peers/bin/python benchmarks/training.py
 .peers/bin/python benchmarks/models.py
+.peers/bin/python benchmarks/first_calls.py

@@ -24,7 +24,7 @@ _LISTS = {"main": WORKLOADS, "other": OTHER_WORKLOADS}
 _PACKAGES = {"PyTorch": "torch", "onnxruntime": "onnxruntime"}
 _PACKAGES |= {"OpenVINO": "openvino", "IREE": "iree-base-compiler"}
 #: The cost model is fitted to layers of lower seeds.
-_FRESH_SEEDS = range(1000, 1300)
+_FRESH_SEEDS = range(4000, 4300)
 
 #: The measured rows, keyed by the name of the workload list and the number of threads.
 Results = dict[tuple[str, int], list[Row]]

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import itertools
+import os
 import statistics
 import sys
 import time
@@ -90,6 +91,7 @@ def compare_sizes() -> Iterator[Ratio]:
 
 def time_compiles(sources: Iterable[str]) -> list[float]:
     times = []
+    os.environ["POOL_CACHE_DIR"] = ""
     for source in sources:
         start = time.perf_counter()
         mp.compile(source)

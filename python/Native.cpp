@@ -274,6 +274,28 @@ struct Function {
 
 } // namespace
 
+/// Takes ownership of `made`.
+static std::vector<Function> listFunctions(PoolModule *made,
+                                           const std::string &target) {
+  std::shared_ptr<PoolModule> module(made, poolModuleDestroy);
+  std::vector<Function> functions;
+  while (const PoolFunction *handle =
+             poolModuleGetFunction(made, functions.size()))
+    functions.push_back({module, handle, target.rfind("vulkan", 0) == 0});
+  return functions;
+}
+
+/// Returns no functions if the cache on disk lacks the module.
+static std::vector<Function> loadCached(const nb::bytes &source,
+                                        const nb::bytes &name,
+                                        const std::string &target) {
+  PoolModule *made = gil::callWithout(
+      [&, text = source.c_str(), size = source.size(), path = name.c_str()] {
+        return poolModuleLoadCached(text, size, path, target.c_str());
+      });
+  return made ? listFunctions(made, target) : std::vector<Function>();
+}
+
 static std::vector<Function> compile(const nb::bytes &source,
                                      const nb::bytes &name,
                                      const std::string &target,
@@ -284,12 +306,7 @@ static std::vector<Function> compile(const nb::bytes &source,
         return poolModuleCompile(text, size, path, target.c_str(), isa.c_str(),
                                  &made);
       });
-  std::shared_ptr<PoolModule> module(made, poolModuleDestroy);
-  std::vector<Function> functions;
-  while (const PoolFunction *handle =
-             poolModuleGetFunction(made, functions.size()))
-    functions.push_back({module, handle, target.rfind("vulkan", 0) == 0});
-  return functions;
+  return listFunctions(made, target);
 }
 
 /// Calls a function of the C API that passes text to a callback, and returns
@@ -370,7 +387,7 @@ static std::optional<nb::object> freeze(nb::handle value, int depth = 0) {
     std::optional<nb::object> item = freeze(items[i], depth + 1);
     if (!item)
       return std::nullopt;
-    PyTuple_SET_ITEM(frozen.ptr(), i, item->release().ptr());
+    PyTuple_SetItem(frozen.ptr(), i, item->release().ptr());
   }
   return frozen;
 }
@@ -415,6 +432,7 @@ NB_MODULE(_native, module) {
     return freeze(values).value_or(nb::none());
   });
   module.def("compile", compile);
+  module.def("load_cached", loadCached);
   module.def("lower_onnx_ops", lowerOnnxOps);
   module.def("list_schedules", listSchedules);
   module.def("apply_schedules", applySchedules);

@@ -54,6 +54,7 @@ else:
 config.environment["PATH"] = os.pathsep.join(
     [f"{config.pool_build_dir}/bin", config.llvm_tools_dir, os.environ["PATH"]]
 )
+config.environment["POOL_CACHE_DIR"] = ""
 # For utils/sanitize.sh.
 for name in ("ASAN_OPTIONS", "LD_PRELOAD", "UBSAN_OPTIONS"):
     config.environment[name] = os.environ.get(name, "")

@@ -17,9 +17,9 @@ install_system_packages "${packages[@]}"
 [[ -x .venv/bin/pip ]] || python3 -m venv .venv
 if ! cat requirements-dev.txt pyproject.toml | cmp -s - .venv/installed-from; then
   pip install --quiet --disable-pip-version-check -r requirements-dev.txt
-  # This installs pool-run alone. The package is the one that CMake assembles.
+  # This installs the scripts alone. The package is the one that CMake assembles.
   pip install --quiet --disable-pip-version-check --no-build-isolation --no-deps \
-    --config-settings wheel.cmake=false .
+    --config-settings wheel.cmake=false --config-settings wheel.py-api=py3 .
   echo "$PWD/build/python" >"$(echo .venv/lib/python3*/site-packages)/mlir_pool.pth"
   cat requirements-dev.txt pyproject.toml >.venv/installed-from
 fi

@@ -10,6 +10,8 @@ llvm_prefix=${LLVM_PREFIX:-/usr/lib/llvm-$llvm_version}
 
 # Without these, ccache refuses files that use a precompiled header.
 export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+# Tests and benchmarks are to compile, and to leave the user's cache of kernels alone.
+export POOL_CACHE_DIR=${POOL_CACHE_DIR-}
 export PATH=$PWD/build/bin:$PWD/.venv/bin:$llvm_prefix/bin:$PATH
 
 # Runs a command with huge pages for its heap, which speeds up Clang by a tenth or more.

@@ -42,12 +42,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prefix", type=Path)
     parser.add_argument("more", nargs="*", metavar="PACKAGE")
+    parser.add_argument("--only", nargs="+", default=PACKAGES, help="in the place of the peers")
     options = parser.parse_args()
-    prefix, packages = options.prefix.resolve(), [*PACKAGES, *options.more]
+    prefix, packages = options.prefix.resolve(), [*options.only, *options.more]
     stamp = prefix / "requested-packages.txt"
     if stamp.exists() and set(stamp.read_text().splitlines()) >= set(packages):
         return
-    print(f"Installing PyTorch, onnxruntime and oneDNN into {prefix} (about 2 GB)", flush=True)
+    print(f"Installing {', '.join(p.split()[0] for p in packages)} into {prefix}", flush=True)
     asyncio.run(install(prefix, packages))
     stamp.write_text("\n".join(packages))
     # Rattler's threads are still running, and can crash an interpreter that is shutting down.

@@ -42,6 +42,9 @@ fi
 
 [[ -n ${LLVM_PREFIX:-} ]] || install_system_packages clang-{format,tidy}-"$llvm_version"
 python utils/install_peers.py .peers
+# PyTorch's exporter needs a newer ONNX Script than conda-forge has.
+pip --python .peers/bin/python install --quiet --no-deps --root-user-action=ignore \
+  --disable-pip-version-check onnx-ir==1.2.0 onnxscript==0.7.2
 test_the_compiler
 # Most of what follows leaves a core idle.
 utils/lint.sh &

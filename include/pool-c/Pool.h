@@ -67,7 +67,11 @@ POOL_EXPORT void poolErrorDestroy(PoolError *error);
  * number or part of its name. Null means "cpu".
  *
  * `isa` limits CPU code to "sse4.2", "avx2", "avx512" or "neon", which this CPU
- * must have. Null or "host" lets it use all that this CPU has. */
+ * must have. Null or "host" lets it use all that this CPU has.
+ *
+ * The code is kept on disk, in the folder POOL_CACHE_DIR or else the user's
+ * cache folder, and a later call with the same arguments only loads it. An
+ * empty POOL_CACHE_DIR turns that off. */
 POOL_EXPORT PoolError *poolModuleCompile(const char *source, size_t sourceSize,
                                          const char *sourceName,
                                          const char *target, const char *isa,
@@ -138,6 +142,13 @@ POOL_EXPORT PoolError *poolFunctionEnqueue(const PoolFunction *function,
                                            size_t numArguments,
                                            const PoolVulkanArray *results,
                                            size_t numResults);
+
+/* Internal. Like `poolModuleCompile` for the "host", but returns null unless
+ * the cache on disk has the code. */
+POOL_EXPORT PoolModule *poolModuleLoadCached(const char *source,
+                                             size_t sourceSize,
+                                             const char *sourceName,
+                                             const char *target);
 
 /* Internal. Receives `size` bytes of text, which last until it returns. */
 typedef void (*PoolTextCallback)(const char *text, size_t size, void *userData);

@@ -96,6 +96,21 @@ PoolError *poolModuleCompile(const char *source, size_t sourceSize,
   });
 }
 
+PoolModule *poolModuleLoadCached(const char *source, size_t sourceSize,
+                                 const char *sourceName, const char *target) {
+  PoolModule *module = nullptr;
+  poolErrorDestroy(runCompiler([&] {
+    auto parsed = ExecutionTarget::parse(target);
+    if (parsed)
+      if (auto executable = Executable::loadCached(
+              {{source, sourceSize}, sourceName}, *parsed))
+        module = reinterpret_cast<PoolModule *>(
+            new Executable(std::move(*executable)));
+    return parsed.takeError();
+  }));
+  return module;
+}
+
 /// Runs `work` in the compiler, and passes the text that it makes to `receive`.
 static PoolError *
 makeText(PoolTextCallback receive, void *userData,

@@ -2,6 +2,7 @@
 
 #include "ExecutionEngine/ArrayChecks.h"
 #include "ExecutionEngine/CpuRunner.h"
+#include "ExecutionEngine/DiskCache.h"
 #include "ExecutionEngine/Errors.h"
 #include "ExecutionEngine/ReferenceRunner.h"
 #include "ExecutionEngine/SpecializingRunner.h"
@@ -91,6 +92,27 @@ llvm::Expected<Artifact> compileArtifact(SourceText source,
   return compileEdited(source, target, /*edit=*/nullptr);
 }
 
+/// All that the compiler knows of the machine that `target` names.
+static std::optional<std::string>
+describeMachine(const ExecutionTarget &target) {
+  if (target.kind == ExecutionTarget::Kind::Cpu)
+    return "cpu " + target.isa + " " + describeHost();
+  // Compiling reports a device that cannot be opened.
+  auto device = llvm::expectedToOptional(describeVulkanDevice(target.device));
+  if (!device)
+    return std::nullopt;
+  return "vulkan " + device->describe();
+}
+
+static std::optional<CacheEntry> locateInCache(SourceText source,
+                                               const ExecutionTarget &target) {
+  std::optional<std::string> machine = describeMachine(target);
+  if (!machine)
+    return std::nullopt;
+  // The messages of run-time checks hold the source's name.
+  return CacheEntry::locate({*machine, source.name, source.contents});
+}
+
 /// Loads `artifact`, which was compiled from `source` for Vulkan.
 static llvm::Expected<std::unique_ptr<Runner>>
 loadForAnySizes(const Artifact &artifact, SourceText source,
@@ -171,18 +193,39 @@ llvm::Expected<Executable> Executable::load(const Artifact &artifact,
   return Executable(std::move(*runner));
 }
 
+llvm::Expected<Executable>
+Executable::loadCompiled(const Artifact &artifact, SourceText source,
+                         const ExecutionTarget &target) {
+  if (target.kind == ExecutionTarget::Kind::Cpu)
+    return load(artifact);
+  auto runner = loadForAnySizes(artifact, source, target);
+  if (!runner)
+    return runner.takeError();
+  return Executable(std::move(*runner));
+}
+
+std::optional<Executable>
+Executable::loadCached(SourceText source, const ExecutionTarget &target) {
+  if (target.kind == ExecutionTarget::Kind::Reference)
+    return std::nullopt;
+  std::optional<CacheEntry> entry = locateInCache(source, target);
+  std::optional<Artifact> artifact = entry ? entry->read() : std::nullopt;
+  if (!artifact)
+    return std::nullopt;
+  return llvm::expectedToOptional(loadCompiled(*artifact, source, target));
+}
+
 llvm::Expected<Executable> Executable::compile(SourceText source,
                                                const ExecutionTarget &target) {
+  if (std::optional<Executable> cached = loadCached(source, target))
+    return std::move(*cached);
   if (target.kind != ExecutionTarget::Kind::Reference) {
     llvm::Expected<Artifact> artifact = compileArtifact(source, target);
     if (!artifact)
       return artifact.takeError();
-    if (target.kind == ExecutionTarget::Kind::Cpu)
-      return load(*artifact);
-    auto runner = loadForAnySizes(*artifact, source, target);
-    if (!runner)
-      return runner.takeError();
-    return Executable(std::move(*runner));
+    if (std::optional<CacheEntry> entry = locateInCache(source, target))
+      entry->write(*artifact);
+    return loadCompiled(*artifact, source, target);
   }
   Compilation compilation(source);
   if (OwningOpRef<ModuleOp> module = compilation.source.import())

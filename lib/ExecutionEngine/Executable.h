@@ -4,7 +4,7 @@
 //   source --compileArtifact--> Artifact --Executable::load--> Executable
 //
 // Between them, the artifact may be stored and read back in another process
-// (Target/Artifact/Storage.h). Errors.h gives the fields of all errors here.
+// (DiskCache.h). Errors.h gives the fields of all errors here.
 
 #ifndef POOL_LIB_EXECUTIONENGINE_EXECUTABLE_H
 #define POOL_LIB_EXECUTIONENGINE_EXECUTABLE_H
@@ -93,8 +93,12 @@ public:
   static llvm::Expected<Executable> load(const Artifact &artifact,
                                          StringRef vulkanDevice = "");
 
-  /// Compiles and loads `source`, or for the reference, prepares to interpret
-  /// it.
+  /// Loads what the cache on disk has for `source`, if anything.
+  static std::optional<Executable> loadCached(SourceText source,
+                                              const ExecutionTarget &target);
+
+  /// The same, but otherwise compiles `source` and adds it to the cache. For
+  /// the reference, prepares to interpret it.
   static llvm::Expected<Executable> compile(SourceText source,
                                             const ExecutionTarget &target);
 
@@ -103,6 +107,10 @@ public:
 
 private:
   explicit Executable(std::unique_ptr<Runner> runner);
+  /// Like `load`, but a device can compile `source` again for large arrays.
+  static llvm::Expected<Executable> loadCompiled(const Artifact &artifact,
+                                                 SourceText source,
+                                                 const ExecutionTarget &target);
 
   std::unique_ptr<Runner> runner;
   std::vector<Function> functions;

@@ -143,6 +143,21 @@ static int64_t divideAsTosa(int64_t sum, int64_t count) {
   return scaled.ashr(30 + log2).getSExtValue();
 }
 
+/// The mean of integers of 32 or 64 bits, with halves rounded away from zero,
+/// and clamped to their type. Returns its bits.
+static uint64_t averageExactly(const Array &input, const Box &box,
+                               int64_t count) {
+  APInt sum(128, 0);
+  box.forEachTap(
+      [&](int64_t tap, int64_t) { sum += input.getInteger(tap).extend(128); });
+  APInt magnitude = (sum.abs() * 2 + count).udiv(2 * count);
+  APInt mean = sum.isNegative() ? -magnitude : magnitude;
+  unsigned width = input.element.getIntOrFloatBitWidth();
+  return (input.element.isUnsignedInteger() ? mean.truncUSat(width)
+                                            : mean.truncSSat(width))
+      .getZExtValue();
+}
+
 void avgPool(const Pooling &pooling, const Average &average,
              const Array &output) {
   const Array &input = pooling.input;
@@ -154,6 +169,9 @@ void avgPool(const Pooling &pooling, const Average &average,
                       divisor ? sum / static_cast<double>(divisor) : 0);
       return;
     }
+    if (input.element.getIntOrFloatBitWidth() >= 32)
+      return output.setWrapped(
+          element, divisor ? averageExactly(input, box, divisor) : 0);
     auto sum =
         static_cast<int64_t>(sumIntegers(input, box, average.inputZeroPoint));
     output.setInteger(element, (divisor ? divideAsTosa(sum, divisor) : 0) +

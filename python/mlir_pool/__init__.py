@@ -14,9 +14,9 @@ try:
     from mlir_pool import _native  # noqa: F401
 except ImportError as error:
     raise ImportError(
-        f"mlir_pool cannot load its extension module: {error}. It needs the shared libraries of "
-        "oneTBB, SPIRV-Cross, and the version of MLIR that it was built with. For 22 on Debian: "
-        "apt install libmlir-22 libtbb12 libspirv-cross-c-shared0"
+        f"mlir_pool cannot load its extension module: {error}. If it was built from source, it "
+        "needs the shared libraries that the build found. On Debian: "
+        "apt install libtbb12 libspirv-cross-c-shared0"
     ) from error
 
 from mlir_pool import fft
@@ -30,6 +30,8 @@ from mlir_pool._functions import (
     max_pool,
     max_pool_to_size,
     max_unpool,
+    min_pool,
+    sum_pool,
 )
 from mlir_pool._module import CompileError, Function, Module, compile
 from mlir_pool._spectral import spectral_pool
@@ -51,8 +53,10 @@ __all__ = [
     "max_pool",
     "max_pool_to_size",
     "max_unpool",
+    "min_pool",
     "set_num_threads",
     "spectral_pool",
+    "sum_pool",
     "to_device",
 ]
 

@@ -49,7 +49,8 @@ def first_per_axis(name: str, value: object, rank: int) -> tuple[int, ...]:
     if not 1 <= axes <= 3:
         raise ValueError(
             f"expected 1 to 3 spatial axes, but {name}={value!r} on an input of rank {rank} "
-            f"gives {axes}; one number means all axes but the batch and the channel"
+            f"gives {axes}; one number means all axes but the batch and the channel, "
+            "unless axes= names them"
         )
     return per_axis(name, value if items is None else items, axes)
 

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -104,6 +105,9 @@ def as_destination(value: object, label: str) -> Array:
         raise ValueError(f"{label} is written in place, but is read-only")
     if not array.flags.forc and _may_overlap_itself(array):
         raise ValueError(f"{label} is written in place, but its elements share their memory")
+    # Autograd must learn of the write, or it would derive from values that are gone.
+    if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):
+        torch.autograd.graph.increment_version(value)
     return array
 
 

@@ -28,6 +28,7 @@ class Op(NamedTuple):
     options: _ir.Options = ()
     same: str = ""
     indices: str = ""
+    widened: str = ""
 
 
 #: Checks a pooling function's arguments and returns their op. It is called with the input's rank
@@ -53,10 +54,18 @@ def _make_request(
     if len(shape) not in (axes + 1, axes + 2):
         raise ValueError(
             f"{axes} spatial axes need an input of rank {axes + 2}, or {axes + 1} without a "
-            f"batch axis, but its shape is {shape}"
+            f"batch axis, but its shape is {shape}; with axes=, an array of any rank works"
         )
     form = _forms.PoolingForm(
-        op.name, element, len(shape), axes, bool(channels_last), op.options, op.indices, op.same
+        op.name,
+        element,
+        len(shape),
+        axes,
+        bool(channels_last),
+        op.options,
+        op.indices,
+        op.same,
+        op.widened,
     )
     return _kernels.Request(target, form, tuple(op.operands), shape)
 

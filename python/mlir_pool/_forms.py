@@ -4,10 +4,11 @@ A form is what all calls of one kind have in common: the op, the element type, t
 options. The kernel cache decides how much else is constant in a kernel of that form.
 """
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from mlir_pool import _ir
-from mlir_pool._ir import FunctionWriter, Options, TensorType
+from mlir_pool._ir import FunctionWriter, Options, Shape, TensorType
 
 #: The name of the function in each module that a form writes.
 FUNCTION = "pool"
@@ -33,29 +34,39 @@ class PoolingForm(NamedTuple):
     indices: str = ""
     #: "upper" or "lower" for same padding, which takes the place of a pad operand.
     same: str = ""
+    #: The type of the result's elements, if it is not that of the input's.
+    widened: str = ""
 
     @property
     def has_indices(self) -> bool:
         """Whether the op has indices as a second result."""
         return bool(self.indices) and self.op not in _OPS_THAT_TAKE_INDICES
 
-    def make_source(
-        self, shape: tuple[int, ...] | None, operands: tuple[Operand, ...], constant: bool
-    ) -> str:
-        """Returns the function for inputs of `shape`, or of any size if that is None.
+    @property
+    def operands_that_follow_the_shape(self) -> Collection[str]:
+        """The size of an unpooling or a gradient is that of the layer's input."""
+        return ("size",) if self.op == "max_unpool" or self.op.endswith("_grad") else ()
 
-        Unless they are `constant`, the operands are arguments that follow the arrays.
-        """
+    def keep_channels(self, shape: Shape) -> Shape:
+        channels = self.rank - 1 - (0 if self.channels_last else self.spatial_rank)
+        return tuple(size if dim == channels else None for dim, size in enumerate(shape))
+
+    def make_source(
+        self, shape: Shape, operands: tuple[Operand, ...], run_time: Collection[str]
+    ) -> str:
+        """The operands in `run_time` are arguments that follow the arrays."""
         writer, dynamic = FunctionWriter(), (None,) * self.rank
-        x = writer.tensor_argument(TensorType(self.element, dynamic if shape is None else shape))
+        x = writer.tensor_argument(TensorType(self.element, shape))
         arrays = [x]
         if self.op in _OPS_THAT_TAKE_INDICES:
             # The gradient of an unpooling has indices of its result's shape, not of its input's.
             sizes = dynamic if self.op == "max_unpool_grad" else x.type.shape
             arrays.append(writer.tensor_argument(TensorType(self.indices or "i64", sizes)))
 
-        define = writer.constant if constant else writer.argument_like
-        values = {name: define(value) for name, value in operands}
+        values = {
+            name: writer.argument_like(value) if name in run_time else writer.constant(value)
+            for name, value in operands
+        }
         if self.same:
             end = self.rank - self.channels_last
             window = values["kernel"], values["stride"], values["dilation"]
@@ -66,7 +77,7 @@ class PoolingForm(NamedTuple):
         keywords = (*_KEYWORD_OPERANDS, "size") if "kernel" in values else _KEYWORD_OPERANDS
         words = _ir.keyword_operands(**{name: values.pop(name, None) for name in keywords})
         words += self.options + _ir.options(channels_first=not self.channels_last)
-        elements = [self.element] + [self.indices] * self.has_indices
+        elements = [self.widened or self.element] + [self.indices] * self.has_indices
         types = [TensorType(element, dynamic) for element in elements]
         results = writer.op(f"pool.{self.op}", [*arrays, *values.values()], words, *types)
         return writer.finish(FUNCTION, results)
@@ -78,20 +89,24 @@ class SpectralForm(NamedTuple):
     op: str
     element: str
     #: The input's sizes on the dimensions where they must be static, and None on the others.
-    lengths: _ir.Shape
+    lengths: Shape
     result_rank: int
     #: The operand `size`, or an empty tuple for an op that has none.
     size: tuple[int, ...]
     options: Options
     has_indices: bool = False
+    operands_that_follow_the_shape: tuple[str, ...] = ()
+
+    def keep_channels(self, shape: Shape) -> Shape:
+        return (None,) * len(shape)
 
     def make_source(
-        self, shape: tuple[int, ...] | None, operands: tuple[Operand, ...], constant: bool
+        self, shape: Shape, operands: tuple[Operand, ...], run_time: Collection[str]
     ) -> str:
-        """Returns the function for inputs of `shape`, or of any that has the form's lengths."""
+        """A kernel for a dynamic `shape` still has the form's lengths."""
         writer = FunctionWriter()
         x = writer.tensor_argument(
-            TensorType(self.element, self.lengths if shape is None else shape)
+            TensorType(self.element, self.lengths if None in shape else shape)
         )
         sizes = [writer.constant(self.size)] if self.size else []
         type = TensorType(self.element, (None,) * self.result_rank)

@@ -1,17 +1,18 @@
 """Pooling on arrays. Each function adapts its arguments to one op of the dialect."""
 
-import math
+import functools
 import numbers
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from mlir_pool import _arguments, _arrays, _forms, _ir
+from mlir_pool import _arguments, _arrays, _booleans, _forms, _ir
 from mlir_pool._arguments import Padding, PerAxis
 from mlir_pool._arrays import DType
-from mlir_pool._calls import Op, Out, run
-from mlir_pool._device import DeviceArray, Operand, as_destination, as_operand
+from mlir_pool._axes import Axes, Layout
+from mlir_pool._calls import Describe, Op, Out, run
+from mlir_pool._device import DeviceArray, Operand, as_operand
 
 #: The kernel, the stride, the padding, the dilation and `ceil_mode`.
 Window = tuple[PerAxis, PerAxis | None, Padding, PerAxis, bool]
@@ -34,10 +35,11 @@ def _describe_window(name: str, rank: int, window: Window) -> Op:
         )
     if padding == "valid":
         return Op(name, [*operands, ("pad", (0, 0) * axes)], options)
-    if padding in ("same_upper", "same_lower"):
-        return Op(name, operands, options, padding.removeprefix("same_"))
+    if padding in ("same", "same_upper", "same_lower"):
+        return Op(name, operands, options, "lower" if padding == "same_lower" else "upper")
     raise ValueError(
-        f"padding must be numbers, 'same_upper', 'same_lower' or 'valid', but is {padding!r}"
+        "padding must be numbers, 'same', 'same_upper', 'same_lower' or 'valid', "
+        f"but is {padding!r}"
     )
 
 
@@ -51,12 +53,41 @@ def _name_indices(return_indices: bool, index_dtype: DTypeLike) -> str:
     return _arrays.ELEMENTS[dtype] if return_indices else ""
 
 
-def _describe_max(rank: int, _: DType, window: Window, indices: str, nan_mode: str) -> Op:
+def _describe_nan_mode(nan_mode: str) -> _ir.Options:
     if nan_mode not in ("propagate", "ignore"):
         raise ValueError(f"nan_mode must be 'propagate' or 'ignore', but is {nan_mode!r}")
-    op = _describe_window("max_pool", rank, window)
-    options = op.options + _ir.options(ignore_nan=nan_mode == "ignore")
-    return op._replace(options=options, indices=indices)
+    return _ir.options(ignore_nan=nan_mode == "ignore")
+
+
+def _describe_extremum(
+    rank: int, _: DType, name: str, window: Window, indices: str, nan_mode: str
+) -> Op:
+    op = _describe_window(name, rank, window)
+    return op._replace(options=op.options + _describe_nan_mode(nan_mode), indices=indices)
+
+
+def _describe_zero_points(dtype: DType, of_input: int, of_output: int) -> list[_forms.Operand]:
+    """Quantized types always have these operands, so that one shared kernel serves any value."""
+    zero_points: list[_forms.Operand] = [
+        ("input_zp", _arguments.integer("input_zero_point", of_input, 32)),
+        ("output_zp", _arguments.integer("output_zero_point", of_output, 32)),
+    ]
+    is_quantized = not _arrays.is_float(dtype) and dtype.itemsize <= 2
+    return zero_points if of_input or of_output or is_quantized else []
+
+
+def _describe_sum(rank: int, dtype: DType, window: Window, of_input: int, of_output: int) -> Op:
+    op = _describe_window("sum_pool", rank, window)
+    zero_points = _describe_zero_points(dtype, of_input, of_output)
+    if of_input or of_output:
+        op.operands.extend(zero_points)
+    # As in NumPy. A zero point could make the sum of a narrower unsigned type negative.
+    is_unsigned = dtype.kind == "u" and (dtype.itemsize == 8 or not (of_input or of_output))
+    return op if _arrays.is_float(dtype) else op._replace(widened="ui64" if is_unsigned else "i64")
+
+
+def _describe_count(rank: int, dtype: DType, *arguments: Any) -> Op:
+    return _describe_sum(rank, dtype, *arguments)._replace(widened="i64")
 
 
 def describe_average(
@@ -73,12 +104,7 @@ def describe_average(
     if divisor is not None:
         divisor = _arguments.integer("divisor", divisor)
     options = op.options + _ir.options(count_include_pad=bool(counts_pad), divisor=divisor)
-    zero_points: list[_forms.Operand] = [
-        ("input_zp", _arguments.integer("input_zero_point", input_zero_point, 32)),
-        ("output_zp", _arguments.integer("output_zero_point", output_zero_point, 32)),
-    ]
-    if input_zero_point or output_zero_point or not _arrays.is_float(dtype):
-        op.operands.extend(zero_points)
+    op.operands.extend(_describe_zero_points(dtype, input_zero_point, output_zero_point))
     return op._replace(options=options)
 
 
@@ -87,10 +113,43 @@ def _describe_lp(rank: int, _: DType, window: Window, exponent: str) -> Op:
     return op._replace(options=_ir.options(p=exponent) + op.options)
 
 
-def describe_size(rank: int, _: DType, name: str, size: PerAxis, indices: str = "") -> Op:
+def describe_size(
+    rank: int, _: DType, name: str, size: PerAxis, indices: str = "", nan_mode: str = "propagate"
+) -> Op:
     """Returns the op `name`, whose one shape operand is the spatial size of its result."""
     operand = ("size", _arguments.first_per_axis("size", size, rank))
-    return Op(name, [operand], indices=indices)
+    return Op(name, [operand], _describe_nan_mode(nan_mode), indices=indices)
+
+
+def _run(
+    describe: Describe,
+    arguments: tuple[Any, ...],
+    out: Out,
+    x: Operand,
+    *more: Operand,
+    axes: Axes | None,
+    extents: tuple[str, PerAxis] | None,
+    selects: bool = False,
+) -> Any:
+    """Like `run`, but takes `axes`. If the op `selects` among the elements, it takes booleans.
+
+    `extents` names and holds the kernel or the size. Without them, the op pools whole planes.
+    """
+    is_boolean = selects and x.dtype.kind == "b"
+    if axes is None and not is_boolean:
+        return run(describe, arguments, out, x, *more)
+    pool = functools.partial(run, describe, arguments)
+    if axes is not None:
+        target, channels_last, *own = arguments
+        if channels_last:
+            raise ValueError("give either axes or channels_last, since each says what is pooled")
+        layout = Layout(x.shape, axes, merges=extents is None)
+        if extents:
+            _arguments.per_axis(*extents, len(layout.dims))
+        pool = functools.partial(layout.run, functools.partial(run, describe, (target, True, *own)))
+    if is_boolean and isinstance(x, np.ndarray):
+        return _booleans.select(pool, out, x, *more)
+    return pool(out, x, *more)
 
 
 def max_pool(
@@ -104,6 +163,7 @@ def max_pool(
     return_indices: bool = False,
     index_dtype: DTypeLike = np.int64,
     nan_mode: str = "propagate",
+    axes: Axes | None = None,
     channels_last: bool = False,
     out: Out = None,
     target: str = "cpu",
@@ -113,14 +173,51 @@ def max_pool(
     `nan_mode` is "propagate", or "ignore" to skip NaNs.
     """
     window = (kernel, stride, padding, dilation, ceil_mode)
-    arguments = (
-        target,
-        channels_last,
-        window,
-        _name_indices(return_indices, index_dtype),
-        nan_mode,
+    indices = _name_indices(return_indices, index_dtype)
+    arguments = (target, channels_last, "max_pool", window, indices, nan_mode)
+    return _run(
+        _describe_extremum,
+        arguments,
+        out,
+        as_operand(x),
+        axes=axes,
+        extents=("kernel", kernel),
+        selects=True,
     )
-    return run(_describe_max, arguments, out, as_operand(x))
+
+
+def min_pool(
+    x: object,
+    kernel: PerAxis,
+    stride: PerAxis | None = None,
+    padding: Padding = 0,
+    dilation: PerAxis = 1,
+    *,
+    ceil_mode: bool = False,
+    return_indices: bool = False,
+    index_dtype: DTypeLike = np.int64,
+    nan_mode: str = "propagate",
+    axes: Axes | None = None,
+    channels_last: bool = False,
+    out: Out = None,
+    target: str = "cpu",
+) -> Any:
+    """Returns the least element of each window, and with `return_indices` also its index.
+
+    `nan_mode` is "propagate", or "ignore" to skip NaNs.
+    """
+    window = (kernel, stride, padding, dilation, ceil_mode)
+    indices = _name_indices(return_indices, index_dtype)
+    arguments = (target, channels_last, "min_pool", window, indices, nan_mode)
+    return _run(
+        _describe_extremum,
+        arguments,
+        out,
+        as_operand(x),
+        axes=axes,
+        extents=("kernel", kernel),
+        selects=True,
+    )
 
 
 def avg_pool(
@@ -135,14 +232,43 @@ def avg_pool(
     divisor: int | None = None,
     input_zero_point: int = 0,
     output_zero_point: int = 0,
+    axes: Axes | None = None,
     channels_last: bool = False,
     out: Operand | None = None,
     target: str = "cpu",
 ) -> Any:
-    """Returns the mean of each window. Integers round as in TOSA."""
+    """Returns the mean of each window. That of integers is rounded, with halves away from zero."""
     window = (kernel, stride, padding, dilation, ceil_mode)
     own = (window, count_include_pad, divisor, input_zero_point, output_zero_point)
-    return run(describe_average, (target, channels_last, *own), out, as_operand(x))
+    arguments = (target, channels_last, *own)
+    return _run(
+        describe_average, arguments, out, as_operand(x), axes=axes, extents=("kernel", kernel)
+    )
+
+
+def sum_pool(
+    x: object,
+    kernel: PerAxis,
+    stride: PerAxis | None = None,
+    padding: Padding = 0,
+    dilation: PerAxis = 1,
+    *,
+    ceil_mode: bool = False,
+    input_zero_point: int = 0,
+    output_zero_point: int = 0,
+    axes: Axes | None = None,
+    channels_last: bool = False,
+    out: Operand | None = None,
+    target: str = "cpu",
+) -> Any:
+    """Returns the sum of each window. That of integers or booleans has 64 bits, as in NumPy."""
+    window = (kernel, stride, padding, dilation, ceil_mode)
+    arguments = (target, channels_last, window, input_zero_point, output_zero_point)
+    array = as_operand(x)
+    describe: Describe = _describe_sum
+    if isinstance(array, np.ndarray) and array.dtype == bool:
+        array, describe = _booleans.to_bytes(array), _describe_count
+    return _run(describe, arguments, out, array, axes=axes, extents=("kernel", kernel))
 
 
 def lp_pool(
@@ -154,6 +280,7 @@ def lp_pool(
     dilation: PerAxis = 1,
     *,
     ceil_mode: bool = False,
+    axes: Axes | None = None,
     channels_last: bool = False,
     out: Operand | None = None,
     target: str = "cpu",
@@ -163,7 +290,7 @@ def lp_pool(
         raise TypeError(f"p must be a number, but is {p!r}")
     window = (kernel, stride, padding, dilation, ceil_mode)
     arguments = (target, channels_last, window, _ir.spell_exponent(p))
-    return run(_describe_lp, arguments, out, as_operand(x))
+    return _run(_describe_lp, arguments, out, as_operand(x), axes=axes, extents=("kernel", kernel))
 
 
 def max_pool_to_size(
@@ -172,67 +299,88 @@ def max_pool_to_size(
     *,
     return_indices: bool = False,
     index_dtype: DTypeLike = np.int64,
+    nan_mode: str = "propagate",
+    axes: Axes | None = None,
     channels_last: bool = False,
     out: Out = None,
     target: str = "cpu",
 ) -> Any:
     """Returns the greatest element of each of `size` bins: PyTorch's adaptive pooling."""
     indices = _name_indices(return_indices, index_dtype)
-    arguments = (target, channels_last, "max_pool_to_size", size, indices)
-    return run(describe_size, arguments, out, as_operand(x))
+    arguments = (target, channels_last, "max_pool_to_size", size, indices, nan_mode)
+    return _run(
+        describe_size,
+        arguments,
+        out,
+        as_operand(x),
+        axes=axes,
+        extents=("size", size),
+        selects=True,
+    )
 
 
 def avg_pool_to_size(
     x: object,
     size: PerAxis,
     *,
+    axes: Axes | None = None,
     channels_last: bool = False,
     out: Operand | None = None,
     target: str = "cpu",
 ) -> Any:
     """Returns the mean of each of `size` bins: PyTorch's adaptive pooling."""
     arguments = (target, channels_last, "avg_pool_to_size", size)
-    return run(describe_size, arguments, out, as_operand(x))
+    return _run(describe_size, arguments, out, as_operand(x), axes=axes, extents=("size", size))
 
 
 def _pool_globally(
-    op: str, x: object, channels_last: bool, out: Operand | None, target: str
+    op: str,
+    nan_mode: str,
+    x: Operand,
+    axes: Axes | None,
+    channels_last: bool,
+    out: Out,
+    target: str,
 ) -> Any:
-    """Pools whole planes. An op takes 1 to 3 spatial axes, so any other number is merged to one."""
-    array = as_operand(x)
-    if 3 <= array.ndim <= 5 and out is None:
-        return run(describe_size, (target, channels_last, op, 1), None, array)
-    if array.ndim < 2:
-        raise ValueError(f"expected a batch and a channel axis, but the shape is {array.shape}")
-    batch, channels = array.shape[0], array.shape[-1 if channels_last else 1]
-    spatial = array.shape[1:-1] if channels_last else array.shape[2:]
-
-    def arrange(*sizes: int) -> tuple[int, ...]:
-        return (batch, *sizes, channels) if channels_last else (batch, channels, *sizes)
-
-    shape, view = arrange(*[1] * len(spatial)), None
-    if out is not None:
-        view = as_destination(out, "out")
-        if view.shape != shape:
-            raise ValueError(f"out must have shape {shape}, but has {view.shape}")
-        view = view.reshape(arrange(1))
-    flat = array.reshape(arrange(math.prod(spatial)))
-    result = run(describe_size, (target, channels_last, op, 1), view, flat)
-    return result.reshape(shape) if out is None else out
+    # An op takes 1 to 3 spatial axes, so any other number is merged to one.
+    if axes is None and not 3 <= x.ndim <= 5:
+        if x.ndim < 2:
+            raise ValueError(
+                f"expected a batch and a channel axis, or axes=, but the shape is {x.shape}"
+            )
+        axes, channels_last = range(1, x.ndim - 1) if channels_last else range(2, x.ndim), False
+    arguments = (target, channels_last, op, 1, "", nan_mode)
+    selects = op == "max_pool_to_size"
+    return _run(describe_size, arguments, out, x, axes=axes, extents=None, selects=selects)
 
 
 def global_max_pool(
-    x: object, *, channels_last: bool = False, out: Operand | None = None, target: str = "cpu"
+    x: object,
+    *,
+    nan_mode: str = "propagate",
+    axes: Axes | None = None,
+    channels_last: bool = False,
+    out: Operand | None = None,
+    target: str = "cpu",
 ) -> Any:
     """Returns the greatest element of each plane, in an array of the input's rank."""
-    return _pool_globally("max_pool_to_size", x, channels_last, out, target)
+    return _pool_globally(
+        "max_pool_to_size", nan_mode, as_operand(x), axes, channels_last, out, target
+    )
 
 
 def global_avg_pool(
-    x: object, *, channels_last: bool = False, out: Operand | None = None, target: str = "cpu"
+    x: object,
+    *,
+    axes: Axes | None = None,
+    channels_last: bool = False,
+    out: Operand | None = None,
+    target: str = "cpu",
 ) -> Any:
     """Returns the mean of each plane, in an array of the input's rank."""
-    return _pool_globally("avg_pool_to_size", x, channels_last, out, target)
+    return _pool_globally(
+        "avg_pool_to_size", "propagate", as_operand(x), axes, channels_last, out, target
+    )
 
 
 def max_unpool(
@@ -240,6 +388,7 @@ def max_unpool(
     indices: object,
     size: PerAxis,
     *,
+    axes: Axes | None = None,
     channels_last: bool = False,
     out: Operand | None = None,
     target: str = "cpu",
@@ -254,4 +403,13 @@ def max_unpool(
     if not is_narrow and not isinstance(places, DeviceArray):
         places = places.astype(np.int64, copy=False)
     arguments = (target, channels_last, "max_unpool", size, "i32" if is_narrow else "i64")
-    return run(describe_size, arguments, out, array, places)
+    return _run(
+        describe_size,
+        arguments,
+        out,
+        array,
+        places,
+        axes=axes,
+        extents=("size", size),
+        selects=True,
+    )

@@ -36,6 +36,8 @@ class Tensor(NamedTuple):
     type: TensorType
     #: Its elements, if it is a constant.
     constant: Array | None = None
+    #: The name of an earlier tensor that is known to have the same sizes.
+    sized_like: str = ""
 
 
 #: A constant that follows a keyword in an op's syntax. True stands for a keyword that is a flag by
@@ -118,6 +120,9 @@ class FunctionWriter:
         """Defines `array` as a tensor whose element type is `element`."""
         type = TensorType(element, array.shape)
         data = f'"0x{array.tobytes().hex()}"' if array.size else ""
+        # The versions of MLIR differ in how they pack booleans.
+        if array.size and element == "i1":
+            data = str(array.tolist()).lower()
         return Tensor(self._define(f"arith.constant dense<{data}>", str(type)).name, type, array)
 
     def same_pad(
@@ -140,6 +145,13 @@ class FunctionWriter:
         with their options, and then its function type.
         """
         return list(map(Tensor, self._write_op(name, operands, words, types), types))
+
+    def name_value(self) -> str:
+        """Returns a new name, for a value that a line of the caller's defines."""
+        return next(self._names)
+
+    def write(self, line: str) -> None:
+        self._lines.append(line)
 
     def finish(self, name: str, results: Sequence[Tensor]) -> str:
         """Returns the text of the function `name`, which returns `results`."""

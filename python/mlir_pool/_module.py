@@ -15,6 +15,8 @@ from mlir_pool._arrays import Array
 from mlir_pool._device import DeviceArray, Operand
 from mlir_pool._parameters import Parameter
 
+_UNNAMED = b"<source>"
+
 
 class CompileError(Exception):
     """The IR does not compile. The message holds MLIR's diagnostics."""
@@ -192,7 +194,7 @@ def compile(
     "reference" for the plain interpreter. `isa` limits CPU code to "sse4.2", "avx2",
     "avx512" or "neon". Raises `CompileError`.
     """
-    name = b"<source>"
+    name = _UNNAMED
     if isinstance(source, os.PathLike):
         name, source = os.fsencode(source), Path(source).read_bytes()
     elif isinstance(source, str):
@@ -215,3 +217,9 @@ def compile_bytes(source: bytes, name: bytes, target: str, isa: str = "host") ->
     with raising_compile_errors():
         functions = _native.compile(source, name, target, isa)
     return Module([Function(function, target) for function in functions])
+
+
+def load_cached(source: str, target: str) -> Module | None:
+    """Returns what `compile` would, if the cache on disk has it."""
+    functions = _native.load_cached(source.encode(), _UNNAMED, str(target))
+    return Module([Function(function, target) for function in functions]) if functions else None

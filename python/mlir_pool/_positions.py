@@ -5,12 +5,14 @@ and those take the caller's arrays, so the results' shapes must be known.
 """
 
 import math
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
 from mlir_pool import _calls, _forms, _kernels
 from mlir_pool._arrays import Array
+from mlir_pool._ir import Shape
 
 Sizes = tuple[int, ...]
 
@@ -46,12 +48,17 @@ class _Form(NamedTuple):
     channels_last: bool
     window: Window
     has_indices: bool = False
+    operands_that_follow_the_shape: tuple[str, ...] = ()
+
+    def keep_channels(self, shape: Shape) -> Shape:
+        channels = self.rank - 1 - (0 if self.channels_last else len(self.window.kernel))
+        return tuple(n if dim % self.rank == channels else None for dim, n in enumerate(shape))
 
     def make_source(
-        self, shape: Sizes | None, operands: tuple[_forms.Operand, ...], constant: bool
+        self, shape: Shape, operands: tuple[_forms.Operand, ...], run_time: Collection[str]
     ) -> str:
         """`shape` has the sizes of the array that is pooled, and then those of the windows."""
-        sizes = [*map(str, shape)] if shape else ["?"] * (2 * self.rank)
+        sizes = ["?" if size is None else str(size) for size in shape]
         planes, windows = "x".join(sizes[: self.rank]), "x".join(sizes[self.rank :])
         x, y = f"memref<{planes}x{self.element}>", f"memref<{windows}x{self.element}>"
         positions = f"memref<{windows}xi8>"

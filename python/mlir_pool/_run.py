@@ -14,7 +14,7 @@ from typing import NoReturn
 import numpy as np
 
 import mlir_pool
-from mlir_pool import _compare, _module, _repeats, _tuner, _values
+from mlir_pool import _compare, _module, _repeats, _sources, _tuner, _values
 from mlir_pool._arrays import Array
 
 _BENCHMARK_SECONDS = 0.5
@@ -33,7 +33,7 @@ class _Parser(argparse.ArgumentParser):
 def _parse_options(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = _Parser()
     add = parser.add_argument
-    add("file", help="MLIR text or bytecode, or - for standard input")
+    add("file", help="MLIR text or bytecode, an .onnx file, or - for standard input")
     add("--entry", metavar="NAME", help="the function, if there are several")
     add(
         "--input",
@@ -174,7 +174,7 @@ def _run(options: argparse.Namespace) -> None:
     if options.threads is not None:
         mlir_pool.set_num_threads(options.threads)
     # The source is kept, since --check compiles it again and a pipe can be read only once.
-    source = sys.stdin.buffer.read() if options.file == "-" else Path(options.file).read_bytes()
+    source = _sources.read(options.file)
     compile_for = functools.partial(_module.compile_bytes, source, os.fsencode(options.file))
     function = _choose_function(compile_for(options.target), options.entry)
     if options.tune:

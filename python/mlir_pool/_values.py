@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from mlir_pool import _arrays
+from mlir_pool import _arrays, _sources
 from mlir_pool._arrays import Array
 from mlir_pool._parameters import Parameter
 
@@ -27,6 +27,8 @@ def read(text: str, parameter: Parameter) -> Array:
         return _parse(text, parameter)
     try:
         with open(text, "rb") as file:
+            if kind := _sources.name_format(file.peek()):
+                raise ValueError(f"it is {kind}; save each array by itself, with numpy.save")
             # Given a file object, NumPy seeks in it, which fails on a pipe. So it gets only `read`.
             stream: Any = types.SimpleNamespace(read=file.read)
             array = np.lib.format.read_array(stream)

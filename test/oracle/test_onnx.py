@@ -1,5 +1,6 @@
 """The ONNX backend, on the installed package's test cases and against onnxruntime."""
 
+import re
 import warnings
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from onnx import TensorProto, helper, numpy_helper
 from onnx.backend.test.loader import load_model_tests
 
 import mlir_pool as mp
+from mlir_pool.onnx._graph import CONVERTERS
 
 Backend = mp.onnx.Backend
 #: This case reads the indices against the default output shape and then pads the result, though
@@ -24,6 +26,12 @@ with warnings.catch_warnings():
         for kind in ("node", "pytorch-converted", "pytorch-operator")
         for case in load_model_tests(kind=kind)
         if "pool" in case.name.lower()
+    ]
+    #: The cases of the operators that exporters write around a pooling.
+    OTHER_CASES = [
+        case
+        for case in load_model_tests(kind="node")
+        if "pool" not in case.name and "expanded" not in case.name
     ]
 
 
@@ -53,6 +61,43 @@ def test_case_of_the_package(case):
         expected[0].flat[inputs[1].ravel()] = inputs[0].ravel()
     for found, wanted in zip(Backend.run_model(model, inputs), expected, strict=True):
         np.testing.assert_allclose(found, wanted, rtol=case.rtol, atol=case.atol, strict=True)
+
+
+@pytest.mark.parametrize("op", sorted(op for op in CONVERTERS if "pool" not in op.lower()))
+def test_the_packages_cases_of_another_operator(op):
+    """A case may be refused, but not one of them all, and none may give a wrong result."""
+    passed = 0
+    for case in OTHER_CASES:
+        model = case.model or onnx.load(Path(case.model_dir) / "model.onnx")
+        if [node.op_type for node in model.graph.node] != [op]:
+            continue
+        _, inputs, expected = load(case)
+        inputs, expected = ([as_array(x) for x in arrays] for arrays in (inputs, expected))
+        try:
+            (found,) = Backend.run_node(
+                model.graph.node[0], inputs, opset_version=model.opset_import[0].version
+            )
+        except NotImplementedError:
+            continue
+        except (mp.CompileError, TypeError) as error:
+            assert re.search("element-type|at least 1", str(error)), case.name  # noqa: PT017
+            continue
+        np.testing.assert_allclose(
+            found.astype(float),
+            expected[0].astype(float),
+            case.rtol,
+            case.atol,
+            err_msg=case.name,
+            strict=True,
+        )
+        assert found.dtype == expected[0].dtype
+        passed += 1
+    # The package scatters only slices. The exported unpoolings cover that operator.
+    assert passed or op == "ScatterND"
+
+
+def as_array(value):
+    return numpy_helper.to_array(value) if isinstance(value, TensorProto) else np.asarray(value)
 
 
 def make_model(nodes, shape, outputs=("y",), opset=19, constants=()):
@@ -180,7 +225,7 @@ def test_unpooling_to_a_shape_that_is_an_input():
 @pytest.mark.parametrize(
     ("bad", "error", "message"),
     [
-        (node("Relu", name="act"), NotImplementedError, "the Relu node 'act'"),
+        (node("Tanh", name="act"), NotImplementedError, "the Tanh node 'act'"),
         (node("MaxPool", domain="com.other"), NotImplementedError, "a com.other.MaxPool node"),
         (node("MaxPool"), onnx.checker.ValidationError, "kernel_shape"),
         (node("MaxPool", kernel_shape=[2]), ValueError, "needs an input of rank 3"),

@@ -17,7 +17,9 @@ from torch.nn import functional
 
 import mlir_pool as mp
 
-FUNCTIONS = [name for name in mp.torch.__all__ if name not in ("convert", "spectral_pool")]
+FUNCTIONS = [
+    name for name in mp.torch.__all__ if name not in ("convert", "revert", "spectral_pool")
+]
 SEEDS = range(int(os.environ.get("POOL_TORCH_SEEDS", "6")))
 
 

@@ -1,9 +1,12 @@
+import os
+
 import pytest
 
 import mlir_pool as mp
 from gpu_devices import use_software_drivers
 
 use_software_drivers()
+os.environ["POOL_CACHE_DIR"] = ""
 
 
 @pytest.fixture(autouse=True)

@@ -5,10 +5,10 @@ import re
 import subprocess
 from glob import glob
 
-from pool_opt import BUILD, ROOT, TOOLS
+from pool_opt import ROOT, TOOLS
 
 LAVAPIPE, SWIFTSHADER = DEVICES = ("vulkan:llvmpipe", "vulkan:SwiftShader")
-LIBRARY = BUILD / "lib/libpool_vulkan.so"
+LIBRARY = TOOLS / "libpool_vulkan.so"
 _DRIVERS = (
     *glob("/usr/share/vulkan/icd.d/lvp_icd*.json"),
     "/usr/lib/chromium/vk_swiftshader_icd.json",

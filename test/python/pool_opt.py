@@ -9,7 +9,8 @@ import mlir_pool
 ROOT = Path(__file__).parents[2]
 #: The build directory that `mlir_pool` was imported from, so that the tools match the package.
 BUILD = Path(mlir_pool.__file__).parents[2]
-TOOLS = BUILD / "bin"
+#: The package has the tools and the runtimes, so the random tests can run from the wheel too.
+TOOLS = Path(mlir_pool.__file__).parent
 
 
 def pool_opt(source, *flags, check=True):

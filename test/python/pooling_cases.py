@@ -13,10 +13,10 @@ FLOATS = ["f64", "f32", "f16", "bf16", "f8E4M3FN", "f8E5M2"]
 INTEGERS = [f"{sign}i{bits}" for bits in (8, 16, 32, 64) for sign in ("", "u")]
 TYPES = {
     "max_pool": FLOATS + INTEGERS,
-    "avg_pool": [*FLOATS, "i8", "ui8", "i16"],
+    "avg_pool": FLOATS + INTEGERS,
     "lp_pool": FLOATS,
     "max_pool_to_size": FLOATS + INTEGERS,
-    "avg_pool_to_size": [*FLOATS, "i8", "ui8", "i16"],
+    "avg_pool_to_size": FLOATS + INTEGERS,
     "max_unpool": FLOATS + INTEGERS,
     "min_pool": FLOATS + INTEGERS,
     "sum_pool": FLOATS + INTEGERS,
@@ -227,7 +227,7 @@ def random_case(seed, op=None, element=None, dynamic=None):
     if op == "avg_pool":
         divisors = ["divisor 1", "divisor 7", "divisor -3" if is_float(dtype) else "divisor 3"]
         case.flags += draw.choice([[], [], ["count_include_pad"], [draw.choice(divisors)]])
-    if op.startswith("avg") and not is_float(dtype):
+    if op.startswith("avg") and not is_float(dtype) and dtype.itemsize <= 2:
         limits = np.iinfo(dtype)
         for name in ("input_zp", "output_zp"):
             if draw.random() < 0.6:

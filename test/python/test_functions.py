@@ -182,7 +182,7 @@ flags[1] = 1
         (lambda: mp.max_pool(ROW, 2, (1, 1)), ValueError, "stride must have one entry for each"),
         (lambda: mp.max_pool(ROW, (1, 1, 1)), ValueError, "need an input of rank 5, or 4"),
         (lambda: mp.max_pool(ROW[0], 2), ValueError, "expected 1 to 3 spatial axes"),
-        (lambda: mp.max_pool(ROW, 2, padding="same"), ValueError, "'same_upper'"),
+        (lambda: mp.max_pool(ROW, 2, padding="full"), ValueError, "'same_upper'"),
         (lambda: mp.max_pool(ROW, 2, padding=[(1, 2, 3)]), ValueError, r"\(low, high\) pairs"),
         (lambda: mp.max_pool(ROW, 2, nan_mode="skip"), ValueError, "nan_mode"),
         (lambda: mp.max_pool(ROW, 2, target="tpu"), ValueError, "target"),
@@ -192,8 +192,8 @@ flags[1] = 1
             "out must be 1x1x2xf32, but is 1x1x5xf32",
         ),
         (lambda: mp.max_pool(ROW.astype(complex), 2), TypeError, "complex128"),
-        (lambda: mp.max_pool(ROW > 0, 2), TypeError, r"\[element-type\]"),
-        (lambda: mp.avg_pool(ROW.astype(int), 2), TypeError, r"\[element-type\]"),
+        (lambda: mp.avg_pool(ROW > 0, 2), TypeError, r"\[element-type\]"),
+        (lambda: mp.lp_pool(ROW.astype(int), 2, 2), TypeError, r"\[element-type\]"),
         (lambda: mp.avg_pool(ROW, 2, divisor=0), ValueError, r"\[divisor\]"),
         (lambda: mp.avg_pool(ROW, 2, input_zero_point=1), ValueError, r"\[zero-point\]"),
         (lambda: mp.lp_pool(ROW, NAN, 2), ValueError, r"\[exponent\]"),
@@ -224,8 +224,9 @@ def test_norms_are_accurate_at_every_magnitude(p, dtype, ulps):
     x = random.uniform(-2, 2, (1, 500, 3)) * 10.0 ** random.integers(-reach, reach, (1, 500, 1))
     x[0, :5] = [[0, 0, 0], [0, 0, 2], [np.inf, 1, 1], [np.nan, 1, 1], [1e-41 * (p > 2), 0, 0]]
     x = x.astype(dtype)
-    # The root's exponent is rounded to f64, as the compiler's is.
-    expected = (abs(x).astype(np.longdouble) ** p).sum(2, keepdims=True) ** np.longdouble(1 / p)
+    # The exponents are rounded to the type of the sum.
+    power, root = np.array([p, 1 / p], np.float64 if p > 2 else dtype).astype(np.longdouble)
+    expected = (abs(x).astype(np.longdouble) ** power).sum(2, keepdims=True) ** root
     found = mp.lp_pool(x, p, 3)
     np.testing.assert_allclose(found, expected.astype(dtype), rtol=ulps * np.finfo(dtype).eps)
 

@@ -1,11 +1,14 @@
 """How many kernels the pooling functions compile, and that the shared ones are right."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 import mlir_pool as mp
-from mlir_pool import _kernels, _module
+from mlir_pool import _gradients, _kernels, _module
 
 X = np.random.default_rng(0).standard_normal((1, 2, 1100), np.float32)
 
@@ -32,7 +35,30 @@ def check(length, kernel):
 def test_ever_new_shapes(compiled):
     for length in range(3, 1003):
         check(length, 3)
+    assert len(compiled) == _kernels.SHAPES_PER_LAYER + 1
+    assert "tensor<?x2x?xf32>" in compiled[-1]
+
+
+def test_ever_new_numbers_of_channels(compiled):
+    for channels in range(1, 100):
+        assert mp.max_pool(np.ones((1, channels, 4), np.float32), 2).shape == (1, channels, 2)
     assert len(compiled) == _kernels.SHAPES_PER_FORM + 1
+
+
+def test_ever_new_sizes_of_a_gradient(compiled):
+    for length in range(1, 100):
+        found = _gradients.avg_pool_grad(
+            X[..., :length], (2 * length,), (2, 2, 0, 1, False), False, None
+        )
+        np.testing.assert_array_equal(found, X[..., :length].repeat(2, axis=2) / 2)
+    assert len(compiled) == _kernels.SHAPES_PER_LAYER + 1
+
+
+def test_threads_with_the_same_first_call_compile_once(compiled):
+    start = threading.Barrier(8)
+    with ThreadPoolExecutor(8) as threads:
+        list(threads.map(lambda _: (start.wait(), check(100, 3)), range(8)))
+    assert len(compiled) == 1
 
 
 def test_ever_new_windows(compiled):
@@ -62,7 +88,7 @@ def test_the_most_general_kernel_takes_every_operand(compiled, monkeypatch):
 
 def test_a_frequent_call_earns_its_own_kernel(compiled, monkeypatch):
     monkeypatch.setattr(_kernels, "SHAPES_PER_FORM", 0)
-    monkeypatch.setattr(_kernels, "ELEMENTS_TO_EARN_A_KERNEL", 1000)
+    monkeypatch.setattr(_kernels, "ELEMENTS_TO_EARN_A_KERNEL", 500_000)
     for _ in range(20):
         check(100, 3)
     assert ["1x2x100xf32" in source for source in compiled] == [False, True]
@@ -70,6 +96,7 @@ def test_a_frequent_call_earns_its_own_kernel(compiled, monkeypatch):
 
 def test_the_kernel_used_longest_ago_is_dropped(compiled, monkeypatch):
     monkeypatch.setattr(_kernels, "MAX_KERNELS", 2)
+    monkeypatch.setattr(_kernels, "SHAPES_PER_LAYER", 9)
     monkeypatch.setattr(_kernels, "cache", _kernels.KernelCache())
     for length, total in [(5, 1), (6, 2), (5, 2), (7, 3), (5, 3), (6, 4)]:
         check(length, 3)

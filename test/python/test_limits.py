@@ -96,7 +96,7 @@ CPU = [
         window(
             2**24, 2**18, channels=4, schedule="strategy = blocked, lanes = 1, tile = [0, 8, 0]"
         ),
-        window(2**24, 2**22, channels=4, schedule="strategy = blocked, lanes = 4"),
+        window(2**24, 2**22, axes=2, channels=4, schedule="strategy = blocked, lanes = 4"),
         "16 MiB",
     ),
     (forced("direct, unroll = 64"), forced("direct, unroll = 65"), "1 to 64"),

@@ -65,6 +65,29 @@ def test_shapes_narrow_floats_and_two_results():
     assert np.load("i.npy").tolist() == [[1], [2]]
 
 
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("wide.mlir", "wide.mlir is text in UTF-16"),
+        ("both.npz", "both.npz is a ZIP archive, such as an .npz file"),
+        ("x.npy", "x.npy is a NumPy array"),
+        ("f.mlir --entry sums --input both.npz random", "an .npz file; save each array by itself"),
+        ("f.mlir --entry sums --input wide.mlir random", "it is text in UTF-16"),
+    ],
+)
+def test_a_file_of_another_format_is_named(command, message, capsys):
+    np.savez("both.npz", X, X)
+    Path("wide.mlir").write_text(Path("f.mlir").read_text(), "utf-16")
+    assert _run.main(command.split()) == 1
+    assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("tool", ["pool-opt", "pool-compile"])
+def test_the_packages_scripts_start_the_tools(tool):
+    script = Path(sys.executable).with_name(tool)
+    assert f"USAGE: {tool} " in subprocess.check_output([script, "--help"], text=True)
+
+
 def test_random_inputs(capsys):
     assert _run.main(["f.mlir", "--entry", "sums", "--check"]) == 0
     assert "argument 1 equals the reference" in capsys.readouterr().out

@@ -26,7 +26,7 @@ bool CpuTarget::runsOnHost() const {
   return features.lookup(isa == "avx512" ? "avx512bw" : isa);
 }
 
-static CpuTarget getHost() {
+static CpuTarget examineHost() {
   // The last target also stands for any CPU that matches none, since it assumes
   // only 128-bit vectors without masks.
   CpuTarget host =
@@ -41,10 +41,14 @@ static CpuTarget getHost() {
   return host;
 }
 
+const CpuTarget &CpuTarget::getHost() {
+  static const CpuTarget host = examineHost();
+  return host;
+}
+
 FailureOr<CpuTarget> CpuTarget::get(StringRef isa, Location location) {
-  static const CpuTarget host = getHost();
   if (isa == "host")
-    return host;
+    return getHost();
   for (const CpuTarget &target : kTargets)
     if (isa == target.isa)
       return target;

@@ -34,6 +34,7 @@ struct CpuTarget {
   /// Looks up a target by its `isa`, or this CPU by "host". Reports an error at
   /// `location` for any other name.
   static FailureOr<CpuTarget> get(StringRef isa, Location location);
+  static const CpuTarget &getHost();
 
   /// The number of elements of `type` in a register.
   int64_t getLanes(Type type) const {

@@ -58,6 +58,18 @@ GpuTarget GpuTarget::lookUp(Operation *op) {
           limits.getMaxComputeSharedMemorySize()};
 }
 
+std::string GpuTarget::describe() const {
+  // This stops compiling if the struct gains a field that the text would lack.
+  auto [int64, float64, subgroups, narrow, threads, bytes, bindings,
+        bindingBytes, shuffles, maxima, loops, bundle] = *this;
+  std::string text;
+  for (int64_t field : std::initializer_list<int64_t>{
+           int64, float64, subgroups, narrow, threads, bytes, bindings,
+           bindingBytes, shuffles, maxima, loops, bundle})
+    text += std::to_string(field) + " ";
+  return text;
+}
+
 GpuTarget GpuTarget::intersect(const GpuTarget &other) const {
   return {hasInt64 && other.hasInt64,
           hasFloat64 && other.hasFloat64,

@@ -58,6 +58,8 @@ struct GpuTarget {
   spirv::TargetEnvAttr toAttr(MLIRContext *context) const;
   /// The target that has only the features of both, and the lower limits.
   GpuTarget intersect(const GpuTarget &other) const;
+  /// All fields as text, for the key of a cache.
+  std::string describe() const;
 };
 
 } // namespace mlir::pool

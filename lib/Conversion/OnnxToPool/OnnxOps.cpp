@@ -139,6 +139,14 @@ static LogicalResult verifyUnitAxes(Operation *op, ArrayRef<int64_t> axes,
   return success();
 }
 
+LogicalResult ReshapeOp::verify() {
+  if (getSizes().getType().getDimSize(0) != getType().getRank() ||
+      getInput().getType().getElementType() != getType().getElementType())
+    return emitOpError("expected a size for each dimension of the result, and "
+                       "the input's element type");
+  return success();
+}
+
 LogicalResult SqueezeOp::verify() {
   RankedTensorType input = getInput().getType();
   if (failed(verifyUnitAxes(*this, getAxes(), input.getRank())))

@@ -85,4 +85,10 @@ def PoolOnnx_UnsqueezeOp : PoolOnnx_UnitAxesOp<"unsqueeze"> {
   let summary = "Internal. Inserts dimensions of size 1, at the positions `axes` of the result";
 }
 
+def PoolOnnx_ReshapeOp : PoolOnnx_Op<"reshape", "$input `,` $sizes"> {
+  let summary = "Internal. Gives the elements of the input other `sizes`, in row-major order";
+  let description = "Unlike in ONNX, no size stands for another. The elements must be as many.";
+  let arguments = (ins AnyRankedTensor:$input, 1DTensorOf<[I64]>:$sizes);
+}
+
 #endif // POOL_ONNX_OPS

@@ -58,9 +58,13 @@ static Value reshape(IRBuilder &b, Value tensor, ArrayRef<Int> sizes) {
   RankedTensorType type = getTensorType(tensor);
   // Upstream bufferizes a merge of the sizes 0 and `?` to an invalid memref
   // type. Such a tensor has no elements, so a new empty one can stand for it.
+  if (type.getRank() == 0)
+    return expand(b, tensor, /*groups=*/{}, sizes);
   Value flat = llvm::is_contained(type.getShape(), 0)
                    ? createEmpty(b, Int(0), type.getElementType())
                    : collapse(b, tensor, {getDimRange(0, type.getRank())});
+  if (sizes.empty())
+    return collapse(b, castArray(b, flat, type.clone({1})), /*groups=*/{});
   return expand(b, flat, {getDimRange(0, sizes.size())}, sizes);
 }
 
@@ -230,6 +234,30 @@ static Value lower(IRBuilder &b, UnsqueezeOp op) {
                 sizes);
 }
 
+static Value lower(IRBuilder &b, ReshapeOp op) {
+  Evaluator evaluator(op, &b);
+  Extents sizes;
+  Bool isValid = true;
+  for (auto [dim, size] : llvm::enumerate(op.getType().getShape())) {
+    sizes.push_back(size);
+    if (ShapedType::isDynamic(size))
+      sizes.back() = evaluator.getInt(
+          tensor::ExtractOp::create(b, op.getSizes(), Int(dim).get(b))
+              .getResult());
+    isValid = isValid & (sizes.back() >= 0);
+  }
+  Int count = product(evaluator.getDims(op.getInput()));
+  isValid = isValid & (count == product(sizes));
+  if (!isValid.isTrue())
+    cf::AssertOp::create(b, isValid.get(b),
+                         "[result-shape] expected a shape with as many "
+                         "elements as the input has");
+  // Upstream's reshapes do not verify if the sizes are known to be wrong.
+  if (isValid.isFalse())
+    return createEmpty(b, sizes, op.getType().getElementType());
+  return reshape(b, op.getInput(), sizes);
+}
+
 namespace {
 /// Replaces an `OpT` with what its overload of `lower` computes. That cannot
 /// fail, since the verifiers have checked all that it relies on.
@@ -252,8 +280,9 @@ struct Lowering : OpRewritePattern<OpT> {
 static void populateLoweringPatterns(RewritePatternSet &patterns) {
   patterns.add<Lowering<GlobalAvgPoolOp>, Lowering<GlobalLpPoolOp>,
                Lowering<GlobalMaxPoolOp>, Lowering<MaxUnpoolOp>,
-               Lowering<SqueezeOp>, Lowering<TensorIndicesOp>,
-               Lowering<UnsqueezeOp>>(patterns.getContext());
+               Lowering<ReshapeOp>, Lowering<SqueezeOp>,
+               Lowering<TensorIndicesOp>, Lowering<UnsqueezeOp>>(
+      patterns.getContext());
 }
 
 } // namespace onnx

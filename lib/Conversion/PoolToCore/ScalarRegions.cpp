@@ -4,6 +4,7 @@
 #include "Conversion/PoolToCore/ScalarRegions.h"
 
 #include "Dialect/IR/Combiners.h"
+#include "Dialect/IR/FrontGeometry.h"
 #include "Dialect/IR/Regions.h"
 #include "Dialect/Utils/Lanes.h"
 #include "Dialect/Utils/LpNorms.h"
@@ -65,6 +66,8 @@ void makeAverage(IRBuilder &b, ReduceWindowOp core, const Geometry &geometry,
                  const Average &average) {
   if (isa<FloatType>(average.element))
     makeFloatAverage(b, core, geometry, average);
+  else if (hasExactAverage(average.element))
+    makeExactAverage(b, core, average);
   else
     makeIntegerAverage(b, core, geometry, average);
   // With a pad value, the epilogue's number of taps includes the padding.

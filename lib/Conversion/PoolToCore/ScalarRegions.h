@@ -36,6 +36,10 @@ void makeAverage(IRBuilder &b, ReduceWindowOp core, const Geometry &geometry,
 void makeIntegerAverage(IRBuilder &b, ReduceWindowOp core,
                         const Geometry &geometry, const Average &average);
 
+/// The same for integers of 32 or 64 bits. For 64, it emits a second core op.
+void makeExactAverage(IRBuilder &b, ReduceWindowOp core,
+                      const Average &average);
+
 /// Makes the sum of integers `core` widen its taps to the type of its output,
 /// and apply the zero points in `options`.
 void makeIntegerSum(IRBuilder &b, ReduceWindowOp core, const Geometry &geometry,

@@ -237,6 +237,10 @@ evaluateOnConstants(FrontOpInterface op, const Geometry &geometry) {
     return failure();
   if (auto unpool = dyn_cast<MaxUnpoolOp>(*op))
     return evaluateUnpooling(unpool, input, geometry);
+  // The sum of such an average may need more than 64 bits.
+  if (isa<AvgPoolOp, AvgPoolToSizeOp>(op) &&
+      hasExactAverage(input.getElementType()))
+    return failure();
   return evaluatePooling(op, input, geometry);
 }
 

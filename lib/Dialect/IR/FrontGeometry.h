@@ -104,6 +104,12 @@ Int getMostTapsInI32(IntegerType type, Int zeroPoint);
 /// The sizes in `extents` as those of a shaped type.
 SmallVector<int64_t> getStaticShape(ArrayRef<Int> extents);
 
+/// Whether an average of `element` is the true mean, rounded. Narrower integers
+/// follow TOSA's formula, which is too coarse for these.
+inline bool hasExactAverage(Type element) {
+  return element.isInteger(32) || element.isInteger(64);
+}
+
 } // namespace mlir::pool
 
 #endif // POOL_LIB_DIALECT_IR_FRONTGEOMETRY_H

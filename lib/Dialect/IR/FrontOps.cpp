@@ -201,13 +201,18 @@ static LogicalResult verifyFloatSum(OpT op) {
 template <typename OpT>
 static LogicalResult verifyAverage(OpT op) {
   Type element = op.getInput().getType().getElementType();
-  bool isFloat = isa<FloatType>(element);
-  bool isAllowed = isFloat || element.isInteger(8) ||
-                   (element.isInteger(16) && !element.isUnsignedInteger());
-  if (failed(verifyFrontOp(op, isAllowed, ", f8E5M2, i8, ui8 or i16")))
+  if (failed(verifyAnyType(op)))
     return failure();
-  if (isFloat)
+  if (isa<FloatType>(element))
     return verifyFloatSum(op);
+  if (hasExactAverage(element) && (op.getInputZp() || op.getOutputZp()))
+    return emitExpected(op, "zero-point")
+           << "zero points on averages of 8 or 16 bits only, found them on "
+           << element;
+  if (hasExactAverage(element) && op.getAccType())
+    return emitExpected(op, "accumulator-type")
+           << "an accumulator on averages of 8 or 16 bits only, found one on "
+           << element;
   if (op.getAccType() && !op.getAccType()->isSignlessInteger(32))
     return emitExpected(op, "accumulator-type")
            << "an accumulator of type i32, found " << *op.getAccType();
@@ -305,8 +310,9 @@ static FailureOr<Geometry> computeAverageGeometry(OpT op,
     return failure();
 
   bool sumsInI32 = op.getAccType().has_value();
-  Int limit =
-      sumsInI32 ? getMostTapsInI32(type, zeroPoints->first) : kMostIntegerTaps;
+  Int limit = hasExactAverage(type) ? INT32_MAX : kMostIntegerTaps;
+  if (sumsInI32)
+    limit = getMostTapsInI32(type, zeroPoints->first);
   if (failed(checkTaps(evaluator, *geometry, limit,
                        sumsInI32 ? ", so that its sum fits in i32"
                                  : " of integers")))

@@ -12,6 +12,7 @@
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
 #include "pool/InitAll.h"
+#include "llvm/Support/ConvertUTF.h"
 
 namespace mlir::pool {
 
@@ -47,6 +48,16 @@ static bool nestsTooDeeply(StringRef text) {
     }
   }
   return depth > kMaxNesting;
+}
+
+/// Names the format of a file that users may pass by mistake, or returns an
+/// empty string.
+static StringRef nameOtherFormat(StringRef contents) {
+  if (llvm::hasUTF16ByteOrderMark(ArrayRef(contents.data(), contents.size())))
+    return "text in UTF-16";
+  if (contents.starts_with("PK\x03\x04"))
+    return "a ZIP archive, such as an .npz file";
+  return contents.starts_with("\x93NUMPY") ? "a NumPy array" : "";
 }
 
 Source::Source(StringRef contents, StringRef name, MLIRContext &context,
@@ -102,6 +113,12 @@ static WalkResult refuseTosaWithoutStorage(Operation *op) {
 OwningOpRef<ModuleOp> Source::parse() {
   llvm::MemoryBufferRef file =
       *sources.getMemoryBuffer(sources.getMainFileID());
+  if (StringRef kind = nameOtherFormat(file.getBuffer()); !kind.empty()) {
+    emitError(UnknownLoc::get(&context))
+        << file.getBufferIdentifier() << " is " << kind
+        << ", but expected MLIR bytecode or text in UTF-8";
+    return {};
+  }
   if (!isBytecode(file) && nestsTooDeeply(file.getBuffer())) {
     emitError(UnknownLoc::get(&context))
         << file.getBufferIdentifier() << " nests its brackets more than "

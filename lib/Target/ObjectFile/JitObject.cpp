@@ -7,6 +7,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/SubtargetFeature.h"
@@ -16,6 +17,22 @@ namespace mlir::pool {
 const llvm::StringMap<bool> &getHostFeatures() {
   static const llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
   return features;
+}
+
+const std::string &describeHost() {
+  static const std::string description = [] {
+    std::vector<StringRef> present;
+    for (const auto &feature : getHostFeatures())
+      if (feature.getValue())
+        present.push_back(feature.getKey());
+    llvm::sort(present);
+    const CpuTarget &host = CpuTarget::getHost();
+    return llvm::formatv("{0} {1} {2} {3} {4}", llvm::sys::getProcessTriple(),
+                         llvm::sys::getHostCPUName(), host.l1Bytes,
+                         host.l2Bytes, llvm::join(present, ","))
+        .str();
+  }();
+  return description;
 }
 
 static FailureOr<std::unique_ptr<llvm::TargetMachine>>

@@ -19,6 +19,9 @@ using PackedEntryPoint = int32_t (*)(const int64_t *arguments);
 /// Says for each CPU feature that LLVM can detect whether this CPU has it.
 const llvm::StringMap<bool> &getHostFeatures();
 
+/// All that `compileForJit` knows of this CPU, as text.
+const std::string &describeHost();
+
 /// Consumes `module`. With "host" as the `isa`, the code may use all that this
 /// CPU has. Otherwise it keeps to that instruction set, which this CPU must
 /// have.

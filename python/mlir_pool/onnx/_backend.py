@@ -10,6 +10,9 @@ from onnx.backend import base
 from mlir_pool import _arrays, _module
 from mlir_pool.onnx import _graph
 
+#: The operators whose inputs after the first must be constants.
+_TAKING_CONSTANTS = ("ReduceMax", "ReduceMean", "Slice", "Squeeze", "Unsqueeze")
+
 
 class PreparedModel(base.BackendRep):  # type: ignore[misc]
     """A compiled model. Any number of threads may run it at once."""
@@ -36,7 +39,7 @@ class PreparedModel(base.BackendRep):  # type: ignore[misc]
 
 
 class Backend(base.Backend):  # type: ignore[misc]
-    """Runs models that hold only pooling nodes, and Squeeze and Unsqueeze."""
+    """Runs models that hold pooling nodes, and those that exporters write around them."""
 
     @classmethod
     def supports_device(cls, device: str) -> bool:
@@ -44,22 +47,22 @@ class Backend(base.Backend):  # type: ignore[misc]
         return device.partition(":")[0] == "CPU"
 
     @classmethod
-    def is_compatible(cls, model: onnx.ModelProto, device: str = "CPU", **kwargs: Any) -> bool:
+    def is_compatible(cls, model: _graph.Model, device: str = "CPU", **kwargs: Any) -> bool:
         """Whether the backend knows every node and type of `model`."""
         try:
-            _graph.convert(model)
+            _graph.convert(_graph.load(model))
         except NotImplementedError:
             return False
         return cls.supports_device(device)
 
     @classmethod
     def prepare(
-        cls, model: onnx.ModelProto, device: str = "CPU", target: str = "cpu", **kwargs: Any
+        cls, model: _graph.Model, device: str = "CPU", target: str = "cpu", **kwargs: Any
     ) -> PreparedModel:
-        """Compiles `model` for `target`, which is as in `mlir_pool.compile`."""
+        """Compiles `model`, which may be a path. `target` is as in `mlir_pool.compile`."""
         if not cls.supports_device(device):
             raise NotImplementedError(f"expected the device 'CPU', found {device!r}")
-        return PreparedModel(model, target)
+        return PreparedModel(_graph.load(model), target)
 
     @classmethod
     def run_node(
@@ -73,8 +76,7 @@ class Backend(base.Backend):  # type: ignore[misc]
         """Runs one node, at the opset `opset_version` or else the latest."""
         arrays = dict(zip(filter(None, node.input), map(_arrays.as_array, inputs), strict=True))
         graph = onnx.helper.make_graph([node], "node", [], [])
-        # The axes of these two operators must be constants, so they become initializers.
-        for name in list(arrays)[1:] if node.op_type in ("Squeeze", "Unsqueeze") else []:
+        for name in list(arrays)[1:] if node.op_type in _TAKING_CONSTANTS else []:
             graph.initializer.append(onnx.numpy_helper.from_array(arrays.pop(name), name))
         for name, array in arrays.items():
             element = onnx.helper.np_dtype_to_tensor_dtype(

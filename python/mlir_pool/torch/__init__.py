@@ -1,4 +1,4 @@
-"""The pooling functions of `torch.nn.functional`, `spectral_pool`, and `convert`."""
+"""The pooling functions of `torch.nn.functional`, `spectral_pool`, `convert` and `revert`."""
 
 try:
     import torch  # noqa: F401
@@ -31,7 +31,7 @@ from mlir_pool.torch._functional import (
     max_unpool2d,
     max_unpool3d,
 )
-from mlir_pool.torch._modules import convert
+from mlir_pool.torch._modules import convert, revert
 from mlir_pool.torch._spectral import spectral_pool
 
 __all__ = [
@@ -60,5 +60,6 @@ __all__ = [
     "max_unpool1d",
     "max_unpool2d",
     "max_unpool3d",
+    "revert",
     "spectral_pool",
 ]

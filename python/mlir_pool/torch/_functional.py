@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from mlir_pool.torch import _ops
 from mlir_pool.torch._library import is_transformed
-from mlir_pool.torch._tensors import ALL_TYPES, FLOATS, prefers_channels_last
+from mlir_pool.torch._tensors import ALL_TYPES, FLOATS, choose_layout
 
 PerAxis = int | Sequence[int]
 Size = int | Sequence[int | None]
@@ -22,17 +22,24 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
+def _is_leaving_pytorch() -> bool:
+    """Whether the call is traced for TorchScript or ONNX, which run where our ops do not exist."""
+    is_for_onnx = torch.compiler.is_exporting() and torch.onnx.is_in_onnx_export()
+    return bool(is_for_onnx or torch.jit.is_tracing())
+
+
 def _is_ours(x: object, axes: int, types: dict[torch.dtype, Any] = FLOATS) -> bool:
     """Whether our ops can take `x` as an input with so many spatial `axes`."""
     return (
         isinstance(x, Tensor)
+        and not _is_leaving_pytorch()
         and x.is_cpu
         and x.dtype in types
         and x.layout == torch.strided
         and not x.is_nested
         and axes < x.dim() <= axes + 2
         and x.numel() > 0
-        and not is_transformed()
+        and not is_transformed(x)
     )
 
 
@@ -92,10 +99,11 @@ def _max_pool(axes: int, always_indices: bool = False) -> Callable[..., Any]:
         if not (_is_ours(input, axes, ALL_TYPES) and all(window) and type(ceil_mode) is bool):
             return theirs(input, kernel_size, stride, padding, dilation, ceil_mode, return_indices)
         x = _autocast(input, axes == 3 and not (return_indices or always_indices))
-        channels_last = prefers_channels_last(x, axes)
+        channels_last = choose_layout(x, axes)
         if return_indices or always_indices:
             return _ops.max_pool_with_indices(x, *window, ceil_mode, channels_last)
-        if x.requires_grad and torch.is_grad_enabled():
+        # An exported graph should not depend on whether gradients were on.
+        if x.requires_grad and torch.is_grad_enabled() and not torch.compiler.is_exporting():
             kernel, step, pad, spacing = window
             is_constant = all(type(size) is int for sizes in window for size in sizes)
             is_small = (
@@ -125,7 +133,7 @@ def _average(
         theirs = getattr(functional, f"avg_pool{axes}d")
         return theirs(x, kernel, [] if stride is None else stride, padding, *options)
     x = _autocast(x, axes == 3)
-    y = _ops.avg_pool(x, *window, ceil_mode, counts_pad, divisor, prefers_channels_last(x, axes))
+    y = _ops.avg_pool(x, *window, ceil_mode, counts_pad, divisor, choose_layout(x, axes))
     return y.contiguous() if axes == 3 else y
 
 
@@ -193,7 +201,7 @@ def _adaptive_max_pool(axes: int, always_indices: bool = False) -> Callable[...,
         if not bins:
             return theirs(input, output_size, return_indices)
         x = _autocast(input, axes == 3)
-        y, indices = _ops.adaptive_max_pool(x, bins, prefers_channels_last(x, axes))
+        y, indices = _ops.adaptive_max_pool(x, bins, choose_layout(x, axes))
         if axes == 3:
             y, indices = y.contiguous(), indices.contiguous()
         return (y, indices) if return_indices or always_indices else y
@@ -210,7 +218,7 @@ def _adaptive_avg_pool(axes: int) -> Callable[..., Tensor]:
         if not bins:
             return theirs(input, output_size)
         x = _autocast(input, axes == 3)
-        y = _ops.adaptive_avg_pool(x, bins, prefers_channels_last(x, axes))
+        y = _ops.adaptive_avg_pool(x, bins, choose_layout(x, axes))
         return y.contiguous() if axes == 3 else y
 
     return _like_pytorch(name, adaptive_avg_pool)
@@ -246,7 +254,7 @@ def _max_unpool(axes: int) -> Callable[..., Tensor]:
         if _is_ours(input, axes) and _is_ours(indices, axes, {torch.int64: None}) and all(window):
             size = _unpooled_size(input, window, output_size)
             if size and indices.shape == input.shape:
-                channels_last = axes == 2 and prefers_channels_last(input, axes)
+                channels_last = choose_layout(input, axes) if axes == 2 else False
                 return _ops.max_unpool(_autocast(input, True), indices, size, channels_last)
         return theirs(input, indices, kernel_size, stride, padding, output_size)
 

@@ -1,48 +1,30 @@
 """Registers a custom op with PyTorch, and calls it."""
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch import _C, Tensor
+from torch import Tensor
+from torch.autograd import forward_ad
+from torch.utils.module_tracker import ModuleTracker
 
 from mlir_pool import _native
-from mlir_pool.torch import _tensors
+from mlir_pool.torch import _internals, _tensors
 from mlir_pool.torch._tensors import Work
 
 _library = torch.library.Library("mlir_pool", "DEF")
 
 _MAX_PLANS = 1024
-#: The dispatch keys of an ordinary eager call on CPU tensors, as a bit mask.
-_PLAIN_KEYS = functools.reduce(
-    _C.DispatchKeySet.add,
-    [
-        getattr(_C.DispatchKey, key)
-        for key in ("AutogradCPU", "AutocastCPU", "ADInplaceOrView", "BackendSelect")
-    ],
-    _C.DispatchKeySet(_C.DispatchKey.CPU),
-).raw_repr()
 
 
-def _is_plain(tensors: tuple[Tensor, ...]) -> bool:
-    """Whether nothing traces, profiles or overrides a call on `tensors`."""
-    if torch.compiler.is_compiling() or torch.overrides.has_torch_function(tensors):
-        return False
-    keys = _C._dispatch_tls_local_include_set().raw_repr()
-    for tensor in tensors:
-        keys |= _C._dispatch_keys(tensor).raw_repr()
-    return not (keys & ~_PLAIN_KEYS or torch.autograd.profiler._is_profiler_enabled)
-
-
-def has_forward_derivatives() -> bool:
+def _is_in_dual_level(x: Tensor) -> bool:
     """Whether forward-mode AD is on, in which PyTorch silently gives a custom op a slope of 0."""
-    return bool(torch.autograd.forward_ad._current_level >= 0)
+    return forward_ad.unpack_dual(x).primal is not x
 
 
-def is_transformed() -> bool:
+def is_transformed(x: Tensor) -> bool:
     """Whether forward-mode AD or `torch.func` is active. Custom ops support neither."""
-    return has_forward_derivatives() or _C._are_functorch_transforms_active()
+    return _internals.is_in_torch_func() or _is_in_dual_level(x)
 
 
 class Op:
@@ -73,9 +55,9 @@ class Op:
 
         tensors = "Tensor x" + ", Tensor indices" * takes_indices
         results = "(Tensor, Tensor)" if gives_indices else "Tensor"
-        schema = f"{name}({tensors}, {options}, bool channels_last) -> {results}"
-        _library.define(schema, tags=(torch.Tag.pt2_compliant_tag,))
-        _library.impl(name, self._run, "CPU")
+        schema = f"{name}({tensors}, {options}, bool? channels_last) -> {results}"
+        _library.define(schema, tags=(torch.Tag.pt2_compliant_tag, torch.Tag.flexible_layout))
+        _library.impl(name, self._dispatch, "CPU")
         self._op = getattr(torch.ops.mlir_pool, name).default
         torch.library.register_fake(self._op, self._fake, lib=_library)
         torch.library.register_autograd(
@@ -85,11 +67,16 @@ class Op:
         self._recorded: Any = type(name, (torch.autograd.Function,), methods)
 
     def __call__(self, *arguments: Any) -> Any:
-        if not _is_plain(arguments[: self._tensors]):
+        if not _internals.may_skip_dispatcher(arguments[: self._tensors]):
             return self._op(*arguments)
         if arguments[0].requires_grad and torch.is_grad_enabled():
             return self._recorded.apply(*arguments)
         return self._run(*arguments)
+
+    def _get_layout(self, arguments: tuple[Any, ...]) -> bool:
+        if arguments[-1] is None:
+            return _tensors.arrives_channels_last(arguments[0], len(arguments[self._tensors]))
+        return bool(arguments[-1])
 
     def _allocate(self, x: Tensor, work: Work, channels_last: bool) -> list[Tensor]:
         dtypes = (x.dtype, self._index_type) if self._gives_indices else (x.dtype,)
@@ -97,7 +84,7 @@ class Op:
 
     def _fake(self, *arguments: Any) -> Any:
         x, options = arguments[0], arguments[self._tensors : -1]
-        outputs = self._allocate(x, self._plan(x, *options), arguments[-1])
+        outputs = self._allocate(x, self._plan(x, *options), self._get_layout(arguments))
         return tuple(outputs) if self._gives_indices else outputs[0]
 
     def _recall_plan(self, tensors: tuple[Tensor, ...], options: tuple[Any, ...]) -> Work:
@@ -112,10 +99,17 @@ class Op:
             work = self._plans[key] = self._plan(x, *frozen)
         return work
 
-    def _run(self, *arguments: Any) -> Any:
-        if has_forward_derivatives():
+    def _dispatch(self, *arguments: Any) -> Any:
+        # Under `torch.func.jvp`, a kernel does not see the tangents. In a backward pass it does.
+        x = arguments[0]
+        if _is_in_dual_level(x) and (
+            not ModuleTracker().is_bw or forward_ad.unpack_dual(x).tangent is not None
+        ):
             raise NotImplementedError(f"{self._op.name()} has no forward-mode derivative")
-        x, channels_last = arguments[0], arguments[-1]
+        return self._run(*arguments)
+
+    def _run(self, *arguments: Any) -> Any:
+        x, channels_last = arguments[0], self._get_layout(arguments)
         work = self._recall_plan(arguments[: self._tensors], arguments[self._tensors : -1])
         outputs = self._allocate(x, work, channels_last)
         work.run(channels_last, arguments[: self._tensors], outputs)
@@ -141,4 +135,10 @@ class Op:
         others = (None,) * (self._tensors - 1 + len(ctx.options))
         if gradient is None:
             return None, *others
-        return self._derive(gradient, ctx.shape, *ctx.saved_tensors, *ctx.options), *others
+        rest = (ctx.shape, *ctx.saved_tensors, *ctx.options)
+        primal, tangent = forward_ad.unpack_dual(gradient)
+        if tangent is None:
+            return self._derive(gradient, *rest), *others
+        # The derivative is linear in the gradient.
+        dual = forward_ad.make_dual(self._derive(primal, *rest), self._derive(tangent, *rest))
+        return dual, *others

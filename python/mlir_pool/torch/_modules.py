@@ -1,22 +1,47 @@
-"""Subclasses of PyTorch's pooling modules that run on our ops."""
+"""Converts the modules of a model, by giving each a subclass of its class."""
 
-from typing import Any, TypeVar
+import contextlib
+import functools
+from typing import Any, NoReturn, TypeVar
 
+import torch
 from torch import Tensor, nn
+from torch.nn.utils import parametrize
 
 from mlir_pool.torch import _functional
+from mlir_pool.torch._interception import run_directly, run_intercepted
 
 Model = TypeVar("Model", bound=nn.Module)
+
+#: The class that each of our subclasses stands for.
+_ORIGINALS: dict[type, type] = {}
+
+
+def _derive(original: Any, **members: Any) -> Any:
+    """Returns the subclass of `original` with `members`, and with what all converted ones have."""
+
+    def extra_repr(self: Any) -> str:
+        return ", ".join(filter(None, [original.extra_repr(self), "backend=mlir_pool"]))
+
+    def refuse_scripting(self: Any) -> NoReturn:
+        raise RuntimeError(
+            "TorchScript cannot compile a converted module; call mlir_pool.torch.revert on it first"
+        )
+
+    members |= {"extra_repr": extra_repr, "__prepare_scriptable__": refuse_scripting}
+    subclass = type(original)(original.__name__, (original,), members)
+    _ORIGINALS[subclass] = original
+    return subclass
 
 
 def _pool(self: Any, input: Tensor) -> Any:
     arguments = [getattr(self, name) for name in self.settings]
-    return getattr(_functional, self.function)(input, *arguments)
+    return run_directly(getattr(_functional, self.function), input, *arguments)
 
 
 def _unpool(self: Any, input: Tensor, indices: Tensor, output_size: list[int] | None = None) -> Any:
     window = (self.kernel_size, self.stride, self.padding)
-    return getattr(_functional, self.function)(input, indices, *window, output_size)
+    return run_directly(getattr(_functional, self.function), input, indices, *window, output_size)
 
 
 _WINDOW = ("kernel_size", "stride", "padding")
@@ -41,22 +66,81 @@ def _subclass(family: str, axes: int) -> tuple[type, type]:
     }
     theirs = getattr(nn, name)
     # `pickle` looks the class up by its name in this module.
-    globals()[name] = type(name, (theirs,), members)
+    globals()[name] = _derive(theirs, **members)
     return theirs, globals()[name]
 
 
 _SUBCLASSES = dict(_subclass(family, axes) for family in _FAMILIES for axes in (1, 2, 3))
 
 
-def convert(model: Model) -> Model:
-    """Makes the pooling modules of `model` run on mlir-pool, in place, and returns it.
+def _create_intercepting(original: type) -> Any:
+    """Pickles name this function."""
+    return object.__new__(_make_intercepting(original))
 
-    They keep their settings and hooks. Subclasses of them, and calls of `torch.nn.functional`,
-    stay as they are.
-    """
+
+@functools.cache
+def _make_intercepting(original: Any) -> Any:
+    """Returns a subclass of `original` whose calls of pooling functions reach ours."""
+
+    def forward(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return run_intercepted(original.forward, self, *args, **kwargs)
+
+    def reduce(self: Any, _: int) -> tuple[Any, ...]:
+        return _create_intercepting, (original,), self.__getstate__()
+
+    # `torch.compile` limits how often it compiles one code object, so classes must not share one.
+    forward.__code__ = forward.__code__.replace(co_name=f"forward_of_{original.__name__}")
+    return _derive(
+        original,
+        forward=functools.wraps(original.forward)(forward),
+        __reduce_ex__=reduce,
+        __module__=original.__module__,
+        __qualname__=original.__qualname__,
+    )
+
+
+def _may_call_pooling(module: nn.Module) -> bool:
+    """Whether `module` has a `forward` that may pool, and a class that can safely be replaced."""
+    kind: Any = type(module)
+    is_pytorchs = str(getattr(kind.forward, "__module__", "torch.")).startswith("torch.")
+    pickles_itself = (kind.__reduce__, kind.__reduce_ex__) != (
+        object.__reduce__,
+        object.__reduce_ex__,
+    )
+    return (not is_pytorchs or isinstance(module, tuple(_SUBCLASSES))) and not (
+        pickles_itself or parametrize.is_parametrized(module)
+    )
+
+
+def _list_modules(model: object) -> list[nn.Module]:
     if not isinstance(model, nn.Module):
         raise TypeError(f"expected a torch.nn.Module, found {type(model).__name__}")
-    for module in model.modules():
-        if type(module) in _SUBCLASSES:
-            module.__class__ = _SUBCLASSES[type(module)]
+    return list(model.modules())
+
+
+def convert(model: Model) -> Model:
+    """Makes the poolings of `model` run on mlir-pool, in place, and returns it.
+
+    That takes in its pooling modules, and the calls of `torch.nn.functional` in any `forward`.
+    """
+    for module in _list_modules(model):
+        kind: Any = type(module)
+        if kind in _SUBCLASSES:
+            module.__class__ = _SUBCLASSES[kind]
+        elif (
+            kind not in _ORIGINALS
+            and not isinstance(module, torch.jit.ScriptModule)
+            and _may_call_pooling(module)
+        ):
+            # A class may refuse subclasses in `__init_subclass__`, with an error of any type.
+            with contextlib.suppress(Exception):
+                module.__class__ = _make_intercepting(kind)
+    return model
+
+
+def revert(model: Model) -> Model:
+    """Undoes `convert`, in place, and returns the model."""
+    for module in _list_modules(model):
+        if type(module) in _ORIGINALS:
+            module.__class__ = _ORIGINALS[type(module)]
     return model

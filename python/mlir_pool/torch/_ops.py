@@ -1,7 +1,8 @@
 """The custom ops `torch.ops.mlir_pool.*`, each with a fake kernel and a derivative.
 
-Exported programs name these ops, so their schemas stay as they are. The last argument of
-each, `channels_last`, is the memory format of its results, to which it also converts its inputs.
+Exported programs name these ops, so their calls must stay valid. The last argument of each,
+`channels_last`, is the memory format of its results, to which it also converts its inputs. None
+stands for the format of the first tensor.
 """
 
 import math

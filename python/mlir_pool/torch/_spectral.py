@@ -6,7 +6,7 @@ from torch import Tensor
 
 from mlir_pool.torch import _ops
 from mlir_pool.torch._library import is_transformed
-from mlir_pool.torch._tensors import FLOATS, prefers_channels_last
+from mlir_pool.torch._tensors import FLOATS, choose_layout
 
 
 def spectral_pool(input: Tensor, size: int | Sequence[int]) -> Tensor:
@@ -18,7 +18,7 @@ def spectral_pool(input: Tensor, size: int | Sequence[int]) -> Tensor:
         isinstance(input, Tensor) and (input.is_cpu or input.is_meta) and input.dtype in FLOATS
     ):
         raise TypeError("spectral_pool takes a tensor of floats on the CPU")
-    if is_transformed():
+    if is_transformed(input):
         raise NotImplementedError(
             "spectral_pool has no forward-mode derivative, and does not work under torch.func"
         )
@@ -27,4 +27,4 @@ def spectral_pool(input: Tensor, size: int | Sequence[int]) -> Tensor:
         1 <= len(sizes) <= 3 and 1 <= input.dim() - len(sizes) <= 2 and all(n >= 1 for n in sizes)
     ):
         raise RuntimeError(f"cannot pool a tensor of shape {tuple(input.shape)} to {size}")
-    return _ops.spectral_pool(input, sizes, prefers_channels_last(input, len(sizes)))
+    return _ops.spectral_pool(input, sizes, choose_layout(input, len(sizes)))

@@ -15,6 +15,7 @@ from mlir_pool import _arrays, _errors, _native
 from mlir_pool._arrays import DTYPES, Array
 from mlir_pool._calls import Outputs
 from mlir_pool._module import CompileError, Function
+from mlir_pool.torch._internals import PARALLEL_FOR
 
 FLOATS = {
     torch.float64: DTYPES["f64"],
@@ -33,14 +34,6 @@ ALL_TYPES = FLOATS | {
 _LAST = {4: torch.channels_last, 5: torch.channels_last_3d}
 _Memory = ctypes.c_char * sys.maxsize
 
-try:
-    # Kernels run on PyTorch's thread pool. Its workers spin between its ops, so they would compete
-    # for the cores with a pool of our own.
-    _PARALLEL_FOR = ctypes.CDLL(torch._C.__file__).torch_parallel_for
-except AttributeError:
-    raise ImportError(f"mlir_pool.torch needs PyTorch 2.10, found {torch.__version__}") from None
-_PARALLEL_FOR_ADDRESS = ctypes.cast(_PARALLEL_FOR, ctypes.c_void_p).value or 0
-
 
 def prefers_channels_last(x: Tensor, axes: int) -> bool:
     """Whether PyTorch considers `x`, which has `axes` spatial axes, to be channels last."""
@@ -55,6 +48,24 @@ def prefers_channels_last(x: Tensor, axes: int) -> bool:
             return False
         least = strides[dim] * shape[dim]
     return True
+
+
+def choose_layout(x: Tensor, axes: int) -> bool | None:
+    """The argument `channels_last` of an op on `x`.
+
+    In a graph it is left open, since a compiler may give `x` another layout than it has now.
+    """
+    return None if torch.compiler.is_compiling() else prefers_channels_last(x, axes)
+
+
+def arrives_channels_last(x: Tensor, axes: int) -> bool:
+    """Settles an open `channels_last`.
+
+    It ignores the strides of unit dimensions, in which a real tensor may differ from its fake.
+    """
+    if x.dim() != axes + 2 or x.shape[1] == 1 or all(size == 1 for size in x.shape[2:]):
+        return False
+    return bool(x.stride(1) == 1)
 
 
 def empty(like: Tensor, shape: Sequence[int], channels_last: bool, dtype: torch.dtype) -> Tensor:
@@ -109,7 +120,7 @@ class Work:
         """Fills `outputs`, on PyTorch's threads."""
         dense = [_densify(tensor, channels_last) for tensor in inputs]
         known = self._kernels.get(channels_last)
-        _native.use_torch_threads(_PARALLEL_FOR_ADDRESS)
+        _native.use_torch_threads(PARALLEL_FOR)
         try:
             if known and (kernel := known()):
                 kernel._native.run_at([tensor.data_ptr() for tensor in dense + outputs])

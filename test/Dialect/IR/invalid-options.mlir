@@ -24,13 +24,19 @@ func.func @f(%x: tensor<1x8x8x2xi1>) {
 
 // -----
 
-func.func @f(%x: tensor<1x8x8x2xi32>) {
-  %kernel = pool.const_shape [2, 2] : !pool.shape<2>
-  %stride = pool.const_shape [2, 2] : !pool.shape<2>
-  %pad = pool.const_shape [0, 0, 0, 0] : !pool.shape<4>
-  // expected-error @below {{i8, ui8 or i16, found 'i32'}}
-  %y = pool.avg_pool %x, %kernel, %stride, %pad
-      : (tensor<1x8x8x2xi32>, !pool.shape<2>, !pool.shape<2>, !pool.shape<4>) -> tensor<1x4x4x2xi32>
+func.func @f(%x: tensor<1x8x8x2xi32>, %size: !pool.shape<2>, %zero: i32) {
+  // expected-error @below {{[zero-point] expected zero points on averages of 8 or 16 bits only, found them on 'i32'}}
+  %y = pool.avg_pool_to_size %x, %size input_zp %zero
+      : (tensor<1x8x8x2xi32>, !pool.shape<2>, i32) -> tensor<1x4x4x2xi32>
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<1x8x8x2xi64>, %size: !pool.shape<2>) {
+  // expected-error @below {{[accumulator-type] expected an accumulator on averages of 8 or 16 bits only, found one on 'i64'}}
+  %y = pool.avg_pool_to_size %x, %size acc_type i32
+      : (tensor<1x8x8x2xi64>, !pool.shape<2>) -> tensor<1x4x4x2xi64>
   return
 }
 

@@ -14,7 +14,7 @@ import numpy as np
 
 import mlir_pool as mp
 from guard_pages import guarded, junk_like
-from pool_opt import BUILD, TOOLS
+from pool_opt import TOOLS
 
 from .generate import Program
 from .passes import Refusal, run_passes, run_tool
@@ -105,7 +105,7 @@ def run_mlir_runner(program: Program, source: str, isa: str, threads: int) -> Ou
     runner = Path(shutil.which("mlir-runner")).resolve()
     libraries = [
         runner.parents[1] / "lib/libmlir_c_runner_utils.so",
-        BUILD / "lib/libpool_runtime.so",
+        TOOLS / "libpool_runtime.so",
     ]
     flags = ["-entry-point-result=void", *(f"-shared-libs={library}" for library in libraries)]
     return read_output(program, run_tool([runner, *flags], lowered))

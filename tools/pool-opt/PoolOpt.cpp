@@ -1,5 +1,7 @@
 // `mlir-opt` with every upstream dialect and pass, and ours.
 
+#include "Tools.h"
+
 #include "Pipelines/RegisterPasses.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -19,7 +21,7 @@ static bool asksForPublicHelp(llvm::StringRef argument) {
          llvm::is_contained({"h", "help", "help-list"}, argument.ltrim('-'));
 }
 
-int main(int argc, char **argv) {
+int poolOptMain(int argc, char **argv) {
   mlir::registerAllPasses();
   mlir::pool::registerPublicPasses();
   // MLIR's help lists every pass that is registered, and cannot hide one.

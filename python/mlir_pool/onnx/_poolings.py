@@ -1,4 +1,4 @@
-"""Maps each ONNX operator to ops.
+"""Maps ONNX's pooling operators and reductions to ops.
 
 A converter takes a node's inputs as arguments and its attributes as keywords. It checks them,
 works out the types of the results, and writes a front op. Where no front op matches, it writes an
@@ -18,6 +18,8 @@ from mlir_pool._ir import (
     options,
     spell_exponent,
 )
+from mlir_pool.onnx._loops import Loops, is_float
+from mlir_pool.onnx._movement import normalize_axes, read_constants, transpose
 
 Ints = Sequence[int]
 
@@ -162,49 +164,70 @@ def _max_unpool(
     return writer.op("pool_onnx.max_unpool", [x, indices], words, TensorType(element, sizes))
 
 
-def _read_axes(operand: Tensor | None, attribute: Ints | None) -> Ints | None:
-    """The axes are an input from opset 13 on, and an attribute before that."""
-    if operand is None:
-        return attribute
-    if operand.constant is None:
-        raise NotImplementedError("its axes must be constants")
-    return [int(axis) for axis in operand.constant.flat]
-
-
-def _normalize_axes(axes: Ints, rank: int) -> tuple[int, ...]:
-    """Returns `axes`, of which negative ones count from the end, as increasing dimensions."""
-    dims = {axis % rank for axis in axes if -rank <= axis < rank}
-    if len(dims) != len(axes):
-        raise ValueError(f"expected distinct axes from {-rank} to {rank - 1}, found {axes}")
-    return tuple(sorted(dims))
-
-
-def _squeeze(
-    writer: FunctionWriter, x: Tensor, operand: Tensor | None = None, *, axes: Ints | None = None
+def _pool_axes(
+    writer: FunctionWriter,
+    op: str,
+    x: Tensor,
+    dims: Ints,
+    keeps_dims: int,
+    gives_index: bool = False,
 ) -> list[Tensor]:
-    element, shape = x.type
-    axes = _read_axes(operand, axes)
-    if axes is None:
-        if None in shape:
-            raise NotImplementedError("it needs axes, since a size of its input is not known")
-        axes = [axis for axis, size in enumerate(shape) if size == 1]
-    if not (dims := _normalize_axes(axes, len(shape))):
-        return [x]
-    if any(shape[dim] not in (1, None) for dim in dims):
-        raise ValueError(f"the axes {axes} of a tensor of shape {shape} are not all of size 1")
-    kept = tuple(size for dim, size in enumerate(shape) if dim not in dims)
-    return writer.op("pool_onnx.squeeze", [x], options(axes=dims), TensorType(element, kept))
+    """Pools the dimensions `dims`, in rising order, into one bin."""
+    loops, rank = Loops(writer), len(x.type.shape)
+    sizes = loops.get_sizes(x)
+    others = [dim for dim in range(rank) if dim not in dims]
+    before, after = others[: dims[0]], others[dims[0] :]
+    if (order := [*before, *dims, *after]) != sorted(order):
+        (x,) = transpose(writer, x, perm=order)
+    merged = loops.reshape(
+        x, [loops.multiply([sizes[i] for i in group]) for group in (before, dims, after)]
+    )
+    batch, _, channels = merged.type.shape
+    types = [
+        TensorType(name, (batch, 1, channels)) for name in [x.type.element] + ["i64"] * gives_index
+    ]
+    y = writer.op(f"pool.{op}", [merged, writer.constant((1,))], (), *types)[-1]
+    shape = [
+        1 if dim in dims else size for dim, size in enumerate(sizes) if keeps_dims or dim in others
+    ]
+    return [loops.reshape(y, shape)]
 
 
-def _unsqueeze(
-    writer: FunctionWriter, x: Tensor, operand: Tensor | None = None, *, axes: Ints | None = None
+def _reduce(kind: str) -> Callable[..., list[Tensor]]:
+    def convert(
+        writer: FunctionWriter,
+        x: Tensor,
+        operand: Tensor | None = None,
+        *,
+        axes: Ints | None = None,
+        keepdims: int = 1,
+        noop_with_empty_axes: int = 0,
+    ) -> list[Tensor]:
+        if kind == "avg" and not is_float(x.type.element):
+            raise NotImplementedError("it takes only floats")
+        axes, rank = read_constants("axes", operand, axes), len(x.type.shape)
+        dims = sorted(normalize_axes(axes or range(0 if noop_with_empty_axes else rank), rank))
+        if not dims:
+            return [x]
+        if keepdims and dims == list(range(2, rank)):
+            return _pool_planes(writer, f"global_{kind}_pool", x)
+        return _pool_axes(writer, f"{kind}_pool_to_size", x, dims, keepdims)
+
+    return convert
+
+
+def _arg_max(
+    writer: FunctionWriter,
+    x: Tensor,
+    *,
+    axis: int = 0,
+    keepdims: int = 1,
+    select_last_index: int = 0,
 ) -> list[Tensor]:
-    if not (axes := _read_axes(operand, axes)):
-        return [x]
-    rank, sizes = len(x.type.shape) + len(axes), iter(x.type.shape)
-    dims = _normalize_axes(axes, rank)
-    type = x.type._replace(shape=tuple(1 if dim in dims else next(sizes) for dim in range(rank)))
-    return writer.op("pool_onnx.unsqueeze", [x], options(axes=dims), type)
+    if select_last_index:
+        raise NotImplementedError("it does not take select_last_index")
+    dims = normalize_axes([axis], len(x.type.shape))
+    return _pool_axes(writer, "max_pool_to_size", x, dims, keepdims, gives_index=True)
 
 
 CONVERTERS: dict[str, Callable[..., list[Tensor]]] = {
@@ -215,6 +238,7 @@ CONVERTERS: dict[str, Callable[..., list[Tensor]]] = {
     "GlobalAveragePool": _global_average_pool,
     "GlobalLpPool": _global_lp_pool,
     "MaxUnpool": _max_unpool,
-    "Squeeze": _squeeze,
-    "Unsqueeze": _unsqueeze,
+    "ArgMax": _arg_max,
+    "ReduceMax": _reduce("max"),
+    "ReduceMean": _reduce("avg"),
 }

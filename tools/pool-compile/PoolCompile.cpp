@@ -1,6 +1,8 @@
 // Compiles an MLIR file ahead of time: to an object file and its header, or to
 // GPU kernels and their manifest.
 
+#include "Tools.h"
+
 #include "Target/Artifact/Source.h"
 #include "Target/Bundle/Bundle.h"
 #include "Target/ObjectFile/CObject.h"
@@ -13,6 +15,7 @@
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
 #include "llvm/Support/WithColor.h"
 
 #include <csignal>
@@ -84,15 +87,49 @@ static llvm::Error writeFiles(const Files &files, StringRef folder) {
   return llvm::Error::success();
 }
 
-int main(int argc, char **argv) {
+/// Python has the reader of ONNX, so this has it print the model as MLIR.
+static llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+readOnnx(StringRef path) {
+  llvm::ErrorOr<std::string> python = llvm::sys::findProgramByName(
+      llvm::sys::Process::GetEnv("POOL_PYTHON").value_or("python3"));
+  SmallString<128> text;
+  if (std::error_code error =
+          fs::createTemporaryFile("pool-model", "mlir", text))
+    return llvm::createFileError("a temporary file", error);
+  llvm::FileRemover remover(text);
+  int status =
+      !python ? -1
+              : llvm::sys::ExecuteAndWait(
+                    *python, {*python, "-P", "-m", "mlir_pool._sources", path},
+                    /*Env=*/std::nullopt,
+                    /*Redirects=*/{std::nullopt, text.str(), std::nullopt});
+  if (status != 0)
+    return llvm::createStringError(
+        "cannot convert '" + path +
+        "' to MLIR, which the package mlir-pool[onnx] does in python3 or "
+        "POOL_PYTHON");
+  return llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(text));
+}
+
+static llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+readInput(StringRef path) {
+  if (path.ends_with_insensitive(".onnx"))
+    return readOnnx(path);
+  std::string problem;
+  if (std::unique_ptr<llvm::MemoryBuffer> file = openInputFile(path, &problem))
+    return file;
+  return llvm::createStringError(problem);
+}
+
+int poolCompileMain(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   // Exceeding a limit on file sizes is then a failed write, which is reported,
   // and not a signal that ends the process.
   std::signal(SIGXFSZ, SIG_IGN);
   cl::OptionCategory ours("Options");
-  cl::opt<std::string> input(cl::Positional, cl::Required,
-                             cl::desc("<MLIR text or bytecode>"),
-                             cl::cat(ours));
+  cl::opt<std::string> input(
+      cl::Positional, cl::Required,
+      cl::desc("<MLIR text or bytecode, or an .onnx file>"), cl::cat(ours));
   cl::opt<std::string> folder("o", cl::Required, cl::value_desc("folder"),
                               cl::desc("Where to write"), cl::cat(ours));
   cl::opt<Target> target(
@@ -127,10 +164,9 @@ int main(int argc, char **argv) {
     if (target != Target::Cpu && option->getNumOccurrences() > 0)
       return fail("--" + option->ArgStr + " needs --target cpu");
 
-  std::string problem;
-  std::unique_ptr<llvm::MemoryBuffer> file = openInputFile(input, &problem);
-  if (!file)
-    return fail(problem);
+  std::unique_ptr<llvm::MemoryBuffer> file;
+  if (llvm::Error error = readInput(input).moveInto(file))
+    return fail(toString(std::move(error)));
   std::unique_ptr<MLIRContext> context =
       createCompilerContext(MLIRContext::Threading::ENABLED);
   Source source(file->getBuffer(), input, *context, llvm::errs());

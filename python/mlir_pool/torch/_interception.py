@@ -1,0 +1,81 @@
+"""Sends the calls of PyTorch's pooling functions to ours, while a converted module runs."""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch.overrides import TorchFunctionMode, handle_torch_function
+
+from mlir_pool.torch import _functional
+
+_NAMES = [name for name in dir(functional) if "pool" in name and hasattr(_functional, name)]
+_OURS = {getattr(functional, name): getattr(_functional, name) for name in _NAMES if name[0] != "_"}
+_OURS |= {getattr(torch, f"max_pool{n}d"): getattr(_functional, f"max_pool{n}d") for n in (1, 2, 3)}
+
+
+class _Thread(threading.local):
+    is_intercepting = False
+
+
+_thread = _Thread()
+
+
+def _may_be_recomputed() -> bool:
+    """Whether hooks watch the saved tensors, as those of activation checkpointing do.
+
+    That runs the call again outside the module, and then expects the same tensors to be saved.
+    """
+    if not torch.is_grad_enabled() or torch.compiler.is_compiling():
+        return False
+    try:
+        with torch.autograd.graph.disable_saved_tensors_hooks("hooks are active"):
+            return False
+    except RuntimeError:
+        return True
+
+
+class _Pooling(TorchFunctionMode):  # type: ignore[misc]
+    def __torch_function__(
+        self, function: Any, types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        kwargs = kwargs or {}
+        if (
+            function in _OURS
+            # A subclass of Tensor may override PyTorch's function, but cannot know ours.
+            and all(kind is Tensor for kind in types)
+            and "out" not in kwargs
+            and not _may_be_recomputed()
+        ):
+            return _OURS[function](*args, **kwargs)
+        return function(*args, **kwargs)
+
+
+def run_intercepted(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Calls `function`, with PyTorch's pooling functions replaced by ours."""
+    if torch.compiler.is_compiling():
+        with _Pooling():
+            return function(*args, **kwargs)
+    # Each further mode would slow every op down again.
+    if _thread.is_intercepting:
+        return function(*args, **kwargs)
+    try:
+        _thread.is_intercepting = True
+        with _Pooling():
+            return function(*args, **kwargs)
+    finally:
+        _thread.is_intercepting = False
+
+
+def run_directly(function: Callable[..., Any], x: Any, *args: Any) -> Any:
+    """Calls one of our functions outside the mode, under which it could take no shortcut."""
+    if (
+        not torch.compiler.is_compiling()
+        and _thread.is_intercepting
+        and type(x) is Tensor
+        and torch.overrides.has_torch_function((x,))
+    ):
+        return handle_torch_function(function, (x,), x, *args)
+    return function(x, *args)

@@ -1,0 +1,3 @@
+import os
+
+os.environ["POOL_CACHE_DIR"] = ""
