@@ -1,6 +1,7 @@
 """Converted models: functional calls, tracing, exporting, compiling and reverting."""
 
 import copy
+import functools
 import inspect
 import io
 import pickle
@@ -77,6 +78,58 @@ def test_functional_calls_reach_our_kernels(way, kernels):
         model = torch.compile(model, backend="aot_eager", fullgraph=True)
     torch.testing.assert_close(train(model), train(original))
     assert len(kernels) == 8
+
+
+class Calling(nn.Module):
+    def __init__(self, function):
+        super().__init__()
+        self.function = function
+
+    @torch.no_grad()
+    def forward(self, x):
+        return self.apply_function(x)
+
+    def apply_function(self, x):
+        return self.function(x)
+
+
+class Subclass(nn.MaxPool2d):
+    def forward(self, x):
+        return super().forward(x)
+
+
+class OnMeta(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.block = nn.Sequential(Calling(lambda _: torch.ones(1)))
+
+    def forward(self, x):
+        with torch.device("meta"):
+            return halve(x), self.block(x)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        Calling(halve),
+        Calling(lambda x: torch.nn.functional.avg_pool2d(x, 2)),
+        Calling(functools.partial(functional.max_pool2d, kernel_size=2)),
+        Calling(lambda x: getattr(functional, f"max_pool{x.dim() - 2}d")(x, 2)),
+        Subclass(2),
+    ],
+)
+def test_each_way_of_naming_a_function(model, kernels):
+    expected = model(X)
+    torch.testing.assert_close(mp.torch.convert(model)(X), expected)
+    assert len(kernels) == 1
+
+
+def test_a_module_that_does_not_pool_keeps_its_class():
+    assert type(mp.torch.convert(Calling(torch.relu))) is Calling
+
+
+def test_a_block_stays_under_the_users_own_mode():
+    assert mp.torch.convert(OnMeta())(X)[1].is_meta
 
 
 def test_nothing_outside_the_model_is_intercepted(kernels):

@@ -460,7 +460,7 @@ TEST_F(PatternsTest, ATosaOpThatTheDialectLacksStays) {
           pad = array<i64: 0, 0, 0, 0>} : (!t, tensor<1xi32>, tensor<1xi32>) -> !t
       return %y : !t
     })");
-  expectRefusal(populateTosaToPoolPatterns, "[element-type]");
+  expectRefusal(populateTosaToPoolPatterns, "[accumulator-type]");
 }
 
 TEST_F(PatternsTest, FrontOpsBecomeCoreOps) {

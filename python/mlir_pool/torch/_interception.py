@@ -7,13 +7,14 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.nn import functional
-from torch.overrides import TorchFunctionMode, handle_torch_function
+from torch.overrides import TorchFunctionMode, handle_torch_function, has_torch_function
 
 from mlir_pool.torch import _functional
 
 _NAMES = [name for name in dir(functional) if "pool" in name and hasattr(_functional, name)]
-_OURS = {getattr(functional, name): getattr(_functional, name) for name in _NAMES if name[0] != "_"}
-_OURS |= {getattr(torch, f"max_pool{n}d"): getattr(_functional, f"max_pool{n}d") for n in (1, 2, 3)}
+#: Our function for each of PyTorch's.
+OURS = {getattr(functional, name): getattr(_functional, name) for name in _NAMES if name[0] != "_"}
+OURS |= {getattr(torch, f"max_pool{n}d"): getattr(_functional, f"max_pool{n}d") for n in (1, 2, 3)}
 
 
 class _Thread(threading.local):
@@ -37,19 +38,26 @@ def _may_be_recomputed() -> bool:
         return True
 
 
+def _leave_mode(call: Callable[[], Any]) -> None:
+    """Our mode answers a call of this with the result of `call`, in a tuple. Others give None."""
+
+
 class _Pooling(TorchFunctionMode):  # type: ignore[misc]
     def __torch_function__(
         self, function: Any, types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
+        # While this method runs, PyTorch has taken the mode off its stack.
+        if function is _leave_mode:
+            return (args[0](),)
         kwargs = kwargs or {}
         if (
-            function in _OURS
+            function in OURS
             # A subclass of Tensor may override PyTorch's function, but cannot know ours.
             and all(kind is Tensor for kind in types)
             and "out" not in kwargs
             and not _may_be_recomputed()
         ):
-            return _OURS[function](*args, **kwargs)
+            return OURS[function](*args, **kwargs)
         return function(*args, **kwargs)
 
 
@@ -69,13 +77,18 @@ def run_intercepted(function: Callable[..., Any], /, *args: Any, **kwargs: Any) 
         _thread.is_intercepting = False
 
 
-def run_directly(function: Callable[..., Any], x: Any, *args: Any) -> Any:
-    """Calls one of our functions outside the mode, under which it could take no shortcut."""
-    if (
-        not torch.compiler.is_compiling()
-        and _thread.is_intercepting
-        and type(x) is Tensor
-        and torch.overrides.has_torch_function((x,))
-    ):
-        return handle_torch_function(function, (x,), x, *args)
-    return function(x, *args)
+def run_outside(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Calls `function` without the mode, which would add microseconds to each of its ops."""
+    if torch.compiler.is_compiling() or not (_thread.is_intercepting and has_torch_function((0,))):
+        return function(*args, **kwargs)
+
+    def call() -> Any:
+        try:
+            _thread.is_intercepting = False
+            return function(*args, **kwargs)
+        finally:
+            _thread.is_intercepting = True
+
+    # If the user has entered a mode of their own on top of ours, both must stay.
+    answer = handle_torch_function(_leave_mode, (), call)
+    return answer[0] if answer else function(*args, **kwargs)

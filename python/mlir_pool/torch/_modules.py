@@ -9,7 +9,8 @@ from torch import Tensor, nn
 from torch.nn.utils import parametrize
 
 from mlir_pool.torch import _functional
-from mlir_pool.torch._interception import run_directly, run_intercepted
+from mlir_pool.torch._callers import may_call_pooling
+from mlir_pool.torch._interception import run_intercepted, run_outside
 
 Model = TypeVar("Model", bound=nn.Module)
 
@@ -36,12 +37,12 @@ def _derive(original: Any, **members: Any) -> Any:
 
 def _pool(self: Any, input: Tensor) -> Any:
     arguments = [getattr(self, name) for name in self.settings]
-    return run_directly(getattr(_functional, self.function), input, *arguments)
+    return run_outside(getattr(_functional, self.function), input, *arguments)
 
 
 def _unpool(self: Any, input: Tensor, indices: Tensor, output_size: list[int] | None = None) -> Any:
     window = (self.kernel_size, self.stride, self.padding)
-    return run_directly(getattr(_functional, self.function), input, indices, *window, output_size)
+    return run_outside(getattr(_functional, self.function), input, indices, *window, output_size)
 
 
 _WINDOW = ("kernel_size", "stride", "padding")
@@ -73,20 +74,21 @@ def _subclass(family: str, axes: int) -> tuple[type, type]:
 _SUBCLASSES = dict(_subclass(family, axes) for family in _FAMILIES for axes in (1, 2, 3))
 
 
-def _create_intercepting(original: type) -> Any:
+def _create_wrapped(original: type, intercepts: bool) -> Any:
     """Pickles name this function."""
-    return object.__new__(_make_intercepting(original))
+    return object.__new__(_wrap(original, intercepts))
 
 
 @functools.cache
-def _make_intercepting(original: Any) -> Any:
-    """Returns a subclass of `original` whose calls of pooling functions reach ours."""
+def _wrap(original: Any, intercepts: bool) -> Any:
+    """Returns a subclass of `original` whose `forward` runs with the interception, or without."""
+    run = run_intercepted if intercepts else run_outside
 
     def forward(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return run_intercepted(original.forward, self, *args, **kwargs)
+        return run(original.forward, self, *args, **kwargs)
 
     def reduce(self: Any, _: int) -> tuple[Any, ...]:
-        return _create_intercepting, (original,), self.__getstate__()
+        return _create_wrapped, (original, intercepts), self.__getstate__()
 
     # `torch.compile` limits how often it compiles one code object, so classes must not share one.
     forward.__code__ = forward.__code__.replace(co_name=f"forward_of_{original.__name__}")
@@ -99,17 +101,19 @@ def _make_intercepting(original: Any) -> Any:
     )
 
 
-def _may_call_pooling(module: nn.Module) -> bool:
-    """Whether `module` has a `forward` that may pool, and a class that can safely be replaced."""
+def _try_to_wrap(module: nn.Module, intercepts: bool) -> None:
+    """Leaves a module alone if it is converted, or if something else depends on its exact class."""
     kind: Any = type(module)
-    is_pytorchs = str(getattr(kind.forward, "__module__", "torch.")).startswith("torch.")
-    pickles_itself = (kind.__reduce__, kind.__reduce_ex__) != (
-        object.__reduce__,
-        object.__reduce_ex__,
-    )
-    return (not is_pytorchs or isinstance(module, tuple(_SUBCLASSES))) and not (
-        pickles_itself or parametrize.is_parametrized(module)
-    )
+    if (
+        kind in _ORIGINALS
+        or (kind.__reduce__, kind.__reduce_ex__) != (object.__reduce__, object.__reduce_ex__)
+        or isinstance(module, torch.jit.ScriptModule)
+        or parametrize.is_parametrized(module)
+    ):
+        return
+    # A class may refuse subclasses in `__init_subclass__`, with an error of any type.
+    with contextlib.suppress(Exception):
+        module.__class__ = _wrap(kind, intercepts)
 
 
 def _list_modules(model: object) -> list[nn.Module]:
@@ -121,20 +125,20 @@ def _list_modules(model: object) -> list[nn.Module]:
 def convert(model: Model) -> Model:
     """Makes the poolings of `model` run on mlir-pool, in place, and returns it.
 
-    That takes in its pooling modules, and the calls of `torch.nn.functional` in any `forward`.
+    That takes in its pooling modules, and the calls of `torch.nn.functional` in a `forward`.
     """
+    callers = []
     for module in _list_modules(model):
-        kind: Any = type(module)
-        if kind in _SUBCLASSES:
-            module.__class__ = _SUBCLASSES[kind]
-        elif (
-            kind not in _ORIGINALS
-            and not isinstance(module, torch.jit.ScriptModule)
-            and _may_call_pooling(module)
-        ):
-            # A class may refuse subclasses in `__init_subclass__`, with an error of any type.
-            with contextlib.suppress(Exception):
-                module.__class__ = _make_intercepting(kind)
+        if type(module) in _SUBCLASSES:
+            module.__class__ = _SUBCLASSES[type(module)]
+        elif type(module) not in _ORIGINALS and may_call_pooling(module):
+            _try_to_wrap(module, intercepts=True)
+            callers.append(module)
+    # Leaving the interception costs as much as one intercepted op, so it pays for whole blocks.
+    for caller in callers:
+        for child in caller.children():
+            if any(True for _ in child.children()) and type(child).forward is not nn.Module.forward:
+                _try_to_wrap(child, intercepts=False)
     return model
 
 
