@@ -17,7 +17,7 @@ import mlir_pool as mp
 import mlir_pool.torch
 from timing import format_table
 
-_ROUNDS, _IMAGES = 5, 40
+_ROUNDS, _IMAGES = 3, 40
 
 
 def time_first_call() -> float:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
+from mlir_pool._arguments import PerAxis, per_axis
 from mlir_pool._calls import Out
 from mlir_pool._device import DeviceArray, Operand, as_destination
 
@@ -14,17 +15,31 @@ Axes = int | Sequence[int]
 
 
 class Layout:
-    """The pooled axes of an array of `shape`. With `merges`, they become a single one."""
+    """The pooled axes of an array of `shape`."""
 
-    def __init__(self, shape: tuple[int, ...], axes: Axes, merges: bool = False) -> None:
-        self.dims = normalize_axis_tuple(axes, len(shape), "axes")
-        if not merges and not 1 <= len(self.dims) <= 3:
+    def __init__(
+        self,
+        shape: tuple[int, ...],
+        axes: Axes,
+        channels_last: bool,
+        extents: tuple[str, PerAxis] | None,
+    ) -> None:
+        """`extents` names and holds the kernel or the size. Without them, the axes are merged."""
+        if channels_last:
+            raise ValueError("give either axes or channels_last, since each says what is pooled")
+        try:
+            self.dims = normalize_axis_tuple(axes, len(shape), "axes")
+        except TypeError:
+            raise TypeError(f"axes must hold integers, but is {axes!r}") from None
+        if extents and not 1 <= len(self.dims) <= 3:
             raise ValueError(f"axes must name 1 to 3 axes, but is {axes!r}")
+        if extents:
+            per_axis(*extents, len(self.dims))
         first = min(self.dims, default=0)
         self._places = tuple(range(first, first + len(self.dims)))
         others = [size for dim, size in enumerate(shape) if dim not in self.dims]
         self._before, self._after = others[:first], others[first:]
-        self._merges = merges
+        self._merges = extents is None
 
     def run(self, pool: Callable[..., Any], out: Out, *arrays: Operand) -> Any:
         """Calls `pool(out, *arrays)` on the views, and returns its results as the user's."""
@@ -35,9 +50,18 @@ class Layout:
                 return tuple(map(self._restore, results))
             return self._restore(results)
         is_pair = isinstance(out, tuple | list)
-        gathered = [self._gather_out(array) for array in (out if is_pair else [out])]  # type: ignore[union-attr]
+        outputs: Any = out if is_pair else [out]
+        gathered = list(map(self._gather_out, outputs))
         merged = tuple(map(self._merge, gathered))
-        pool(merged if is_pair else merged[0], *inputs)
+        try:
+            pool(merged if is_pair else merged[0], *inputs)
+        except ValueError:
+            # The kernel's message would give the shapes of the views.
+            results = self.run(pool, None, *arrays)
+            wanted = (results[0] if isinstance(results, tuple) else results).shape
+            if wrong := [np.shape(x) for x in outputs if np.shape(x) != wanted]:
+                raise ValueError(f"out must have shape {wanted}, but has {wrong[0]}") from None
+            raise
         for destination, written in zip(gathered, merged, strict=True):
             # Reshaping has made a copy if the strides did not allow a view.
             if isinstance(destination, np.ndarray) and not np.may_share_memory(

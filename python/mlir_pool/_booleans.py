@@ -8,18 +8,21 @@ import numpy as np
 from mlir_pool import _arrays
 from mlir_pool._arrays import Array
 from mlir_pool._calls import Out
+from mlir_pool._device import DeviceArray, Operand
 
 
-def to_bytes(x: Array) -> Array:
-    """NumPy takes any byte but 0 for true."""
+def to_bytes(x: Operand) -> Array:
+    if isinstance(x, DeviceArray):
+        raise TypeError("booleans must be on the host; put them on the device as uint8")
+    # NumPy takes any byte but 0 for true.
     return np.asarray(x.view(np.uint8) != 0).view(np.uint8)
 
 
-def select(pool: Callable[..., Any], out: Out, x: Array, *more: object) -> Any:
+def select(pool: Callable[..., Any], out: Out, x: Operand, *more: object) -> Any:
     """Calls `pool(out, x, *more)`, whose first result holds elements of the booleans `x`."""
     outputs: Any = out
     if out is not None:
-        first, *rest = out if isinstance(out, tuple | list) else [out]
+        first, *rest = out if isinstance(out, tuple | list) and out else [out]
         array = _arrays.as_destination(first, "out")
         if array.dtype != bool:
             raise TypeError(f"out must have elements of type bool, but has {array.dtype}")

@@ -141,15 +141,9 @@ def _run(
     pool = functools.partial(run, describe, arguments)
     if axes is not None:
         target, channels_last, *own = arguments
-        if channels_last:
-            raise ValueError("give either axes or channels_last, since each says what is pooled")
-        layout = Layout(x.shape, axes, merges=extents is None)
-        if extents:
-            _arguments.per_axis(*extents, len(layout.dims))
+        layout = Layout(x.shape, axes, channels_last, extents)
         pool = functools.partial(layout.run, functools.partial(run, describe, (target, True, *own)))
-    if is_boolean and isinstance(x, np.ndarray):
-        return _booleans.select(pool, out, x, *more)
-    return pool(out, x, *more)
+    return _booleans.select(pool, out, x, *more) if is_boolean else pool(out, x, *more)
 
 
 def max_pool(
@@ -237,7 +231,7 @@ def avg_pool(
     out: Operand | None = None,
     target: str = "cpu",
 ) -> Any:
-    """Returns the mean of each window. That of integers is rounded, with halves away from zero."""
+    """Returns the mean of each window. That of integers is rounded, up to 16 bits as in TOSA."""
     window = (kernel, stride, padding, dilation, ceil_mode)
     own = (window, count_include_pad, divisor, input_zero_point, output_zero_point)
     arguments = (target, channels_last, *own)
@@ -266,7 +260,7 @@ def sum_pool(
     arguments = (target, channels_last, window, input_zero_point, output_zero_point)
     array = as_operand(x)
     describe: Describe = _describe_sum
-    if isinstance(array, np.ndarray) and array.dtype == bool:
+    if array.dtype.kind == "b":
         array, describe = _booleans.to_bytes(array), _describe_count
     return _run(describe, arguments, out, array, axes=axes, extents=("kernel", kernel))
 

@@ -17,8 +17,8 @@ from mlir_pool import _forms, _module
 from mlir_pool._ir import Shape
 
 MAX_KERNELS = 256
-#: The kernels for one shape that a layer gets, and that all layers of a form get together.
-SHAPES_PER_LAYER, SHAPES_PER_FORM = 2, 16
+#: The kernels for one shape that a layer gets, all layers with one window, and all of one form.
+SHAPES_PER_LAYER, SHAPES_PER_WINDOW, SHAPES_PER_FORM = 2, 6, 16
 #: The shared kernels with a constant window that a form gets.
 WINDOWS_PER_FORM = 8
 #: Pooling this many input elements takes about as long as compiling a kernel.
@@ -141,9 +141,9 @@ class KernelCache:
     def __init__(self) -> None:
         self._kernels: _Recent[_module.Function] = _Recent(MAX_KERNELS)
         self._sharings: _Recent[_Sharing] = _Recent(16 * MAX_KERNELS)
-        #: The kernels for one shape, by the scope of their layer and by that of their form.
-        self._shapes_of_layer, self._shapes_of_form = _Counter(), _Counter()
-        self._shared_of_form = _Counter()
+        #: The kernels for one shape, by the scope of their layer, their window and their form.
+        self._shapes_of_layer, self._shapes_of_window = _Counter(), _Counter()
+        self._shapes_of_form, self._shared_of_form = _Counter(), _Counter()
         self.reset_locks()
 
     def reset_locks(self) -> None:
@@ -195,7 +195,11 @@ class KernelCache:
 
     def _choose_scope(self, own: _Scope, layer: _Scope, window: _Scope, form: _Scope) -> _Scope:
         is_stream = self._shapes_of_layer.count(layer) >= SHAPES_PER_LAYER
-        if not is_stream and self._shapes_of_form.count(form) < SHAPES_PER_FORM:
+        has_room = (
+            self._shapes_of_window.count(window) < SHAPES_PER_WINDOW
+            and self._shapes_of_form.count(form) < SHAPES_PER_FORM
+        )
+        if has_room and not is_stream:
             return own
         if self._shared_of_form.count(form) < WINDOWS_PER_FORM:
             return layer if is_stream else window
@@ -213,11 +217,12 @@ class KernelCache:
             return False
         kernel = module[_forms.FUNCTION]
         kernel._label_results(name_results(call.form)[: len(kernel._results)])
-        own, layer, _, form = _list_scopes(call)
+        own, layer, window, form = _list_scopes(call)
         with self._lock:
             self._kernels.set(scope, kernel)
             if scope == own:
                 self._shapes_of_layer.increment(layer)
+                self._shapes_of_window.increment(window)
             (self._shapes_of_form if scope == own else self._shared_of_form).increment(form)
         return True
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from mlir_pool import _arguments, _calls, _forms, _ir, _kernels
 from mlir_pool._arguments import PerAxis
+from mlir_pool._axes import Axes, Layout
 from mlir_pool._device import Operand, as_operand
 
 
@@ -41,12 +42,18 @@ def spectral_pool(
     x: object,
     size: PerAxis,
     *,
+    axes: Axes | None = None,
     channels_last: bool = False,
     out: Operand | None = None,
     target: str = "cpu",
 ) -> Any:
     """Resamples each plane to `size` by keeping its lowest frequencies. The mean stays."""
-    return _resample("spectral_pool", as_operand(x), size, channels_last, out, target)
+    array = as_operand(x)
+    if axes is None:
+        return _resample("spectral_pool", array, size, channels_last, out, target)
+    return Layout(array.shape, axes, channels_last, ("size", size)).run(
+        lambda to, view: _resample("spectral_pool", view, size, True, to, target), out, array
+    )
 
 
 def spectral_pool_grad(

@@ -69,7 +69,9 @@ def test_the_packages_cases_of_another_operator(op):
     passed = 0
     for case in OTHER_CASES:
         model = case.model or onnx.load(Path(case.model_dir) / "model.onnx")
-        if [node.op_type for node in model.graph.node] != [op]:
+        if [node.op_type for node in model.graph.node] != [op] or not model.graph.output[
+            0
+        ].type.HasField("tensor_type"):
             continue
         _, inputs, expected = load(case)
         inputs, expected = ([as_array(x) for x in arrays] for arrays in (inputs, expected))

@@ -104,6 +104,23 @@ def test_squeeze_with_an_empty_attribute_follows_the_reference():
     assert mp.onnx.Backend.run_model(model, x)[0].shape == expected.shape == (3,)
 
 
+@pytest.mark.parametrize(
+    ("bad", "constants", "message"),
+    [
+        (node("Cast", to=99), {}, "99 is not one of ONNX's element types"),
+        (helper.make_node("Max", ["x", ""], ["y"]), {}, "has no name"),
+        (node("Slice", "x a a"), {"a": [1.0]}, "starts must be integers"),
+        (node("Gather", "x a"), {"a": [4]}, "cannot run a Gather node"),
+        (node("Reshape", "x a"), {"a": [3]}, "as many elements"),
+        (node("ScatterND", "x a x"), {"a": [[0], [1], [2], [-5]]}, "cannot run a ScatterND node"),
+    ],
+)
+def test_a_bad_node_is_named(bad, constants, message):
+    model = make_model([bad], [4], constants=constants.items())
+    with pytest.raises((ValueError, mp.CompileError), match=message):
+        mp.onnx.Backend.run_model(model, np.ones(4, np.float32))
+
+
 def test_the_tools_take_a_file(tmp_path, capsys):
     path = tmp_path / "a model.onnx"
     onnx.save(make_model([node("ReduceMax", axes=[1])], [2, 5], opset=13), path)

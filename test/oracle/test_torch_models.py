@@ -4,6 +4,7 @@ import copy
 import functools
 import inspect
 import io
+import itertools
 import pickle
 import subprocess
 import sys
@@ -124,8 +125,30 @@ def test_each_way_of_naming_a_function(model, kernels):
     assert len(kernels) == 1
 
 
-def test_a_module_that_does_not_pool_keeps_its_class():
-    assert type(mp.torch.convert(Calling(torch.relu))) is Calling
+def test_what_stays_as_it_is(kernels):
+    assert "forward" not in vars(mp.torch.convert(Calling(torch.relu)))
+    assert type(mp.torch.convert(Calling(halve))) is Calling
+    mp.torch.convert(Network(), functional=False)(X)
+    assert len(kernels) == 1
+
+
+class Encoder(nn.Module):
+    def __init__(self):
+        super().__init__()
+        layer = nn.TransformerEncoderLayer(24, 2, 8, batch_first=True)
+        self.stages = nn.ModuleList([nn.TransformerEncoder(layer, 1)])
+
+    def forward(self, x):
+        padding = (torch.arange(24) > 9).expand(3, 24)
+        return functional.avg_pool1d(self.stages[0](x, src_key_padding_mask=padding), 2)
+
+
+@pytest.mark.filterwarnings("ignore:The PyTorch API of nested tensors")
+def test_an_encoder_keeps_its_fast_path():
+    model = Encoder().eval()
+    with torch.no_grad():
+        expected = model(X[0])
+        torch.testing.assert_close(mp.torch.convert(model)(X[0]), expected)
 
 
 def test_a_block_stays_under_the_users_own_mode():
@@ -192,6 +215,22 @@ def test_a_graph_takes_the_layout_that_arrives():
         found = program(X.contiguous(memory_format=layout))
         assert found.is_contiguous(memory_format=layout)
         assert torch.equal(found, functional.max_pool2d(X, 2))
+
+
+@pytest.mark.parametrize("shape", [(2, 3, 4, 6), (1, 3, 4, 6)])
+def test_a_graph_gives_pytorchs_layout_for_any_order_of_memory(shape):
+    for order in itertools.permutations(range(4)):
+        x = torch.empty_permuted(shape, order).zero_()
+        found = torch.ops.mlir_pool.avg_pool(x, [2, 2], [2, 2], [0, 0], False, True, None, None)
+        # With a batch of 1, PyTorch also heeds the stride of that dimension, which a graph cannot.
+        if shape[0] > 1 or order[0] == 0:
+            assert found.is_contiguous() == functional.avg_pool2d(x, 2).is_contiguous(), order
+
+
+def test_an_exported_result_that_pytorch_makes_contiguous():
+    model = nn.Sequential(nn.MaxPool1d(2), Calling(lambda y: y.view(-1)))
+    program = torch.export.export(mp.torch.convert(copy.deepcopy(model)), (X[0],)).module()
+    assert torch.equal(program(X[0].mT), model(X[0].mT))
 
 
 def test_inductor_hands_over_channels_last(kernels):

@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import ndimage
+from scipy import ndimage, signal
 
 import mlir_pool as mp
 
@@ -56,6 +56,12 @@ def test_a_series_and_its_indices():
     assert (y.tolist(), indices.tolist()) == ([1, 1], [1, 3])
     assert mp.max_unpool(y, indices, 6, axes=0).tolist() == [0, 1, 0, 1, 0, 0]
     assert mp.avg_pool_to_size(x, 2, axes=0).tolist() == [3, 5]
+
+
+def test_spectral_pooling_of_an_image():
+    image = COLOUR / 255
+    expected = signal.resample(signal.resample(image, 9, axis=0), 20, axis=1)
+    np.testing.assert_allclose(mp.spectral_pool(image, (9, 20), axes=(0, 1)), expected)
 
 
 def test_axes_on_a_device():
@@ -109,6 +115,7 @@ def test_means_of_wide_integers_are_exact(dtype, divisor, target):
         ({"axes": ()}, "1 to 3 axes"),
         ({"axes": 0, "channels_last": True}, "either axes or channels_last"),
         ({"axes": 0, "kernel": (2, 2)}, "one entry for each of 1 spatial axes"),
+        ({"axes": (1, 0), "out": np.zeros((2, 3))}, r"have shape \(2, 2\), but has \(2, 3\)"),
         ({"axes": 0, "out": np.zeros((2, 3))}, "sizes on the axes that are not pooled"),
     ],
 )

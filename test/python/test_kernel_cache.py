@@ -42,7 +42,7 @@ def test_ever_new_shapes(compiled):
 def test_ever_new_numbers_of_channels(compiled):
     for channels in range(1, 100):
         assert mp.max_pool(np.ones((1, channels, 4), np.float32), 2).shape == (1, channels, 2)
-    assert len(compiled) == _kernels.SHAPES_PER_FORM + 1
+    assert len(compiled) == _kernels.SHAPES_PER_WINDOW + 1
 
 
 def test_ever_new_sizes_of_a_gradient(compiled):

@@ -66,6 +66,16 @@ def test_long_masks_are_cut_into_powers_of_two(schedule, channels, dynamic_dims,
     check_case(case, seed=2)
 
 
+@pytest.mark.parametrize(("op", "element"), [("max_pool", "f32"), ("lp_pool", "f64")])
+@pytest.mark.parametrize("channels", [1, 24, 100])
+@pytest.mark.parametrize("kernel", [300, 10_000])
+def test_a_long_window_shares_work_on_a_dynamic_length(kernel, channels, op, element):
+    shapes = window([kernel], [1], [kernel // 2] * 2)
+    case = Case(op, element, [20_000], 1, channels, shapes=shapes, dynamic_dims={0, 1})
+    case.p = 1.5 if op == "lp_pool" else None
+    assert not re.search("direct|reduce", str(chosen_schedules(case.source())))
+
+
 def has_ring(case):
     """Whether the kernel stores to its stack at a loop counter modulo a constant."""
     index_arithmetic = r"(?:.*arith\.(?:constant|muli|addi) .*\n)+"

@@ -37,8 +37,9 @@ def LinalgToPoolPass : Pass<"linalg-to-pool"> {
     nothing of convolutions, matmuls and other contractions.
 
     On tensors, the new op also absorbs a fill of its destination, a pad or a transpose of
-    its input, and elementwise consumers. Where the input and the output are memrefs that
-    might overlap, an `scf.if` compares their addresses, and runs the original op if they do.
+    its input, and elementwise producers and consumers. Where the input and the output are
+    memrefs that might overlap, an `scf.if` compares their addresses, and runs the original op if
+    they do.
   }];
   let options = [RemarksOption<>];
   let dependentDialects = [
@@ -145,7 +146,7 @@ def ChooseCpuSchedulePass : Pass<"pool-choose-cpu-schedule"> {
     Option<"remarks", "remarks", "bool", "false",
            "Explain each choice in a remark">,
     Option<"candidates", "candidates", "bool", "false",
-           "Only list each op's schedules in remarks, the fastest by the estimate first">
+           "Only list each op's promising schedules in remarks, the fastest by the estimate first">
   ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::bufferization::BufferizationDialect",

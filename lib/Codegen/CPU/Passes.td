@@ -36,7 +36,7 @@ def CallRuntimePass : Pass<"pool-call-runtime", "::mlir::ModuleOp"> {
 }
 
 def FitCpuCostPass : Pass<"pool-fit-cpu-cost"> {
-  let summary = "Fits the weights of the CPU's cost model to measured times";
+  let summary = "Internal. Fits the weights of the CPU's cost model to measured times";
   let description = [{
     Reads the attribute `fit.timings` of each `pool.reduce_window`: a list of pairs of a
     complete schedule and its time. Emits a remark for each weight that should change.

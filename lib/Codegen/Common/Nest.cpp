@@ -241,7 +241,11 @@ Nest Nest::withTypicalSizes(bool hasFewChannels) const {
   assume(nest.channels,
          hasFewChannels ? kTypicalFewChannels : kTypicalChannels);
   for (Axis &axis : nest.axes) {
-    assume(axis.input, kTypicalSize * min(axis.stride.constantOr(1), 4));
+    // An input that is shorter than its window would hide what sharing gains.
+    constexpr int64_t kLeastWindows = 4;
+    Int extent = min(axis.getExtent().constantOr(1), 1 << 24);
+    assume(axis.input, max(kTypicalSize * min(axis.stride.constantOr(1), 4),
+                           kLeastWindows * extent));
     assume(axis.dilation, 1);
     if (axis.bins)
       assume(axis.output, kTypicalWindow);

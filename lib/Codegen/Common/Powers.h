@@ -12,7 +12,8 @@
 
 namespace mlir::pool {
 
-/// For GPUs: expands any `math.powf` on scalars of f32 and f64.
+/// For GPUs: expands any `math.powf` on scalars of f32 and f64. It loses
+/// accuracy on a subnormal base, which a GPU may flush to 0 anyway.
 void populatePowerPatterns(RewritePatternSet &patterns);
 
 /// Whether `op` needs no more than the precision of f32.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import onnx
 
-from mlir_pool._arrays import DTYPES, ELEMENTS
+from mlir_pool._arrays import DTYPES, ELEMENTS, DType
 from mlir_pool._ir import FunctionWriter, Tensor, Value
 from mlir_pool.onnx._loops import Input, Loops, Size, is_float
 
@@ -130,9 +130,16 @@ def _convert(loops: Loops, x: Value, type: str) -> Value:
     return loops.cast("extsi" if widens else "trunci", x, type)
 
 
+def read_dtype(code: int) -> DType:
+    if code not in onnx.helper.get_all_tensor_dtypes():
+        raise ValueError(f"{code} is not one of ONNX's element types")
+    dtype: DType = onnx.helper.tensor_dtype_to_np_dtype(code)
+    return dtype
+
+
 def _cast(writer: FunctionWriter, x: Tensor, *, to: int, **_: object) -> list[Tensor]:
     """The other attributes concern only fp8."""
-    element = ELEMENTS.get(onnx.helper.tensor_dtype_to_np_dtype(to), "")
+    element = ELEMENTS.get(read_dtype(to), "")
     if not element or element.startswith("f8"):
         raise NotImplementedError(f"it cannot cast to {onnx.helper.tensor_dtype_to_string(to)}")
     return _map(writer, [x], lambda loops, y: _convert(loops, y, element), element)

@@ -57,7 +57,7 @@ def _get_input_type(value: onnx.ValueInfoProto) -> TensorType:
     tensor = value.type.tensor_type
     if not tensor.HasField("shape") or not tensor.elem_type:
         raise NotImplementedError(f"the input '{value.name}' must be a tensor of a known rank")
-    element = _get_element(onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type), value.name)
+    element = _get_element(_elementwise.read_dtype(tensor.elem_type), value.name)
     # Some exporters write -1 for a symbolic size.
     known = [dim.HasField("dim_value") and dim.dim_value >= 0 for dim in tensor.shape.dim]
     sizes = [
@@ -107,7 +107,8 @@ def _check(model: onnx.ModelProto) -> None:
     for node in model.graph.node:
         if node.domain not in _OWN_DOMAINS or node.op_type not in (*CONVERTERS, "Constant"):
             raise NotImplementedError(
-                f"cannot run {_describe(node)}: only {', '.join(CONVERTERS)} are supported"
+                f"cannot run {_describe(node)}: only poolings, and the nodes that "
+                "exporters write around them, are supported"
             )
     context = onnx.checker.C.CheckerContext()
     context.ir_version = model.ir_version
@@ -145,16 +146,15 @@ class ConvertedModel(NamedTuple):
 
     @contextlib.contextmanager
     def naming_nodes(self) -> Iterator[None]:
-        """Makes a failed constraint name its node, since the user never saw the IR's lines."""
+        """Makes an error name its node, since the user never saw the IR's lines."""
         try:
             yield
         except (_module.CompileError, ValueError) as error:
             fields = _errors.get_fields(error)
-            if not fields.label or fields.line not in self.origins:
+            if fields.line not in self.origins:
                 raise
-            raise type(error)(
-                f"cannot run {self.origins[fields.line]}: {fields.constraint}"
-            ) from None
+            problem = fields.constraint if fields.label else fields.detail
+            raise type(error)(f"cannot run {self.origins[fields.line]}: {problem}") from None
 
 
 def _convert_node(
@@ -194,7 +194,10 @@ def convert(model: onnx.ModelProto) -> ConvertedModel:
             continue
         first_line, attributes = writer.next_line, _get_attributes(node)
         try:
-            # An empty name stands for an optional input that is left out.
+            # An empty name stands for an optional input that is left out. The checker refuses it
+            # for a required one, but not in a list of any length.
+            if "" in node.input and node.op_type in ("Concat", "Max", "Min"):
+                raise ValueError("one of its inputs has no name")
             inputs = [find(name) if name else None for name in node.input]
             results = _convert_node(CONVERTERS[node.op_type], writer, inputs, attributes)
         except (NotImplementedError, ValueError) as error:

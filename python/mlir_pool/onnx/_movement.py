@@ -21,6 +21,8 @@ def read_constants(name: str, operand: Tensor | None, attribute: Ints | None) ->
         return attribute
     if operand.constant is None:
         raise NotImplementedError(f"its {name} must be constants")
+    if operand.constant.dtype.kind != "i":
+        raise ValueError(f"its {name} must be integers, but are {operand.constant.dtype}")
     return [int(number) for number in operand.constant.flat]
 
 
@@ -82,6 +84,14 @@ def _reshape(
     given = loops.multiply([loops.if_equal(size, -1, 1, size) for size in sizes])
     rest = loops.index("floordivsi", loops.multiply(old), loops.index("maxsi", given, 1))
     return [loops.reshape(x, [loops.if_equal(size, -1, rest, size) for size in sizes])]
+
+
+def _flatten(writer: FunctionWriter, x: Tensor, *, axis: int = 1) -> list[Tensor]:
+    loops = Loops(writer)
+    sizes = loops.get_sizes(x)
+    if abs(axis) > len(sizes):
+        raise ValueError(f"expected an axis from {-len(sizes)} to {len(sizes)}, found {axis}")
+    return [loops.reshape(x, [loops.multiply(sizes[:axis]), loops.multiply(sizes[axis:])])]
 
 
 def transpose(writer: FunctionWriter, x: Tensor, *, perm: Ints | None = None) -> list[Tensor]:
@@ -156,6 +166,8 @@ def _gather(writer: FunctionWriter, x: Tensor, indices: Tensor, *, axis: int = 0
 def _gather_nd(
     writer: FunctionWriter, x: Tensor, indices: Tensor, *, batch_dims: int = 0
 ) -> list[Tensor]:
+    if not indices.type.shape:
+        raise ValueError("its indices must have a rank of at least 1")
     loops = Loops(writer)
     sizes, (*outer, depth) = loops.get_sizes(x), loops.get_sizes(indices)
     if batch_dims or not isinstance(depth, int):
@@ -188,6 +200,8 @@ def _scatter_nd(
 
     def read_place(position: list[Value], _: list[Value]) -> Value:
         index = _read_index(loops, indices, [position[1], 0], size)
+        # An unpooling would skip the index -1, and not refuse it.
+        index = loops.if_equal(index, -1, -2, index)
         return loops.cast("index_cast", loops.to_value(index), "i64")
 
     # This unpools the number of each update, counted from 1, so that 0 marks an element that stays.
@@ -244,6 +258,8 @@ def _constant_of_shape(
 def _range(writer: FunctionWriter, start: Tensor, limit: Tensor, delta: Tensor) -> list[Tensor]:
     if (element := start.type.element) not in ("i32", "i64"):
         raise NotImplementedError("it takes only int32 and int64")
+    if any(size != 1 for x in (start, limit, delta) for size in x.type.shape):
+        raise ValueError("its inputs must be scalars")
     loops = Loops(writer)
     (first,), (end,), (step,) = map(loops.read_sizes, (start, limit, delta))
     if step == 0:
@@ -261,8 +277,10 @@ CONVERTERS: dict[str, Callable[..., list[Tensor]]] = {
     "Concat": _concat,
     "ConstantOfShape": _constant_of_shape,
     "Expand": _expand,
+    "Flatten": _flatten,
     "Gather": _gather,
     "GatherND": _gather_nd,
+    "Identity": lambda _, x: [x],
     "Range": _range,
     "Reshape": _reshape,
     "ScatterND": _scatter_nd,

@@ -112,7 +112,12 @@ def _max_pool(axes: int, always_indices: bool = False) -> Callable[..., Any]:
             )
             op = _ops.max_pool_with_positions if is_small else _ops.max_pool_with_indices
             return op(x, *window, ceil_mode, channels_last)[0]
-        y = _ops.max_pool(x, *window, ceil_mode, channels_last)
+        y = _ops.max_pool(
+            x,
+            *window,
+            ceil_mode,
+            choose_layout(x, 1, may_follow=False) if axes == 1 else channels_last,
+        )
         return y.contiguous() if axes == 1 else y
 
     return _like_pytorch(name, max_pool)
@@ -133,7 +138,7 @@ def _average(
         theirs = getattr(functional, f"avg_pool{axes}d")
         return theirs(x, kernel, [] if stride is None else stride, padding, *options)
     x = _autocast(x, axes == 3)
-    y = _ops.avg_pool(x, *window, ceil_mode, counts_pad, divisor, choose_layout(x, axes))
+    y = _ops.avg_pool(x, *window, ceil_mode, counts_pad, divisor, choose_layout(x, axes, axes != 3))
     return y.contiguous() if axes == 3 else y
 
 
@@ -201,7 +206,7 @@ def _adaptive_max_pool(axes: int, always_indices: bool = False) -> Callable[...,
         if not bins:
             return theirs(input, output_size, return_indices)
         x = _autocast(input, axes == 3)
-        y, indices = _ops.adaptive_max_pool(x, bins, choose_layout(x, axes))
+        y, indices = _ops.adaptive_max_pool(x, bins, choose_layout(x, axes, axes != 3))
         if axes == 3:
             y, indices = y.contiguous(), indices.contiguous()
         return (y, indices) if return_indices or always_indices else y
@@ -218,7 +223,7 @@ def _adaptive_avg_pool(axes: int) -> Callable[..., Tensor]:
         if not bins:
             return theirs(input, output_size)
         x = _autocast(input, axes == 3)
-        y = _ops.adaptive_avg_pool(x, bins, choose_layout(x, axes))
+        y = _ops.adaptive_avg_pool(x, bins, choose_layout(x, axes, axes != 3))
         return y.contiguous() if axes == 3 else y
 
     return _like_pytorch(name, adaptive_avg_pool)

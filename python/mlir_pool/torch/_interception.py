@@ -54,7 +54,7 @@ class _Pooling(TorchFunctionMode):  # type: ignore[misc]
             function in OURS
             # A subclass of Tensor may override PyTorch's function, but cannot know ours.
             and all(kind is Tensor for kind in types)
-            and "out" not in kwargs
+            and not any(name in kwargs for name in ("out", "x", "self"))
             and not _may_be_recomputed()
         ):
             return OURS[function](*args, **kwargs)

@@ -1,38 +1,16 @@
-"""Converts the modules of a model, by giving each a subclass of its class."""
+"""Converts the modules of a model, and reverts them."""
 
-import contextlib
-import functools
-from typing import Any, NoReturn, TypeVar
+from collections.abc import Iterator
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils import parametrize
 
-from mlir_pool.torch import _functional
+from mlir_pool.torch import _forwards, _functional
 from mlir_pool.torch._callers import may_call_pooling
-from mlir_pool.torch._interception import run_intercepted, run_outside
+from mlir_pool.torch._interception import run_outside
 
 Model = TypeVar("Model", bound=nn.Module)
-
-#: The class that each of our subclasses stands for.
-_ORIGINALS: dict[type, type] = {}
-
-
-def _derive(original: Any, **members: Any) -> Any:
-    """Returns the subclass of `original` with `members`, and with what all converted ones have."""
-
-    def extra_repr(self: Any) -> str:
-        return ", ".join(filter(None, [original.extra_repr(self), "backend=mlir_pool"]))
-
-    def refuse_scripting(self: Any) -> NoReturn:
-        raise RuntimeError(
-            "TorchScript cannot compile a converted module; call mlir_pool.torch.revert on it first"
-        )
-
-    members |= {"extra_repr": extra_repr, "__prepare_scriptable__": refuse_scripting}
-    subclass = type(original)(original.__name__, (original,), members)
-    _ORIGINALS[subclass] = original
-    return subclass
 
 
 def _pool(self: Any, input: Tensor) -> Any:
@@ -59,92 +37,66 @@ _FAMILIES = {
 
 def _subclass(family: str, axes: int) -> tuple[type, type]:
     name, (function, settings) = f"{family}{axes}d", _FAMILIES[family]
+    theirs = getattr(nn, name)
     members = {
         "__module__": __name__,
         "function": f"{function}{axes}d",
         "settings": settings[:-1] if name == "AvgPool1d" else settings,
         "forward": _pool if settings else _unpool,
+        "extra_repr": lambda self: _forwards.extend_repr(self, theirs),
+        "__prepare_scriptable__": staticmethod(_forwards.refuse_scripting),
     }
-    theirs = getattr(nn, name)
     # `pickle` looks the class up by its name in this module.
-    globals()[name] = _derive(theirs, **members)
+    globals()[name] = type(name, (theirs,), members)
     return theirs, globals()[name]
 
 
 _SUBCLASSES = dict(_subclass(family, axes) for family in _FAMILIES for axes in (1, 2, 3))
-
-
-def _create_wrapped(original: type, intercepts: bool) -> Any:
-    """Pickles name this function."""
-    return object.__new__(_wrap(original, intercepts))
-
-
-@functools.cache
-def _wrap(original: Any, intercepts: bool) -> Any:
-    """Returns a subclass of `original` whose `forward` runs with the interception, or without."""
-    run = run_intercepted if intercepts else run_outside
-
-    def forward(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return run(original.forward, self, *args, **kwargs)
-
-    def reduce(self: Any, _: int) -> tuple[Any, ...]:
-        return _create_wrapped, (original, intercepts), self.__getstate__()
-
-    # `torch.compile` limits how often it compiles one code object, so classes must not share one.
-    forward.__code__ = forward.__code__.replace(co_name=f"forward_of_{original.__name__}")
-    return _derive(
-        original,
-        forward=functools.wraps(original.forward)(forward),
-        __reduce_ex__=reduce,
-        __module__=original.__module__,
-        __qualname__=original.__qualname__,
-    )
-
-
-def _try_to_wrap(module: nn.Module, intercepts: bool) -> None:
-    """Leaves a module alone if it is converted, or if something else depends on its exact class."""
-    kind: Any = type(module)
-    if (
-        kind in _ORIGINALS
-        or (kind.__reduce__, kind.__reduce_ex__) != (object.__reduce__, object.__reduce_ex__)
-        or isinstance(module, torch.jit.ScriptModule)
-        or parametrize.is_parametrized(module)
-    ):
-        return
-    # A class may refuse subclasses in `__init_subclass__`, with an error of any type.
-    with contextlib.suppress(Exception):
-        module.__class__ = _wrap(kind, intercepts)
+_ORIGINALS = {ours: theirs for theirs, ours in _SUBCLASSES.items()}
 
 
 def _list_modules(model: object) -> list[nn.Module]:
+    """Leaves out TorchScript's modules, which run no Python."""
     if not isinstance(model, nn.Module):
         raise TypeError(f"expected a torch.nn.Module, found {type(model).__name__}")
-    return list(model.modules())
+    return [module for module in model.modules() if not isinstance(module, torch.jit.ScriptModule)]
 
 
-def convert(model: Model) -> Model:
-    """Makes the poolings of `model` run on mlir-pool, in place, and returns it.
+def _list_blocks(module: nn.Module) -> Iterator[nn.Module]:
+    """The children that have children of their own, also those in lists and dicts."""
+    for child in module.children():
+        if type(child).forward is nn.Module.forward:
+            yield from _list_blocks(child)
+        elif any(True for _ in child.children()):
+            yield child
 
-    That takes in its pooling modules, and the calls of `torch.nn.functional` in a `forward`.
+
+def convert(model: Model, *, functional: bool = True) -> Model:
+    """Makes the pooling modules of `model` run on mlir-pool, in place, and returns it.
+
+    With `functional`, so do the calls of `torch.nn.functional` in a `forward`.
     """
     callers = []
     for module in _list_modules(model):
         if type(module) in _SUBCLASSES:
             module.__class__ = _SUBCLASSES[type(module)]
-        elif type(module) not in _ORIGINALS and may_call_pooling(module):
-            _try_to_wrap(module, intercepts=True)
+        elif functional and type(module) not in _ORIGINALS and may_call_pooling(module):
+            _forwards.attach(module, intercepts=True)
             callers.append(module)
-    # Leaving the interception costs as much as one intercepted op, so it pays for whole blocks.
     for caller in callers:
-        for child in caller.children():
-            if any(True for _ in child.children()) and type(child).forward is not nn.Module.forward:
-                _try_to_wrap(child, intercepts=False)
+        # Leaving the interception costs as much as one intercepted op, so it pays for whole blocks.
+        # An encoder must leave it: without its fast path, it gives other values in the padding.
+        blocks = set(_list_blocks(caller))
+        for module in _list_modules(caller):
+            if module in blocks or isinstance(module, nn.TransformerEncoder):
+                _forwards.attach(module, intercepts=False)
     return model
 
 
 def revert(model: Model) -> Model:
     """Undoes `convert`, in place, and returns the model."""
     for module in _list_modules(model):
+        _forwards.detach(module)
         if type(module) in _ORIGINALS:
             module.__class__ = _ORIGINALS[type(module)]
     return model

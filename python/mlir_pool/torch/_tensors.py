@@ -50,22 +50,34 @@ def prefers_channels_last(x: Tensor, axes: int) -> bool:
     return True
 
 
-def choose_layout(x: Tensor, axes: int) -> bool | None:
+def choose_layout(x: Tensor, axes: int, may_follow: bool = True) -> bool | None:
     """The argument `channels_last` of an op on `x`.
 
-    In a graph it is left open, since a compiler may give `x` another layout than it has now.
+    A graph may later get `x` in another layout, so there it is left open if the result
+    `may_follow` that. Otherwise PyTorch's result is contiguous, and a graph would drop the call
+    that makes ours so.
     """
-    return None if torch.compiler.is_compiling() else prefers_channels_last(x, axes)
+    if torch.compiler.is_compiling():
+        return None if may_follow else False
+    return prefers_channels_last(x, axes)
 
 
 def arrives_channels_last(x: Tensor, axes: int) -> bool:
     """Settles an open `channels_last`.
 
-    It ignores the strides of unit dimensions, in which a real tensor may differ from its fake.
+    Unlike `prefers_channels_last`, it ignores the strides of unit dimensions, in which a real
+    tensor may differ from its fake.
     """
-    if x.dim() != axes + 2 or x.shape[1] == 1 or all(size == 1 for size in x.shape[2:]):
+    shape, strides = x.shape, x.stride()
+    if len(shape) != axes + 2 or shape[1] == 1 or all(size == 1 for size in shape[2:]):
         return False
-    return bool(x.stride(1) == 1)
+    least = 1
+    for dim in (1, *range(axes + 1, 1, -1), 0):
+        if shape[dim] != 1:
+            if strides[dim] < least:
+                return False
+            least = strides[dim] * shape[dim]
+    return True
 
 
 def empty(like: Tensor, shape: Sequence[int], channels_last: bool, dtype: torch.dtype) -> Tensor:

@@ -101,7 +101,8 @@ def Pool_AvgPoolOp : Pool_WindowOp<"avg_pool",
   let description = [{
     The sum is divided by the number of taps inside the input; with
     `count_include_pad`, by the number inside the padded input; with `divisor`, by
-    that constant. Integers round as in TOSA and may have zero points. `acc_type`
+    that constant. Integers of 8 or 16 bits round as in TOSA and may have zero
+    points. Wider ones give the exact mean, rounded to the nearest. `acc_type`
     is the least precision that the sum may have.
 
     ```mlir
