@@ -1,5 +1,6 @@
 """What new processes and new shapes cost, with an empty cache on disk and with a full one."""
 
+import copy
 import os
 import random
 import statistics
@@ -7,7 +8,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -27,30 +27,29 @@ def time_first_call() -> float:
     return time.perf_counter() - start
 
 
-def time_images(converts: bool) -> float:
-    """Each process gets the same images in another order, as a loader that shuffles gives them."""
+def compare_on_images() -> float:
+    """Returns the time of the converted network over that of the plain one.
+
+    Each process gets the same images in another order, as a loader that shuffles gives them. The
+    two networks take turns at going first, since the first sets up the convolutions for both.
+    """
     sizes = random.Random(0)
     images = [torch.randn(1, 3, *sizes.sample(range(200, 400), 2)) for _ in range(_IMAGES)]
     random.shuffle(images)
-    network = models.resnet18().eval()
+    plain = models.resnet18().eval()
+    seconds = {mlir_pool.torch.convert(copy.deepcopy(plain)): 0.0, plain: 0.0}
     with torch.inference_mode():
-        network(torch.randn(1, 3, 64, 64))
-        start = time.perf_counter()
-        if converts:
-            mlir_pool.torch.convert(network)
-        for image in images:
-            network(image)
-        return time.perf_counter() - start
+        plain(torch.randn(1, 3, 64, 64))
+        for number, image in enumerate(images):
+            for network in list(seconds)[:: 1 if number % 2 else -1]:
+                start = time.perf_counter()
+                network(image)
+                seconds[network] += time.perf_counter() - start
+    ours, theirs = seconds.values()
+    return ours / theirs
 
 
-_JOBS: dict[str, Callable[[], float]] = {
-    "call": time_first_call,
-    "plain": lambda: time_images(converts=False),
-    "converted": lambda: time_images(converts=True),
-}
-
-
-def time_process(job: str, cache: str) -> float:
+def run_process(job: str, cache: str) -> float:
     environment = os.environ | {"POOL_CACHE_DIR": cache}
     return float(subprocess.check_output([sys.executable, __file__, job], env=environment))
 
@@ -59,18 +58,17 @@ def main() -> None:
     rounds = []
     for _ in range(_ROUNDS):
         with tempfile.TemporaryDirectory() as cache:
-            jobs = ("call", "call", "converted", "plain", "converted")
-            rounds.append([time_process(job, cache) for job in jobs])
-    call, second_call, cold, plain, warm = map(statistics.median, zip(*rounds, strict=True))
+            rounds.append([run_process(job, cache) for job in ("call", "call", "images", "images")])
+    call, second_call, cold, warm = map(statistics.median, zip(*rounds, strict=True))
     rows = [
-        ["The first call of a pooling", f"{1e3 * call:.0f} ms", f"{1e3 * second_call:.1f} ms", ""],
-        [f"ResNet-18 on {_IMAGES} sizes of image", *(f"{x:.2f} s" for x in (cold, warm, plain))],
+        ["The first call of a pooling", f"{1e3 * call:.0f} ms", f"{1e3 * second_call:.1f} ms"],
+        [f"ResNet-18 on {_IMAGES} sizes, over PyTorch's time", f"{cold:.2f}", f"{warm:.2f}"],
     ]
-    print(f"\n{format_table(['in a new process', 'empty cache', 'full cache', 'PyTorch'], rows)}")
+    print(f"\n{format_table(['in a new process', 'empty cache', 'full cache'], rows)}")
 
 
 if __name__ == "__main__":
     if len(sys.argv) > 1:
-        print(_JOBS[sys.argv[1]]())
+        print({"call": time_first_call, "images": compare_on_images}[sys.argv[1]]())
     else:
         main()

@@ -1,7 +1,7 @@
 """Decides which kernel serves a call, and keeps a bounded cache of compiled kernels.
 
 A kernel for one shape and one window is the fastest, but takes about a twentieth of a second to
-compile. So only the first few shapes of a layer get one, and further shapes share a kernel with
+compile. So only the first shape of a layer gets one, and further shapes share a kernel with
 dynamic sizes. A call that is repeated often enough on a shared kernel gets a kernel of its own.
 """
 
@@ -18,7 +18,7 @@ from mlir_pool._ir import Shape
 
 MAX_KERNELS = 256
 #: The kernels for one shape that a layer gets, all layers with one window, and all of one form.
-SHAPES_PER_LAYER, SHAPES_PER_WINDOW, SHAPES_PER_FORM = 2, 6, 16
+SHAPES_PER_LAYER, SHAPES_PER_WINDOW, SHAPES_PER_FORM = 1, 6, 16
 #: The shared kernels with a constant window that a form gets.
 WINDOWS_PER_FORM = 8
 #: Pooling this many input elements takes about as long as compiling a kernel.

@@ -92,6 +92,13 @@ double CostTerms::getStridedLoad() const {
   return load + shuffle * (stride - 1);
 }
 
+double CostTerms::getCarry() const {
+  int64_t lanes = schedule.lanes;
+  bool isRegular =
+      llvm::isPowerOf2_64(lanes) || lanes % problem.registerLanes == 0;
+  return isRegular ? 0 : weights.gatherLane * toDouble(lanes);
+}
+
 double CostTerms::getReload(double rowsApart) const {
   double rowBytes =
       toDouble(columns.input * nest.channels * problem.elementBytes);

@@ -38,6 +38,9 @@ struct CostTerms {
   /// The instructions to load one register with a tap of neighbouring windows,
   /// which lie a column stride apart.
   double getStridedLoad() const;
+  /// The extra instructions to take a vector through one iteration of a loop.
+  /// LLVM takes one that it cannot cut into registers as scalars.
+  double getCarry() const;
   /// The extra instructions to load a register whose cache line was last used
   /// `rowsApart` input rows ago, and so may have left the L1 cache.
   double getReload(double rowsApart) const;

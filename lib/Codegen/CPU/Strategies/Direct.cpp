@@ -173,7 +173,7 @@ static double countTapLoopOverhead(const CostTerms &terms, size_t axis,
                weights.dependentIteration - terms.registersPerVector * perTap);
   return entries *
          (weights.loopSetUp + terms.registersPerVector * terms.combine +
-          iterations * perIteration);
+          iterations * (perIteration + terms.getCarry()));
 }
 
 static double countDirectInstructions(const CostTerms &terms) {

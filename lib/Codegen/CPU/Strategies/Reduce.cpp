@@ -189,10 +189,7 @@ static double countReduceInstructions(const CostTerms &terms) {
   if (hasLoop)
     perVector =
         std::max(perVector + weights.loopIteration, weights.dependentIteration);
-  // LLVM takes a vector that it cannot cut into registers through a loop as
-  // scalars.
-  if (!llvm::isPowerOf2_64(lanes) && lanes % problem.registerLanes != 0)
-    perVector += weights.gatherLane * toDouble(lanes);
+  perVector += terms.getCarry();
   double accumulating =
       terms.countTaps(terms.nest.allButColumns()) * vectorsInRow * perVector;
 
