@@ -19,7 +19,11 @@ def find(name: str) -> Path:
 def _start(name: str) -> NoReturn:
     # Python ignores this signal, and the tool would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    os.execve(find(name), [name, *sys.argv[1:]], {"POOL_PYTHON": sys.executable, **os.environ})
+    tool = find(name)
+    # In a root without /proc, an executable cannot find the libraries beside it by itself.
+    folders = filter(None, [str(tool.parent), os.environ.get("LD_LIBRARY_PATH")])
+    environment = {"POOL_PYTHON": sys.executable, **os.environ}
+    os.execve(tool, [name, *sys.argv[1:]], environment | {"LD_LIBRARY_PATH": ":".join(folders)})
 
 
 def pool_opt() -> NoReturn:
