@@ -26,8 +26,8 @@ chroot "$root" env --unset=POOL_CACHE_DIR HOME=/root PATH=/venv/bin:/usr/bin bas
   ls ~/.cache/mlir-pool/*/*.kernel
   pool-opt stem.mlir --pool-lower-to-cpu | grep -c llvm.func
   pool-compile stem.mlir --target cpu -o stem
-  gcc -Istem run_stem.c stem/stem.o -o run
-  ./run
+  gcc -Istem run_stem.c stem/stem.o -o stem/run
+  stem/run
   pool-run stem.mlir --check'
 if nm --dynamic --defined-only --demangle "$root"/venv/lib/*/site-packages/mlir_pool/*.so |
   grep -E 'llvm::|mlir::|LLVM'; then
