@@ -120,9 +120,11 @@ static void makeRoom(StringRef shard, uint64_t room) {
   llvm::sort(files, [](const File &lhs, const File &rhs) {
     return lhs.lastUse > rhs.lastUse;
   });
-  for (const File &file : files)
-    if ((room += file.bytes) > kMostShardBytes)
+  for (const File &file : files) {
+    room += file.bytes;
+    if (room > kMostShardBytes)
       std::ignore = fs::remove(file.path);
+  }
 }
 
 /// Writing past the process's limit on file sizes would raise a signal.
