@@ -18,7 +18,7 @@ function(add_pool_tool name source)
   install(TARGETS ${name} EXPORT MLIRPoolTargets)
 endfunction()
 
-add_pool_tool(pool-opt PoolOpt.cpp LINK MLIRPoolPipelines
+add_pool_tool(pool-opt PoolOpt.cpp LINK MLIRPoolArtifact MLIRPoolPipelines
   MLIR MLIROptLib MLIRRegisterAllDialects MLIRRegisterAllExtensions MLIRRegisterAllPasses
        MLIRToLLVMIRTranslationRegistration)
 add_pool_tool(pool-compile PoolCompile.cpp LINK MLIRPoolArtifact MLIRPoolBundle MLIRPoolObjectFile
