@@ -72,6 +72,9 @@ struct CostWeights {
   double unmaskedFloatExtremum = 2.25;
   /// Instructions. Combining two taps while tracking which of them wins.
   double combineWithIndex = 3.97;
+  /// Instructions. What a step of combining a vector's lanes waits for the step
+  /// before, if the lanes have indices.
+  double laneStepWithIndex = 15.24;
   /// Instructions. Combining two taps that are packed with their indices.
   double combinePacked = 1.5;
   /// Instructions. Packing a tap with its index, or unpacking a result.

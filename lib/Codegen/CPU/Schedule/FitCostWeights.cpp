@@ -57,6 +57,7 @@ static constexpr NamedWeight kFittedWeights[] = {
     POOL_WEIGHT(loopIteration),
     POOL_WEIGHT(loopSetUp),
     POOL_WEIGHT(dependentIteration),
+    POOL_WEIGHT(laneStepWithIndex),
     POOL_WEIGHT(registerMovesPerInstruction),
     POOL_WEIGHT(spill),
     POOL_WEIGHT(pick),

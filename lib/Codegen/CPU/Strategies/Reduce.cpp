@@ -201,9 +201,8 @@ static double countReduceInstructions(const CostTerms &terms) {
                  std::log2(toDouble(min(lanes, problem.registerLanes)));
   double shuffles = problem.op.getIndices() ? 4 : 2;
   double perStep = terms.combine + shuffles * terms.shuffle;
-  // With indices, each step waits long for the one before.
   if (problem.op.getIndices())
-    perStep += weights.dependentIteration;
+    perStep += weights.laneStepWithIndex;
   double reducing = steps * perStep;
 
   double bounds = terms.columns.bins ? outputs * weights.binBounds : 0;

@@ -19,18 +19,25 @@ static constexpr StringLiteral kBlockedDilated =
 // Its scratch memory
 //===----------------------------------------------------------------------===//
 
-/// The output rows in a block, if `overlap` windows share an input row. Blocks
-/// of `n` rows need a history of `overlap / n`, so about the square root takes
-/// the least memory. A small overlap is one block, and needs no history.
+namespace {
+/// Blocks have `rows` output rows if more than `overlap` windows share an input
+/// row.
+struct BlockSize {
+  int64_t overlap, rows;
+};
+} // namespace
+
+/// Blocks of `n` rows need a history of `overlap / n`, so about the square root
+/// takes the least memory. A table stands in for that root, since the overlap
+/// may be known only at run time.
+static constexpr BlockSize kBlockSizes[] = {
+    {12, 8}, {128, 16}, {1024, 64}, {16384, 256}};
+
+/// An overlap below those of the table is one block, and needs no history.
 static Int chooseBlockRows(Int overlap) {
-  constexpr int64_t kMaxSingleBlockOverlap = 12;
   Int rows = overlap;
-  for (auto [least, block] :
-       {std::pair<int64_t, int64_t>{kMaxSingleBlockOverlap, 8},
-        {128, 16},
-        {1024, 64},
-        {16384, 256}})
-    rows = select(overlap > least, block, rows);
+  for (BlockSize size : kBlockSizes)
+    rows = select(overlap > size.overlap, size.rows, rows);
   return rows;
 }
 
