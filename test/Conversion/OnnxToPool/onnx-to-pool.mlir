@@ -179,3 +179,29 @@ func.func @through_rank_0(%x: tensor<1x1xf32>) -> tensor<1xf32> {
   %1 = pool_onnx.unsqueeze %0 axes [0] : (tensor<f32>) -> tensor<1xf32>
   return %1 : tensor<1xf32>
 }
+
+// -----
+
+// Only the dynamic sizes are read from the operand.
+
+// CHECK-LABEL: func @reshape
+// CHECK:         %[[SIZE:.*]] = tensor.extract %arg1[%c1{{.*}}]
+// CHECK-NOT:     tensor.extract
+// CHECK:         cf.assert %{{.*}}, "[result-shape] expected a shape with as many elements
+// CHECK:         tensor.collapse_shape
+// CHECK:         tensor.expand_shape {{.*}} into tensor<2x?xf32>
+func.func @reshape(%x: tensor<?x6xf32>, %sizes: tensor<2xi64>) -> tensor<2x?xf32> {
+  %0 = pool_onnx.reshape %x, %sizes : (tensor<?x6xf32>, tensor<2xi64>) -> tensor<2x?xf32>
+  return %0 : tensor<2x?xf32>
+}
+
+// Sizes that cannot fit fail at run time, and leave no reshape that would not verify.
+
+// CHECK-LABEL: func @reshape_to_fewer
+// CHECK:         cf.assert %false
+// CHECK-NEXT:    %[[EMPTY:.*]] = tensor.empty() : tensor<5xf32>
+// CHECK-NEXT:    return %[[EMPTY]]
+func.func @reshape_to_fewer(%x: tensor<2x3xf32>, %sizes: tensor<1xi64>) -> tensor<5xf32> {
+  %0 = pool_onnx.reshape %x, %sizes : (tensor<2x3xf32>, tensor<1xi64>) -> tensor<5xf32>
+  return %0 : tensor<5xf32>
+}
