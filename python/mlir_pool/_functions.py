@@ -146,6 +146,24 @@ def _run(
     return _booleans.select(pool, out, x, *more) if is_boolean else pool(out, x, *more)
 
 
+def _pool_extremum(
+    op: str,
+    x: object,
+    window: Window,
+    indices: str,
+    nan_mode: str,
+    axes: Axes | None,
+    channels_last: bool,
+    out: Out,
+    target: str,
+) -> Any:
+    arguments = (target, channels_last, op, window, indices, nan_mode)
+    extents = ("kernel", window[0])
+    return _run(
+        _describe_extremum, arguments, out, as_operand(x), axes=axes, extents=extents, selects=True
+    )
+
+
 def max_pool(
     x: object,
     kernel: PerAxis,
@@ -168,15 +186,8 @@ def max_pool(
     """
     window = (kernel, stride, padding, dilation, ceil_mode)
     indices = _name_indices(return_indices, index_dtype)
-    arguments = (target, channels_last, "max_pool", window, indices, nan_mode)
-    return _run(
-        _describe_extremum,
-        arguments,
-        out,
-        as_operand(x),
-        axes=axes,
-        extents=("kernel", kernel),
-        selects=True,
+    return _pool_extremum(
+        "max_pool", x, window, indices, nan_mode, axes, channels_last, out, target
     )
 
 
@@ -202,15 +213,8 @@ def min_pool(
     """
     window = (kernel, stride, padding, dilation, ceil_mode)
     indices = _name_indices(return_indices, index_dtype)
-    arguments = (target, channels_last, "min_pool", window, indices, nan_mode)
-    return _run(
-        _describe_extremum,
-        arguments,
-        out,
-        as_operand(x),
-        axes=axes,
-        extents=("kernel", kernel),
-        selects=True,
+    return _pool_extremum(
+        "min_pool", x, window, indices, nan_mode, axes, channels_last, out, target
     )
 
 
