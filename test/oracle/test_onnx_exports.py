@@ -71,6 +71,22 @@ def test_an_exported_module(axes, form, module):
         np.testing.assert_allclose(found, wanted.numpy(), rtol=1e-5, atol=1e-6, strict=True)
 
 
+@pytest.mark.parametrize("opset", [9, 18])
+@pytest.mark.parametrize("value", [0.0, -1.5])
+def test_a_pad_before_a_pooling(opset, value):
+    pads, x = [0, 0, 1, 2, 0, 0, 0, 3], torch.randn(2, 3, 9, 8, generator=torch.manual_seed(0))
+    constants = {"p": pads, "v": np.float32(value)} if opset > 10 else {}
+    attributes = {} if constants else {"pads": pads, "value": value}
+    nodes = [
+        node("Pad", " ".join(["x", *constants]), "padded", **attributes),
+        node("AveragePool", "padded", kernel_shape=[3, 3]),
+    ]
+    model = make_model(nodes, [2, 3, "h", 8], opset=opset, constants=constants.items())
+    expected = nn.AvgPool2d(3, 1)(nn.ConstantPad2d((2, 3, 1, 0), value)(x))
+    (found,) = mp.onnx.Backend.run_model(model, x.numpy())
+    np.testing.assert_allclose(found, expected.numpy(), atol=1e-6, strict=True)
+
+
 SPARSE = [numpy_helper.from_array(np.array(x)) for x in ([7, 8], [1, 5], [[0, 1], [1, 2]])]
 
 
@@ -111,6 +127,7 @@ def test_squeeze_with_an_empty_attribute_follows_the_reference():
         (helper.make_node("Max", ["x", ""], ["y"]), {}, "has no name"),
         (node("Slice", "x a a"), {"a": [1.0]}, "starts must be integers"),
         (node("Gather", "x a"), {"a": [4]}, "cannot run a Gather node"),
+        (node("Pad", "x a"), {"a": [1]}, "two pads for each of 1 axes"),
         (node("Reshape", "x a"), {"a": [3]}, "as many elements"),
         (node("ScatterND", "x a x"), {"a": [[0], [1], [2], [-5]]}, "cannot run a ScatterND node"),
     ],

@@ -11,7 +11,7 @@ from mlir_pool import _arrays, _module
 from mlir_pool.onnx import _graph
 
 #: The operators whose inputs after the first must be constants.
-_TAKING_CONSTANTS = ("ReduceMax", "ReduceMean", "Slice", "Squeeze", "Unsqueeze")
+_TAKING_CONSTANTS = ("Pad", "ReduceMax", "ReduceMean", "Slice", "Squeeze", "Unsqueeze")
 
 
 class PreparedModel(base.BackendRep):  # type: ignore[misc]

@@ -114,6 +114,15 @@ class Loops:
         (y,) = self.writer.op("pool_onnx.reshape", [x, shape], (), type)
         return y
 
+    def pad(self, x: Tensor, low: list[int], high: list[int], value: Value) -> Tensor:
+        sizes = zip(x.type.shape, low, high, strict=True)
+        type = x.type._replace(shape=tuple(n if n is None else n + a + b for n, a, b in sizes))
+        result = self.define_tensor(f"tensor.pad {x.name} low{low} high{high} {{", type)
+        self.writer.write(f"^bb0({', '.join(f'{self.writer.name_value()}: index' for _ in low)}):")
+        self.writer.write(f"tensor.yield {value.name} : {value.type}")
+        self.writer.write(f"}} : {x.type} to {type}")
+        return result
+
     def generate(
         self,
         element: str,

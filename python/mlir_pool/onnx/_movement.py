@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from mlir_pool._arrays import ELEMENTS
+from mlir_pool._arrays import DTYPES, ELEMENTS
 from mlir_pool._ir import FunctionWriter, Tensor, TensorType, Value, options
 from mlir_pool.onnx._elementwise import broadcast_sizes, load_broadcast
 from mlir_pool.onnx._loops import Loops, Size
@@ -238,6 +238,38 @@ def _concat(writer: FunctionWriter, *parts: Tensor, axis: int = 1) -> list[Tenso
     return writer.op(f"tensor.concat dim({dim})", parts, (), TensorType(element, tuple(shape)))
 
 
+def _pad(
+    writer: FunctionWriter,
+    x: Tensor,
+    operand: Tensor | None = None,
+    filler: Tensor | None = None,
+    axes: Tensor | None = None,
+    *,
+    mode: bytes = b"constant",
+    pads: Ints | None = None,
+    value: float = 0,
+) -> list[Tensor]:
+    """Exporters write this for the padding that a pooling's own attributes cannot express."""
+    element, shape = x.type
+    pads = read_constants("pads", operand, pads) or []
+    if mode != b"constant" or min(pads, default=0) < 0:
+        raise NotImplementedError("it takes only the mode 'constant', and no negative pads")
+    named = read_constants("axes", axes, None)
+    dims = normalize_axes(range(len(shape)) if named is None else named, len(shape))
+    if len(pads) != 2 * len(dims) or max(pads, default=0) > _FAR:
+        raise ValueError(f"expected two pads for each of {len(dims)} axes, found {pads}")
+    if not any(pads):
+        return [x]
+    filler = filler or writer.tensor_constant(np.array(value, DTYPES[element]), element)
+    if filler.type.element != element or any(size != 1 for size in filler.type.shape):
+        raise ValueError(f"expected one value of type {element}, found a {filler.type}")
+    low, high = [0] * len(shape), [0] * len(shape)
+    for dim, before, after in zip(dims, pads, pads[len(dims) :], strict=False):
+        low[dim], high[dim] = before, after
+    loops = Loops(writer)
+    return [loops.pad(x, low, high, loops.extract(filler, [0] * len(filler.type.shape)))]
+
+
 def _expand(writer: FunctionWriter, x: Tensor, shape: Tensor) -> list[Tensor]:
     loops = Loops(writer)
     own = loops.get_sizes(x)
@@ -281,6 +313,7 @@ CONVERTERS: dict[str, Callable[..., list[Tensor]]] = {
     "Gather": _gather,
     "GatherND": _gather_nd,
     "Identity": lambda _, x: [x],
+    "Pad": _pad,
     "Range": _range,
     "Reshape": _reshape,
     "ScatterND": _scatter_nd,
