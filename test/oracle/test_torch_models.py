@@ -81,6 +81,30 @@ def test_functional_calls_reach_our_kernels(way, kernels):
     assert len(kernels) == 8
 
 
+def copy_for_data_parallel(model):
+    return model._replicate_for_data_parallel()
+
+
+@pytest.mark.parametrize(
+    ("duplicate", "is_converted"),
+    [
+        (copy.copy, True),
+        (copy.deepcopy, True),
+        (lambda model: pickle.loads(pickle.dumps(model, protocol=2)), True),
+        (copy_for_data_parallel, False),
+    ],
+)
+def test_a_copy_runs_on_its_own_attributes(duplicate, is_converted, kernels):
+    model = mp.torch.convert(Calling(halve))
+    other = duplicate(duplicate(model))
+    other.function = lambda x: halve(-x)
+    assert torch.equal(other(X), halve(-X))
+    assert len(kernels) == is_converted
+    mp.torch.revert(other)
+    assert torch.equal(model(X), halve(X))
+    assert len(kernels) == is_converted + 1
+
+
 class Calling(nn.Module):
     def __init__(self, function):
         super().__init__()

@@ -4,12 +4,14 @@ The module keeps its class, since models and PyTorch's own tools test for exact 
 """
 
 import functools
+from collections.abc import Callable
 from types import MethodType
 from typing import Any, NoReturn
 
 from torch import nn
 
 from mlir_pool.torch._interception import run_intercepted, run_outside
+from mlir_pool.torch._internals import REPLICATE_METHOD
 
 
 class _Forward:
@@ -43,24 +45,49 @@ def _make_class(name: str) -> type[_Forward]:
 
 
 def _create_forward(module: nn.Module, intercepts: bool) -> _Forward:
-    """Pickles name this function."""
     return _make_class(type(module).__name__)(module, intercepts)
 
 
 def refuse_scripting() -> NoReturn:
-    """Pickles name this function."""
     raise RuntimeError(
         "TorchScript cannot compile a converted module; call mlir_pool.torch.revert on it first"
     )
 
 
 def extend_repr(module: nn.Module, original: Any = None) -> str:
-    """The `extra_repr` of a converted module. Pickles name this function."""
+    """The `extra_repr` of a converted module."""
     own = (original or type(module)).extra_repr(module)
     return ", ".join(filter(None, [own, "backend=mlir_pool"]))
 
 
-_ATTRIBUTES = ("forward", "__prepare_scriptable__", "extra_repr")
+def _create_attached(
+    create: Callable[..., Any], arguments: tuple[Any, ...], intercepts: bool
+) -> Any:
+    """Pickles name this function."""
+    attach(module := create(*arguments), intercepts)
+    return module
+
+
+def _leave_out_attributes(state: object) -> object:
+    if not isinstance(state, dict):
+        return state
+    return {name: value for name, value in state.items() if name not in _ATTRIBUTES}
+
+
+def _reduce(module: nn.Module, intercepts: bool, protocol: int) -> tuple[Any, ...]:
+    """Gives a copy attributes of its own, since those of `module` would run `module`."""
+    create, arguments, *rest = type(module).__reduce_ex__(module, protocol)
+    plain = tuple(map(_leave_out_attributes, arguments))
+    return _create_attached, (create, plain, intercepts), *map(_leave_out_attributes, rest)
+
+
+def _replicate(module: nn.Module) -> Any:
+    """A copy for `nn.DataParallel`. That runs on GPUs, so it has nothing to intercept."""
+    detach(replica := getattr(type(module), REPLICATE_METHOD)(module))
+    return replica
+
+
+_ATTRIBUTES = ("forward", "extra_repr", "__prepare_scriptable__", "__reduce_ex__", REPLICATE_METHOD)
 
 
 def attach(module: nn.Module, intercepts: bool) -> None:
@@ -69,6 +96,8 @@ def attach(module: nn.Module, intercepts: bool) -> None:
     if not any(name in attributes for name in _ATTRIBUTES):
         attributes["forward"] = _create_forward(module, intercepts)
         attributes["__prepare_scriptable__"] = refuse_scripting
+        attributes["__reduce_ex__"] = functools.partial(_reduce, module, intercepts)
+        attributes[REPLICATE_METHOD] = functools.partial(_replicate, module)
         if intercepts:
             attributes["extra_repr"] = functools.partial(extend_repr, module)
 

@@ -15,6 +15,9 @@ is_in_torch_func: Callable[[], bool] = getattr(
     torch._C, "_are_functorch_transforms_active", lambda: True
 )
 
+#: The method with which `nn.DataParallel` makes a shallow copy of a module.
+REPLICATE_METHOD = "_replicate_for_data_parallel"
+
 
 def _find_plain_keys() -> int:
     """The dispatch keys of an ordinary eager call on CPU tensors, as a bit mask."""
