@@ -15,11 +15,13 @@ import rattler
 PACKAGES = (
     # The extension module is built for this minor version.
     f"python {sys.version_info.major}.{sys.version_info.minor}.*",
-    "pytorch-cpu >=2.10",
+    # The tests use TorchScript, which PyTorch 2.16 no longer has.
+    "pytorch-cpu >=2.10,<2.14",
     "onnxruntime >=1.24 *cpu*",
     "onednn 3.* omp*",
     "fftw",
-    "onnx",
+    # The tests use kinds of test cases that ONNX 1.24 no longer has.
+    "onnx <1.23",
     "numpy",
     "matplotlib-base",
     "ml_dtypes",
