@@ -35,6 +35,12 @@ if nm --dynamic --defined-only --demangle "$root"/venv/lib/*/site-packages/mlir_
   exit 1
 fi
 
+# The GPU benchmark and the random tests take the package and its tools from the wheel too.
+.cache/wheel-tools/bin/python -m venv "$scratch/from-wheel"
+"$scratch/from-wheel/bin/pip" install --quiet "$wheel"
+"$scratch/from-wheel/bin/python" benchmarks/pack_gpu.py "$scratch/gpu" --only vgg --random 5
+POOL_FUZZ_PYTHON=$scratch/from-wheel/bin/python utils/fuzz.sh programs --count 10
+
 cd "$scratch"
 /usr/bin/python3 -m venv from-git
 from-git/bin/pip install --quiet "git+file://$checkout"
