@@ -10,13 +10,13 @@
 #include "mlir/InitAllPasses.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Support/FileUtilities.h"
-#include "mlir/Support/ToolUtilities.h"
 #include "mlir/Target/LLVMIR/Dialect/All.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "pool/InitAll.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/SourceMgr.h"
-#include "llvm/Support/ToolOutputFile.h"
 
 using namespace mlir;
 
@@ -36,53 +36,84 @@ static LogicalResult reportError(const Twine &message) {
 }
 
 /// `MlirOptMain` has no hook between its parser and its verifier, so this
-/// parses `file` beforehand. It leaves any syntax error for `MlirOptMain` to
+/// parses `chunk` beforehand. It leaves any syntax error for `MlirOptMain` to
 /// report.
-static LogicalResult screenOps(llvm::MemoryBufferRef file,
-                               DialectRegistry &registry,
-                               const MlirOptMainConfig &config) {
-  auto screenChunk = [&](std::unique_ptr<llvm::MemoryBuffer> chunk,
-                         raw_ostream &) {
-    MLIRContext context(registry, MLIRContext::Threading::DISABLED);
-    context.allowUnregisteredDialects();
-    context.printOpOnDiagnostic(false);
-    llvm::SourceMgr sources;
-    sources.AddNewSourceBuffer(std::move(chunk), {});
-    ScopedDiagnosticHandler silencer(&context, [](Diagnostic &) {});
-    OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(
-        sources, ParserConfig(&context, /*verifyAfterParse=*/false));
-    SourceMgrDiagnosticHandler printer(sources, &context);
-    return module ? pool::screenUnverified(*module) : success();
-  };
-  return splitAndProcessBuffer(llvm::MemoryBuffer::getMemBuffer(file),
-                               screenChunk, llvm::nulls(),
-                               config.inputSplitMarker());
+static LogicalResult screenOps(llvm::MemoryBufferRef chunk, size_t linesBefore,
+                               DialectRegistry &registry) {
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  context.allowUnregisteredDialects();
+  context.printOpOnDiagnostic(false);
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(
+      llvm::MemoryBuffer::getMemBufferCopy(std::string(linesBefore, '\n') +
+                                               chunk.getBuffer().str(),
+                                           chunk.getBufferIdentifier()),
+      {});
+  ScopedDiagnosticHandler silencer(&context, [](Diagnostic &) {});
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(
+      sources, ParserConfig(&context, /*verifyAfterParse=*/false));
+  SourceMgrDiagnosticHandler printer(sources, &context);
+  return module ? pool::screenUnverified(*module) : success();
+}
+
+static LogicalResult screen(llvm::MemoryBufferRef file,
+                            DialectRegistry &registry,
+                            const MlirOptMainConfig &config) {
+  SmallVector<StringRef> chunks{file.getBuffer()};
+  if (StringRef marker = config.inputSplitMarker(); !marker.empty())
+    chunks = llvm::to_vector(llvm::split(file.getBuffer(), marker));
+  size_t linesBefore = 0;
+  for (StringRef contents : chunks) {
+    llvm::MemoryBufferRef chunk(contents, file.getBufferIdentifier());
+    if (llvm::Error error = pool::screenFile(chunk))
+      return reportError(toString(std::move(error)));
+    if (config.shouldVerifyOnParsing() && pool::mayCrashVerifier(chunk) &&
+        failed(screenOps(chunk, linesBefore, registry)))
+      return failure();
+    linesBefore += contents.count('\n');
+  }
+  return success();
+}
+
+static LogicalResult writeFile(StringRef path, StringRef contents) {
+  std::error_code error;
+  llvm::raw_fd_ostream file(path, error);
+  if (!error) {
+    file << contents;
+    file.close();
+    error = file.error();
+    // A stream that is destroyed with an error ends the process.
+    file.clear_error();
+  }
+  return error ? reportError("cannot write '" + path + "': " + error.message())
+               : success();
 }
 
 static LogicalResult processFile(StringRef inputPath, StringRef outputPath,
                                  DialectRegistry &registry,
                                  const MlirOptMainConfig &config) {
+  if (inputPath == "-" && llvm::sys::Process::StandardInIsUserInput())
+    llvm::errs() << "Reading from the terminal. Ctrl-D ends the input.\n";
   std::string problem;
   std::unique_ptr<llvm::MemoryBuffer> file = openInputFile(inputPath, &problem);
   if (!file)
     return reportError(problem);
   llvm::MemoryBufferRef input(pool::dropByteOrderMark(file->getBuffer()),
                               file->getBufferIdentifier());
-  if (llvm::Error error = pool::screenFile(input))
-    return reportError(toString(std::move(error)));
-  if (pool::mayCrashVerifier(input.getBuffer()) &&
-      failed(screenOps(input, registry, config)))
+  if (failed(screen(input, registry, config)))
     return failure();
 
-  std::unique_ptr<llvm::ToolOutputFile> output =
-      openOutputFile(outputPath, &problem);
-  if (!output)
-    return reportError(problem);
-  if (failed(MlirOptMain(output->os(), llvm::MemoryBuffer::getMemBuffer(input),
+  // The output file may be the input, so it is opened only after all has gone
+  // well.
+  std::string result;
+  llvm::raw_string_ostream collector(result);
+  raw_ostream *output = &collector;
+  if (outputPath == "-")
+    output = &llvm::outs();
+  if (failed(MlirOptMain(*output, llvm::MemoryBuffer::getMemBuffer(input),
                          registry, config)))
     return failure();
-  output->keep();
-  return success();
+  return outputPath == "-" ? success() : writeFile(outputPath, result);
 }
 
 int poolOptMain(int argc, char **argv) {

@@ -43,6 +43,9 @@ static StringRef nameOtherFormat(StringRef contents) {
     return "text in UTF-16";
   if (contents.starts_with("PK\x03\x04"))
     return "a ZIP archive, such as an .npz file";
+  // The tag of a model's first field.
+  if (contents.starts_with("\x08"))
+    return "a protocol buffer, such as an ONNX model";
   return contents.starts_with("\x93NUMPY") ? "a NumPy array" : "";
 }
 
@@ -74,8 +77,10 @@ LogicalResult screenUnverified(Operation *root) {
   return failure(root->walk(refuseTosaWithoutStorage).wasInterrupted());
 }
 
-bool mayCrashVerifier(StringRef text) {
-  return text.contains("calibrated") && text.contains("tosa");
+bool mayCrashVerifier(llvm::MemoryBufferRef file) {
+  // Bytecode spells the names of dialects, but not those of types.
+  return file.getBuffer().contains("tosa") &&
+         file.getBuffer().contains(isBytecode(file) ? "quant" : "calibrated");
 }
 
 } // namespace mlir::pool

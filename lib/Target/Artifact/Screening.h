@@ -19,8 +19,8 @@ llvm::Error screenFile(llvm::MemoryBufferRef file);
 /// Emits an error for an op in `root` whose verifier would crash.
 LogicalResult screenUnverified(Operation *root);
 
-/// Whether `screenUnverified` may refuse the ops that `text` spells.
-bool mayCrashVerifier(StringRef text);
+/// Whether `screenUnverified` may refuse an op in `file`.
+bool mayCrashVerifier(llvm::MemoryBufferRef file);
 
 } // namespace mlir::pool
 
