@@ -37,17 +37,21 @@ static std::string findCacheRoot() {
   return std::string(path);
 }
 
-std::optional<CacheEntry> CacheEntry::locate(ArrayRef<StringRef> inputs) {
-  std::string root = findCacheRoot();
-  if (root.empty() || getBuildId().empty())
-    return std::nullopt;
+/// The hash of `inputs`, in hexadecimal digits.
+static std::string hashAll(ArrayRef<StringRef> inputs) {
   llvm::BLAKE3 hash;
-  hash.update(getBuildId());
   for (StringRef input : inputs) {
     hash.update(std::to_string(input.size()) + ":");
     hash.update(input);
   }
-  return CacheEntry(root, llvm::toHex(hash.final(), /*LowerCase=*/true));
+  return llvm::toHex(hash.final(), /*LowerCase=*/true);
+}
+
+std::optional<CacheEntry> CacheEntry::locate(ArrayRef<StringRef> inputs) {
+  std::string root = findCacheRoot();
+  if (root.empty() || getBuildId().empty())
+    return std::nullopt;
+  return CacheEntry(root, hashAll({getBuildId(), hashAll(inputs)}));
 }
 
 /// Whether only this user and the administrator may write it.
@@ -92,9 +96,10 @@ std::optional<Artifact> CacheEntry::read() const {
   futimens(file, /*times=*/nullptr);
   close(file);
   StringRef bytes = contents ? contents->getBuffer() : "";
-  if (!bytes.consume_front(key))
+  StringRef body = bytes.substr(key.size());
+  if (!bytes.starts_with(hashAll({key, body})))
     return std::nullopt;
-  return llvm::expectedToOptional(deserializeArtifact(bytes));
+  return llvm::expectedToOptional(deserializeArtifact(body));
 }
 
 /// Removes the oldest files of `shard` until `room` more bytes fit. That takes
@@ -135,7 +140,8 @@ static bool mayWrite(uint64_t bytes) {
 }
 
 void CacheEntry::write(const Artifact &artifact) const {
-  std::string bytes = key + serializeArtifact(artifact);
+  std::string body = serializeArtifact(artifact);
+  std::string bytes = hashAll({key, body}) + body;
   if (!mayWrite(bytes.size()) ||
       fs::create_directories(root, /*IgnoreExisting=*/true, fs::owner_all) ||
       !isPrivateFolder(root) ||

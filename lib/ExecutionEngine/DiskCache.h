@@ -32,8 +32,8 @@ private:
   bool hasPrivateFolders() const;
 
   std::string root;
-  /// A hash in hexadecimal digits. The file starts with it too, so that one
-  /// under a wrong name is not used.
+  /// A hash in hexadecimal digits. The file starts with a hash of this and its
+  /// artifact, so that another entry's artifact is not used.
   std::string key;
 };
 

@@ -76,6 +76,9 @@ def flip_a_bit(path):
 
 
 DAMAGES = {
+    "another body": lambda entry, other: entry.write_bytes(
+        entry.read_bytes()[:64] + other.read_bytes()[64:]
+    ),
     "empty": lambda path, _: path.write_bytes(b""),
     "cut": lambda path, _: path.write_bytes(path.read_bytes()[:-9]),
     "flipped": lambda path, _: flip_a_bit(path),
