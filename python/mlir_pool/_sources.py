@@ -8,6 +8,7 @@ from mlir_pool._module import CompileError
 #: The first bytes of files that users may pass by mistake.
 _FORMATS = {
     b"PK\x03\x04": "a ZIP archive, such as an .npz file",
+    b"\x93NUMPY": "a NumPy array",
     b"\xff\xfe": "text in UTF-16",
     b"\xfe\xff": "text in UTF-16",
 }
@@ -35,4 +36,6 @@ if __name__ == "__main__":
     try:
         sys.stdout.buffer.write(read(sys.argv[1]))
     except (CompileError, OSError, ValueError) as problem:
-        sys.exit(f"error: {problem}")
+        print(f"error: {problem}", file=sys.stderr)
+        # `pool-compile` tells this status from that of a Python without the package.
+        sys.exit(3)

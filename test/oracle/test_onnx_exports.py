@@ -1,5 +1,6 @@
 """What PyTorch's default exporter makes of each pooling module, and models as files."""
 
+import io
 import os
 import subprocess
 import sys
@@ -87,6 +88,22 @@ def test_a_pad_before_a_pooling(opset, value):
     np.testing.assert_allclose(found, expected.numpy(), atol=1e-6, strict=True)
 
 
+@pytest.mark.filterwarnings("ignore:Constant folding")
+def test_pads_that_the_older_exporter_computes():
+    model, file = nn.Sequential(nn.ZeroPad2d((0, 1, 2, 3)), nn.MaxPool2d(3, 2)), io.BytesIO()
+    x = torch.randn(2, 3, 9, 8, generator=torch.manual_seed(0))
+    torch.onnx.export(model, (x,), file, dynamo=False)
+    exported = onnx.load_from_string(file.getvalue())
+    assert "Transpose" in [node.op_type for node in exported.graph.node]
+    np.testing.assert_array_equal(mp.onnx.Backend.run_model(exported, x.numpy())[0], model(x))
+
+
+def test_pads_that_depend_on_an_input():
+    nodes = [node("Cast", "x", "pads", to=onnx.TensorProto.INT64), node("Pad", "x pads")]
+    with pytest.raises(NotImplementedError, match="its pads must be constants"):
+        mp.onnx.to_mlir(make_model(nodes, [2]))
+
+
 SPARSE = [numpy_helper.from_array(np.array(x)) for x in ([7, 8], [1, 5], [[0, 1], [1, 2]])]
 
 
@@ -128,6 +145,7 @@ def test_squeeze_with_an_empty_attribute_follows_the_reference():
         (node("Slice", "x a a"), {"a": [1.0]}, "starts must be integers"),
         (node("Gather", "x a"), {"a": [4]}, "cannot run a Gather node"),
         (node("Pad", "x a"), {"a": [1]}, "two pads for each of 1 axes"),
+        (node("Pad", "x a"), {"a": [1, 1 << 62]}, "more than 2.48 elements"),
         (node("Reshape", "x a"), {"a": [3]}, "as many elements"),
         (node("ScatterND", "x a x"), {"a": [[0], [1], [2], [-5]]}, "cannot run a ScatterND node"),
     ],

@@ -103,6 +103,10 @@ readOnnx(StringRef path) {
                     *python, {*python, "-P", "-m", "mlir_pool._sources", path},
                     /*Env=*/std::nullopt,
                     /*Redirects=*/{std::nullopt, text.str(), std::nullopt});
+  // With this status, the package has said what is wrong with the model.
+  constexpr int kBadModelStatus = 3;
+  if (status == kBadModelStatus)
+    return llvm::createStringError("cannot convert '" + path + "' to MLIR");
   if (status != 0)
     return llvm::createStringError(
         "cannot convert '" + path +

@@ -8,10 +8,7 @@ import onnx
 from onnx.backend import base
 
 from mlir_pool import _arrays, _module
-from mlir_pool.onnx import _graph
-
-#: The operators whose inputs after the first must be constants.
-_TAKING_CONSTANTS = ("Pad", "ReduceMax", "ReduceMean", "Slice", "Squeeze", "Unsqueeze")
+from mlir_pool.onnx import _constants, _graph
 
 
 class PreparedModel(base.BackendRep):  # type: ignore[misc]
@@ -76,7 +73,7 @@ class Backend(base.Backend):  # type: ignore[misc]
         """Runs one node, at the opset `opset_version` or else the latest."""
         arrays = dict(zip(filter(None, node.input), map(_arrays.as_array, inputs), strict=True))
         graph = onnx.helper.make_graph([node], "node", [], [])
-        for name in list(arrays)[1:] if node.op_type in _TAKING_CONSTANTS else []:
+        for name in list(arrays)[1:] if node.op_type in _constants.TAKING_CONSTANTS else []:
             graph.initializer.append(onnx.numpy_helper.from_array(arrays.pop(name), name))
         for name, array in arrays.items():
             element = onnx.helper.np_dtype_to_tensor_dtype(

@@ -14,7 +14,7 @@ from google.protobuf.message import DecodeError
 from mlir_pool import _errors, _module, _native, _sources
 from mlir_pool._arrays import ELEMENTS, Array, DType
 from mlir_pool._ir import FunctionWriter, Tensor, TensorType
-from mlir_pool.onnx import _elementwise, _movement, _poolings
+from mlir_pool.onnx import _constants, _elementwise, _movement, _poolings
 
 Model: TypeAlias = onnx.ModelProto | str | os.PathLike[str]
 
@@ -170,6 +170,13 @@ def _convert_node(
     return converter(writer, *inputs, **attributes)
 
 
+def _evaluate(model: onnx.ModelProto) -> Array:
+    """Returns the one output of a model without inputs."""
+    converted = convert(model)
+    with converted.naming_nodes():
+        return np.asarray(_module.compile(converted.source, "reference")["main"]())
+
+
 def convert(model: onnx.ModelProto) -> ConvertedModel:
     """Raises `NotImplementedError` for a node or a type that is not supported."""
     _check(model)
@@ -187,8 +194,15 @@ def convert(model: onnx.ModelProto) -> ConvertedModel:
             raise ValueError(f"'{name}' is used, but no input or earlier node defines it")
         return values[name]
 
+    def fold(name: str, end: int) -> None:
+        """Gives `name` its value, if the nodes before `end` compute that from constants."""
+        if find(name).constant is None and (
+            part := _constants.extract_part(model, end, name, lambda x: find(x).constant)
+        ):
+            constants[name] = _evaluate(part)
+
     origins: dict[int, str] = {}
-    for node in graph.node:
+    for position, node in enumerate(graph.node):
         if node.op_type == "Constant":
             constants[node.output[0]] = _read_constant(node)
             continue
@@ -198,6 +212,9 @@ def convert(model: onnx.ModelProto) -> ConvertedModel:
             # for a required one, but not in a list of any length.
             if "" in node.input and node.op_type in ("Concat", "Max", "Min"):
                 raise ValueError("one of its inputs has no name")
+            if node.op_type in _constants.TAKING_CONSTANTS:
+                for name in filter(None, node.input[1:]):
+                    fold(name, position)
             inputs = [find(name) if name else None for name in node.input]
             results = _convert_node(CONVERTERS[node.op_type], writer, inputs, attributes)
         except (NotImplementedError, ValueError) as error:

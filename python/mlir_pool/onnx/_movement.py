@@ -1,5 +1,6 @@
 """The operators with which exporters compute shapes and move elements around a pooling."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -7,12 +8,14 @@ import numpy as np
 from mlir_pool._arrays import DTYPES, ELEMENTS
 from mlir_pool._ir import FunctionWriter, Tensor, TensorType, Value, options
 from mlir_pool.onnx._elementwise import broadcast_sizes, load_broadcast
-from mlir_pool.onnx._loops import Loops, Size
+from mlir_pool.onnx._loops import Loops, Size, is_float
 
 Ints = Sequence[int]
 
 #: Exporters write the greatest int64 for "to the end". Within this, no sum of two overflows.
 _FAR = 1 << 61
+#: The most elements of a padded tensor, which is the compiler's limit for any size.
+_MOST_PADDED = 1 << 48
 
 
 def read_constants(name: str, operand: Tensor | None, attribute: Ints | None) -> Ints | None:
@@ -252,20 +255,26 @@ def _pad(
     """Exporters write this for the padding that a pooling's own attributes cannot express."""
     element, shape = x.type
     pads = read_constants("pads", operand, pads) or []
+    if pads and not any(pads):
+        return [x]
     if mode != b"constant" or min(pads, default=0) < 0:
         raise NotImplementedError("it takes only the mode 'constant', and no negative pads")
     named = read_constants("axes", axes, None)
     dims = normalize_axes(range(len(shape)) if named is None else named, len(shape))
-    if len(pads) != 2 * len(dims) or max(pads, default=0) > _FAR:
+    if len(pads) != 2 * len(dims):
         raise ValueError(f"expected two pads for each of {len(dims)} axes, found {pads}")
-    if not any(pads):
+    if not pads:
         return [x]
+    if value and not is_float(element):
+        raise ValueError("its attribute value is for floats only")
     filler = filler or writer.tensor_constant(np.array(value, DTYPES[element]), element)
     if filler.type.element != element or any(size != 1 for size in filler.type.shape):
         raise ValueError(f"expected one value of type {element}, found a {filler.type}")
     low, high = [0] * len(shape), [0] * len(shape)
     for dim, before, after in zip(dims, pads, pads[len(dims) :], strict=False):
         low[dim], high[dim] = before, after
+    if math.prod((n or 1) + a + b for n, a, b in zip(shape, low, high, strict=True)) > _MOST_PADDED:
+        raise ValueError(f"the pads {pads} give more than 2^48 elements")
     loops = Loops(writer)
     return [loops.pad(x, low, high, loops.extract(filler, [0] * len(filler.type.shape)))]
 
