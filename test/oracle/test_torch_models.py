@@ -8,6 +8,7 @@ import itertools
 import pickle
 import subprocess
 import sys
+from types import MethodType
 
 import onnxruntime
 import pytest
@@ -105,6 +106,53 @@ def test_a_copy_runs_on_its_own_attributes(duplicate, is_converted, kernels):
     assert len(kernels) == is_converted + 1
 
 
+def test_a_forward_that_the_user_sets_later_stays():
+    model = make_pair()[1]
+    model.forward = MethodType(lambda self, x: self.pool(x), model)
+    assert torch.equal(copy.deepcopy(model)(X), model(X))
+    assert torch.equal(copy.deepcopy(mp.torch.revert(model))(X), functional.avg_pool2d(X, 2, 1))
+    assert "mlir_pool" not in str(model)
+
+
+def test_instances_share_a_compilation():
+    graphs = []
+
+    def backend(graph, _):
+        graphs.append(graph)
+        return graph
+
+    torch.compiler.reset()
+    for _ in range(3):
+        model = Network()
+        model.convolve = nn.Sequential(model.convolve)
+        mp.torch.convert(model).compile(backend=backend)
+        model(X)
+    assert len(graphs) == 1
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_an_export_keeps_the_paths_of_modules(strict):
+    original = Network()
+    model = mp.torch.convert(copy.deepcopy(original), functional=not strict)
+    nested = torch.export.unflatten(torch.export.export(model, (X,), strict=strict))
+    assert [name for name, _ in nested.named_children()] == ["convolve", "pool", "block"]
+    torch.testing.assert_close(nested(X), original(X))
+
+
+class Selecting(nn.Module):
+    def forward(self, x, mask):
+        return functional.max_pool2d(x[mask], 2)
+
+
+@pytest.mark.parametrize("layout", [torch.contiguous_format, torch.channels_last])
+def test_a_batch_whose_size_depends_on_data(layout):
+    x, masks = X.contiguous(memory_format=layout), torch.tensor([[1, 0], [1, 1], [0, 0]]).bool()
+    program = torch.export.export(mp.torch.convert(Selecting()), (x, masks[0]))
+    assert "mlir_pool.max_pool" in str(program.graph)
+    for mask in masks:
+        assert torch.equal(program.module()(x, mask), Selecting()(x, mask))
+
+
 class Calling(nn.Module):
     def __init__(self, function):
         super().__init__()
@@ -149,7 +197,12 @@ def test_each_way_of_naming_a_function(model, kernels):
     assert len(kernels) == 1
 
 
+class Static(nn.Module):
+    forward = staticmethod(halve)
+
+
 def test_what_stays_as_it_is(kernels):
+    assert torch.equal(mp.torch.convert(Static())(X), halve(X))
     assert "forward" not in vars(mp.torch.convert(Calling(torch.relu)))
     assert type(mp.torch.convert(Calling(halve))) is Calling
     mp.torch.convert(Network(), functional=False)(X)
@@ -198,6 +251,7 @@ def test_printing_and_reverting(kernels):
     original, model = make_pair()
     assert "padding=0, backend=mlir_pool)" in str(mp.torch.convert(model))
     assert inspect.signature(model.block.forward) == inspect.signature(original.block.forward)
+    assert inspect.getfullargspec(model.block.forward).args == ["self", "x", "size"]
     with pytest.raises(RuntimeError, match=r"mlir_pool\.torch\.revert"):
         torch.jit.script(model)
     assert mp.torch.revert(model) is model
@@ -241,14 +295,14 @@ def test_a_graph_takes_the_layout_that_arrives():
         assert torch.equal(found, functional.max_pool2d(X, 2))
 
 
-@pytest.mark.parametrize("shape", [(2, 3, 4, 6), (1, 3, 4, 6)])
+@pytest.mark.parametrize("shape", [(2, 3, 4, 6), (1, 3, 4, 6), (2, 3, 1, 6), (1, 3, 4, 1)])
 def test_a_graph_gives_pytorchs_layout_for_any_order_of_memory(shape):
+    original = nn.AvgPool2d(3, 1, 1)
+    model = mp.torch.convert(copy.deepcopy(original))
     for order in itertools.permutations(range(4)):
         x = torch.empty_permuted(shape, order).zero_()
-        found = torch.ops.mlir_pool.avg_pool(x, [2, 2], [2, 2], [0, 0], False, True, None, None)
-        # With a batch of 1, PyTorch also heeds the stride of that dimension, which a graph cannot.
-        if shape[0] > 1 or order[0] == 0:
-            assert found.is_contiguous() == functional.avg_pool2d(x, 2).is_contiguous(), order
+        found = torch.export.export(model, (x,)).module()(x)
+        assert found.is_contiguous() == original(x).is_contiguous(), order
 
 
 def test_an_exported_result_that_pytorch_makes_contiguous():

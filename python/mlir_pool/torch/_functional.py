@@ -13,8 +13,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from mlir_pool.torch import _ops
+from mlir_pool.torch._layouts import choose_layout
 from mlir_pool.torch._library import is_transformed
-from mlir_pool.torch._tensors import ALL_TYPES, FLOATS, choose_layout
+from mlir_pool.torch._shapes import is_known
+from mlir_pool.torch._tensors import ALL_TYPES, FLOATS
 
 PerAxis = int | Sequence[int]
 Size = int | Sequence[int | None]
@@ -38,7 +40,7 @@ def _is_ours(x: object, axes: int, types: dict[torch.dtype, Any] = FLOATS) -> bo
         and x.layout == torch.strided
         and not x.is_nested
         and axes < x.dim() <= axes + 2
-        and x.numel() > 0
+        and not is_known(x.numel() == 0)
         and not is_transformed(x)
     )
 

@@ -42,7 +42,7 @@ def _leave_mode(call: Callable[[], Any]) -> None:
     """Our mode answers a call of this with the result of `call`, in a tuple. Others give None."""
 
 
-class _Pooling(TorchFunctionMode):  # type: ignore[misc]
+class PoolingMode(TorchFunctionMode):  # type: ignore[misc]
     def __torch_function__(
         self, function: Any, types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
@@ -62,16 +62,13 @@ class _Pooling(TorchFunctionMode):  # type: ignore[misc]
 
 
 def run_intercepted(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    """Calls `function`, with PyTorch's pooling functions replaced by ours."""
-    if torch.compiler.is_compiling():
-        with _Pooling():
-            return function(*args, **kwargs)
+    """Calls `function` eagerly, with PyTorch's pooling functions replaced by ours."""
     # Each further mode would slow every op down again.
     if _thread.is_intercepting:
         return function(*args, **kwargs)
     try:
         _thread.is_intercepting = True
-        with _Pooling():
+        with PoolingMode():
             return function(*args, **kwargs)
     finally:
         _thread.is_intercepting = False

@@ -9,7 +9,7 @@ from torch.autograd import forward_ad
 from torch.utils.module_tracker import ModuleTracker
 
 from mlir_pool import _native
-from mlir_pool.torch import _internals, _tensors
+from mlir_pool.torch import _internals, _layouts, _tensors
 from mlir_pool.torch._tensors import Work
 
 _library = torch.library.Library("mlir_pool", "DEF")
@@ -75,7 +75,7 @@ class Op:
 
     def _get_layout(self, arguments: tuple[Any, ...]) -> bool:
         if arguments[-1] is None:
-            return _tensors.arrives_channels_last(arguments[0], len(arguments[self._tensors]))
+            return _layouts.arrives_channels_last(arguments[0], len(arguments[self._tensors]))
         return bool(arguments[-1])
 
     def _allocate(self, x: Tensor, work: Work, channels_last: bool) -> list[Tensor]:

@@ -24,3 +24,13 @@ def infer(function: str, axes: int, x: Tensor, *arguments: object) -> tuple[int,
         with contextlib.suppress(RuntimeError):
             return (*x.shape[: -axes - 1], *_call(function, empty, arguments)[1:])
     return _call(function, x, arguments)
+
+
+def is_known(condition: bool) -> bool:
+    """Whether a `condition` on sizes holds. In a trace, that is for all sizes that it may get."""
+    if not torch.compiler.is_compiling():
+        return condition
+    # Importing this takes long, and only a trace needs it.
+    from torch.fx.experimental.symbolic_shapes import statically_known_true
+
+    return bool(statically_known_true(condition))

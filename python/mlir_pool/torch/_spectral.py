@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from torch import Tensor
 
 from mlir_pool.torch import _ops
+from mlir_pool.torch._layouts import choose_layout
 from mlir_pool.torch._library import is_transformed
-from mlir_pool.torch._tensors import FLOATS, choose_layout
+from mlir_pool.torch._tensors import FLOATS
 
 
 def spectral_pool(input: Tensor, size: int | Sequence[int]) -> Tensor:
