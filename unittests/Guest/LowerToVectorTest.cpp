@@ -6,6 +6,7 @@
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
 #include "pool/InitAll.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include <gtest/gtest.h>
 

@@ -10,6 +10,7 @@
 #include "Codegen/GPU/Strategies/Fourier/Fourier.h"
 #include "Codegen/GPU/Support.h"
 #include "Dialect/Utils/Arrays.h"
+#include "Dialect/Utils/Lanes.h"
 #include "Dialect/Utils/Rewriting.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

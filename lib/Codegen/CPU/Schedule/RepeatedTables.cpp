@@ -6,6 +6,7 @@
 #include "Dialect/Utils/EmittedOps.h"
 #include "Dialect/Utils/Rewriting.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "pool/Dialect/IR/Evaluator.h"
 
 namespace mlir::pool::cpu {

@@ -14,6 +14,7 @@
 #include "Codegen/CPU/Schedule/CostModel.h"
 #include "Codegen/CPU/Schedule/Legality.h"
 #include "Codegen/CPU/Schedule/VectorWidths.h"
+#include "Dialect/Utils/Arrays.h"
 #include "Dialect/Utils/Lanes.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 

@@ -4,6 +4,7 @@
 
 #include "Codegen/CPU/Strategies/Rolling/History.h"
 #include "Dialect/Utils/Arrays.h"
+#include "Dialect/Utils/Lanes.h"
 
 namespace mlir::pool::cpu {
 
