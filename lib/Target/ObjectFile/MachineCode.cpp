@@ -5,6 +5,7 @@
 #include "Program/EntryPoints/EntryPoints.h"
 #include "Program/Passes.h"
 #include "Target/ObjectFile/NarrowFloats.h"
+#include "Target/ObjectFile/OddVectors.h"
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
@@ -57,6 +58,7 @@ FailureOr<std::string> emitObjectCode(llvm::Module &module,
   if (llvm::Error error = makeOptimizingTransformer(
           /*optLevel=*/2, /*sizeLevel=*/0, &machine)(&module))
     return emitError(location, toString(std::move(error)));
+  padOddVectorsBetweenBlocks(module, machine);
   defineNarrowFloatConversions(module);
 
   SmallString<0> bytes;
