@@ -8,7 +8,6 @@ from mlir_pool._module import CompileError
 #: The first bytes of files that users may pass by mistake.
 _FORMATS = {
     b"PK\x03\x04": "a ZIP archive, such as an .npz file",
-    b"\x93NUMPY": "a NumPy array",
     b"\xff\xfe": "text in UTF-16",
     b"\xfe\xff": "text in UTF-16",
 }
