@@ -7,6 +7,9 @@ function(add_pool_tool name source)
   if(POOL_STANDALONE)
     set(home PoolC)
     target_link_libraries(${name} PRIVATE PoolC)
+    # Other builds compile each tool by itself, and so would not show a clash of local names.
+    set_source_files_properties(${name}/${source} TARGET_DIRECTORY PoolC
+      PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   else()
     mlir_target_link_libraries(${name} PRIVATE ${ARG_MLIR})
   endif()

@@ -2,6 +2,7 @@
 // GPU kernels and their manifest.
 
 #include "Tools.h"
+#include "WriteFile.h"
 
 #include "Target/Artifact/Source.h"
 #include "Target/Bundle/Bundle.h"
@@ -40,19 +41,6 @@ static Files listFiles(const Artifact &artifact, StringRef input) {
   std::string stem(input == "-" ? "kernels" : llvm::sys::path::stem(input));
   return {{stem + ".o", std::get<ObjectCode>(artifact.code).bytes},
           {stem + ".h", writeHeader(artifact)}};
-}
-
-static std::error_code writeFile(StringRef path, StringRef contents) {
-  std::error_code error;
-  llvm::raw_fd_ostream stream(path, error);
-  if (error)
-    return error;
-  stream << contents;
-  stream.close();
-  error = stream.error();
-  // A stream that is destroyed with an error ends the process.
-  stream.clear_error();
-  return error;
 }
 
 /// Writes all `files` under temporary names, and only then renames them, so

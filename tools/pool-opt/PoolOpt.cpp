@@ -1,6 +1,7 @@
 // `mlir-opt` with every upstream dialect and pass, and ours.
 
 #include "Tools.h"
+#include "WriteFile.h"
 
 #include "Pipelines/RegisterPasses.h"
 #include "Target/Artifact/Screening.h"
@@ -75,20 +76,6 @@ static LogicalResult screen(llvm::MemoryBufferRef file,
   return success();
 }
 
-static LogicalResult writeFile(StringRef path, StringRef contents) {
-  std::error_code error;
-  llvm::raw_fd_ostream file(path, error);
-  if (!error) {
-    file << contents;
-    file.close();
-    error = file.error();
-    // A stream that is destroyed with an error ends the process.
-    file.clear_error();
-  }
-  return error ? reportError("cannot write '" + path + "': " + error.message())
-               : success();
-}
-
 static LogicalResult processFile(StringRef inputPath, StringRef outputPath,
                                  DialectRegistry &registry,
                                  const MlirOptMainConfig &config) {
@@ -113,7 +100,11 @@ static LogicalResult processFile(StringRef inputPath, StringRef outputPath,
   if (failed(MlirOptMain(*output, llvm::MemoryBuffer::getMemBuffer(input),
                          registry, config)))
     return failure();
-  return outputPath == "-" ? success() : writeFile(outputPath, result);
+  if (outputPath == "-")
+    return success();
+  if (std::error_code error = pool::writeFile(outputPath, result))
+    return reportError("cannot write '" + outputPath + "': " + error.message());
+  return success();
 }
 
 int poolOptMain(int argc, char **argv) {
